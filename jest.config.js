@@ -1,0 +1,28 @@
+export default {
+  roots: ['<rootDir>/spec'],
+  testMatch: ['**/*.spec.[jt]s'],
+  // Generous, because it only has to end a test that hangs: speed belongs to the benchmarks.
+  testTimeout: 120_000,
+  globalSetup: '<rootDir>/scripts/build-for-tests.mjs',
+  transform: {
+    '^(?!.*/(node_modules|dist)/).*\\.[jt]s$': [
+      'ts-jest',
+      {
+        tsconfig: {
+          target: 'ES2022',
+          module: 'CommonJS',
+          allowJs: true,
+          isolatedModules: true,
+          rootDir: '.',
+        },
+      },
+    ],
+  },
+  moduleNameMapper: {
+    '^#(aes|digest|disk|runtime|yauzl|zlib)$': '<rootDir>/lib/platform/node/$1.ts',
+    '^jade-vfs$': '<rootDir>/index.ts',
+    '^jade-vfs/engine$': '<rootDir>/engine/index.ts',
+    '^jade-vfs/(jpath|testing|service-worker)$': '<rootDir>/$1.ts',
+    '^(\\.{1,2}/.*)\\.js$': '$1',
+  },
+};

@@ -1,0 +1,9 @@
+// Lets `npm start` and `npm test` work on a fresh clone. Installing also builds, through `prepare`.
+import { execSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+
+const root = new URL('..', import.meta.url);
+const run = (command) => execSync(command, { cwd: root, stdio: 'inherit' });
+
+if (!existsSync(new URL('node_modules/esbuild', root))) run('npm ci --include=dev --no-audit --no-fund');
+if (!existsSync(new URL('dist/esm/index.js', root))) run('npm run -s build');
