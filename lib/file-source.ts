@@ -1,0 +1,275 @@
+import { type Bytes, type FileData, copyFileData } from './bytes.js';
+import { VfsError, quote } from './errors.js';
+import type { Found } from './found.js';
+import type { Driver } from './layers/driver.js';
+import { listFolders } from './layers/layer-stack.js';
+import { preloadPaths } from './layers/preloading.js';
+import { OpenFile, readWhole } from './layers/reading.js';
+import { Request } from './layers/request.js';
+import { findByName, matchingFiles, nearestFile } from './layers/searching.js';
+import { CORE, SourceCore, coreOf } from './layers/source-core.js';
+import { Watcher } from './layers/watcher.js';
+import { openOutput, removeEntry, writeWhole } from './layers/writing.js';
+import { fold } from './paths/fold.js';
+import { cleanPath, joinPath, nameOf, parsePath } from './paths/path.js';
+import type * as Types from './source-types.js';
+import {
+  type OutputStream,
+  type PreloadOptions,
+  type ReadOptions,
+  type VirtualStream,
+  withStream,
+} from './streams/virtual-stream.js';
+import { decodeFile } from './text.js';
+
+/** What a subclass tells `FileSource` about itself. */
+export interface SourceSetup {
+  /** The name that the user gave, if any. */
+  name?: string;
+  /** Used otherwise, and made unique in a `Vfs`. */
+  defaultName?: string;
+  /** Where the bytes are, such as a path or URL. Error messages show it. */
+  location?: string;
+  writable?: boolean;
+}
+
+type TextOptions = string | (Types.ReadFileOptions & { encoding: string });
+type BytesOptions = null | (Types.ReadFileOptions & { encoding?: null });
+
+const readOptions = (options?: string | Types.ReadFileOptions | null): Types.ReadFileOptions | undefined =>
+  typeof options === 'string' ? { encoding: options } : (options ?? undefined);
+
+/**
+ * A tree of files: a folder, an archive, memory, or a `Vfs` that layers them.
+ *
+ * A new kind of source implements `lookUp`, `listFolder` and `openFound`, on clean paths in their stored spelling.
+ * The path grammar, letter case, defined paths, searching and layering are done for it.
+ */
+export abstract class FileSource<F extends Found = Found> {
+  constructor({ name, defaultName, location, writable = false }: SourceSetup = {}) {
+    if (name !== undefined && (typeof name !== 'string' || name === '')) {
+      throw new VfsError('EINVAL', "A source's name must be text that is not empty.");
+    }
+    const core = new SourceCore(this as FileSource, this as unknown as Driver);
+    Object.assign(core, {
+      name: name ?? (defaultName || 'Source'),
+      hasDefaultName: !name,
+      location,
+      writable,
+    });
+    Object.defineProperty(this, CORE, { value: core });
+  }
+
+  get name(): string {
+    return coreOf(this).name;
+  }
+
+  /** For a `Vfs`, whether any layer is. */
+  get writable(): boolean {
+    return coreOf(this).stack.layers.some((layer) => layer.core.writable);
+  }
+
+  /** The defined paths that this source itself declares, by name. */
+  get definedPaths(): Record<string, string> {
+    return Object.fromEntries(
+      [...coreOf(this).definitions.values()].map(({ name, folder }) => [name, folder]),
+    );
+  }
+
+  stat(path: string): Types.Entry | undefined {
+    const request = new Request(coreOf(this), path);
+    if (request.isRoot) return { path: '', name: '', type: 'directory', size: 0, source: this };
+    const place = request.stack.resolve(request.path);
+    return place && request.entryOf(place);
+  }
+
+  exists(path: string): boolean {
+    const request = new Request(coreOf(this), path);
+    return request.isRoot || request.stack.resolve(request.path) !== undefined;
+  }
+
+  /** The folder's entries, sorted by name. Throws `ENOENT` for a missing folder. */
+  list(dir = ''): Types.Entry[] {
+    const request = new Request(coreOf(this), dir);
+    return listFolders(request.folder()).map(({ place }) => request.listedEntryOf(place));
+  }
+
+  /** Paths that `open` accepts, in name order. None for a missing folder. */
+  getFiles(dir = '', options: Types.GetFilesOptions = {}): string[] {
+    const request = new Request(coreOf(this), dir);
+    return matchingFiles(request, options).map((place) => request.format(place.path));
+  }
+
+  /** The path of a file whose folder is not known. A folder's files come before its subfolders. */
+  findFile(name: string, options: Types.FindFileOptions = {}): string | undefined {
+    const { defined, path } = parsePath(name);
+    const request = new Request(coreOf(this), defined === undefined ? (options.dir ?? '') : `${defined}:`);
+    const place = findByName(request, path, options);
+    return place && request.format(place.path);
+  }
+
+  /** For an error message: the file that a missing path most likely meant. It looks at every name, so it is slow. */
+  suggest(path: string): string | undefined {
+    const request = new Request(coreOf(this), path);
+    const nearest = nearestFile(request);
+    return nearest && request.format(nearest);
+  }
+
+  /** The caller closes the stream. It keeps its bytes even if the file is replaced by a write. */
+  open(path: string): VirtualStream {
+    const request = new Request(coreOf(this), path);
+    return new OpenFile(request, request.file('read'));
+  }
+
+  /** Finds a file, then opens it. For writing, a file that is not found is made in `dir`. */
+  getFile(dir: string, name: string, options?: { recurse?: boolean; access?: 'read' }): VirtualStream;
+  getFile(dir: string, name: string, options: { recurse?: boolean; access: 'write' }): OutputStream;
+  getFile(
+    dir: string,
+    name: string,
+    { recurse = false, access = 'read' } = {},
+  ): VirtualStream | OutputStream {
+    if (access !== 'read' && access !== 'write') {
+      throw new VfsError(
+        'EINVAL',
+        `The access ${quote(String(access))} is not known. Use "read" or "write".`,
+      );
+    }
+    const folder = new Request(coreOf(this), dir);
+    const direct =
+      parsePath(name).defined === undefined ? folder.format(joinPath(folder.path, cleanPath(name))) : name;
+    const path = (recurse ? this.findFile(name, { dir }) : undefined) ?? direct;
+    return access === 'write' ? this.openWrite(path) : this.open(path);
+  }
+
+  /** The whole file. With an encoding, its text without a byte-order mark. */
+  readFile(path: string, options?: BytesOptions): Promise<Bytes>;
+  readFile(path: string, options: TextOptions): Promise<string>;
+  async readFile(path: string, options?: TextOptions | BytesOptions): Promise<Bytes | string> {
+    const settings = readOptions(options);
+    const bytes = await readWhole(new Request(coreOf(this), path), settings);
+    return settings?.encoding ? decodeFile(bytes, settings.encoding) : bytes;
+  }
+
+  /** Like `readFile`. Throws `ERR_VFS_NOT_SYNC` for remote bytes that are not preloaded. */
+  readFileSync(path: string, options?: BytesOptions): Bytes;
+  readFileSync(path: string, options: TextOptions): string;
+  readFileSync(path: string, options?: TextOptions | BytesOptions): Bytes | string {
+    const encoding = readOptions(options)?.encoding;
+    const request = new Request(coreOf(this), path);
+    const file = new OpenFile(request, request.file('read'));
+    try {
+      return encoding ? decodeFile(file.readSync(), encoding) : file.readSync();
+    } finally {
+      // The bytes are read or the error is on its way, so a failure to close has nobody to tell.
+      file.close().catch(() => {});
+    }
+  }
+
+  /** Atomic and durable. Parents are made, `data` is copied at once, and writes to one path land in call order. */
+  async writeFile(path: string, data: FileData): Promise<void> {
+    return writeWhole(new Request(coreOf(this), path), copyFileData(data));
+  }
+
+  /** Like `writeFile`, in pieces. An output that is still open when the source closes is aborted. */
+  openWrite(path: string): OutputStream {
+    return openOutput(new Request(coreOf(this), path));
+  }
+
+  /** Removes a file or an empty folder. What it hid in lower layers comes back. */
+  async remove(path: string): Promise<void> {
+    return removeEntry(new Request(coreOf(this), path));
+  }
+
+  /** Makes remote files readable synchronously. Takes files, folders and globs. */
+  preload(paths: string | readonly string[], options: PreloadOptions = {}): Promise<void> {
+    return preloadPaths(coreOf(this), [paths].flat(), options);
+  }
+
+  /** Lets `name:file` stand for a file in `dir`, which need not exist. Defining a name again moves it. */
+  definePath(name: string, dir: string): void {
+    if (typeof name !== 'string' || !/^[^/\\:]+$/.test(name)) {
+      throw new VfsError(
+        'EINVAL',
+        `${quote(String(name))} cannot name a path: it is empty, or has "/", "\\" or ":".`,
+      );
+    }
+    const { defined, path } = parsePath(dir);
+    if (defined !== undefined) {
+      throw new VfsError('EINVAL', `${quote(name)} must be defined as a plain folder, not as ${quote(dir)}.`);
+    }
+    coreOf(this).definitions.set(fold(name), { name, folder: path });
+    coreOf(this).reshape();
+  }
+
+  /** Reports each file in `dir`, at any depth, whose readers see a change. Returns a function that stops it. */
+  watch(
+    dir: string,
+    listener: (event: Types.WatchEvent) => void,
+    options: Types.WatchOptions = {},
+  ): () => void {
+    return new Watcher(coreOf(this), dir, listener, options).stop;
+  }
+
+  /** Reports each read that is made through this source. Returns a function that stops it. */
+  onRead(listener: (event: Types.ReadEvent) => void): () => void {
+    const { readListeners } = coreOf(this);
+    const own = (event: Types.ReadEvent): void => listener(event);
+    readListeners.add(own);
+    return () => void readListeners.delete(own);
+  }
+
+  /** Waits for pending writes, then ends open streams and watchers. Closing twice is harmless. */
+  close(): Promise<void> {
+    return coreOf(this).close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  /** What is stored under exactly this path; `''` is the root. After `undefined`, other spellings are tried. */
+  protected abstract lookUp(path: string): F | undefined;
+
+  /** What lies directly in a folder, in any order, deletion marks included. */
+  protected abstract listFolder(folder: F): Iterable<F>;
+
+  /** Opens a file that `lookUp` or `listFolder` gave. */
+  protected abstract openFound(file: F): VirtualStream;
+
+  /** The folder's entries that equal `name` but for case. Override it if there is a faster way than listing. */
+  protected spellingsOf(folder: F, name: string): readonly F[] {
+    const key = fold(name);
+    return [...this.listFolder(folder)].filter((found) => fold(nameOf(found.path)) === key);
+  }
+
+  /** Reads a whole file. Override it to bound how many are open at once. */
+  protected readFound(file: F, options?: ReadOptions): Promise<Bytes> {
+    return withStream(this.openFound(file), (stream) => stream.read(0, stream.size, options));
+  }
+
+  /** True promises that names change only together with a call to `changed`. A `Vfs` then indexes them. */
+  protected get namesAreFixed(): boolean {
+    return false;
+  }
+
+  /** Says that something at or below a path may have changed from outside. Saying so too often is harmless. */
+  protected changed(path = ''): void {
+    coreOf(this).announceChange(path);
+  }
+
+  /** For a writable source: starts a file, making its parents. Closing the output replaces the file atomically. */
+  protected createFile?(path: string): OutputStream;
+
+  /** For a writable source: removes a file or an empty folder. */
+  protected removeFound?(found: F): Promise<void>;
+
+  /** For a remote source: makes these files readable synchronously. */
+  protected preloadFound?(files: F[], options: PreloadOptions): Promise<void>;
+
+  /** Called when the first watcher comes. From then on, until the returned function runs, call `changed`. */
+  protected startWatching?(onError: (error: unknown) => void): () => void | Promise<void>;
+
+  /** Called once, when the source is closed and its writes have landed. */
+  protected release?(): Promise<void> | void;
+}

@@ -1,0 +1,19 @@
+/** What a source knows about one stored name. A source may add fields of its own, and gets the object back. */
+export interface Found {
+  /** Clean, in the stored spelling. The root is `''`. */
+  readonly path: string;
+  /**
+   * `deleted` is a mark that hides the path in all layers below. `skipped` is for listings only: readers never see
+   * it, and `pack` warns of it with its `reason`.
+   */
+  readonly type: 'file' | 'directory' | 'deleted' | 'skipped';
+  /** What a read returns. Like `modified` and `version` it is often not needed, so it may be a getter. */
+  readonly size?: number;
+  readonly modified?: Date;
+  /** Differs whenever the contents do. `watch` compares size and time where there is none. */
+  readonly version?: string | number;
+  readonly reason?: string;
+}
+
+/** The root folder of a source that says nothing about its own. */
+export const ROOT: Found = { path: '', type: 'directory' };

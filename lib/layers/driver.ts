@@ -1,0 +1,18 @@
+import type { Bytes } from '../bytes.js';
+import type { Found } from '../found.js';
+import type { OutputStream, PreloadOptions, ReadOptions, VirtualStream } from '../streams/virtual-stream.js';
+
+/** A source's protected methods, as the layering code calls them. `FileSource` documents each. */
+export interface Driver {
+  readonly namesAreFixed: boolean;
+  lookUp(path: string): Found | undefined;
+  listFolder(folder: Found): Iterable<Found>;
+  spellingsOf(folder: Found, name: string): readonly Found[];
+  openFound(found: Found): VirtualStream;
+  readFound(found: Found, options?: ReadOptions): Promise<Bytes>;
+  createFile?(path: string): OutputStream;
+  removeFound?(found: Found): Promise<void>;
+  preloadFound?(files: Found[], options: PreloadOptions): Promise<void>;
+  startWatching?(onError: (error: unknown) => void): () => void | Promise<void>;
+  release?(): Promise<void> | void;
+}

@@ -1,0 +1,113 @@
+import { fold } from '../paths/fold.js';
+import { compareText, nameOf } from '../paths/path.js';
+import type { Layer, Place } from './layer.js';
+import { NameRouter } from './name-router.js';
+
+/** Up to this many layers, asking each in turn costs less than merging their names. */
+const MOST_ASKED_IN_TURN = 6;
+
+/** A name in a merged listing. */
+export interface Listed {
+  readonly name: string;
+  /** The winner. Only with `withHidden` is it ever `deleted` or `skipped`. */
+  readonly place: Place;
+  /** For a folder, every layer's part of it. */
+  readonly folders: readonly Place[];
+}
+
+const NO_FOLDERS: readonly Place[] = [];
+
+/** The parts that make up one folder: those above the first layer that has only a file or a mark in its place. */
+function folderParts(places: readonly Place[]): Place[] {
+  const hasFolder = (layer: Layer): boolean =>
+    places.some((place) => place.layer === layer && place.type === 'directory');
+  const cut = places.findIndex((place) => place.type !== 'directory' && !hasFolder(place.layer));
+  return (cut < 0 ? places : places.slice(0, cut)).filter((place) => place.type === 'directory');
+}
+
+/** The children of the folders by folded name, each list winner first. */
+export function groupChildren(
+  folders: readonly Place[],
+  onSkipped?: (place: Place) => void,
+): Iterable<Place[]> {
+  const groups = new Map<string, Place[]>();
+  for (const folder of folders) {
+    for (const child of folder.layer.children(folder)) {
+      if (child.type === 'skipped') {
+        onSkipped?.(child);
+        continue;
+      }
+      const key = fold(nameOf(child.path));
+      const group = groups.get(key);
+      if (group) group.push(child);
+      else groups.set(key, [child]);
+    }
+  }
+  return groups.values();
+}
+
+/** The merged contents of a folder, sorted by name. `withHidden` adds winning marks and what was skipped. */
+export function listFolders(folders: readonly Place[], withHidden = false): Listed[] {
+  const listed: Listed[] = [];
+  const add = (place: Place, parts = NO_FOLDERS): void => {
+    listed.push({ name: nameOf(place.path), place, folders: parts });
+  };
+  for (const group of groupChildren(folders, withHidden ? add : undefined)) {
+    let folder: Place | undefined;
+    for (const place of group) {
+      if (place.layer !== group[0].layer) break;
+      if (place.type === 'file' || (place.type === 'deleted' && withHidden)) add(place);
+      if (place.type === 'directory' && (!folder || place.path < folder.path)) folder = place;
+    }
+    if (folder) add(folder, folderParts(group));
+  }
+  return listed.sort((a, b) => compareText(a.name, b.name) || compareText(a.place.path, b.place.path));
+}
+
+/** Visits all that lies in a folder, at any depth: in name order, and each folder before its contents. */
+export function walkFolders(
+  folders: readonly Place[],
+  visit: (item: Listed) => void,
+  withHidden = false,
+): void {
+  for (const item of listFolders(folders, withHidden)) {
+    visit(item);
+    if (item.place.type === 'directory') walkFolders(item.folders, visit, withHidden);
+  }
+}
+
+/** Layers in priority order, read as one tree. */
+export class LayerStack {
+  /** The ranks of the layers that must always be asked, when there are enough others to route among. */
+  private readonly live: number[] | undefined;
+  private router: NameRouter | undefined;
+
+  constructor(readonly layers: readonly Layer[]) {
+    const live = layers.flatMap((layer, rank) => (layer.core.driver.namesAreFixed ? [] : [rank]));
+    this.live = layers.length - live.length > MOST_ASKED_IN_TURN ? live : undefined;
+  }
+
+  /** The file or folder that a reader sees at a clean path. */
+  resolve(path: string): Place | undefined {
+    const { layers, live } = this;
+    const first = live ? (this.router ??= new NameRouter(layers)).firstFor(path) : 0;
+    let place: Place | undefined;
+    if (live) for (let i = 0; !place && live[i] < first; i++) place = layers[live[i]].find(path);
+    for (let rank = first; !place && rank < layers.length; rank++) place = layers[rank].find(path);
+    return place?.type === 'deleted' ? undefined : place;
+  }
+
+  /** Every layer's part of the folder at a clean path. None if a reader sees no folder there. */
+  folderAt(path: string): Place[] {
+    return folderParts(this.layers.flatMap((layer) => layer.findAll(path)));
+  }
+
+  /** The file at a clean path, or all the files in the folder there. */
+  filesAt(path: string): Place[] {
+    const place = this.resolve(path);
+    if (place?.type === 'file') return [place];
+    const files: Place[] = [];
+    walkFolders(this.folderAt(path), (item) => item.place.type === 'file' && files.push(item.place));
+    return files;
+  }
+}

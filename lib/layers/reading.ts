@@ -1,0 +1,115 @@
+import type { Bytes } from '../bytes.js';
+import { joinPath } from '../paths/path.js';
+import {
+  type PreloadOptions,
+  type ReadOptions,
+  type VirtualStream,
+  closed,
+  lengthOfRead,
+  readNow,
+} from '../streams/virtual-stream.js';
+import type { Place } from './layer.js';
+import type { Request } from './request.js';
+
+/** When a read began, or `undefined` if nobody listens, so that untraced reads never ask the clock. */
+function startOfRead(request: Request): number | undefined {
+  return request.core.readListeners.size > 0 ? performance.now() : undefined;
+}
+
+function report(
+  request: Request,
+  place: Place,
+  start: number | undefined,
+  offset: number,
+  bytes: Bytes,
+): Bytes {
+  if (start === undefined) return bytes;
+  const { layer, path } = place;
+  const event = {
+    path: joinPath(layer.origin, path),
+    source: layer.core.source,
+    offset,
+    bytes: bytes.length,
+    start,
+    duration: performance.now() - start,
+  };
+  for (const listener of request.core.readListeners) listener(event);
+  return bytes;
+}
+
+/** Reads the requested file whole. */
+export async function readWhole(request: Request, options?: ReadOptions): Promise<Bytes> {
+  options?.signal?.throwIfAborted();
+  const start = startOfRead(request);
+  const place = request.file('read');
+  const { core } = place.layer;
+  try {
+    return report(request, place, start, 0, await core.driver.readFound(place.found!, options));
+  } catch (error) {
+    throw request.failure('read', error, core, options?.signal);
+  }
+}
+
+/** The stream that callers get: a source's own, with checked arguments and errors that name the file. */
+export class OpenFile implements VirtualStream {
+  readonly size: number;
+  private readonly stream: VirtualStream;
+  private closing: Promise<void> | undefined;
+
+  constructor(
+    private readonly request: Request,
+    private readonly place: Place,
+  ) {
+    try {
+      this.stream = place.layer.core.driver.openFound(place.found!);
+    } catch (error) {
+      throw this.failure(error);
+    }
+    this.size = this.stream.size;
+  }
+
+  async read(offset = 0, length?: number, options?: ReadOptions): Promise<Bytes> {
+    options?.signal?.throwIfAborted();
+    const start = startOfRead(this.request);
+    try {
+      const bytes = await this.stream.read(offset, this.check(offset, length), options);
+      return report(this.request, this.place, start, offset, bytes);
+    } catch (error) {
+      throw this.failure(error, options?.signal);
+    }
+  }
+
+  readSync(offset = 0, length?: number): Bytes {
+    const start = startOfRead(this.request);
+    try {
+      return report(
+        this.request,
+        this.place,
+        start,
+        offset,
+        readNow(this.stream, offset, this.check(offset, length)),
+      );
+    } catch (error) {
+      throw this.failure(error);
+    }
+  }
+
+  /** Loads the whole file, whatever the ranges: where they lie once it is filtered is not known here. */
+  async preload(_ranges: unknown, options: PreloadOptions = {}): Promise<void> {
+    await this.place.layer.core.driver.preloadFound?.([this.place.found!], options);
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= this.stream.close());
+  }
+
+  private check(offset: number, length: number | undefined): number {
+    if (this.closing) throw closed('The stream');
+    if (this.place.layer.core.released) throw closed('The source');
+    return lengthOfRead(this.size, offset, length);
+  }
+
+  private failure(error: unknown, signal?: AbortSignal): unknown {
+    return this.request.failure('read', error, this.place.layer.core, signal);
+  }
+}

@@ -1,0 +1,99 @@
+import { nearestName } from '../nearest-name.js';
+import { fold } from '../paths/fold.js';
+import { Glob } from '../paths/glob.js';
+import { folderOf, nameOf, partsOf, pathWithin } from '../paths/path.js';
+import type { FindFileOptions, GetFilesOptions } from '../source-types.js';
+import { LayerStack, type Listed, listFolders, walkFolders } from './layer-stack.js';
+import type { Layer, Place } from './layer.js';
+import type { Request } from './request.js';
+
+/** The files in the requested folder that match. */
+export function matchingFiles(request: Request, { recurse = false, pattern }: GetFilesOptions): Place[] {
+  const glob = pattern === undefined ? undefined : new Glob(pattern);
+  const files: Place[] = [];
+  const collect = ({ place }: Listed): void => {
+    if (place.type === 'file' && (!glob || glob.matches(pathWithin(request.path, place.path)!)))
+      files.push(place);
+  };
+  const folders = request.stack.folderAt(request.path);
+  if (recurse || /[/\\]/.test(pattern ?? '')) walkFolders(folders, collect);
+  else listFolders(folders).forEach(collect);
+  return files;
+}
+
+/** The layers as `findFile` searches them: each alone, except that patches count as one source with their base. */
+function wholeSources(layers: readonly Layer[]): Layer[][] {
+  const groups: Layer[][] = [];
+  for (const layer of [...layers].reverse()) {
+    const { from } = layer.core.lineage;
+    const leadsTo = (id: string | undefined) => (group: Layer[]) =>
+      group.some(({ core }) => core.lineage.to === id);
+    // A base that is not a .jpak has no recorded id, so the nearest layer without one is taken for it.
+    const base =
+      from === undefined ? undefined : (groups.find(leadsTo(from)) ?? groups.find(leadsTo(undefined)));
+    if (base) base.unshift(layer);
+    else groups.unshift([layer]);
+  }
+  return groups;
+}
+
+const withoutExtension = (name: string): string => name.replace(/(?<=.)\.[^.]*$/, '');
+
+/** Tests for a file, from the best match to the loosest. `wanted` may end with folders, as in `ui/button.png`. */
+function nameTests(wanted: string, ignoreExtension: boolean): ((item: Listed) => boolean)[] {
+  const spelled = nameOf(wanted);
+  const name = fold(spelled);
+  const stem = withoutExtension(name);
+  const tests = [(other: string) => other === spelled, (other: string) => fold(other) === name];
+  if (ignoreExtension) {
+    tests.push((other) => withoutExtension(fold(other)) === name);
+    tests.push((other) => withoutExtension(fold(other)) === stem);
+  }
+  const folders = fold(folderOf(wanted));
+  const inFolders = (path: string): boolean =>
+    folders === '' || `/${fold(folderOf(path))}`.endsWith(`/${folders}`);
+  return tests.map(
+    (test) => (item) => item.place.type === 'file' && test(item.name) && inFolders(item.place.path),
+  );
+}
+
+/** The first file of the name in the requested folder: source by source, and a folder's files before its folders. */
+export function findByName(request: Request, wanted: string, options: FindFileOptions): Place | undefined {
+  const tests = nameTests(wanted, options.ignoreExtension ?? false);
+  const visible = (item: Listed): Place | undefined => {
+    const place = request.stack.resolve(item.place.path);
+    return place?.type === 'file' ? place : undefined;
+  };
+  const search = (folders: readonly Place[], depthLeft: number): Place | undefined => {
+    const items = listFolders(folders);
+    for (const test of tests) {
+      const match = items.find((item) => test(item) && visible(item));
+      if (match) return visible(match);
+    }
+    for (const item of depthLeft > 0 ? items : []) {
+      const place = item.place.type === 'directory' ? search(item.folders, depthLeft - 1) : undefined;
+      if (place) return place;
+    }
+    return undefined;
+  };
+  const depth = (options.recurse ?? true) ? Infinity : partsOf(wanted).length - 1;
+  for (const group of wholeSources(request.stack.layers)) {
+    const place = search(new LayerStack(group).folderAt(request.path), depth);
+    if (place) return place;
+  }
+  return undefined;
+}
+
+/** The file that a missing path most likely meant: a near spelling, else the same or a near name elsewhere. */
+export function nearestFile(request: Request): string | undefined {
+  const paths = request.stack.filesAt('').map((place) => place.path);
+  const nearPath = nearestName(request.path, paths);
+  if (nearPath !== undefined) return nearPath;
+  const name = nameOf(request.path);
+  const stem = withoutExtension(fold(name));
+  const nearName = nearestName(name, paths.map(nameOf));
+  return (
+    paths.find((path) => nameOf(path) === nearName) ??
+    paths.find((path) => withoutExtension(fold(nameOf(path))) === stem)
+  );
+}

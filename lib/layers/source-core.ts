@@ -1,0 +1,156 @@
+import { VfsError, quote } from '../errors.js';
+import type { FileSource } from '../file-source.js';
+import { fold } from '../paths/fold.js';
+import type { ReadEvent } from '../source-types.js';
+import { closed } from '../streams/virtual-stream.js';
+import { definedLayers } from './defined-paths.js';
+import type { Driver } from './driver.js';
+import { LayerStack } from './layer-stack.js';
+import { Layer } from './layer.js';
+import type { Mount } from './mount.js';
+import { WriteQueue } from './write-queue.js';
+
+/** Registered, so that a source built on another copy of the package still mounts. */
+export const CORE = Symbol.for('jade-vfs.core');
+
+/** What a source tells those who mount or watch it. */
+export type Notice =
+  /** Something at or below `path` of `core` may differ. With `reshaped`, whatever was worked out from it is stale. */
+  { type: 'change'; core: SourceCore; path: string; reshaped: boolean } | { type: 'error'; error: unknown };
+
+/** The inside of a source, or a clear error for anything else. */
+export function coreOf(source: FileSource): SourceCore {
+  const core = (source as unknown as Record<symbol, SourceCore> | undefined)?.[CORE];
+  if (core) return core;
+  const hint =
+    typeof (source as unknown as Promise<unknown>)?.then === 'function' ? ' It is a promise: await it.' : '';
+  throw new VfsError('EINVAL', `This is not a FileSource.${hint}`);
+}
+
+/** The state behind one `FileSource`, kept apart so that none of it meets the members of a subclass. */
+export class SourceCore {
+  name = '';
+  /** A default name may be changed to make it unique. */
+  hasDefaultName = true;
+  /** Where the bytes are, for messages. */
+  location: string | undefined;
+  writable = false;
+  /** Content ids, for archives that know them: what this one leads to, and for a patch what it starts from. */
+  lineage: { from?: string; to?: string } = {};
+  /** For a patch that a game can do without: told, in place of an error, that its base is missing. */
+  onMisfit: ((error: VfsError) => void) | undefined;
+  /** Winner first. Present in a `Vfs` alone, which has no files of its own. */
+  mounts: Mount[] | undefined;
+  /** By folded name. */
+  readonly definitions = new Map<string, { name: string; folder: string }>();
+  readonly listeners = new Set<(notice: Notice) => void>();
+  readonly readListeners = new Set<(event: ReadEvent) => void>();
+  readonly writes = new WriteQueue();
+  /** Run when closing begins. */
+  readonly cleanUps = new Set<() => void | Promise<void>>();
+  /** Set once `close()` is called: no new work is taken. */
+  closing: Promise<void> | undefined;
+  /** Set once pending writes have landed: no work at all is done. */
+  released = false;
+
+  private plainStack: LayerStack | undefined;
+  private readonly definedStacks = new Map<string, LayerStack>();
+  private watchers = 0;
+  private stopWatching: (() => void | Promise<void>) | undefined;
+  private stopping: Promise<unknown> | undefined;
+
+  constructor(
+    readonly source: FileSource,
+    readonly driver: Driver,
+  ) {}
+
+  /** As in `"Base" (base.jpak)`. */
+  get label(): string {
+    const { name, location } = this;
+    return location === undefined || location === name
+      ? quote(name)
+      : `${quote(name)} (${quote(location).slice(1, -1)})`;
+  }
+
+  /** The innermost sources, as plain paths see them. */
+  get stack(): LayerStack {
+    return (this.plainStack ??= new LayerStack(
+      this.mounts?.flatMap((mount) =>
+        mount.core.stack.layers.flatMap((layer) => mount.place(layer) ?? []),
+      ) ?? [new Layer(this)],
+    ));
+  }
+
+  /** The innermost sources as a defined path sees them, or `undefined` if nothing defines the name. */
+  definedStack(name: string): LayerStack | undefined {
+    const key = fold(name);
+    if (!this.definedStacks.has(key)) {
+      const layers = definedLayers(this, key);
+      if (layers) this.definedStacks.set(key, new LayerStack(layers));
+    }
+    return this.definedStacks.get(key);
+  }
+
+  /** This source and all that are mounted in it, at any depth. */
+  family(): SourceCore[] {
+    return [this, ...(this.mounts ?? []).flatMap((mount) => mount.core.family())];
+  }
+
+  assertOpen(): void {
+    if (this.closing) throw this.closedError();
+  }
+
+  closedError(): VfsError {
+    return new VfsError('ERR_VFS_CLOSED', closed(`The source ${this.label}`).message, { source: this.name });
+  }
+
+  announce(notice: Notice): void {
+    if (notice.type === 'change' && notice.reshaped) {
+      this.plainStack = undefined;
+      this.definedStacks.clear();
+    }
+    for (const listener of [...this.listeners]) listener(notice);
+  }
+
+  /** Announces that something at or below one of the source's own paths may differ. */
+  announceChange(path: string): void {
+    this.announce({ type: 'change', core: this, path, reshaped: this.driver.namesAreFixed });
+  }
+
+  /** Announces a change of mounts or definitions. */
+  reshape(): void {
+    this.announce({ type: 'change', core: this, path: '', reshaped: true });
+  }
+
+  get isWatched(): boolean {
+    return this.watchers > 0;
+  }
+
+  /** Counts who wants outside changes. The source watches for them while anyone does. */
+  countWatcher(step: 1 | -1): void {
+    const before = this.isWatched;
+    this.watchers += step;
+    if (before === this.isWatched) return;
+    this.mounts?.forEach((mount) => mount.core.countWatcher(step));
+    this.endWatching();
+    if (!this.isWatched || this.closing) return;
+    this.stopWatching = this.driver.startWatching?.((error) => this.announce({ type: 'error', error }));
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= this.shutDown());
+  }
+
+  private endWatching(): void {
+    this.stopping = Promise.allSettled([this.stopping, this.stopWatching?.()]);
+    this.stopWatching = undefined;
+  }
+
+  private async shutDown(): Promise<void> {
+    const cleanUps = [...this.cleanUps].map((cleanUp) => cleanUp());
+    this.endWatching();
+    await Promise.allSettled([...cleanUps, this.stopping, this.writes.idle()]);
+    this.released = true;
+    await this.driver.release?.();
+  }
+}

@@ -1,0 +1,75 @@
+// What the library needs from a platform. `#name` imports node/name.ts or web/name.ts, and both keep to these types.
+import type { Bytes } from '../bytes.js';
+
+/** `#runtime`: the small things that every bundle needs. */
+export interface Runtime {
+  readonly platform: 'node' | 'web';
+  /** Memory that may hold anything. */
+  allocate(length: number): Bytes;
+  /** The CRC-32 of ZIP and PNG, continued from `previous`. */
+  crc32(bytes: Uint8Array, previous?: number): number;
+  /** Resolves after the event loop has had a turn. */
+  nextTurn(): Promise<void>;
+  /** Text in one of Node's own encodings, such as `base64`, or `undefined` for any other. */
+  decodeAsNode(bytes: Uint8Array, encoding: string): string | undefined;
+  environmentVariable(name: string): string | undefined;
+  /** Where this system keeps a user's application data, if it has such a folder. */
+  userDataFolder(): string | undefined;
+}
+
+/** `#zlib`: raw deflate. Inflating throws unless the data ends properly within `size` bytes of output. */
+export interface Zlib {
+  inflateSync(bytes: Uint8Array, size: number): Uint8Array;
+  inflate(bytes: Uint8Array, size: number): Promise<Uint8Array>;
+  /** On the web the compressor is loaded by the first `deflate`. Before that this throws `ERR_VFS_NOT_SYNC`. */
+  deflateSync(bytes: Uint8Array, level: number): Uint8Array;
+  deflate(bytes: Uint8Array, level: number): Promise<Uint8Array>;
+}
+
+/** A hash that is fed in pieces. */
+export interface Hasher {
+  update(bytes: Uint8Array): void;
+  /** In lower-case hexadecimal. */
+  finish(): string;
+}
+
+/** `#digest`: SHA-256 and what is built on it. Keys are 32 bytes. */
+export interface Digest {
+  random(length: number): Bytes;
+  /** In lower-case hexadecimal. */
+  sha256(bytes: Bytes): Promise<string>;
+  createSha256(): Promise<Hasher>;
+  hmac(key: Bytes, message: Bytes): Promise<Bytes>;
+  pbkdf2(password: Bytes, salt: Bytes, rounds: number): Promise<Bytes>;
+}
+
+/** AES-256-GCM under one key. A sealed message is a random 12-byte nonce, the ciphertext and a 16-byte tag. */
+export interface Cipher {
+  sealSync(plain: Uint8Array, associated: Bytes): Uint8Array;
+  seal(plain: Uint8Array, associated: Bytes): Promise<Uint8Array>;
+  /** `undefined` if the tag does not match. `sealed` is at least 28 bytes long. */
+  openSync(sealed: Uint8Array, associated: Bytes): Uint8Array | undefined;
+  open(sealed: Uint8Array, associated: Bytes): Promise<Uint8Array | undefined>;
+}
+
+/** `#aes`: the cipher, and the synchronous key derivation that a synchronous first read needs. */
+export interface Aes {
+  createCipher(key: Bytes): Cipher;
+  hmacSync(key: Bytes, message: Bytes): Bytes;
+  pbkdf2Sync(password: Bytes, salt: Bytes, rounds: number): Bytes;
+}
+
+/** `#disk`: Node's own modules. Every member throws `ERR_VFS_UNSUPPORTED` on the web. */
+export interface Disk {
+  readonly fs: typeof import('node:fs');
+  readonly path: typeof import('node:path');
+  readonly isWindows: boolean;
+  pathOfUrl(url: string | URL): string;
+  /** Reports paths, absolute, at or below which something has changed, and `root` itself once watching has begun. */
+  watch(
+    root: string,
+    onChange: (path: string) => void,
+    onError: (error: unknown) => void,
+    options?: { shallow: boolean },
+  ): () => Promise<void>;
+}

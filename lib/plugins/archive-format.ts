@@ -1,0 +1,157 @@
+import type { Found } from '../found.js';
+import type { Limits } from '../limits.js';
+import type { Secret } from '../secret.js';
+import type { Warning } from '../source-types.js';
+import type { ByteRange, OutputStream, ReadOptions, VirtualStream } from '../streams/virtual-stream.js';
+import type { FilterSpec } from './filter.js';
+import type { PluginSet } from './plugin-set.js';
+
+/** One file, folder or deletion mark in an archive's table. */
+export interface ArchiveEntry {
+  /** As stored; `\` separates too. Parents are implied, the last of a repeated path wins, and one that would leave the root is not mounted. */
+  path: string;
+  /** Default: `file`. */
+  type?: 'file' | 'directory' | 'deleted';
+  /** What a read returns. */
+  size?: number;
+  /** Where the entry's bytes start in the archive. Without `open`, they are the file. */
+  offset?: number;
+  /** How many bytes its data takes, if not `size`. */
+  storedSize?: number;
+  /** At most this many bytes lie between `offset` and the data. `preload` fetches them with it. */
+  headerSize?: number;
+  /** For `details`: what was done to the bytes, such as `deflate`. */
+  filters?: readonly string[];
+  modified?: Date;
+  /** The format's own checksum of the contents, if it has one. It tells `watch` which files a rebuild changed. */
+  checksum?: number | string;
+  /** For an entry that is not just a byte range. `archive` is the stream that was probed; it must stay open. */
+  open?(archive: VirtualStream): VirtualStream;
+}
+
+/** What an archive holds. */
+export interface ArchiveTable {
+  entries: Iterable<ArchiveEntry>;
+  /** For a format that stores no names: finds a file by its clean path. `entries` is then empty. */
+  find?(path: string): ArchiveEntry | undefined;
+  /** Whether any of it needs a secret. */
+  encrypted?: boolean;
+  /** Faults that leave the rest usable. `verify` reports them. */
+  problems?: readonly string[];
+}
+
+/** How one file lies in its archive. */
+export interface EntryDetails {
+  size: number;
+  storedSize: number;
+  /** The ids of its filters, in the order in which written data passed through them. */
+  filters: string[];
+  /** The SHA-256 of its contents, in hexadecimal. */
+  hash: string;
+}
+
+/** What an archive says about itself as a whole. */
+export interface ArchiveFacts {
+  encrypted: boolean;
+  /** False if files can be read by name only. */
+  listable: boolean;
+  /** Stands for the whole content. For a patch, the content that it leads to. */
+  contentId?: string;
+  /** For a patch: the content id that it starts from. */
+  patches?: string;
+}
+
+/** @internal An archive's names and bytes, as a `StorageSource` uses them. A table is turned into one. */
+export interface ArchiveIndex<F extends Found = Found> extends ArchiveFacts {
+  /** Set by the source after a reload: by path, the number of the last reload that changed the file. */
+  revisions?: ReadonlyMap<string, number>;
+  lookUp(path: string): F | undefined;
+  listFolder(folder: F): Iterable<F>;
+  spellingsOf(folder: F, name: string): readonly F[];
+  open(file: F): VirtualStream;
+  /** The bytes of the archive that reading the file may touch. */
+  rangeOf(file: F): ByteRange | undefined;
+  /** `checksum` only where the format has one of the contents. */
+  describe(file: F): Omit<EntryDetails, 'hash'> & { checksum?: number | string };
+  /** Present where the archive records SHA-256 hashes. */
+  hashOf?(file: F, options?: ReadOptions): Promise<string>;
+  /** What the archive holds but does not show, and why. */
+  readonly leftOut: readonly string[];
+  /** Faults that reading every file would not show, `leftOut` among them. */
+  findProblems(signal?: AbortSignal): Promise<readonly string[]>;
+}
+
+/** What a format may use while it opens an archive. */
+export interface ArchiveContext {
+  secret: Secret | undefined;
+  /** A `TextDecoder` label, for formats whose names may be in a legacy code page. */
+  nameEncoding: string | undefined;
+  limits: Limits;
+  signal: AbortSignal | undefined;
+  /** Opens `path` in the folder whose path is the archive's own plus `suffix`. Only for archives on disk. */
+  openBeside?(suffix: string, path: string): VirtualStream;
+  /** @internal */
+  plugins: PluginSet;
+}
+
+/** One thing to put in an archive. */
+export interface PackItem {
+  /** Clean. A folder comes before what lies in it. */
+  readonly path: string;
+  readonly type: 'file' | 'directory' | 'deleted';
+  readonly size: number;
+  /** The chain that the user chose for the file, checked, or `undefined` to leave it to the format. */
+  readonly filters: readonly FilterSpec[] | undefined;
+  /** Fails with `ERR_VFS_CHANGED` if the file no longer has `size`. The writer closes the stream. */
+  open(): VirtualStream;
+}
+
+/** What only some formats can do. `pack` refuses to use one that the format does not list. */
+export type WriterFeature = 'secret' | 'filters' | 'order' | 'update' | 'patch';
+
+/** One archive to write. */
+export interface WriteJob {
+  /** Files come in the order in which they should be laid out. */
+  items: readonly PackItem[];
+  /** `pack` closes or aborts it. */
+  output: OutputStream;
+  secret: Secret | undefined;
+  /** With `update`: the archive that is being replaced. */
+  previous: VirtualStream | undefined;
+  /** For a patch: the content ids that it starts from and leads to. */
+  patch: { from: string; to: string } | undefined;
+  limits: Limits;
+  signal: AbortSignal | undefined;
+  /** Call it as the bytes of files are dealt with. */
+  advance(item: PackItem, bytes: number): void;
+  warn(warning: Warning): void;
+  /** @internal */
+  plugins: PluginSet;
+}
+
+/** What a writer adds to the summary of a pack. */
+export interface WriteSummary {
+  contentId?: string;
+  /** Files that equal an earlier one, and take no room of their own. */
+  duplicates?: number;
+  /** Files whose stored bytes were kept from the previous archive. */
+  reused?: number;
+}
+
+/** A kind of archive, told by its content. */
+export interface ArchiveFormat {
+  readonly id: string;
+  readonly label: string;
+  /** `undefined` means "not mine", and the next format is asked. Throw for "mine, but damaged". */
+  probe(archive: VirtualStream, context: ArchiveContext): Promise<ArchiveTable | undefined>;
+  /** Present if `pack` can write the format. */
+  readonly writer?: {
+    readonly features: readonly WriterFeature[];
+    write(job: WriteJob): Promise<WriteSummary | void>;
+  };
+}
+
+/** @internal The table of a format whose own index is used in place. */
+export interface IndexedTable extends ArchiveTable {
+  index: ArchiveIndex;
+}

@@ -1,0 +1,86 @@
+// The values that go into and come out of a FileSource's methods.
+import type { FileSource } from './file-source.js';
+
+/** A file or folder. */
+export interface Entry {
+  /** In the stored spelling, and in the form that was asked for: plain, or through a defined path. */
+  path: string;
+  name: string;
+  type: 'file' | 'directory';
+  /** What a read returns; 0 for a folder. */
+  size: number;
+  modified?: Date;
+  /** The innermost source that holds it. */
+  source: FileSource;
+}
+
+/** For `getFiles`. */
+export interface GetFilesOptions {
+  recurse?: boolean;
+  /** A glob on the name, or on the path below the folder if it has a `/`. `*.*` matches all. */
+  pattern?: string;
+}
+
+/** For `findFile`. */
+export interface FindFileOptions {
+  dir?: string;
+  /** Default: true. */
+  recurse?: boolean;
+  /** Lets `hero` and `hero.jpg` find `hero.png`. In one folder, a file of the very name comes first. */
+  ignoreExtension?: boolean;
+}
+
+/** As in Node. */
+export interface ReadFileOptions {
+  encoding?: string | null;
+  signal?: AbortSignal;
+}
+
+/** A file that readers now see differently. */
+export interface WatchEvent {
+  type: 'add' | 'change' | 'remove';
+  path: string;
+}
+
+/** For `watch`. */
+export interface WatchOptions {
+  /** Told when watching or reloading fails. Watching goes on. Default: `console.warn`. */
+  onError?: (error: unknown) => void;
+}
+
+/** One finished read. */
+export interface ReadEvent {
+  /** The plain path, even if the file was asked for through a defined one. */
+  path: string;
+  /** The innermost source that served it. */
+  source: FileSource;
+  offset: number;
+  bytes: number;
+  /** In milliseconds, on the clock of `performance.now()`. */
+  start: number;
+  duration: number;
+}
+
+/** One layer's part in a path. */
+export interface Provider {
+  source: FileSource;
+  /** Within that source. For a deletion, the path of the mark, which may be a folder around the file. */
+  path: string;
+  deleted: boolean;
+}
+
+/** A file that more than one layer has or deletes. */
+export interface Conflict {
+  path: string;
+  /** Winner first. */
+  layers: Provider[];
+}
+
+/** Something that did not stop the work but that a person should know. */
+export interface Warning {
+  message: string;
+  path?: string;
+  /** The name of the source that it is about. */
+  source?: string;
+  cause?: unknown;
+}

@@ -1,0 +1,37 @@
+import type { Bytes } from '../bytes.js';
+import { type VirtualStream, lengthOfRead } from './virtual-stream.js';
+
+const PIECE_SIZE = 256 * 1024;
+
+/**
+ * A web stream of the bytes from `start` up to, but not including, `end`. For a Node stream, pass it to
+ * `Readable.fromWeb`. It takes `stream` over, and closes it at the end, on an error, or when cancelled.
+ */
+export function toReadableStream(
+  stream: VirtualStream,
+  { start = 0, end = Infinity }: { start?: number; end?: number } = {},
+): ReadableStream<Bytes> {
+  const stop = start + lengthOfRead(stream.size, start, Math.max(0, end - start));
+  const cancelled = new AbortController();
+  let position = start;
+  return new ReadableStream<Bytes>({
+    async pull(controller) {
+      try {
+        const length = Math.min(PIECE_SIZE - (position % PIECE_SIZE), stop - position);
+        const piece = await stream.read(position, length, { signal: cancelled.signal });
+        position += length;
+        if (piece.length > 0) controller.enqueue(piece);
+        if (position < stop) return;
+        await stream.close();
+        controller.close();
+      } catch (error) {
+        await stream.close();
+        throw error;
+      }
+    },
+    cancel() {
+      cancelled.abort();
+      return stream.close();
+    },
+  });
+}
