@@ -1,0 +1,174 @@
+import { runtime } from '#runtime';
+import { type Bytes, allocate, exact } from '../lib/bytes.js';
+import { corrupt } from '../lib/errors.js';
+import {
+  type ByteRange,
+  type ReadOptions,
+  type VirtualStream,
+  expectLength,
+  lengthOfRead,
+  readNow,
+} from '../lib/streams/virtual-stream.js';
+
+/** Plain bytes in every block but the last. Part of the stored formats. */
+export const BLOCK_SIZE = 65536;
+
+/** Blocks taken from the input at a time. Few for async reads, so that no step holds up a frame. */
+const SYNC_BATCH = 256;
+const ASYNC_BATCH = 16;
+
+/** An empty stream has one empty block, so that there is something to authenticate. */
+export function blockCount(size: number): number {
+  return Math.max(1, Math.ceil(size / BLOCK_SIZE));
+}
+
+/** One read in progress: the bytes from `from` up to `to`, and the blocks that it still needs. */
+interface Assembly {
+  readonly from: number;
+  readonly to: number;
+  first: number;
+  last: number;
+  result: Bytes | undefined;
+}
+
+/** A seekable stream whose input holds its blocks one after another, each encoded on its own, and perhaps a table. */
+export abstract class BlockStream implements VirtualStream {
+  protected readonly count: number;
+  /** The table at the end of the input, until it has been loaded. */
+  protected table: ByteRange | undefined;
+  /** Blocks that were decoded but only partly asked for: the latest, and the last two, where an outer table lies. */
+  private kept: Map<number, Uint8Array> | undefined;
+
+  constructor(
+    protected readonly input: VirtualStream,
+    readonly size: number,
+  ) {
+    this.count = blockCount(size);
+  }
+
+  protected abstract loadTable(bytes: Uint8Array): void;
+  /** Where a block starts in the input. For `count`, where the last one ends. */
+  protected abstract startOf(index: number): number;
+  protected abstract decode(block: Uint8Array, index: number): Uint8Array;
+  protected abstract decodeAsync(block: Uint8Array, index: number): Promise<Uint8Array> | Uint8Array;
+
+  readSync(offset = 0, length?: number): Bytes {
+    const job = this.begin(offset, length);
+    if (this.table && job.first <= job.last)
+      this.useTable(readNow(this.input, this.table.offset, this.table.length));
+    while (job.first <= job.last) {
+      const { offset: start, length: span } = this.batchOf(job, SYNC_BATCH);
+      const raw = expectLength(readNow(this.input, start, span), span);
+      const blocks = this.split(raw, job, SYNC_BATCH);
+      this.collect(
+        job,
+        raw,
+        blocks,
+        blocks.map((block, index) => this.decode(block, job.first + index)),
+      );
+    }
+    return job.result ?? allocate(0);
+  }
+
+  async read(offset = 0, length?: number, options?: ReadOptions): Promise<Bytes> {
+    const job = this.begin(offset, length);
+    let wholeInput: Bytes | undefined;
+    if (this.table && job.first <= job.last) {
+      // Blocks and table in one read save a round trip where the input is remote.
+      const { offset: tableStart, length: tableLength } = this.table;
+      const start = job.to - job.from === this.size && this.count <= ASYNC_BATCH ? 0 : tableStart;
+      const bytes = await this.input.read(start, tableStart + tableLength - start, options);
+      if (this.table) this.useTable(bytes.subarray(tableStart - start));
+      if (start === 0) wholeInput = bytes;
+    }
+    while (job.first <= job.last) {
+      options?.signal?.throwIfAborted();
+      const { offset: start, length: span } = this.batchOf(job, ASYNC_BATCH);
+      const raw = wholeInput?.subarray(start, start + span) ?? (await this.input.read(start, span, options));
+      const blocks = this.split(expectLength(raw, span), job, ASYNC_BATCH);
+      const decoded = blocks.map((block, index) => this.decodeAsync(block, job.first + index));
+      this.collect(job, raw, blocks, decoded.length === 1 ? [await decoded[0]] : await Promise.all(decoded));
+      if (job.first <= job.last) await runtime.nextTurn();
+    }
+    return job.result ?? allocate(0);
+  }
+
+  close(): Promise<void> {
+    this.kept = undefined;
+    return this.input.close();
+  }
+
+  /** How many plain bytes a block holds. */
+  protected lengthOf(index: number): number {
+    return Math.min(BLOCK_SIZE, this.size - index * BLOCK_SIZE);
+  }
+
+  private useTable(bytes: Bytes): void {
+    this.loadTable(expectLength(bytes, this.table!.length));
+    this.table = undefined;
+  }
+
+  private begin(from: number, length: number | undefined): Assembly {
+    const to = from + lengthOfRead(this.size, from, length);
+    const job: Assembly = {
+      from,
+      to,
+      first: 0,
+      last: this.size === 0 && from === 0 ? 0 : -1,
+      result: undefined,
+    };
+    if (to === from) return job;
+    if (this.table && this.table.offset < 0) throw corrupt('The data is too short for its declared size');
+    job.first = Math.floor(from / BLOCK_SIZE);
+    job.last = Math.floor((to - 1) / BLOCK_SIZE);
+    const { kept } = this;
+    while (job.first <= job.last && kept?.has(job.first)) copyInto(job, job.first, kept.get(job.first++)!);
+    while (job.first <= job.last && kept?.has(job.last)) copyInto(job, job.last, kept.get(job.last--)!);
+    return job;
+  }
+
+  private batchOf(job: Assembly, most: number): ByteRange {
+    const offset = this.startOf(job.first);
+    return { offset, length: this.startOf(Math.min(job.last + 1, job.first + most)) - offset };
+  }
+
+  private split(raw: Bytes, job: Assembly, most: number): Bytes[] {
+    if (job.first === job.last) return [raw];
+    const base = this.startOf(job.first);
+    return Array.from({ length: Math.min(job.last - job.first + 1, most) }, (_, step) =>
+      raw.subarray(this.startOf(job.first + step) - base, this.startOf(job.first + step + 1) - base),
+    );
+  }
+
+  private collect(job: Assembly, raw: Bytes, blocks: Bytes[], decoded: Uint8Array[]): void {
+    const { first } = job;
+    job.first += decoded.length;
+    const isWholeRead =
+      job.from === first * BLOCK_SIZE && job.to === Math.min(this.size, job.first * BLOCK_SIZE);
+    if (isWholeRead && decoded.length === 1) {
+      job.result = exact(decoded[0]);
+    } else if (isWholeRead && decoded.every((block, step) => block === blocks[step])) {
+      job.result = exact(raw);
+    } else {
+      decoded.forEach((block, step) => {
+        if (copyInto(job, first + step, block) < block.length) this.keep(first + step, block);
+      });
+    }
+  }
+
+  private keep(index: number, block: Uint8Array): void {
+    this.kept ??= new Map();
+    if (index < this.count - 2) {
+      for (const older of this.kept.keys()) if (older < this.count - 2) this.kept.delete(older);
+    }
+    this.kept.set(index, exact(block));
+  }
+}
+
+/** Copies the wanted part of a block to the result, and returns how many bytes that was. */
+function copyInto(job: Assembly, index: number, block: Uint8Array): number {
+  const start = index * BLOCK_SIZE;
+  const part = block.subarray(Math.max(0, job.from - start), job.to - start);
+  (job.result ??= allocate(job.to - job.from)).set(part, Math.max(0, start - job.from));
+  return part.length;
+}

@@ -1,0 +1,74 @@
+// The containers' own protection for stored bytes: a CRC-32 for each block. One block's CRC is the blob's checksum.
+// With more, a table of them follows the bytes, and the checksum is the CRC of that table.
+import { runtime } from '#runtime';
+import { viewOf } from '../lib/bytes.js';
+import { corrupt } from '../lib/errors.js';
+import type { VirtualStream } from '../lib/streams/virtual-stream.js';
+import { BLOCK_SIZE, BlockStream, blockCount } from './block-stream.js';
+
+/** How many bytes of table follow a blob of this size. */
+export function checksumTableSize(size: number): number {
+  return size > BLOCK_SIZE ? blockCount(size) * 4 : 0;
+}
+
+/** The first `size` bytes of the input, each block verified when it is read. */
+export class ChecksumStream extends BlockStream {
+  private checksums: DataView | undefined;
+
+  constructor(
+    input: VirtualStream,
+    size: number,
+    private readonly checksum: number,
+  ) {
+    super(input, size);
+    if (this.count > 1) this.table = { offset: size, length: checksumTableSize(size) };
+  }
+
+  protected loadTable(bytes: Uint8Array): void {
+    if (runtime.crc32(bytes) !== this.checksum) throw corrupt('The table of block checksums fails its own');
+    this.checksums = viewOf(bytes.slice());
+  }
+
+  protected startOf(index: number): number {
+    return Math.min(this.size, index * BLOCK_SIZE);
+  }
+
+  protected decode(block: Uint8Array, index: number): Uint8Array {
+    const expected = this.checksums?.getUint32(index * 4, true) ?? this.checksum;
+    if (runtime.crc32(block) !== expected) throw corrupt(`Block ${index} fails its checksum`);
+    return block;
+  }
+
+  protected decodeAsync(block: Uint8Array, index: number): Uint8Array {
+    return this.decode(block, index);
+  }
+}
+
+/** Works out the checksums of bytes as they are written. */
+export class Checksummer {
+  private readonly checksums: number[] = [0];
+  private filled = 0;
+
+  add(chunk: Uint8Array): void {
+    const { checksums } = this;
+    for (let offset = 0; offset < chunk.length;) {
+      if (this.filled === BLOCK_SIZE) {
+        checksums.push(0);
+        this.filled = 0;
+      }
+      const part = chunk.subarray(offset, offset + BLOCK_SIZE - this.filled);
+      checksums.push(runtime.crc32(part, checksums.pop()));
+      this.filled += part.length;
+      offset += part.length;
+    }
+  }
+
+  /** The blob's checksum, and the table to write after it, if it needs one. */
+  finish(): { checksum: number; table?: Uint8Array } {
+    if (this.checksums.length === 1) return { checksum: this.checksums[0] };
+    const table = new Uint8Array(this.checksums.length * 4);
+    const view = viewOf(table);
+    this.checksums.forEach((checksum, index) => view.setUint32(index * 4, checksum, true));
+    return { checksum: runtime.crc32(table), table };
+  }
+}

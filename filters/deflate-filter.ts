@@ -1,0 +1,59 @@
+import { zlib } from '#zlib';
+import { parseOption } from '../lib/plugins/options.js';
+import type { FilterType } from '../lib/plugins/filter.js';
+import type { VirtualStream } from '../lib/streams/virtual-stream.js';
+import { type BlockContext, BlockFilter } from './block-filter.js';
+import { mayShrink } from './compressibility.js';
+
+const LEVEL = {
+  name: 'level',
+  label: 'Level',
+  description: '1 packs fastest, 9 smallest. Reading is equally fast.',
+  type: 'integer',
+  min: 1,
+  max: 9,
+  default: 6,
+} as const;
+
+/** Inflating costs time on every load, so it must save a tenth. A block that kept its length is stored. */
+const smallerOf = (block: Uint8Array, deflated: Uint8Array): Uint8Array =>
+  deflated.length <= block.length * 0.9 ? deflated : block;
+
+/** Compresses each block on its own, and stores those that would shrink by under 10%. */
+export class DeflateFilter extends BlockFilter {
+  readonly id = 'deflate';
+  private readonly level: number;
+
+  constructor({ level = LEVEL.default }: { level?: number } = {}) {
+    super();
+    this.level = parseOption(LEVEL, level, 'the filter "deflate"') as number;
+  }
+
+  encode(block: Uint8Array): Uint8Array {
+    return mayShrink(block) ? smallerOf(block, zlib.deflateSync(block, this.level)) : block;
+  }
+
+  override async encodeAsync(block: Uint8Array): Promise<Uint8Array> {
+    return mayShrink(block) ? smallerOf(block, await zlib.deflate(block, this.level)) : block;
+  }
+
+  decode(block: Uint8Array, { length }: BlockContext): Uint8Array {
+    return block.length === length ? block : zlib.inflateSync(block, length);
+  }
+
+  override async decodeAsync(block: Uint8Array, { length }: BlockContext): Promise<Uint8Array> {
+    return block.length === length ? block : zlib.inflate(block, length);
+  }
+
+  override applyForRead(input: VirtualStream, context: { size: number; binding: Uint8Array }): VirtualStream {
+    // Equal sizes mean that every block is stored, and that there is no table.
+    return input.size === context.size ? input : super.applyForRead(input, context);
+  }
+}
+
+export const deflateType: FilterType = {
+  id: 'deflate',
+  label: 'Deflate compression',
+  options: [LEVEL],
+  create: (options) => new DeflateFilter(options),
+};
