@@ -1,0 +1,198 @@
+// The entry `jade-vfs`. It binds the built-in plugins into the calls that take plugins.
+import { aesType } from './filters/aes-type.js';
+import { deflateType } from './filters/deflate-filter.js';
+import type { FileSource } from './lib/file-source.js';
+import type { ArchiveFormat } from './lib/plugins/archive-format.js';
+import type { FilterType } from './lib/plugins/filter.js';
+import type { CommonOptions, Plugin, SourceType, StorageInput } from './lib/plugins/plugin.js';
+import { PluginSet } from './lib/plugins/plugin-set.js';
+import type { Vfs } from './lib/vfs.js';
+import type { CompareOptions, Comparison, DiffResult } from './packer/diff.js';
+import type { ExtractOptions, ExtractResult } from './packer/extract.js';
+import type { OpenSourceOptions, SourceInput } from './packer/input.js';
+import type { OpenProject, OpenProjectOptions, Project } from './packer/project.js';
+import type { VerifyResult } from './packer/verify.js';
+import type { PackOptions, PackOutput, PackResult } from './packer/write-archive.js';
+import type { CheckPatchesOptions } from './sources/check-patches.js';
+import { foreignFormats } from './sources/foreign-formats.js';
+import { jpakFormat } from './sources/jpak/jpak-format.js';
+import type { LoadOptions } from './sources/load-vfs.js';
+import type { ModsOptions, ModsSource } from './sources/mods/mods-source.js';
+import { sourceTypes } from './sources/source-types.js';
+import { type OpenStorageOptions, openStorage as openAnyStorage } from './sources/storage/open-storage.js';
+import type { StorageSource } from './sources/storage/storage-source.js';
+import { webSourceTypes } from './sources/web-source-types.js';
+
+export { AesFilter } from './filters/aes-filter.js';
+export { type BlockContext, BlockFilter } from './filters/block-filter.js';
+export { DeflateFilter } from './filters/deflate-filter.js';
+export type { Bytes, FileData } from './lib/bytes.js';
+export { VfsError, type VfsErrorCode, printable } from './lib/errors.js';
+export { FileSource, type SourceSetup } from './lib/file-source.js';
+export type { Found } from './lib/found.js';
+export type { MountOptions } from './lib/layers/mount.js';
+export type { Limits } from './lib/limits.js';
+export { Glob } from './lib/paths/glob.js';
+export { normalizePath, pathKey } from './lib/paths/path.js';
+export type {
+  ArchiveContext,
+  ArchiveEntry,
+  ArchiveFormat,
+  ArchiveTable,
+  EntryDetails,
+  PackItem,
+  WriteJob,
+  WriteSummary,
+  WriterFeature,
+} from './lib/plugins/archive-format.js';
+export type { Filter, FilterContext, FilterSpec, FilterType } from './lib/plugins/filter.js';
+export type { OptionDescription, OptionValue, OptionValues } from './lib/plugins/options.js';
+export type { CommonOptions, Plugin, SourceContext, SourceType, StorageInput } from './lib/plugins/plugin.js';
+export { type Secret, generateKey } from './lib/secret.js';
+export type * from './lib/source-types.js';
+export { BytesStream } from './lib/streams/bytes-stream.js';
+export { toReadableStream } from './lib/streams/readable-stream.js';
+export type {
+  ByteRange,
+  OutputStream,
+  PreloadOptions,
+  Progress,
+  ReadOptions,
+  VirtualStream,
+} from './lib/streams/virtual-stream.js';
+export { Vfs } from './lib/vfs.js';
+export type { Problem } from './packer/verify.js';
+export type { PackRule } from './packer/write-archive.js';
+export { FilteredSource } from './sources/filtered/filtered-source.js';
+export { type HardDiskOptions, HardDiskSource } from './sources/hard-disk/hard-disk-source.js';
+export { MemorySource } from './sources/memory-source.js';
+export type { ModInfo } from './sources/mods/mods-source.js';
+export type { StorageInfo } from './sources/storage/storage-source.js';
+export { StorageSource } from './sources/storage/storage-source.js';
+export * from './sources/web-exports.js';
+export type {
+  CheckPatchesOptions,
+  CompareOptions,
+  Comparison,
+  DiffResult,
+  ExtractOptions,
+  ExtractResult,
+  LoadOptions,
+  ModsOptions,
+  ModsSource,
+  OpenProject,
+  OpenProjectOptions,
+  OpenSourceOptions,
+  OpenStorageOptions,
+  PackOptions,
+  PackOutput,
+  PackResult,
+  Project,
+  SourceInput,
+  VerifyResult,
+};
+
+function withBuiltIns<Options extends CommonOptions>(options: Options): Options {
+  const builtIns: Plugin = {
+    filters: [deflateType, aesType],
+    sources: [...sourceTypes, ...webSourceTypes],
+    formats: [jpakFormat, ...foreignFormats],
+  };
+  return { ...options, plugins: [...(options.plugins ?? []), builtIns] };
+}
+
+/** The filters, source types and formats that a call with these plugins knows, for building help and forms. */
+export function listPlugins(plugins: readonly Plugin[] = []): {
+  filters: readonly FilterType[];
+  sources: readonly SourceType[];
+  formats: readonly ArchiveFormat[];
+} {
+  const { filters, sources, formats } = new PluginSet(withBuiltIns({ plugins }).plugins);
+  return { filters, sources, formats };
+}
+
+/**
+ * Opens an archive of any format, told by its content. A path may go on inside an archive, as in
+ * `mods.zip/maps/e1.wad`. A stream is taken over, and is closed with the source.
+ */
+export async function openStorage(
+  from: StorageInput,
+  options: OpenStorageOptions = {},
+): Promise<StorageSource> {
+  return openAnyStorage(from, withBuiltIns(options));
+}
+
+// What follows is loaded on first use, so that a game that only reads an archive never pays for it.
+
+/** Builds a `Vfs` from a configuration XML at a path or URL. */
+export async function loadVfs(location: string | URL, options: LoadOptions = {}): Promise<Vfs> {
+  return (await import('./sources/load-vfs.js')).loadVfs(location, withBuiltIns(options));
+}
+
+/** Opens a folder, an archive or a configuration XML, whichever `from` turns out to be. */
+export async function openSource(from: StorageInput, options: OpenSourceOptions = {}): Promise<FileSource> {
+  return (await import('./packer/input.js')).openSource(from, withBuiltIns(options));
+}
+
+/** Mounts every archive and subfolder of a folder, or of several, as a layer of its own. */
+export async function openMods(
+  from: string | URL | readonly (string | URL)[],
+  options: ModsOptions = {},
+): Promise<ModsSource> {
+  return (await import('./sources/mods/mods-source.js')).openMods(from, withBuiltIns(options));
+}
+
+/** Opens the inputs of a project file as one source, with the options to pack it with. */
+export async function openProject(
+  from: string | URL | Project,
+  options: OpenProjectOptions = {},
+): Promise<OpenProject> {
+  return (await import('./packer/project.js')).openProject(from, withBuiltIns(options));
+}
+
+/** Fails with `ERR_VFS_CHANGED` unless every patch in a `Vfs` has its base below it. `loadVfs` does this itself. */
+export async function checkPatches(vfs: FileSource, options: CheckPatchesOptions = {}): Promise<void> {
+  return (await import('./sources/check-patches.js')).checkPatches(vfs, options);
+}
+
+/** Writes all that a reader of `from` sees as one archive. If it fails, what was at `to` stays as it was. */
+export async function pack(
+  from: SourceInput,
+  to: PackOutput,
+  options: PackOptions = {},
+): Promise<PackResult> {
+  return (await import('./packer/pack.js')).pack(from, to, withBuiltIns(options));
+}
+
+/** Writes the patch that, mounted over `older`, reads as `newer`. */
+export async function diff(
+  older: SourceInput,
+  newer: SourceInput,
+  to: PackOutput,
+  options: PackOptions = {},
+): Promise<DiffResult> {
+  return (await import('./packer/diff.js')).diff(older, newer, to, withBuiltIns(options));
+}
+
+/** Says what `diff` would put in a patch, without writing one. */
+export async function compare(
+  older: SourceInput,
+  newer: SourceInput,
+  options: CompareOptions = {},
+): Promise<Comparison> {
+  return (await import('./packer/diff.js')).compare(older, newer, withBuiltIns(options));
+}
+
+/** Writes the files of `from` into a folder, and never outside it. */
+export async function extract(
+  from: SourceInput,
+  to: string | URL,
+  options: ExtractOptions = {},
+): Promise<ExtractResult> {
+  return (await import('./packer/extract.js')).extract(from, to, withBuiltIns(options));
+}
+
+/** Reads every file of every layer and reports all faults. It rejects only if `from` cannot be opened or listed. */
+export async function verify(from: SourceInput, options: OpenSourceOptions = {}): Promise<VerifyResult> {
+  return (await import('./packer/verify.js')).verify(from, withBuiltIns(options));
+}

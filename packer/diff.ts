@@ -1,0 +1,166 @@
+import { fold } from '../lib/paths/fold.js';
+import { folderOf, formatPath, joinPath, nameOf } from '../lib/paths/path.js';
+import type { FileSource } from '../lib/file-source.js';
+import { VfsError } from '../lib/errors.js';
+import { coreOf } from '../lib/layers/source-core.js';
+import { contentIdOf } from '../sources/jpak/content-id.js';
+import { type InputOptions, type SourceInput, withInput } from './input.js';
+import type { Item } from './inventory.js';
+import { packableItems } from './pack.js';
+import { Reporter } from './reporter.js';
+import {
+  type Entry,
+  type PackOptions,
+  type PackOutput,
+  type PackResult,
+  guardOutput,
+  writeArchive,
+} from './write-archive.js';
+
+/** How two versions differ. The lists hold the paths of files. */
+export interface Comparison {
+  added: string[];
+  changed: string[];
+  deleted: string[];
+  /** The content id of the old version. */
+  from: string;
+  /** The content id of the new one. */
+  to: string;
+}
+
+/** The summary of a patch. */
+export interface DiffResult extends PackResult, Comparison {}
+
+/** For `compare`. */
+export interface CompareOptions extends InputOptions {
+  /** Globs for what to ignore on both sides, besides system litter. */
+  exclude?: readonly string[];
+}
+
+/** One version: its content id, and its items by folded path. Several under one key differ only in spelling. */
+interface Version {
+  id: string;
+  groups: Map<string, { item: Item; hash: string | undefined }[]>;
+}
+
+function itemsOf(
+  source: FileSource,
+  to: PackOutput | undefined,
+  options: CompareOptions,
+  reporter: Reporter,
+): Item[] {
+  const core = coreOf(source);
+  if (core.lineage.from !== undefined) {
+    const advice =
+      'Give a whole version: a folder, a full archive, or a configuration that has the patch over its base.';
+    throw new VfsError('EINVAL', `${core.label} is a patch. ${advice}`, { source: core.name });
+  }
+  return packableItems(source, to, { exclude: options.exclude, warn: reporter.warn });
+}
+
+async function versionOf(items: Item[], options: CompareOptions, reporter: Reporter): Promise<Version> {
+  const groups: Version['groups'] = new Map();
+  const contents = [];
+  for (const item of items) {
+    const hash = item.type === 'file' ? await item.hash(options) : undefined;
+    reporter.advance(item, item.size);
+    contents.push({ path: item.path, hash });
+    const key = fold(item.path);
+    groups.set(key, [...(groups.get(key) ?? []), { item, hash }]);
+  }
+  return { id: await contentIdOf(contents), groups };
+}
+
+async function versionsOf(
+  sources: FileSource[],
+  to: PackOutput | undefined,
+  options: CompareOptions,
+  reporter: Reporter,
+): Promise<[Version, Version]> {
+  const [older, newer] = sources.map((source) => itemsOf(source, to, options, reporter));
+  reporter.expect([...older, ...newer]);
+  return [await versionOf(older, options, reporter), await versionOf(newer, options, reporter)];
+}
+
+const filesOf = (group: { item: Item }[] = []): Item[] =>
+  group.map(({ item }) => item).filter(({ type }) => type === 'file');
+
+/** What a patch must hold so that, mounted over `older`, it reads as `newer`. */
+function plan(older: Version, newer: Version): { comparison: Comparison; entries: Entry[] } {
+  const comparison: Comparison = { added: [], changed: [], deleted: [], from: older.id, to: newer.id };
+  const report = (list: string[], files: Item[]): void =>
+    files.forEach(({ path }) => list.push(formatPath(path)));
+  const describe = (group: { item: Item; hash?: string }[] = []): string =>
+    group.map(({ item, hash }) => `${item.path}\0${hash}`).join('\0');
+  const folderAt = (key: string): Item | undefined =>
+    newer.groups.get(key)?.find(({ item }) => item.type === 'directory')?.item;
+
+  const entries = new Set<Entry>();
+  // The top layer spells a folder, so the patch names each of its own as the new version does.
+  const add = (entry: Entry): void => {
+    const parent = folderAt(fold(folderOf(entry.path)));
+    if (parent && !entries.has(parent)) add(parent);
+    entries.add(entry);
+  };
+
+  for (const [key, group] of newer.groups) {
+    const before = older.groups.get(key);
+    if (describe(before) === describe(group)) continue;
+    // A name in the patch hides all its spellings below, so a group goes in whole.
+    group.forEach(({ item }) => add(item));
+    report(filesOf(before).length > 0 ? comparison.changed : comparison.added, filesOf(group));
+  }
+  for (const [key, group] of older.groups) {
+    if (filesOf(newer.groups.get(key)).length === 0) report(comparison.deleted, filesOf(group));
+    const parentKey = folderOf(key);
+    const parent = folderAt(parentKey);
+    // One mark covers a whole folder, and so does a file that has taken its place.
+    if (newer.groups.has(key) || (parentKey !== '' && !parent)) continue;
+    const { item } = group[0];
+    add({
+      path: joinPath(parent?.path ?? '', nameOf(item.path)),
+      type: 'deleted',
+      size: 0,
+      open: () => item.open(),
+    });
+  }
+  return { comparison, entries: [...entries] };
+}
+
+function withBoth<T>(
+  older: SourceInput,
+  newer: SourceInput,
+  options: InputOptions,
+  use: (sources: FileSource[]) => Promise<T>,
+): Promise<T> {
+  return withInput(older, options, (first) => withInput(newer, options, (second) => use([first, second])));
+}
+
+/** Says what `diff` would put in a patch, without writing one. */
+export function compare(
+  older: SourceInput,
+  newer: SourceInput,
+  options: CompareOptions,
+): Promise<Comparison> {
+  return withBoth(older, newer, options, async (sources) => {
+    const [before, after] = await versionsOf(sources, undefined, options, new Reporter(options));
+    return plan(before, after).comparison;
+  });
+}
+
+/** Writes the patch that turns `older` into `newer`: added and changed files, and deletion marks. */
+export function diff(
+  older: SourceInput,
+  newer: SourceInput,
+  to: PackOutput,
+  options: PackOptions,
+): Promise<DiffResult> {
+  const reporter = new Reporter(options);
+  return guardOutput(to, () =>
+    withBoth(older, newer, { ...options, onWarning: reporter.warn }, async (sources) => {
+      const [before, after] = await versionsOf(sources, to, options, reporter);
+      const { comparison, entries } = plan(before, after);
+      return { ...(await writeArchive(entries, comparison, to, options, reporter)), ...comparison };
+    }),
+  );
+}

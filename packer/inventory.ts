@@ -1,0 +1,117 @@
+import { VfsError, quote } from '../lib/errors.js';
+import type { FileSource } from '../lib/file-source.js';
+import { listFolders } from '../lib/layers/layer-stack.js';
+import type { Place } from '../lib/layers/layer.js';
+import { OpenFile } from '../lib/layers/reading.js';
+import { Request } from '../lib/layers/request.js';
+import { coreOf } from '../lib/layers/source-core.js';
+import { fold } from '../lib/paths/fold.js';
+import { Glob } from '../lib/paths/glob.js';
+import { formatPath } from '../lib/paths/path.js';
+import type { Warning } from '../lib/source-types.js';
+import { hashStream } from '../lib/streams/hash-stream.js';
+import type { ReadOptions, VirtualStream } from '../lib/streams/virtual-stream.js';
+import type { ArchiveIndex } from '../lib/plugins/archive-format.js';
+import type { IndexedEntry } from '../sources/storage/indexed-entry.js';
+import type { StorageSource } from '../sources/storage/storage-source.js';
+
+/** One file, folder or deletion mark of a source. */
+export class Item {
+  readonly path: string;
+  readonly type: 'file' | 'directory' | 'deleted';
+
+  constructor(
+    private readonly source: FileSource,
+    readonly place: Place,
+  ) {
+    this.path = place.path;
+    this.type = place.type as Item['type'];
+  }
+
+  get size(): number {
+    return this.type === 'file' ? (this.place.found!.size ?? 0) : 0;
+  }
+
+  /** Fails if the file no longer has the size that was seen. */
+  open(): VirtualStream {
+    const { size, path } = this;
+    const stream = new OpenFile(new Request(coreOf(this.source), formatPath(path)), this.place);
+    if (stream.size === size) return stream;
+    stream.close().catch(() => {});
+    throw new VfsError(
+      'ERR_VFS_CHANGED',
+      `${quote(path)} changed while it was being read. Try again when nothing writes to it.`,
+      { path },
+    );
+  }
+
+  /** The SHA-256 that its archive records, if there is one. */
+  recordedHash(options: ReadOptions): Promise<string> | undefined {
+    const found = this.place.found as Partial<IndexedEntry>;
+    return found.index?.hashOf?.(this.place.found!, options);
+  }
+
+  async hash(options: ReadOptions): Promise<string> {
+    return (await this.recordedHash(options)) ?? hashStream(this.open(), options);
+  }
+}
+
+/** The indexes of the archives that a source is made of, with their sources. */
+export function archivesIn(source: FileSource): { source: FileSource; index: ArchiveIndex }[] {
+  return coreOf(source)
+    .family()
+    .flatMap((core) => {
+      const index = (core.source as Partial<StorageSource>).archive?.index;
+      return index ? [{ source: core.source, index }] : [];
+    });
+}
+
+/** For `takeInventory`. */
+export interface InventoryOptions {
+  /** Globs. A folder that matches is left out whole. */
+  exclude?: readonly string[];
+  withMarks?: boolean;
+  warn(warning: Warning): void;
+}
+
+/** Everything that a reader of the source sees: in name order, each folder before its contents. */
+export function takeInventory(
+  source: FileSource,
+  { exclude = [], withMarks = false, warn }: InventoryOptions,
+): Item[] {
+  const request = new Request(coreOf(source), '');
+  const excluded = new Glob(exclude);
+  const items: Item[] = [];
+
+  const skip = ({ path, found, layer }: Place): void => {
+    const place = { path, source: layer.core.name };
+    if (found!.type === 'skipped')
+      return warn({ message: `${quote(path)} is left out: ${found!.reason}.`, ...place });
+    const advice = 'Rename it: a name cannot hold a backslash, and must be valid Unicode.';
+    throw new VfsError('EINVAL', `No path can reach ${quote(path)} in ${layer.core.label}. ${advice}`, place);
+  };
+  const visit = (folders: readonly Place[]): void => {
+    const spellings = new Map<string, string>();
+    for (const { place, name, folders: parts } of listFolders(folders, true)) {
+      if (excluded.matches(place.path) || (place.type === 'deleted' && !withMarks)) continue;
+      if (place.type === 'skipped') {
+        skip(place);
+        continue;
+      }
+      const twin = spellings.get(fold(name));
+      spellings.set(fold(name), place.path);
+      if (twin !== undefined) {
+        const message = `${quote(twin)} and ${quote(place.path)} differ only in case or normalisation, so each must be asked for exactly.`;
+        warn({ message, path: place.path, source: place.layer.core.name });
+      }
+      items.push(new Item(source, place));
+      if (place.type === 'directory') visit(parts);
+    }
+  };
+
+  visit(request.folder());
+  for (const { source: archive, index } of archivesIn(source)) {
+    for (const message of index.leftOut) warn({ message, source: archive.name });
+  }
+  return items;
+}

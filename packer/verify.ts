@@ -1,0 +1,85 @@
+import { codeOf, messageOf, quote } from '../lib/errors.js';
+import { formatPath } from '../lib/paths/path.js';
+import type { Warning } from '../lib/source-types.js';
+import { hashStream } from '../lib/streams/hash-stream.js';
+import { type OpenSourceOptions, type SourceInput, withInput } from './input.js';
+import { type Item, archivesIn, takeInventory } from './inventory.js';
+import { Reporter } from './reporter.js';
+import { coreOf } from '../lib/layers/source-core.js';
+
+/** One fault that `verify` found. */
+export interface Problem {
+  /** The code of the error that a reader would get. */
+  code: string;
+  message: string;
+  /** Absent for a fault of the archive as a whole. */
+  path?: string;
+  source: string;
+}
+
+/** The summary of a verification. */
+export interface VerifyResult {
+  /** Whether there are no problems. */
+  ok: boolean;
+  files: number;
+  size: number;
+  problems: Problem[];
+  warnings: Warning[];
+}
+
+async function problemWith(
+  item: Item,
+  options: OpenSourceOptions,
+  reporter: Reporter,
+): Promise<Problem | undefined> {
+  const place = { path: formatPath(item.path), source: item.place.layer.core.name };
+  try {
+    const hash = await hashStream(item.open(), options, (chunk) => reporter.advance(item, chunk.length));
+    // Hashes that cannot be read are reported once, for the archive.
+    const recorded = await item.recordedHash(options)?.catch(() => undefined);
+    if (recorded === undefined || recorded === hash) return undefined;
+    return {
+      code: 'ERR_VFS_CORRUPT',
+      message: `${quote(item.path)} does not have the SHA-256 that its archive records.`,
+      ...place,
+    };
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    return { code: codeOf(error) ?? 'EIO', message: messageOf(error), ...place };
+  }
+}
+
+/** Reads every file of every layer, hidden ones too, and reports all faults. It throws only if `from` cannot be opened. */
+export function verify(from: SourceInput, options: OpenSourceOptions): Promise<VerifyResult> {
+  const reporter = new Reporter(options);
+  return withInput(from, { ...options, onWarning: reporter.warn }, async (source) => {
+    const problems: Problem[] = [];
+    for (const { source: archive, index } of archivesIn(source)) {
+      for (const message of await index.findProblems(options.signal)) {
+        problems.push({ code: 'ERR_VFS_CORRUPT', message, source: archive.name });
+      }
+    }
+    const reported = new Set(problems.map(({ message }) => message));
+    const warn = (warning: Warning): void =>
+      reported.has(warning.message) ? undefined : reporter.warn(warning);
+    const layers = new Set(coreOf(source).stack.layers.map((layer) => layer.core.source));
+    const files = [...layers]
+      .flatMap((layer) => takeInventory(layer, { warn }))
+      .filter(({ type }) => type === 'file');
+    const size = reporter.expect(files.filter((file) => isSized(file)));
+    for (const file of files) {
+      const problem = await problemWith(file, options, reporter);
+      if (problem) problems.push(problem);
+    }
+    return { ok: problems.length === 0, files: files.length, size, problems, warnings: reporter.warnings };
+  });
+}
+
+/** A filtered file can be too damaged to tell its size. Reading it then reports that. */
+function isSized(file: Item): boolean {
+  try {
+    return file.size >= 0;
+  } catch {
+    return false;
+  }
+}

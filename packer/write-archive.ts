@@ -1,0 +1,229 @@
+import { disk } from '#disk';
+import { VfsError, explain, quote } from '../lib/errors.js';
+import { enforceLimit, resolveLimits } from '../lib/limits.js';
+import { Glob } from '../lib/paths/glob.js';
+import { formatPath, partsOf, pathKey } from '../lib/paths/path.js';
+import type { ArchiveFormat, PackItem, WriteJob, WriterFeature } from '../lib/plugins/archive-format.js';
+import type { FilterSpec } from '../lib/plugins/filter.js';
+import { PluginSet } from '../lib/plugins/plugin-set.js';
+import type { Warning } from '../lib/source-types.js';
+import { type OutputStream, withOutput } from '../lib/streams/virtual-stream.js';
+import { AtomicOutput, sweepFolder } from '../sources/hard-disk/atomic-output.js';
+import { FileStream } from '../sources/hard-disk/file-stream.js';
+import { absolutePath, eventualRealPath, unlessMissing } from '../sources/hard-disk/file-system.js';
+import { isLocation } from '../sources/storage/open-storage.js';
+import type { InputOptions } from './input.js';
+import type { Reporter } from './reporter.js';
+
+/** Where an archive goes: a path, or an output that is closed on success and aborted on failure. */
+export type PackOutput = string | URL | OutputStream;
+
+/** Another filter chain for the files that match. */
+export interface PackRule {
+  /** Globs on the name, or on the whole path if they have a `/`. */
+  pattern: string | readonly string[];
+  filters: readonly FilterSpec[];
+}
+
+/** For `pack` and `diff`. With a `secret`, contents and names are encrypted. */
+export interface PackOptions extends InputOptions {
+  /** The id of a format. Default: `jpak`. */
+  format?: string;
+  /** The default chain, in the order in which data passes through it. Default: deflate. */
+  filters?: readonly FilterSpec[];
+  /** The first rule that matches a file gives its chain. */
+  rules?: readonly PackRule[];
+  /** Globs for what to leave out, besides system litter. */
+  exclude?: readonly string[];
+  /** Keeps the stored bytes of every file that the archive at the output path holds already. */
+  update?: boolean;
+  /** Paths to lay out first, in this order. Those that are not in the input are passed over. */
+  order?: readonly string[];
+}
+
+/** The summary of a pack. */
+export interface PackResult {
+  format: string;
+  files: number;
+  /** Bytes of all the files. */
+  size: number;
+  /** Bytes of the archive. */
+  storedSize: number;
+  /** Files that equal an earlier one, and take no room of their own. */
+  duplicates: number;
+  /** With `update`: files whose stored bytes were kept. */
+  reused: number;
+  contentId?: string;
+  /** With `order`: the files that it does not name. */
+  unordered?: string[];
+  warnings: Warning[];
+}
+
+/** What goes into an archive, before its chain is chosen. */
+export type Entry = Omit<PackItem, 'filters'>;
+
+/** The file that a path names once links are followed, which is the one to replace. */
+export function outputPath(to: PackOutput): string | undefined {
+  return isLocation(to) ? eventualRealPath(disk.fs, absolutePath(to)) : undefined;
+}
+
+/** The format's writer, if it can honour all that is asked. */
+function writerFor(
+  format: ArchiveFormat,
+  asked: Record<WriterFeature, unknown>,
+): NonNullable<ArchiveFormat['writer']> {
+  const { writer, id } = format;
+  if (!writer)
+    throw new VfsError('ERR_VFS_UNSUPPORTED', `The format ${quote(id)} can be read, but not written.`);
+  for (const [feature, value] of Object.entries(asked)) {
+    if (value === undefined || value === false || writer.features.includes(feature as WriterFeature))
+      continue;
+    throw new VfsError(
+      'ERR_VFS_UNSUPPORTED',
+      `The format ${quote(id)} has no support for "${feature}". Leave that out, or use jpak.`,
+    );
+  }
+  return writer;
+}
+
+/** Checks the chains once, and returns what picks one for a path. */
+function chainChooser(
+  { filters, rules = [] }: PackOptions,
+  plugins: PluginSet,
+): (path: string) => PackItem['filters'] {
+  const resolve = (chain: readonly FilterSpec[]): FilterSpec[] => {
+    if (Array.isArray(chain) && chain.every((spec) => typeof spec?.type === 'string')) {
+      return chain.map((spec) => plugins.resolveFilter(spec));
+    }
+    throw new VfsError('EINVAL', `Filters are a list such as [{ type: 'deflate', level: 9 }].`);
+  };
+  const fallback = filters && resolve(filters);
+  const choices = rules.map((rule) => {
+    if (rule.pattern === undefined)
+      throw new VfsError('EINVAL', `A rule looks like { pattern: '*.ogg', filters: [] }.`);
+    return { glob: new Glob(rule.pattern), chain: resolve(rule.filters) };
+  });
+  return (path) => choices.find(({ glob }) => glob.matches(path))?.chain ?? fallback;
+}
+
+/** Folders and marks first, then the files that `order` names, then the rest. */
+function arrange(items: PackItem[], order: readonly string[]): { items: PackItem[]; unordered: string[] } {
+  const ranks = new Map([...new Set(order.map(pathKey))].map((key, rank) => [key, rank]));
+  const ranked = items.map((item) => ({
+    item,
+    rank: item.type === 'file' ? (ranks.get(pathKey(formatPath(item.path))) ?? ranks.size) : -1,
+  }));
+  return {
+    items: ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item),
+    unordered: ranked.filter(({ rank }) => rank === ranks.size).map(({ item }) => formatPath(item.path)),
+  };
+}
+
+/** An output for the path, whose failures name it. */
+function createOutput(path: string, shown: string): OutputStream {
+  const fail = (error: unknown): never => {
+    throw explain(error, `Cannot write ${quote(shown)}`, { path: shown });
+  };
+  if (unlessMissing(() => disk.fs.statSync(path))?.isFile() === false) {
+    fail(new VfsError('EISDIR', 'It is a folder or a device. Name the archive to write.'));
+  }
+  void sweepFolder(disk.fs, disk.path.dirname(path));
+  const output = new AtomicOutput(disk.fs, path);
+  return {
+    write: (chunk) => output.write(chunk).catch(fail),
+    close: () => output.close().catch(fail),
+    abort: (reason) => output.abort(reason),
+  };
+}
+
+/** Writes the entries as one archive. Whatever fails, what was at the output stays as it was. */
+export async function writeArchive(
+  entries: readonly Entry[],
+  patch: WriteJob['patch'],
+  to: PackOutput,
+  options: PackOptions,
+  reporter: Reporter,
+): Promise<PackResult> {
+  const { secret, signal, update, order } = options;
+  const plugins = new PluginSet(options.plugins);
+  const limits = resolveLimits(options.limits);
+  const format = plugins.format(options.format ?? 'jpak');
+  const writer = writerFor(format, {
+    secret,
+    update,
+    order,
+    patch,
+    filters: options.filters ?? options.rules?.[0],
+  });
+  const chainFor = chainChooser(options, plugins);
+  const path = outputPath(to);
+  if (update && path === undefined)
+    throw new VfsError('EINVAL', 'An update needs the path of the archive as its output.');
+
+  // An archive is held to the limits that its readers will apply.
+  enforceLimit(limits, 'entries', entries.length);
+  const all = entries.map((entry): PackItem => {
+    const { path: name, type, size } = entry;
+    enforceLimit(limits, 'pathLength', name.length);
+    enforceLimit(limits, 'fileSize', size);
+    if (name.length > limits.folderDepth) enforceLimit(limits, 'folderDepth', partsOf(name).length);
+    return {
+      path: name,
+      type,
+      size,
+      filters: type === 'file' ? chainFor(name) : undefined,
+      open: () => entry.open(),
+    };
+  });
+  const { items, unordered } = order ? arrange(all, order) : { items: all, unordered: undefined };
+  const size = reporter.expect(items);
+
+  const target = path === undefined ? (to as OutputStream) : createOutput(path, String(to));
+  let storedSize = 0;
+  const output: OutputStream = {
+    write(chunk) {
+      storedSize += chunk.length;
+      return target.write(chunk);
+    },
+    close: async () => {},
+    abort: async () => {},
+  };
+  const summary = await withOutput(target, async () => {
+    const previous = update ? unlessMissing(() => new FileStream(disk.fs, path!)) : undefined;
+    try {
+      const { advance, warn } = reporter;
+      const written = await writer.write({
+        items,
+        output,
+        secret,
+        previous,
+        patch,
+        limits,
+        signal,
+        advance,
+        warn,
+        plugins,
+      });
+      signal?.throwIfAborted();
+      return written;
+    } finally {
+      await previous?.close();
+    }
+  });
+  const files = items.filter((item) => item.type === 'file').length;
+  const result = { format: format.id, files, size, storedSize, duplicates: 0, reused: 0, ...summary };
+  return { ...result, ...(unordered && { unordered }), warnings: reporter.warnings };
+}
+
+/** Runs a whole job, and aborts an output that the caller gave if it fails before the writing began. */
+export async function guardOutput<T>(to: PackOutput, job: () => Promise<T>): Promise<T> {
+  if (!isLocation(to) && typeof to?.abort !== 'function') {
+    throw new VfsError('EINVAL', 'An archive is written to a path or to an OutputStream.');
+  }
+  try {
+    return await job();
+  } catch (error) {
+    if (!isLocation(to)) await to.abort(error);
+    throw error;
+  }
+}

@@ -1,0 +1,89 @@
+// The container of one filtered file: a head, the stored blob, and a footer that says how to read it.
+// docs/format.md is the specification.
+import { runtime } from '#runtime';
+import { type BlobRecord, storedLength } from '../../filters/stored-blob.js';
+import { type Bytes, concat, decodeText, encodeText, equalBytes } from '../../lib/bytes.js';
+import { VfsError, corrupt } from '../../lib/errors.js';
+import { RecordLayout } from '../../lib/record-layout.js';
+
+const SIGNATURE = Uint8Array.of(0x89, 0x4a, 0x46, 0x4c, 0x54, 0x0d, 0x0a, 0x1a);
+const VERSION = 1;
+
+const HEAD_LAYOUT = new RecordLayout({ signature: 8, version: 'u32' });
+/** For each filter; its id follows. */
+const STAGE = new RecordLayout({ size: 'u64', idLength: 'u16' });
+const END = new RecordLayout({
+  binding: 16,
+  storedSize: 'u64',
+  checksum: 'u32',
+  stagesLength: 'u16',
+  ownChecksum: 'u32',
+});
+
+export const HEAD = HEAD_LAYOUT.write({ signature: SIGNATURE, version: VERSION });
+export const BINDING_SIZE = 16;
+/** The footer lies within this many bytes of the end. */
+export const LONGEST_FOOTER = 4096;
+
+/** What a footer says. */
+export interface Envelope {
+  /** In the order of writing. */
+  ids: string[];
+  record: BlobRecord;
+}
+
+/** It covers the head too, so that a damaged version number reads as damage. */
+const checksumOf = (head: Uint8Array, footer: Uint8Array): number =>
+  runtime.crc32(footer.subarray(0, -4), runtime.crc32(head));
+
+export function encodeFooter({ ids, record }: Envelope): Bytes {
+  const stages = concat(
+    ids
+      .map(encodeText)
+      .flatMap((id, stage) => [STAGE.write({ size: record.sizes[stage], idLength: id.length }), id]),
+  );
+  if (stages.length + END.size > LONGEST_FOOTER)
+    throw new VfsError('ERR_VFS_LIMIT', 'The chain of filters is too long.');
+  const end = {
+    binding: record.binding,
+    storedSize: record.sizes[ids.length],
+    checksum: record.checksum!,
+    stagesLength: stages.length,
+  };
+  const ownChecksum = checksumOf(HEAD, concat([stages, END.write({ ...end, ownChecksum: 0 })]));
+  return concat([stages, END.write({ ...end, ownChecksum })]);
+}
+
+/** `tail` is the file's last `LONGEST_FOOTER` bytes, or all of a shorter one. */
+export function decodeEnvelope(head: Uint8Array, tail: Uint8Array, fileSize: number): Envelope {
+  if (!equalBytes(head.subarray(0, SIGNATURE.length), SIGNATURE)) {
+    throw new VfsError(
+      'ERR_VFS_CORRUPT',
+      'It is damaged, or was not written through filters. A plain file needs a source without them.',
+    );
+  }
+  const end = END.read(tail, tail.length - END.size);
+  const footer = tail.subarray(Math.max(0, tail.length - END.size - end.stagesLength));
+  if (end.ownChecksum !== checksumOf(head, footer))
+    throw corrupt('The file is cut short, or its footer fails its checksum');
+  const { version } = HEAD_LAYOUT.read(head);
+  if (version !== VERSION) {
+    throw new VfsError(
+      'ERR_VFS_UNSUPPORTED',
+      `It is a filtered file of version ${version}, which needs a newer jade-vfs.`,
+    );
+  }
+
+  const ids: string[] = [];
+  const sizes: number[] = [];
+  for (let offset = 0; offset < end.stagesLength;) {
+    const { size, idLength } = STAGE.read(footer, offset);
+    offset += STAGE.size + idLength;
+    ids.push(decodeText(footer.subarray(offset - idLength, offset)));
+    sizes.push(size);
+  }
+  const record = { sizes: [...sizes, end.storedSize], checksum: end.checksum, binding: end.binding.slice() };
+  if (HEAD.length + storedLength(record) + footer.length !== fileSize)
+    throw corrupt('The file is not as long as its footer says');
+  return { ids, record };
+}

@@ -1,0 +1,112 @@
+import type { Dirent, Stats } from 'node:fs';
+import { disk } from '#disk';
+import type { Found } from '../../lib/found.js';
+import { joinPath } from '../../lib/paths/path.js';
+import { isTemporaryName } from './atomic-output.js';
+import { stampOf } from './file-stream.js';
+import { type Fs, isInside, realPath, unlessMissing } from './file-system.js';
+
+/** @internal A name on disk. It is `stat`ed only if its size or time is asked for. */
+export class DiskEntry implements Found {
+  constructor(
+    private readonly fs: Fs,
+    readonly path: string,
+    readonly type: Found['type'],
+    /** Absolute, with links resolved. */
+    readonly real: string,
+    /** The real folders that held the links followed on the way here. */
+    readonly linkedFrom: readonly string[] = [],
+    private stats?: Stats,
+    readonly reason?: string,
+  ) {}
+
+  get size(): number {
+    return this.stat()?.size ?? 0;
+  }
+
+  get modified(): Date | undefined {
+    const time = this.stat()?.mtimeMs;
+    return time === undefined ? undefined : new Date(time);
+  }
+
+  get version(): string {
+    const stats = this.stat();
+    return stats ? stampOf(stats) : '';
+  }
+
+  private stat(): Stats | undefined {
+    return (this.stats ??= unlessMissing(() => this.fs.statSync(this.real, { throwIfNoEntry: false })));
+  }
+}
+
+/** @internal A folder on disk as it is now: its names, and the links that stay inside it. */
+export class DiskFolder {
+  private realRoot: string;
+
+  constructor(
+    private readonly fs: Fs,
+    readonly location: string,
+  ) {
+    this.realRoot = location;
+    this.root();
+  }
+
+  root(): DiskEntry {
+    this.realRoot = realPath(this.fs, this.location) ?? this.location;
+    return new DiskEntry(this.fs, '', 'directory', this.realRoot);
+  }
+
+  /** Only plain hits: what goes through a link, or is spelled otherwise on disk, is left to the listings. */
+  lookUp(path: string): DiskEntry | undefined {
+    if (path === '') return this.root();
+    const { fs } = this;
+    const { join, basename } = disk.path;
+    const full = join(this.location, path);
+    const stats = unlessMissing(() => fs.lstatSync(full, { throwIfNoEntry: false }));
+    if (!stats || !(stats.isFile() || stats.isDirectory()) || isTemporaryName(basename(full)))
+      return undefined;
+    const real = join(this.realRoot, path);
+    if (realPath(fs, full) !== real) return undefined;
+    return new DiskEntry(fs, path, stats.isFile() ? 'file' : 'directory', real, [], stats);
+  }
+
+  list(folder: DiskEntry, wanted?: (name: string) => boolean): DiskEntry[] {
+    const dirents = unlessMissing(() => this.fs.readdirSync(folder.real, { withFileTypes: true })) ?? [];
+    return dirents
+      .filter(({ name }) => !isTemporaryName(name) && (wanted?.(name) ?? true))
+      .map((dirent) => this.child(folder, dirent));
+  }
+
+  private child(folder: DiskEntry, dirent: Dirent): DiskEntry {
+    const { fs } = this;
+    const { sep } = disk.path;
+    const path = joinPath(folder.path, dirent.name);
+    const full = (folder.real.endsWith(sep) ? folder.real : folder.real + sep) + dirent.name;
+    const skipped = (reason: string): DiskEntry =>
+      new DiskEntry(fs, path, 'skipped', full, [], undefined, reason);
+    const entry = (
+      kind: Dirent | Stats | undefined,
+      real: string,
+      linkedFrom: readonly string[],
+    ): DiskEntry =>
+      kind?.isFile() || kind?.isDirectory()
+        ? new DiskEntry(fs, path, kind.isFile() ? 'file' : 'directory', real, linkedFrom)
+        : skipped('it is neither a file nor a folder');
+
+    if (dirent.name.includes('\ufffd') && !unlessMissing(() => fs.lstatSync(full))) {
+      return skipped('its name is not valid UTF-8');
+    }
+    if (!dirent.isSymbolicLink()) return entry(dirent, full, folder.linkedFrom);
+    const real = realPath(fs, full);
+    if (real === undefined) return skipped('it is a link that leads nowhere');
+    if (!isInside(this.realRoot, real)) return skipped('it is a link that leaves the folder');
+    const linkedFrom = [...folder.linkedFrom, folder.real];
+    if (linkedFrom.some((visited) => isInside(real, visited)))
+      return skipped('it is a link that leads in a circle');
+    return entry(
+      unlessMissing(() => fs.statSync(real)),
+      real,
+      linkedFrom,
+    );
+  }
+}

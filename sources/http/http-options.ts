@@ -1,0 +1,4 @@
+/** How archives at a URL are fetched. */
+export interface HttpOptions {
+  headers?: Record<string, string>;
+}

@@ -1,0 +1,217 @@
+import { runtime } from '#runtime';
+import { checksumTableSize } from '../../filters/checksums.js';
+import { type BlobRecord, openBlob, storedLength } from '../../filters/stored-blob.js';
+import { decodeText, toHex } from '../../lib/bytes.js';
+import { corrupt, messageOf } from '../../lib/errors.js';
+import { type Limits, enforceLimit } from '../../lib/limits.js';
+import { isReachableName, joinPath, partsOf } from '../../lib/paths/path.js';
+import type { ArchiveContext, ArchiveIndex } from '../../lib/plugins/archive-format.js';
+import type { Filter } from '../../lib/plugins/filter.js';
+import { SliceStream } from '../../lib/streams/slice-stream.js';
+import {
+  type ByteRange,
+  type ReadOptions,
+  type VirtualStream,
+  chunksOf,
+} from '../../lib/streams/virtual-stream.js';
+import { IndexedEntry } from '../storage/indexed-entry.js';
+import { type Container, openContainer } from './container.js';
+import { EntryTable } from './entry-table.js';
+import {
+  type Chain,
+  DELETED,
+  FIRST_CHAIN,
+  FOLDER,
+  HASH_SIZE,
+  INDEX_HEAD,
+  SECTION,
+  TRAILER,
+} from './layout.js';
+
+/** A name in a .jpak. It is made when it is asked for. */
+export class JpakEntry extends IndexedEntry {
+  constructor(
+    index: JpakIndex,
+    path: string,
+    readonly number: number,
+    readonly kind: number,
+  ) {
+    const type = kind === FOLDER ? 'directory' : kind === DELETED ? 'deleted' : 'file';
+    super(index, path, type, type === 'file' ? index.table.sizes[0].get(number) : 0);
+  }
+}
+
+/** By tag, in their order. Unknown tags are passed over: what a reader must understand has a feature flag. */
+function splitSections(index: Uint8Array): Map<string, Uint8Array[]> {
+  const sections = new Map<string, Uint8Array[]>();
+  for (let offset = 0; offset < index.length;) {
+    const { tag, length } = SECTION.read(index, offset);
+    const start = offset + SECTION.size;
+    offset = start + length;
+    if (offset > index.length) throw corrupt('A section of the index is cut short');
+    const name = String.fromCharCode(...tag);
+    if (!sections.has(name)) sections.set(name, []);
+    sections.get(name)!.push(index.subarray(start, offset));
+  }
+  return sections;
+}
+
+function parseChains(section: Uint8Array | undefined): Chain[] {
+  try {
+    const chains = JSON.parse(decodeText(section!)) as Chain[];
+    const isChain = ({ filters, checksummed }: Chain): boolean =>
+      typeof checksummed === 'boolean' && filters.every(({ type }) => typeof type === 'string');
+    if (chains.every(isChain)) return chains;
+  } catch {
+    // Reported below, like any other wrong shape.
+  }
+  throw corrupt('The filter chains of the index cannot be read');
+}
+
+/** The index of a .jpak, used as it lies. */
+export class JpakIndex implements ArchiveIndex<JpakEntry> {
+  readonly listable = true;
+  readonly leftOut = [];
+  readonly encrypted: boolean;
+  readonly contentId: string;
+  readonly patches: string | undefined;
+  readonly table: EntryTable;
+  readonly chains: Chain[];
+  private readonly head: ReturnType<typeof INDEX_HEAD.read>;
+  /** For each chain its filters, or why they cannot be made. That fails only the files that use it. */
+  private filters: PromiseSettledResult<Filter[]>[] = [];
+  private hashes: VirtualStream | undefined;
+
+  private constructor(
+    private readonly archive: VirtualStream,
+    readonly container: Container,
+    private readonly limits: Limits,
+  ) {
+    const sections = splitSections(container.index);
+    this.head = INDEX_HEAD.read(sections.get('head')?.[0] ?? new Uint8Array());
+    enforceLimit(limits, 'entries', this.head.entries - 1);
+    this.table = new EntryTable(this.head.entries, sections);
+    this.chains = parseChains(sections.get('chns')?.[0]);
+    this.encrypted = container.keys !== undefined;
+    this.contentId = toHex(this.head.contentId);
+    const base = sections.get('base')?.[0];
+    this.patches = base && toHex(base);
+  }
+
+  /** `undefined` if the stream is not a .jpak. */
+  static async open(
+    archive: VirtualStream,
+    context: Omit<ArchiveContext, 'nameEncoding'>,
+  ): Promise<JpakIndex | undefined> {
+    const container = await openContainer(archive, context);
+    if (!container) return undefined;
+    const index = new JpakIndex(archive, container, context.limits);
+    index.filters = await Promise.allSettled(
+      index.chains.map(({ filters }) =>
+        Promise.all(filters.map((spec) => context.plugins.createFilter(spec, container.keys))),
+      ),
+    );
+    return index;
+  }
+
+  lookUp(path: string): JpakEntry | undefined {
+    const number = this.table.find(path);
+    return number < 0 ? undefined : this.entry(path, number);
+  }
+
+  listFolder(folder: JpakEntry): JpakEntry[] {
+    enforceLimit(this.limits, 'folderDepth', partsOf(folder.path).length);
+    return this.table.children(folder.number).map((number) => this.child(folder, number));
+  }
+
+  spellingsOf(folder: JpakEntry, name: string): JpakEntry[] {
+    return this.table.spellings(folder.number, name).map((number) => this.child(folder, number));
+  }
+
+  entry(path: string, number: number): JpakEntry {
+    return new JpakEntry(this, path, number, this.table.kinds.get(number));
+  }
+
+  open(file: JpakEntry): VirtualStream {
+    enforceLimit(this.limits, 'fileSize', file.size);
+    const record = this.recordOf(file);
+    return openBlob(
+      this.slice(this.table.starts.get(file.number), storedLength(record)),
+      this.filtersOf(file),
+      record,
+    );
+  }
+
+  chainOf(file: JpakEntry): Chain {
+    const chain = this.chains[file.kind - FIRST_CHAIN];
+    if (!chain) throw corrupt('Its filter chain is not in the index');
+    return chain;
+  }
+
+  filtersOf(file: JpakEntry): Filter[] {
+    const outcome = this.filters[file.kind - FIRST_CHAIN];
+    if (outcome.status === 'rejected') throw outcome.reason;
+    return outcome.value;
+  }
+
+  recordOf(file: JpakEntry): BlobRecord {
+    return this.table.record(file.number, this.chainOf(file));
+  }
+
+  rangeOf(file: JpakEntry): ByteRange {
+    return { offset: this.table.starts.get(file.number), length: storedLength(this.recordOf(file)) };
+  }
+
+  describe(file: JpakEntry): ReturnType<ArchiveIndex['describe']> {
+    const filters = this.chainOf(file).filters.map(({ type }) => type);
+    return { size: file.size, storedSize: this.rangeOf(file).length, filters };
+  }
+
+  async hashOf(file: JpakEntry, options?: ReadOptions): Promise<string> {
+    this.hashes ??= this.openHashes();
+    return toHex(await this.hashes.read(file.number * HASH_SIZE, HASH_SIZE, options));
+  }
+
+  /** The SHA-256 of every entry, in their order. */
+  openHashes(): VirtualStream {
+    const { hashesOffset, hashesStoredSize, hashesChecksum, hashesBinding } = this.head;
+    const size = this.table.count * HASH_SIZE;
+    const stored = this.slice(hashesOffset, hashesStoredSize);
+    const record = this.encrypted
+      ? { sizes: [size, hashesStoredSize], checksum: undefined, binding: hashesBinding }
+      : { sizes: [size], checksum: hashesChecksum, binding: hashesBinding };
+    if (!this.encrypted && hashesStoredSize !== size + checksumTableSize(size))
+      throw corrupt('The hashes have a wrong size');
+    return openBlob(stored, this.container.ownFilters, record);
+  }
+
+  async findProblems(signal?: AbortSignal): Promise<string[]> {
+    const { indexOffset, indexStoredSize, extensionChecksum } = this.container.trailer;
+    const start = indexOffset + indexStoredSize;
+    const extension = new SliceStream(this.archive, start, this.archive.size - TRAILER.size - start);
+    try {
+      let checksum = 0;
+      for await (const chunk of chunksOf(extension, { signal })) checksum = runtime.crc32(chunk, checksum);
+      if (checksum !== extensionChecksum) return ['The bytes after the index fail their checksum.'];
+      for await (const chunk of chunksOf(this.openHashes(), { signal })) void chunk;
+      return [];
+    } catch (error) {
+      signal?.throwIfAborted();
+      return [`The content hashes cannot be read. ${messageOf(error)}`];
+    }
+  }
+
+  private child(folder: JpakEntry, number: number): JpakEntry {
+    const name = this.table.name(number);
+    if (!isReachableName(name)) throw corrupt('The index holds a name that no path can reach');
+    const path = joinPath(folder.path, name);
+    enforceLimit(this.limits, 'pathLength', path.length);
+    return this.entry(path, number);
+  }
+
+  private slice(offset: number, length: number): VirtualStream {
+    if (offset + length > this.container.trailer.indexOffset)
+      throw corrupt('Its bytes lie outside the archive');
+    return new SliceStream(this.archive, offset, length);
+  }
+}

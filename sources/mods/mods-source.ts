@@ -1,0 +1,307 @@
+import { disk } from '#disk';
+import { VfsError, codeOf, messageOf, quote } from '../../lib/errors.js';
+import type { FileSource } from '../../lib/file-source.js';
+import { coreOf } from '../../lib/layers/source-core.js';
+import { lastPartOf } from '../../lib/location.js';
+import { suggestNames } from '../../lib/nearest-name.js';
+import { fold } from '../../lib/paths/fold.js';
+import { Glob } from '../../lib/paths/glob.js';
+import { LITTER } from '../../lib/paths/litter.js';
+import type { StorageOptions } from '../../lib/plugins/plugin.js';
+import type { Warning } from '../../lib/source-types.js';
+import { Vfs } from '../../lib/vfs.js';
+import { absolutePath, eventualRealPath, unlessMissing } from '../hard-disk/file-system.js';
+import { HardDiskSource } from '../hard-disk/hard-disk-source.js';
+import { openStorage } from '../storage/open-storage.js';
+import { StorageSource } from '../storage/storage-source.js';
+import { applyLoadOrder, stemOf } from './load-order.js';
+import { type Candidate, findCandidates } from './mod-candidates.js';
+import { wrapperFolderOf } from './wrapper-folder.js';
+
+/** A mod that is being copied in arrives in pieces, so a rescan waits for this much quiet. */
+const QUIET_MS = 150;
+const LOAD_ORDER_FILE = 'load-order.txt';
+
+/** For `openMods`. Warnings go to `console.warn` unless there is an `onWarning`. */
+export interface ModsOptions extends StorageOptions {
+  /** A glob on names that picks the mods, such as `*.pak`. Default: every archive and subfolder. */
+  pattern?: string;
+  /** A mod that cannot be opened is an error, and not a warning. */
+  strict?: boolean;
+  /** A mod that is wrapped in one extra top folder is mounted from inside it. */
+  unwrap?: boolean;
+  /** The load-order file, which need not exist. Default: `load-order.txt` in the first folder. */
+  loadOrder?: string;
+  /** Folders or archives that are one mod each, as Steam Workshop's install folders are. */
+  items?: readonly string[];
+  /** False makes folder mods see outside changes at once, at a cost on every look-up. Default: true. */
+  snapshot?: boolean;
+  /** The game's own files. With them a wrapped mod is told more surely. */
+  game?: FileSource;
+}
+
+/** One installed mod. */
+export interface ModInfo {
+  /** Its file's or folder's name, which is its layer's too. */
+  name: string;
+  path: string;
+  enabled: boolean;
+  /** Why it is left out, if it is. */
+  error?: VfsError;
+  /** The extra top folder that it is wrapped in, if any. */
+  wrappedIn?: string;
+}
+
+interface Mod extends Candidate, Pick<ModInfo, 'error' | 'wrappedIn'> {
+  source?: FileSource;
+}
+
+/** A `Vfs` with one layer for each mod. `openMods` makes one. While it is watched, it rescans by itself. */
+export class ModsSource extends Vfs {
+  readonly #folders: string[];
+  readonly #options: ModsOptions;
+  readonly #loadOrder: string | undefined;
+  /** In load order: the last wins. */
+  #mods: Mod[] = [];
+  #disabledByFile = new Set<string>();
+  /** What `enable` and `disable` have said, which outlasts a rescan. */
+  readonly #choices = new Map<string, boolean>();
+  /** Gone or replaced, but open while a stream still reads them. */
+  readonly #retired = new Set<FileSource>();
+  #warned = new Set<string>();
+  #scanning: Promise<unknown> = Promise.resolve();
+
+  /** @internal */
+  constructor(folders: string[], options: ModsOptions) {
+    super({ name: options.name, defaultName: folders.length > 0 ? lastPartOf(folders[0]) : 'Mods' });
+    this.#folders = folders;
+    this.#options = { ...options, signal: undefined };
+    const usual = folders.length > 0 ? disk.path.join(folders[0], LOAD_ORDER_FILE) : undefined;
+    this.#loadOrder = options.loadOrder === undefined ? usual : absolutePath(options.loadOrder);
+  }
+
+  /** Every installed mod in load order, so the last wins. Disabled and broken ones are included. */
+  get mods(): ModInfo[] {
+    return this.#mods.map((mod) => {
+      const { name, path, error, wrappedIn } = mod;
+      return {
+        name,
+        path,
+        enabled: this.#isEnabled(mod),
+        ...(error && { error }),
+        ...(wrappedIn && { wrappedIn }),
+      };
+    });
+  }
+
+  /** Puts a mod back in its place. Throws the mod's own error if it is broken. */
+  enable(name: string): void {
+    const mod = this.#named(name);
+    if (mod.error) throw mod.error;
+    this.#choices.set(mod.name, true);
+    this.#arrange();
+  }
+
+  /** Takes a mod out until `enable`. The load-order file is not changed. */
+  disable(name: string): void {
+    this.#choices.set(this.#named(name).name, false);
+    this.#arrange();
+  }
+
+  /** Picks up mods that were added, removed or replaced, and the load order. If it fails, the layers stay as they were. */
+  rescan({ signal }: { signal?: AbortSignal } = {}): Promise<void> {
+    const scan = this.#scanning.then(() => this.#scan(signal));
+    this.#scanning = scan.catch(() => {});
+    return scan;
+  }
+
+  protected override startWatching(onError: (error: unknown) => void): () => Promise<void> {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const onChange = (): void => {
+      clearTimeout(timer);
+      timer = setTimeout(() => this.rescan().catch(onError), QUIET_MS);
+    };
+    const paths = [...this.#folders, ...(this.#options.loadOrder === undefined ? [] : [this.#loadOrder!])];
+    const stops = paths.map((path) =>
+      disk.watch(eventualRealPath(disk.fs, path), onChange, onError, { shallow: true }),
+    );
+    return async () => {
+      clearTimeout(timer);
+      await Promise.all(stops.map((stop) => stop()));
+    };
+  }
+
+  protected override async release(): Promise<void> {
+    await this.#scanning;
+    await super.release();
+    await Promise.all(
+      [...this.#retired, ...this.#mods.map((mod) => mod.source)].map((source) => source?.close()),
+    );
+  }
+
+  async #scan(signal: AbortSignal | undefined): Promise<void> {
+    coreOf(this).assertOpen();
+    const { items = [], pattern } = this.#options;
+    const candidates = findCandidates(
+      this.#folders,
+      items.map(absolutePath),
+      pattern === undefined ? undefined : new Glob(pattern),
+    );
+    const mods = new Map<string, Mod>();
+    const warnings: Warning[] = [];
+    let order: string[];
+    try {
+      for (const candidate of candidates.filter(({ path }) => path !== this.#loadOrder)) {
+        const mod = this.#unchanged(candidate) ?? (await this.#open(candidate, signal));
+        if (mod) mods.set(mod.name, mod);
+      }
+      coreOf(this).assertOpen();
+      const file =
+        this.#loadOrder === undefined
+          ? undefined
+          : unlessMissing(() => disk.fs.readFileSync(this.#loadOrder!));
+      const warn = (message: string): unknown =>
+        warnings.push({ message, path: this.#loadOrder, source: this.name });
+      ({ order, disabled: this.#disabledByFile } = applyLoadOrder(
+        [...mods.keys()],
+        file ?? new Uint8Array(),
+        warn,
+      ));
+    } catch (error) {
+      await Promise.all(
+        [...mods.values()].filter((mod) => !this.#mods.includes(mod)).map((mod) => mod.source?.close()),
+      );
+      throw error;
+    }
+
+    for (const mod of this.#mods) if (mod.source && mods.get(mod.name) !== mod) this.#retired.add(mod.source);
+    this.#mods = order.map((name) => mods.get(name)!);
+    this.#arrange();
+    this.#report([...this.#mods.flatMap((mod) => this.#warningFor(mod) ?? []), ...warnings]);
+    await this.#closeRetired();
+  }
+
+  /** The open mod, if the candidate is still that. An archive that is watched has followed its own rebuilds. */
+  #unchanged({ name, path, isFolder, stamp }: Candidate): Mod | undefined {
+    const mod = this.#mods.find((old) => old.name === name && old.path === path && old.isFolder === isFolder);
+    if (!mod?.source || (mod.stamp !== stamp && !coreOf(mod.source).isWatched)) return undefined;
+    if (mod.source instanceof HardDiskSource && !coreOf(mod.source).isWatched) mod.source.refresh();
+    // A folder that is still being copied in may look wrapped at first, or not yet.
+    const wrappedIn = isFolder ? wrapperFolderOf(mod.source, this.#options.game) : mod.wrappedIn;
+    return wrappedIn === mod.wrappedIn ? mod : undefined;
+  }
+
+  /** `undefined` for a stray file. */
+  async #open(candidate: Candidate, signal: AbortSignal | undefined): Promise<Mod | undefined> {
+    const { name, path, isFolder, isMeant } = candidate;
+    const { snapshot = true, strict, game } = this.#options;
+    const mod: Mod = { ...candidate };
+    try {
+      const source = isFolder
+        ? new HardDiskSource(path, { name, snapshot })
+        : await openStorage(path, { ...this.#options, name, signal });
+      mod.source = source;
+      if (source instanceof HardDiskSource || source.info.listable)
+        mod.wrappedIn = wrapperFolderOf(source, game);
+      if (!strict) coreOf(source).onMisfit = (error) => this.#leaveOut(mod, error);
+      return mod;
+    } catch (error) {
+      await mod.source?.close();
+      signal?.throwIfAborted();
+      const isStray =
+        codeOf((error as Error).cause) === 'ERR_NOT_AN_ARCHIVE' || candidate.stamp.split(':')[1] === '0';
+      if (isStray && !isMeant) return undefined;
+      if (strict) throw error;
+      return { ...candidate, error: error as VfsError };
+    }
+  }
+
+  #leaveOut(mod: Mod, error: VfsError): void {
+    mod.error = error;
+    this.#arrange();
+    this.#report([this.#warningFor(mod)!], this.#warned);
+  }
+
+  #warningFor({ name, path, error, wrappedIn }: Mod): Warning | undefined {
+    if (error)
+      return {
+        message: `The mod ${quote(name)} is left out. ${messageOf(error)}`,
+        path,
+        source: name,
+        cause: error,
+      };
+    if (wrappedIn === undefined || this.#options.unwrap) return undefined;
+    const advice = 'Move its contents up one level, or turn on the Unwrap option.';
+    const message = `The mod ${quote(name)} is wrapped in an extra top folder, ${quote(wrappedIn)}, so the game will not find its files. ${advice}`;
+    return { message, path, source: name };
+  }
+
+  /** A warning is given once, for as long as its cause lasts. */
+  #report(warnings: Warning[], stillValid = new Set<string>()): void {
+    const { onWarning = ({ message }) => console.warn(message) } = this.#options;
+    const fresh = warnings.filter(({ message }) => !this.#warned.has(message));
+    this.#warned = new Set([...stillValid, ...warnings.map(({ message }) => message)]);
+    fresh.forEach((warning) => onWarning(warning));
+  }
+
+  /** Mounts and unmounts as little as it takes, so that the mods that stay keep their watchers. */
+  #arrange(): void {
+    const wanted = this.#mods.filter((mod) => this.#isEnabled(mod));
+    for (const source of this.sources) {
+      const isOurs = this.#retired.has(source) || this.#mods.some((mod) => mod.source === source);
+      if (isOurs && !wanted.some((mod) => mod.source === source)) this.unmount(source.name);
+    }
+    wanted.forEach(({ name, source, wrappedIn }, position) => {
+      const mounted = this.sources.reverse();
+      if (mounted[position] === source) return;
+      if (mounted.includes(source!)) this.unmount(name);
+      const from = this.#options.unwrap ? wrappedIn : undefined;
+      this.mount(source!, { above: wanted[position - 1]?.name, from, exclude: LITTER });
+    });
+  }
+
+  async #closeRetired(): Promise<void> {
+    for (const source of this.#retired) {
+      if (source instanceof StorageSource && source.archive.hasOpenStreams) continue;
+      this.#retired.delete(source);
+      await source.close();
+    }
+  }
+
+  #isEnabled({ name, error }: Mod): boolean {
+    return !error && (this.#choices.get(name) ?? !this.#disabledByFile.has(name));
+  }
+
+  #named(name: string): Mod {
+    const key = fold(name);
+    const mod =
+      this.#mods.find((one) => fold(one.name) === key) ??
+      this.#mods.find((one) => fold(stemOf(one.name)) === key);
+    if (mod) return mod;
+    const names = suggestNames(
+      name,
+      this.#mods.map((one) => one.name),
+    );
+    throw new VfsError('ENOENT', `No mod is named ${quote(name)}. ${names}`, { source: this.name });
+  }
+}
+
+/** Mounts every archive and subfolder of the folders as a layer of its own. Each folder must exist. */
+export async function openMods(
+  from: string | URL | readonly (string | URL)[],
+  options: ModsOptions,
+): Promise<ModsSource> {
+  const folders = [from].flat().map(absolutePath);
+  for (const path of folders) {
+    const stats = unlessMissing(() => disk.fs.statSync(path));
+    if (stats?.isDirectory()) continue;
+    const [code, reason] = stats ? ['ENOTDIR', 'it is a file'] : ['ENOENT', 'there is no such folder'];
+    throw new VfsError(code, `Cannot look for mods in ${quote(path)}: ${reason}.`, {
+      path,
+      source: options.name,
+    });
+  }
+  const mods = new ModsSource(folders, options);
+  await mods.rescan(options);
+  return mods;
+}

@@ -1,0 +1,69 @@
+import { disk } from '#disk';
+import { VfsError, quote } from '../../lib/errors.js';
+import { formatPath, joinPath, partsOf } from '../../lib/paths/path.js';
+import type { FileSource } from '../../lib/file-source.js';
+import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
+import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
+import { FileStream } from '../hard-disk/file-stream.js';
+import { unlessMissing } from '../hard-disk/file-system.js';
+import { HardDiskSource } from '../hard-disk/hard-disk-source.js';
+import type { HostStream } from './open-archive.js';
+
+type OpenNested = (from: string | VirtualStream) => Promise<FileSource>;
+
+/** A file of an archive, whose closing closes that archive too. */
+function owning(archive: FileSource, stream: VirtualStream): VirtualStream {
+  return {
+    size: stream.size,
+    read: (offset, length, options) => stream.read(offset, length, options),
+    readSync: (offset, length) => stream.readSync!(offset, length),
+    close: () => stream.close().finally(() => archive.close()),
+  };
+}
+
+/** Opens the file at `parts` in an archive, going through any further archives on the way. Takes `archive` over. */
+async function openInside(
+  archive: FileSource,
+  parts: string[],
+  openNested: OpenNested,
+): Promise<VirtualStream> {
+  try {
+    const pathTo = (depth: number): string => formatPath(parts.slice(0, depth + 1).reduce(joinPath));
+    const depth = parts.findIndex((_, index) => archive.stat(pathTo(index))?.type === 'file');
+    const stream = owning(archive, archive.open(pathTo(depth < 0 ? parts.length : depth)));
+    const rest = parts.slice(depth + 1);
+    return rest.length === 0 ? stream : await openInside(await openNested(stream), rest, openNested);
+  } catch (error) {
+    await archive.close();
+    throw error;
+  }
+}
+
+/** Opens the file at an absolute path, which may go on inside an archive, as in `mods.zip/maps/e1.wad`. */
+export async function openOnDisk(path: string, openNested: OpenNested): Promise<HostStream> {
+  const { fs, path: paths } = disk;
+  let existing = path;
+  let stats;
+  while (!(stats = unlessMissing(() => fs.statSync(existing))) && paths.dirname(existing) !== existing) {
+    existing = paths.dirname(existing);
+  }
+  if (existing === path) {
+    if (stats?.isDirectory()) throw new VfsError('EISDIR', 'It is a folder. A HardDiskSource opens those.');
+    if (stats?.isFile()) return new FileStream(fs, path);
+    throw new VfsError('EINVAL', 'It is not a regular file.');
+  }
+  if (!stats?.isFile()) throw new VfsError('ENOENT', `There is no file at ${quote(path)}.`);
+  return openInside(
+    await openNested(existing),
+    partsOf(paths.relative(existing, path).split(paths.sep).join('/')),
+    openNested,
+  );
+}
+
+/** Opens files in a folder beside an archive, confined to it as any folder's files are. */
+export function besideFile(archivePath: string): ArchiveContext['openBeside'] {
+  return (suffix, path) => {
+    const folder = new HardDiskSource(archivePath + suffix);
+    return owning(folder, folder.open(`/${path}`));
+  };
+}

@@ -1,0 +1,66 @@
+import { disk } from '#disk';
+import type { Found } from '../../lib/found.js';
+import { hashStream } from '../../lib/streams/hash-stream.js';
+import { type FileStream, stampOf } from '../hard-disk/file-stream.js';
+import { eventualRealPath, unlessMissing } from '../hard-disk/file-system.js';
+import type { OpenArchive } from './open-archive.js';
+import type { Follow } from './storage-source.js';
+
+/** A build that is copied over the old one arrives in pieces, so it is opened only after this much quiet. */
+const QUIET_MS = 100;
+
+/** By path, something that differs when a file's contents do. Empty if the archive can no longer be read. */
+async function fingerprintsOf(archive: OpenArchive): Promise<Map<string, string>> {
+  const { index } = archive;
+  const fingerprints = new Map<string, string>();
+  const visit = async (folder: Found): Promise<void> => {
+    for (const found of index.listFolder(folder)) {
+      if (found.type === 'directory') await visit(found);
+      if (found.type !== 'file') continue;
+      const mark =
+        (await index.hashOf?.(found)) ??
+        index.describe(found).checksum ??
+        (await hashStream(archive.open(found)));
+      fingerprints.set(found.path, `${found.size}:${mark}`);
+    }
+  };
+  // A file without a fingerprint counts as changed, and its reader then learns what is wrong.
+  await visit(index.lookUp('')!).catch(() => {});
+  return fingerprints;
+}
+
+/** Follows the archive at a path. A build that cannot be opened is reported, and the last good one stays. */
+export function followFile(path: string, reopen: () => Promise<OpenArchive>): Follow {
+  return (current, swap, onError) => {
+    let fingerprints = fingerprintsOf(current());
+    let triedStamp = (current().host as FileStream).stamp;
+    let reloading: Promise<unknown> = fingerprints;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+
+    const reload = async (): Promise<void> => {
+      const stats = unlessMissing(() => disk.fs.statSync(path));
+      if (!stats || stampOf(stats) === triedStamp) return;
+      triedStamp = stampOf(stats);
+      const archive = await reopen();
+      const before = await fingerprints;
+      const after = await (fingerprints = fingerprintsOf(archive));
+      const revisions = new Map(current().index.revisions);
+      for (const file of new Set([...before.keys(), ...after.keys()])) {
+        if (before.get(file) !== after.get(file)) revisions.set(file, (revisions.get(file) ?? 0) + 1);
+      }
+      archive.index.revisions = revisions;
+      swap(archive);
+    };
+    const onChange = (): void => {
+      clearTimeout(timer);
+      timer = setTimeout(() => (reloading = reloading.then(reload).catch(onError)), QUIET_MS);
+    };
+
+    const stop = disk.watch(eventualRealPath(disk.fs, path), onChange, onError);
+    return async () => {
+      const stopping = stop();
+      clearTimeout(timer);
+      await Promise.all([stopping, reloading]);
+    };
+  };
+}

@@ -1,0 +1,123 @@
+import type { Bytes } from '../../lib/bytes.js';
+import { VfsError, codeOf } from '../../lib/errors.js';
+import type { Found } from '../../lib/found.js';
+import type { ArchiveContext, ArchiveIndex, IndexedTable } from '../../lib/plugins/archive-format.js';
+import { type ReadOptions, type VirtualStream, readNow, readSoon } from '../../lib/streams/virtual-stream.js';
+import { TableIndex } from './table-index.js';
+
+/** An archive's own bytes. A file on disk can tell whether it has been written to since it was opened. */
+export interface HostStream extends VirtualStream {
+  readonly isOverwritten?: boolean;
+}
+
+/** The cause of the error for data that no format recognises. `head` is how it begins. */
+export class NotAnArchive extends Error {
+  readonly code = 'ERR_NOT_AN_ARCHIVE';
+
+  constructor(readonly head: Uint8Array) {
+    super('No format recognises the data.');
+  }
+}
+
+/** One build of an archive. Its host stays open until both the source and the last entry stream let go of it. */
+export class OpenArchive {
+  private users = 1;
+
+  private constructor(
+    readonly host: HostStream,
+    readonly index: ArchiveIndex,
+    readonly format: string,
+    private readonly onClosed: (archive: OpenArchive) => void,
+  ) {}
+
+  /** Asks each format in turn. Takes `host` over, and closes it if none fits. */
+  static async probe(
+    host: HostStream,
+    context: ArchiveContext,
+    onClosed: (archive: OpenArchive) => void,
+  ): Promise<OpenArchive> {
+    try {
+      const { formats } = context.plugins;
+      for (const format of formats) {
+        context.signal?.throwIfAborted();
+        const table = await format.probe(host, context);
+        if (!table) continue;
+        const index = (table as IndexedTable).index ?? new TableIndex(table, host, context.limits);
+        return new OpenArchive(host, index, format.id, onClosed);
+      }
+      if (host.size === 0)
+        throw new VfsError('ERR_VFS_CORRUPT', 'The file is empty. Download or build it again.');
+      const known = formats.map((format) => format.id).join(', ');
+      throw new VfsError(
+        'ERR_VFS_UNSUPPORTED',
+        `It is not an archive of a known format (${known}), or it is cut short.`,
+        {
+          cause: new NotAnArchive(await readSoon(host, 0, 256, context)),
+        },
+      );
+    } catch (error) {
+      await host.close();
+      throw error;
+    }
+  }
+
+  get hasOpenStreams(): boolean {
+    return this.users > 1;
+  }
+
+  open(file: Found): VirtualStream {
+    const stream = new EntryStream(this, this.index.open(file));
+    this.users++;
+    return stream;
+  }
+
+  async letGo(): Promise<void> {
+    if (--this.users > 0) return;
+    this.onClosed(this);
+    await this.host.close();
+  }
+
+  /** Bytes that fail their checks in a file that has been written to are another build's, and not damage. */
+  blame(error: unknown): unknown {
+    if (codeOf(error) !== 'ERR_VFS_CORRUPT' || !this.host.isOverwritten) return error;
+    return new VfsError('ERR_VFS_CHANGED', 'The archive was overwritten while it was open. Open it again.', {
+      cause: error,
+    });
+  }
+}
+
+class EntryStream implements VirtualStream {
+  readonly size: number;
+  private closing: Promise<void> | undefined;
+
+  constructor(
+    private readonly archive: OpenArchive,
+    private readonly stream: VirtualStream,
+  ) {
+    this.size = stream.size;
+  }
+
+  read(offset?: number, length?: number, options?: ReadOptions): Promise<Bytes> {
+    return this.stream
+      .read(offset, length, options)
+      .catch((error) => Promise.reject(this.archive.blame(error)));
+  }
+
+  readSync(offset?: number, length?: number): Bytes {
+    try {
+      return readNow(this.stream, offset, length);
+    } catch (error) {
+      throw this.archive.blame(error);
+    }
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= this.end());
+  }
+
+  private async end(): Promise<void> {
+    const closing = this.stream.close();
+    await this.archive.letGo();
+    await closing;
+  }
+}

@@ -1,0 +1,127 @@
+import { FileSource, type SourceSetup } from '../../lib/file-source.js';
+import type { Found } from '../../lib/found.js';
+import { Request } from '../../lib/layers/request.js';
+import { coreOf } from '../../lib/layers/source-core.js';
+import type { ArchiveFacts, EntryDetails } from '../../lib/plugins/archive-format.js';
+import { hashStream } from '../../lib/streams/hash-stream.js';
+import type { PreloadOptions, ReadOptions, VirtualStream } from '../../lib/streams/virtual-stream.js';
+import { VfsError } from '../../lib/errors.js';
+import type { IndexedEntry } from './indexed-entry.js';
+import type { OpenArchive } from './open-archive.js';
+
+/** What a `StorageSource` says about its archive. */
+export interface StorageInfo extends ArchiveFacts {
+  /** The id of its format, such as `jpak` or `zip`. */
+  format: string;
+  /** The archive's own size in bytes. */
+  size: number;
+}
+
+/** @internal Follows an archive's file, and calls `swap` with each new build. Returns a function that stops it. */
+export type Follow = (
+  current: () => OpenArchive,
+  swap: (archive: OpenArchive) => void,
+  onError: (error: unknown) => void,
+) => () => Promise<void>;
+
+/** An archive of any format. `openStorage` makes one. While it is watched, it follows a file that is rebuilt. */
+export class StorageSource extends FileSource {
+  #archive: OpenArchive;
+  readonly #openBuilds: Set<OpenArchive>;
+  readonly #follow: Follow | undefined;
+
+  /** @internal `openBuilds` holds every build whose host is still open. */
+  constructor(archive: OpenArchive, openBuilds: Set<OpenArchive>, setup: SourceSetup, follow?: Follow) {
+    super(setup);
+    this.#archive = archive;
+    this.#openBuilds = openBuilds;
+    this.#follow = follow;
+    this.#adopt(archive);
+  }
+
+  get info(): StorageInfo {
+    const { format, host, index } = this.#archive;
+    const { encrypted, listable, contentId, patches } = index;
+    return { format, size: host.size, encrypted, listable, contentId, patches };
+  }
+
+  /** How a file is stored. Where the format records no SHA-256, the file is read for it, unless `hash` is false. */
+  details(path: string, options?: ReadOptions & { hash?: true }): Promise<EntryDetails>;
+  details(path: string, options: ReadOptions & { hash: false }): Promise<Omit<EntryDetails, 'hash'>>;
+  async details(
+    path: string,
+    options: ReadOptions & { hash?: boolean } = {},
+  ): Promise<Omit<EntryDetails, 'hash'> & { hash?: string }> {
+    const request = new Request(coreOf(this), path);
+    const file = request.file('read').found!;
+    const archive = this.#archive;
+    try {
+      const { size, storedSize, filters } = archive.index.describe(file);
+      if (options.hash === false) return { size, storedSize, filters };
+      const hash =
+        (await archive.index.hashOf?.(file, options)) ?? (await hashStream(archive.open(file), options));
+      return { size, storedSize, filters, hash };
+    } catch (error) {
+      throw request.failure('read', archive.blame(error), request.core, options.signal);
+    }
+  }
+
+  /** @internal */
+  get archive(): OpenArchive {
+    return this.#archive;
+  }
+
+  protected override get namesAreFixed(): boolean {
+    return this.#archive.index.listable;
+  }
+
+  protected lookUp(path: string): Found | undefined {
+    return this.#archive.index.lookUp(path);
+  }
+
+  protected listFolder(folder: Found): Iterable<Found> {
+    return this.#archive.index.listFolder(this.#current(folder));
+  }
+
+  protected override spellingsOf(folder: Found, name: string): readonly Found[] {
+    return this.#archive.index.spellingsOf(folder, name);
+  }
+
+  protected openFound(file: Found): VirtualStream {
+    return this.#archive.open(this.#current(file));
+  }
+
+  protected override async preloadFound(files: Found[], options: PreloadOptions): Promise<void> {
+    const { host, index } = this.#archive;
+    await host.preload?.(
+      files.flatMap((file) => index.rangeOf(this.#current(file)) ?? []),
+      options,
+    );
+  }
+
+  protected override startWatching(onError: (error: unknown) => void): () => void | Promise<void> {
+    const swap = (archive: OpenArchive): void => {
+      const old = this.#archive;
+      this.#adopt(archive);
+      this.changed();
+      old.letGo().catch(onError);
+    };
+    return this.#follow?.(() => this.#archive, swap, onError) ?? (() => {});
+  }
+
+  protected override async release(): Promise<void> {
+    await Promise.all([...this.#openBuilds].map((archive) => archive.host.close()));
+  }
+
+  #adopt(archive: OpenArchive): void {
+    this.#archive = archive;
+    this.#openBuilds.add(archive);
+    coreOf(this).lineage = { from: archive.index.patches, to: archive.index.contentId };
+  }
+
+  /** A long job such as a pack can hold names from a build that has since been replaced. */
+  #current(found: Found): Found {
+    if ((found as IndexedEntry).index === this.#archive.index) return found;
+    throw new VfsError('ERR_VFS_CHANGED', 'The archive was rebuilt in the meantime. Try again.');
+  }
+}

@@ -1,0 +1,121 @@
+import { VfsError, corrupt, quote } from '../../lib/errors.js';
+import type { Found } from '../../lib/found.js';
+import { type Limits, enforceLimit } from '../../lib/limits.js';
+import { NameTree } from '../../lib/name-tree.js';
+import { cleanPath, folderOf, partsOf } from '../../lib/paths/path.js';
+import type { ArchiveEntry, ArchiveIndex, ArchiveTable } from '../../lib/plugins/archive-format.js';
+import { SliceStream } from '../../lib/streams/slice-stream.js';
+import type { ByteRange, VirtualStream } from '../../lib/streams/virtual-stream.js';
+import { IndexedEntry } from './indexed-entry.js';
+
+class TableEntry extends IndexedEntry {
+  constructor(
+    index: ArchiveIndex,
+    path: string,
+    readonly entry: ArchiveEntry,
+  ) {
+    super(index, path, entry.type ?? 'file', entry.size ?? 0);
+  }
+
+  get modified(): Date | undefined {
+    return this.entry.modified;
+  }
+}
+
+/** The clean path, or `undefined` for a name that would lead out of the archive on some system. */
+function pathInside(name: string): string | undefined {
+  try {
+    return /^[a-z]:[/\\]/i.test(name) ? undefined : cleanPath(name);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Does for every format what is the same in all: the tree, implied folders, unsafe names, limits and ranges. */
+export class TableIndex implements ArchiveIndex<TableEntry> {
+  readonly encrypted: boolean;
+  readonly listable: boolean;
+  private readonly names = new NameTree((path) => new TableEntry(this, path, { path, type: 'directory' }));
+  readonly leftOut: string[] = [];
+
+  constructor(
+    private readonly table: ArchiveTable,
+    private readonly archive: VirtualStream,
+    private readonly limits: Limits,
+  ) {
+    this.encrypted = table.encrypted ?? false;
+    this.listable = !table.find;
+    let count = 0;
+    for (const entry of table.entries) {
+      enforceLimit(limits, 'entries', ++count);
+      this.add(entry);
+    }
+    for (const problem of table.problems ?? []) this.leftOut.push(problem);
+  }
+
+  lookUp(path: string): TableEntry | undefined {
+    const entry = path === '' ? undefined : this.table.find?.(path);
+    return entry ? new TableEntry(this, path, entry) : this.names.get(path);
+  }
+
+  listFolder(folder: Found): TableEntry[] {
+    if (this.listable) return this.names.list(folder.path);
+    throw new VfsError(
+      'ERR_VFS_UNSUPPORTED',
+      'The archive stores no names, so it cannot be listed. Its files can be read by name only.',
+    );
+  }
+
+  spellingsOf(folder: Found, name: string): readonly TableEntry[] {
+    return this.names.spellings(folder.path, name);
+  }
+
+  open(file: TableEntry): VirtualStream {
+    const { entry, size } = file;
+    enforceLimit(this.limits, 'fileSize', size);
+    if (entry.open) return entry.open(this.archive);
+    const { offset = 0 } = entry;
+    if (!(offset >= 0 && size >= 0 && offset + size <= this.archive.size))
+      throw corrupt('Its bytes lie outside the archive');
+    return new SliceStream(this.archive, offset, size);
+  }
+
+  rangeOf({ entry, size }: TableEntry): ByteRange | undefined {
+    return entry.offset === undefined
+      ? undefined
+      : { offset: entry.offset, length: (entry.headerSize ?? 0) + (entry.storedSize ?? size) };
+  }
+
+  describe({ entry, size }: TableEntry): ReturnType<ArchiveIndex['describe']> {
+    return {
+      size,
+      storedSize: entry.storedSize ?? size,
+      filters: [...(entry.filters ?? [])],
+      checksum: entry.checksum,
+    };
+  }
+
+  async findProblems(): Promise<readonly string[]> {
+    return this.leftOut;
+  }
+
+  private add(entry: ArchiveEntry): void {
+    enforceLimit(this.limits, 'pathLength', entry.path.length);
+    const path = pathInside(entry.path);
+    if (path === undefined) return this.leaveOut(entry.path, 'its name would leave the root');
+    if (path.length > this.limits.folderDepth)
+      enforceLimit(this.limits, 'folderDepth', partsOf(path).length - 1);
+    const isFolder = entry.type === 'directory';
+    if (this.names.get(path)?.type === 'directory') {
+      return isFolder ? undefined : this.leaveOut(entry.path, 'a folder has the same name');
+    }
+    let parent = isFolder ? path : folderOf(path);
+    while (!this.names.get(parent)) parent = folderOf(parent);
+    if (this.names.get(parent)!.type === 'file') this.leaveOut(parent, 'a folder has the same name');
+    this.names.set(new TableEntry(this, path, entry));
+  }
+
+  private leaveOut(name: string, reason: string): void {
+    this.leftOut.push(`${quote(name)} is not mounted: ${reason}.`);
+  }
+}

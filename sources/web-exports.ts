@@ -1,0 +1,1 @@
+export type { HttpOptions } from './http/http-options.js';
