@@ -19,7 +19,7 @@ export default {
     ],
   },
   moduleNameMapper: {
-    '^#(aes|digest|disk|runtime|yauzl|zlib)$': '<rootDir>/lib/platform/node/$1.ts',
+    '^#(aes|digest|disk|legacy-crypto|runtime|yauzl|zip-writer|zlib)$': '<rootDir>/lib/platform/node/$1.ts',
     '^jade-vfs$': '<rootDir>/index.ts',
     '^jade-vfs/engine$': '<rootDir>/engine/index.ts',
     '^jade-vfs/(jpath|testing|service-worker)$': '<rootDir>/$1.ts',
