@@ -1,19 +1,117 @@
-import { VfsError } from '../lib/errors.js';
+import type { Configuration, DeclaredSource } from '../lib/configuration/declarations.js';
+import { decodeXml } from '../lib/configuration/decode-xml.js';
+import { NamedValues, type ValueOptions } from '../lib/configuration/named-values.js';
+import { parseXml } from '../lib/configuration/parse-xml.js';
+import { checkAt, describePosition } from '../lib/configuration/position.js';
+import { readConfiguration } from '../lib/configuration/read-configuration.js';
+import { VfsError, codeOf, explain, quote } from '../lib/errors.js';
+import type { FileSource } from '../lib/file-source.js';
+import { coreOf } from '../lib/layers/source-core.js';
+import { resolveLimits } from '../lib/limits.js';
 import type { CommonOptions } from '../lib/plugins/plugin.js';
-import type { Secret } from '../lib/secret.js';
-import type { Vfs } from '../lib/vfs.js';
+import { PluginSet } from '../lib/plugins/plugin-set.js';
+import { Vfs } from '../lib/vfs.js';
+import { checkPatches } from './check-patches.js';
+import { Origin } from './configuration/origin.js';
+import { SourceOpener, definePaths } from './configuration/source-opener.js';
 import type { HttpOptions } from './http/http-options.js';
+import { isLocation } from './storage/open-storage.js';
 
-/** For `loadVfs`. */
-export interface LoadOptions extends CommonOptions, HttpOptions {
-  /** The values of the names that `Secret` attributes give. The environment is asked after these. */
-  secrets?: Record<string, Secret>;
-  /** Serves every `Secret` that has no value otherwise. */
-  secret?: Secret;
-  /** The values of `${NAME}`. */
-  variables?: Record<string, string>;
+/** For `loadVfs`. Warnings go to `console.warn` unless there is an `onWarning`. */
+export interface LoadOptions extends CommonOptions, HttpOptions, ValueOptions {
+  /** The name of the `Vfs`, for mounting it in another. */
+  name?: string;
 }
 
+interface OpenSource {
+  declared: DeclaredSource;
+  source: FileSource;
+}
+
+type Opening = Promise<OpenSource | undefined>;
+
+const familyOf = ({ source }: OpenSource): FileSource[] =>
+  coreOf(source)
+    .family()
+    .map((core) => core.source);
+
+/** Those that open, once all have succeeded or failed. */
+async function thoseOpen(openings: readonly Opening[]): Promise<OpenSource[]> {
+  const results = await Promise.allSettled(openings);
+  return results.flatMap((result) => (result.status === 'fulfilled' && result.value) || []);
+}
+
+/** The layers as they look from a folder. The view does not own them. */
+function viewOf(layers: readonly OpenSource[], folder: string | undefined): Vfs {
+  const view = new Vfs();
+  for (const { source, declared } of layers) {
+    // A holder each, so that the view never numbers a source's default name.
+    const holder = new Vfs();
+    holder.mount(source, { ...declared.mount, keepOpen: true });
+    view.mount(holder, { from: folder });
+  }
+  return view;
+}
+
+/** Starts them all at once. Each may wait for those below it. */
+function openAll(sources: readonly DeclaredSource[], opener: SourceOpener): Opening[] {
+  const openings: Opening[] = [];
+  for (const declared of [...sources].reverse()) {
+    const lower = [...openings];
+    const below = async (): Promise<Vfs> => viewOf(await thoseOpen(lower), declared.mount.at);
+    openings.unshift(opener.open(declared, below).then((source) => source && { source, declared }));
+  }
+  return openings;
+}
+
+async function checkBases(vfs: Vfs, layers: readonly OpenSource[], signal?: AbortSignal): Promise<void> {
+  const except = layers.filter(({ declared }) => !declared.checkBase).flatMap(familyOf);
+  try {
+    await checkPatches(vfs, { except, signal });
+  } catch (error) {
+    const { source: name, message } = error as VfsError;
+    const culprit = layers.find((layer) => familyOf(layer).some((source) => source.name === name));
+    if (!culprit) throw error;
+    const advised = new VfsError('ERR_VFS_CHANGED', `${message} CheckBase="false" on the patch does that.`);
+    const reason = codeOf(error) === 'ERR_VFS_CHANGED' ? advised : error;
+    throw explain(reason, describePosition(culprit.declared.at), { source: name });
+  }
+}
+
+async function build(configuration: Configuration, opener: SourceOpener, options: LoadOptions): Promise<Vfs> {
+  const vfs = new Vfs({ name: options.name });
+  definePaths(vfs, configuration.paths);
+  const openings = openAll(configuration.sources, opener);
+  const layers = await thoseOpen(openings);
+  try {
+    options.signal?.throwIfAborted();
+    // The first failure in the file is reported, whichever came first in time.
+    for (const opening of openings) await opening;
+    for (const { source, declared } of layers) checkAt(declared.at, () => vfs.mount(source, declared.mount));
+    await checkBases(vfs, layers, options.signal);
+    return vfs;
+  } catch (error) {
+    await Promise.allSettled(layers.map(({ source }) => source.close()));
+    throw error;
+  }
+}
+
+/** Builds a `Vfs` from the XML at a path or URL, with the types in `options.plugins`. A failure leaves nothing open. */
 export async function loadVfs(location: string | URL, options: LoadOptions): Promise<Vfs> {
-  throw new VfsError('ERR_VFS_UNSUPPORTED', `Loading ${location} is not built yet.`, { cause: options });
+  if (!isLocation(location) || /^\s*</.test(String(location))) {
+    throw new VfsError('EINVAL', 'A configuration is loaded from the path or URL of its XML file.');
+  }
+  const { signal, onWarning = ({ message }) => console.warn(message) } = options;
+  signal?.throwIfAborted();
+  const limits = resolveLimits(options.limits);
+  const plugins = new PluginSet(options.plugins);
+  const origin = new Origin(location);
+  const { file } = origin;
+  const bytes = await origin.read(limits, { ...options, onProgress: undefined }).catch((error) => {
+    throw explain(error, `Cannot read the configuration ${quote(file)}`, { path: file }, signal);
+  });
+  const values = new NamedValues(options, origin.isRemote);
+  const elements = parseXml(decodeXml(bytes, file, onWarning), file, limits);
+  const configuration = readConfiguration(elements, file, plugins, values);
+  return build(configuration, new SourceOpener(origin, plugins, values, options), options);
 }
