@@ -1,0 +1,32 @@
+import { writeFileSync } from 'node:fs';
+import type { Command } from 'commander';
+import { VfsError, generateKey } from '../../index.js';
+import type { CliContext } from '../cli-context.js';
+
+function saveKey(key: string, path: string): void {
+  try {
+    writeFileSync(path, `${key}\n`, { flag: 'wx', mode: 0o600, flush: true });
+  } catch (cause) {
+    const { code = 'EIO', message } = cause as NodeJS.ErrnoException;
+    const reason =
+      code === 'EEXIST' ? 'it exists, and may be the only key to an archive. Name a new file' : message;
+    throw new VfsError(code, `Cannot write "${path}": ${reason}.`, { path, cause });
+  }
+}
+
+/** `jade-vfs keygen` */
+export function addKeygenCommand(program: Command, cli: CliContext): void {
+  program
+    .command('keygen')
+    .summary('make a random key')
+    .description('Prints a new random key. An archive opens at once with a key; a password takes a moment.')
+    .option('-o, --output <file>', 'save it in a new file that only you can read')
+    .action(({ output }: { output?: string }) => {
+      const key = generateKey();
+      if (output === undefined) return cli.print({ key }, [key]);
+      saveKey(key, output);
+      cli.print({ output }, [
+        `Saved a new key in ${output}. Keep a copy: nothing else opens what it encrypts.`,
+      ]);
+    });
+}

@@ -1,0 +1,59 @@
+import type { CommanderError } from 'commander';
+import { type FileSource, VfsError } from '../index.js';
+import type { Terminal } from './terminal.js';
+
+/** A command line that cannot be right, whatever is on the disk. Its exit status is 2. */
+export class UsageError extends Error {
+  readonly code = 'ERR_USAGE';
+
+  /** Commander's complaint as a sentence, with where to find the help. */
+  static fromCommander(error: CommanderError, command: string): UsageError {
+    const [, complaint, suggestion] = /^(?:error: )?(.*?)\.?(?:\n\((Did you mean .*)\))?$/s.exec(
+      error.message,
+    )!;
+    const sentence = `${complaint[0].toUpperCase()}${complaint.slice(1)}.`;
+    return new UsageError([sentence, suggestion, `See "${command} --help".`].filter(Boolean).join(' '));
+  }
+}
+
+/** The same failure, with one more sentence that only the command line can give. */
+export function withAdvice(error: VfsError, advice: string): VfsError {
+  const { code, message, path, source, cause } = error;
+  return new VfsError(code, `${message} ${advice}`, { path, source, cause });
+}
+
+/** Whether a thrown value is the library's error with this code. */
+export function hasCode(error: unknown, code: string): error is VfsError {
+  return error instanceof VfsError && error.code === code;
+}
+
+/** Runs `use`, and if it misses one of `paths`, names the file that was most likely meant. */
+export async function suggesting<T>(
+  source: FileSource,
+  paths: readonly string[],
+  use: () => T | Promise<T>,
+): Promise<T> {
+  try {
+    return await use();
+  } catch (error) {
+    if (!hasCode(error, 'ENOENT') || !paths.includes(error.path!)) throw error;
+    const suggestion = source.suggest(error.path!);
+    if (suggestion === undefined) throw error;
+    throw Object.assign(withAdvice(error, `Did you mean "${suggestion}"?`), { suggestion });
+  }
+}
+
+/** Prints a failure, and gives its exit status. */
+export function reportFailure(error: unknown, terminal: Terminal): number {
+  const { code, message = String(error), path, source, suggestion, stack } = Object(error);
+  terminal.note(`error: ${message}`);
+  // Every failure that was foreseen has a code. For the rest, the stack is what a bug report needs.
+  if (code === undefined && typeof stack === 'string') {
+    stack
+      .split('\n')
+      .filter((line) => /^\s+at /.test(line))
+      .forEach((line) => terminal.note(line));
+  }
+  terminal.print({ error: { code: code ?? 'ERR_UNEXPECTED', message, path, source, suggestion } }, []);
+  return error instanceof UsageError ? 2 : 1;
+}

@@ -1,0 +1,100 @@
+import {
+  type FileSource,
+  type OpenSourceOptions,
+  type Plugin,
+  type Secret,
+  VfsError,
+  openSource,
+} from '../index.js';
+import type { CliContext } from './cli-context.js';
+import { hasCode, withAdvice } from './failure.js';
+import type { GlobalOptions } from './global-options.js';
+import { loadPlugin } from './load-plugin.js';
+import { readSecretFile } from './secret-file.js';
+import { askHidden, canPrompt } from './secret-prompt.js';
+import type { Terminal } from './terminal.js';
+
+const PROMPTS = 3;
+const HOW_TO_GIVE_A_SECRET = 'Set JADE_VFS_SECRET, use --secret-file, or run this in a terminal to be asked.';
+
+/** One run of the command: its plugins, its secret and its output. */
+export class Invocation implements CliContext {
+  /** Set by a command that prints its result as usual, but has found a fault. */
+  failed = false;
+  secret: Secret | undefined;
+  /** Where the secret is from, unless it was typed. */
+  readonly #secretOrigin: string | undefined;
+
+  private constructor(
+    private readonly options: GlobalOptions,
+    readonly plugins: readonly Plugin[],
+    readonly terminal: Terminal,
+    readonly signal: AbortSignal,
+  ) {
+    const { secretFile } = options;
+    // A build server sets a secret that it does not have to the empty text.
+    this.secret =
+      secretFile === undefined ? process.env.JADE_VFS_SECRET || undefined : readSecretFile(secretFile);
+    this.#secretOrigin = this.secret && (secretFile === undefined ? 'JADE_VFS_SECRET' : `"${secretFile}"`);
+  }
+
+  static async start(options: GlobalOptions, terminal: Terminal, signal: AbortSignal): Promise<Invocation> {
+    const plugins = [];
+    for (const name of options.plugin ?? []) plugins.push(await loadPlugin(name));
+    return new Invocation(options, plugins, terminal, signal);
+  }
+
+  get openOptions(): OpenSourceOptions {
+    const { plugins, secret, signal, options, terminal } = this;
+    const { var: variables, nameEncoding } = options;
+    return { plugins, secret, signal, variables, nameEncoding, onWarning: terminal.warn };
+  }
+
+  open(source: string): Promise<FileSource> {
+    return this.unlock(source, (options) => openSource(source, options));
+  }
+
+  /** Opens a `<source>` argument for as long as `use` runs. */
+  async withSource<T>(location: string, use: (source: FileSource) => Promise<T> | T): Promise<T> {
+    const source = await this.open(location);
+    try {
+      return await use(source);
+    } finally {
+      await source.close();
+    }
+  }
+
+  /** Runs `open`, and again with a secret from the prompt if it needs one and none was given. */
+  async unlock<T>(name: string, open: (options: OpenSourceOptions) => Promise<T>): Promise<T> {
+    for (let asked = 0; ; asked++) {
+      try {
+        return await open(this.openOptions);
+      } catch (error) {
+        if (!hasCode(error, 'ERR_VFS_SECRET') || asked === PROMPTS) throw error;
+        if (this.#secretOrigin)
+          throw withAdvice(error, `The command's secret is from ${this.#secretOrigin}.`);
+        if (!canPrompt()) throw withAdvice(error, HOW_TO_GIVE_A_SECRET);
+        if (asked > 0) this.terminal.note(error.message);
+        [this.secret] = await askHidden([`Password or key for "${name}"`], this.signal);
+      }
+    }
+  }
+
+  /** The secret to encrypt with. A new one is typed twice, since a slip would lock the archive for good. */
+  async secretForWriting(name: string): Promise<Secret> {
+    if (this.secret) return this.secret;
+    if (!canPrompt())
+      throw new VfsError('ERR_VFS_SECRET', `Encrypting needs a secret. ${HOW_TO_GIVE_A_SECRET}`);
+    const [secret, again] = await askHidden([`New password or key for "${name}"`, 'Once more'], this.signal);
+    if (secret === again) return secret;
+    throw new VfsError('ERR_VFS_SECRET', 'The two do not match. Nothing was written.');
+  }
+
+  print(value: unknown, lines: readonly string[]): void {
+    this.terminal.print(value, lines);
+  }
+
+  warn(message: string): void {
+    this.terminal.note(`warning: ${message}`);
+  }
+}

@@ -1,0 +1,77 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { addGuiCommand } from './commands/gui.js';
+import { addKeygenCommand } from './commands/keygen.js';
+import { addServeCommand } from './commands/serve.js';
+import { UsageError, reportFailure } from './failure.js';
+import { addGlobalOptions, readGlobalOptions } from './global-options.js';
+import { Interruption } from './interruption.js';
+import { Invocation } from './invocation.js';
+import { Terminal } from './terminal.js';
+
+const COMMANDS = [addServeCommand, addGuiCommand, addKeygenCommand];
+
+const OVERVIEW = `
+A <source> is a folder, an archive, a URL or a configuration XML.
+The secret comes from --secret-file, from JADE_VFS_SECRET, or from a prompt.
+Exit status: 0, 1 for a failure, 2 for wrong usage.
+
+Examples:
+  jade-vfs pack assets -o base.jpak --encrypt
+  jade-vfs diff base.jpak assets -o patch-1.jpak --encrypt
+  jade-vfs which configuration.xml textures/hero.png
+  jade-vfs help pack`;
+
+function version(): string {
+  return JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8')).version;
+}
+
+function createProgram(cli: Invocation): Command {
+  const program = addGlobalOptions(new Command('jade-vfs'))
+    .description("Packs, inspects, patches and serves a game's files.")
+    .option('-V, --version', 'print the version')
+    .on('option:version', () => {
+      cli.print({ version: version() }, [version()]);
+      throw new CommanderError(0, 'commander.version', '');
+    })
+    .addHelpText('after', OVERVIEW)
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  COMMANDS.forEach((addCommand) => addCommand(program, cli));
+  return program;
+}
+
+/** Commander ends every parse that runs no action by throwing, `--help` included. */
+async function execute(args: string[], cli: Invocation): Promise<void> {
+  const program = createProgram(cli);
+  let command = 'jade-vfs';
+  program.hook('preSubcommand', (_, chosen) => void (command += ` ${chosen.name()}`));
+  try {
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return;
+    if (error.code === 'commander.help') throw new UsageError('Name one of these commands.');
+    throw UsageError.fromCommander(error, command);
+  }
+}
+
+/** Runs one command line, and gives its exit status. */
+export async function run(args: string[]): Promise<number> {
+  const terminal = new Terminal(args.includes('--json'));
+  const interruption = new Interruption();
+  try {
+    const options = readGlobalOptions(args);
+    terminal.json = options.json ?? false;
+    const cli = await Invocation.start(options, terminal, interruption.signal);
+    interruption.listen();
+    await execute(args, cli);
+    await terminal.flush();
+    return cli.failed ? 1 : 0;
+  } catch (error) {
+    if (!interruption.signal.aborted) return reportFailure(error, terminal);
+    reportFailure(interruption.signal.reason, terminal);
+    return interruption.passOn();
+  }
+}
