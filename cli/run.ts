@@ -1,15 +1,38 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import { addCatCommand } from './commands/cat.js';
+import { addConflictsCommand } from './commands/conflicts.js';
+import { addDiffCommand } from './commands/diff.js';
+import { addExtractCommand } from './commands/extract.js';
 import { addGuiCommand } from './commands/gui.js';
+import { addInfoCommand } from './commands/info.js';
 import { addKeygenCommand } from './commands/keygen.js';
+import { addListCommand } from './commands/list.js';
+import { addPackCommand } from './commands/pack.js';
 import { addServeCommand } from './commands/serve.js';
+import { addVerifyCommand } from './commands/verify.js';
+import { addWhichCommand } from './commands/which.js';
 import { UsageError, reportFailure } from './failure.js';
 import { addGlobalOptions, readGlobalOptions } from './global-options.js';
 import { Interruption } from './interruption.js';
 import { Invocation } from './invocation.js';
+import { describePlugins } from './plugin-help.js';
 import { Terminal } from './terminal.js';
 
-const COMMANDS = [addServeCommand, addGuiCommand, addKeygenCommand];
+const COMMANDS = [
+  addPackCommand,
+  addDiffCommand,
+  addListCommand,
+  addInfoCommand,
+  addCatCommand,
+  addExtractCommand,
+  addVerifyCommand,
+  addWhichCommand,
+  addConflictsCommand,
+  addServeCommand,
+  addGuiCommand,
+  addKeygenCommand,
+];
 
 const OVERVIEW = `
 A <source> is a folder, an archive, a URL or a configuration XML.
@@ -34,6 +57,7 @@ function createProgram(cli: Invocation): Command {
       cli.print({ version: version() }, [version()]);
       throw new CommanderError(0, 'commander.version', '');
     })
+    .addHelpText('after', () => describePlugins(cli.plugins))
     .addHelpText('after', OVERVIEW)
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {} })
@@ -59,8 +83,8 @@ async function execute(args: string[], cli: Invocation): Promise<void> {
 
 /** Runs one command line, and gives its exit status. */
 export async function run(args: string[]): Promise<number> {
-  const terminal = new Terminal(args.includes('--json'));
   const interruption = new Interruption();
+  const terminal = new Terminal(args.includes('--json'), interruption.signal);
   try {
     const options = readGlobalOptions(args);
     terminal.json = options.json ?? false;

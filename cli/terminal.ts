@@ -10,7 +10,10 @@ export class Terminal {
   #lastWrite: Promise<unknown> = Promise.resolve();
   #failure: NodeJS.ErrnoException | undefined;
 
-  constructor(public json: boolean) {
+  constructor(
+    public json: boolean,
+    private readonly signal: AbortSignal,
+  ) {
     // A failed write also reaches its callback. Without a listener it would end the process.
     process.stdout.on('error', () => {});
     process.stderr.on('error', () => {});
@@ -19,7 +22,12 @@ export class Terminal {
   /** Waits until the reader has taken the data. False means that it takes no more, and `flush` says if that is a fault. */
   write(data: string | Uint8Array): Promise<boolean> {
     const writing = new Promise<boolean>((resolve) => {
+      // A reader that has stalled must not hold up Ctrl-C.
+      const giveUp = (): void => resolve(false);
+      if (this.signal.aborted) giveUp();
+      this.signal.addEventListener('abort', giveUp);
       process.stdout.write(data, (error) => {
+        this.signal.removeEventListener('abort', giveUp);
         this.#failure ??= error ?? undefined;
         resolve(!this.#failure);
       });

@@ -1,0 +1,27 @@
+import type { Command } from 'commander';
+import type { Invocation } from '../invocation.js';
+import { asLayers, partRows, partsOf } from '../providers.js';
+import { count, table } from '../wording.js';
+
+/** `jade-vfs conflicts` */
+export function addConflictsCommand(program: Command, cli: Invocation): void {
+  program
+    .command('conflicts')
+    .summary('show the files that several layers have')
+    .description(
+      'Prints every file that more than one layer has or deletes, with those layers, winner first.',
+    )
+    .argument('<config.xml>', 'a configuration XML')
+    .action((from: string) =>
+      cli.withSource(from, (source) => {
+        const conflicts = asLayers(source)
+          .conflicts()
+          .map(({ path, layers }) => ({ path, layers: partsOf(layers) }));
+        const lines = conflicts.flatMap(({ path, layers }) => [
+          path,
+          ...table(partRows(layers), { indent: '  ' }),
+        ]);
+        cli.print(conflicts, [...lines, `${count(conflicts.length, 'conflict')}.`]);
+      }),
+    );
+}

@@ -1,0 +1,73 @@
+import type { Command } from 'commander';
+import { type Comparison, type FileSource, compare, diff } from '../../index.js';
+import {
+  type ArchiveFlags,
+  type ArchivePlan,
+  addArchiveOptions,
+  checkUsage,
+  planArchive,
+  printSummary,
+  writingOptions,
+} from '../archive-options.js';
+import type { Invocation } from '../invocation.js';
+import { firstFew } from '../wording.js';
+
+type Versions = [older: FileSource, newer: FileSource];
+
+const KINDS = ['added', 'changed', 'deleted'] as const;
+
+function changesOf(comparison: Comparison): string[] {
+  return KINDS.flatMap((kind) => comparison[kind].map((path) => `${kind.padEnd(7)}  ${path}`));
+}
+
+function tallyOf(comparison: Comparison): string {
+  if (comparison.from === comparison.to) return 'The two versions are equal.';
+  return `${KINDS.map((kind) => `${comparison[kind].length} ${kind}`).join(', ')}.`;
+}
+
+async function showChanges(
+  versions: Versions,
+  exclude: string[] | undefined,
+  cli: Invocation,
+): Promise<void> {
+  const comparison = await cli.terminal.withProgress('Comparing', (onProgress) =>
+    compare(...versions, { ...cli.openOptions, exclude, onProgress }),
+  );
+  cli.print({ ...comparison, warnings: cli.terminal.warnings }, [
+    ...changesOf(comparison),
+    tallyOf(comparison),
+  ]);
+}
+
+async function writePatch(versions: Versions, plan: ArchivePlan, cli: Invocation): Promise<void> {
+  const options = await writingOptions(plan, versions, cli);
+  const result = await cli.terminal.withProgress('Making the patch', (onProgress) =>
+    diff(...versions, plan.output, { ...options, onProgress }),
+  );
+  printSummary(plan, result, [tallyOf(result), ...firstFew(changesOf(result))], cli);
+}
+
+/** `jade-vfs diff` */
+export function addDiffCommand(program: Command, cli: Invocation): void {
+  const command = program
+    .command('diff')
+    .summary('write the patch between two versions')
+    .description(
+      'Writes a patch of added and changed files and deletion marks. Mounted over <old>, it reads as <new>.',
+    )
+    .argument('<old>', 'the version that players have: a folder, an archive, a URL or a configuration XML')
+    .argument('<new>', 'the version to bring them to')
+    .option('-o, --output <file>', 'the patch to write')
+    .option('--dry-run', 'list the changes and write nothing');
+  addArchiveOptions(command, cli).action(
+    async (older: string, newer: string, flags: ArchiveFlags & { dryRun?: boolean }) => {
+      const plan = flags.dryRun ? undefined : planArchive(flags);
+      if (plan) await checkUsage(plan, cli);
+      await cli.withSource(older, (first) =>
+        cli.withSource(newer, (second) =>
+          plan ? writePatch([first, second], plan, cli) : showChanges([first, second], flags.exclude, cli),
+        ),
+      );
+    },
+  );
+}

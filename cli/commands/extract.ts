@@ -1,0 +1,28 @@
+import type { Command } from 'commander';
+import { extract } from '../../index.js';
+import { suggesting } from '../failure.js';
+import type { Invocation } from '../invocation.js';
+import { count, elapsed, formatSize } from '../wording.js';
+
+/** `jade-vfs extract` */
+export function addExtractCommand(program: Command, cli: Invocation): void {
+  program
+    .command('extract')
+    .summary('write the files of a source into a folder')
+    .description('Writes the files of a source into a folder, and never outside it.')
+    .argument('<source>', 'a folder, an archive, a URL or a configuration XML')
+    .argument('[paths...]', 'only these files, folders or globs')
+    .requiredOption('-o, --output <folder>', 'the folder to write into; it is made if it is missing')
+    .option('--force', 'overwrite files that are there')
+    .action((from: string, wanted: string[], { output, force }: { output: string; force?: boolean }) =>
+      cli.withSource(from, async (source) => {
+        const options = { ...cli.openOptions, force, paths: wanted.length > 0 ? wanted : undefined };
+        const { files, size } = await cli.terminal.withProgress('Extracting', (onProgress) =>
+          suggesting(source, wanted, () => extract(source, output, { ...options, onProgress })),
+        );
+        cli.print({ output, files, size, warnings: cli.terminal.warnings }, [
+          `Extracted ${count(files, 'file')} (${formatSize(size)}) into ${output} in ${elapsed()}.`,
+        ]);
+      }),
+    );
+}

@@ -1,0 +1,94 @@
+import { statSync } from 'node:fs';
+import type { Command } from 'commander';
+import { type FileSource, openProject, pack } from '../../index.js';
+import {
+  type ArchiveFlags,
+  type ArchivePlan,
+  addArchiveOptions,
+  checkUsage,
+  planArchive,
+  printSummary,
+  writingOptions,
+} from '../archive-options.js';
+import type { Invocation } from '../invocation.js';
+import { readTraceOrder } from '../trace-order.js';
+import { count, firstFew } from '../wording.js';
+
+interface PackFlags extends ArchiveFlags {
+  format?: string;
+  update?: boolean;
+  order?: string;
+}
+
+const EXAMPLES = `
+Examples:
+  jade-vfs pack assets -o base.jpak --encrypt --exclude "*.psd"
+  jade-vfs pack assets -o base.jpak --filter deflate:level=9 --rule "*.ogg=none"
+  jade-vfs pack old.zip -o new.jpak
+  jade-vfs pack project.json`;
+
+function isProject(from: string): boolean {
+  return /\.json$/i.test(from) && !statSync(from, { throwIfNoEntry: false })?.isDirectory();
+}
+
+async function planPack(
+  flags: PackFlags,
+  cli: Invocation,
+  project?: Partial<ArchivePlan>,
+): Promise<ArchivePlan> {
+  const plan = planArchive(flags, project);
+  const { options } = plan;
+  options.format = flags.format ?? options.format;
+  options.update = flags.update;
+  await checkUsage(plan, cli);
+  if (flags.order !== undefined) options.order = readTraceOrder(flags.order);
+  return plan;
+}
+
+function describeUnread(unread: string[] | undefined): string[] {
+  if (!unread) return [];
+  if (unread.length === 0) return ['Every file was read in the trace.'];
+  return [
+    `Never read in the trace, and laid out last: ${count(unread.length, 'file')}.`,
+    ...firstFew(unread),
+  ];
+}
+
+async function write(source: FileSource, plan: ArchivePlan, cli: Invocation): Promise<void> {
+  const options = await writingOptions(plan, [source], cli);
+  const result = await cli.terminal.withProgress('Packing', (onProgress) =>
+    pack(source, plan.output, { ...options, onProgress }),
+  );
+  printSummary(plan, result, describeUnread(result.unordered), cli);
+}
+
+async function packProject(file: string, flags: PackFlags, cli: Invocation): Promise<void> {
+  const project = await cli.unlock(file, (options) => openProject(file, options));
+  try {
+    await write(project.source, await planPack(flags, cli, project), cli);
+  } finally {
+    await project.source.close();
+  }
+}
+
+/** `jade-vfs pack` */
+export function addPackCommand(program: Command, cli: Invocation): void {
+  const command = program
+    .command('pack')
+    .summary('write a source or a project as one archive')
+    .description(
+      'Writes all that a reader of the source sees as one archive. If it fails, the previous archive stays whole.',
+    )
+    .argument('<source>', 'a folder, an archive, a URL, a configuration XML or a project.json')
+    .option('-o, --output <file>', 'the archive to write; a project may name its own');
+  addArchiveOptions(command, cli)
+    .option('--format <id>', 'the kind of archive (default: jpak)')
+    .option('--update', 'keep the stored bytes of files that the archive holds already')
+    .option('--order <trace.json>', 'lay files out in the order in which a trace first reads them')
+    .addHelpText('after', EXAMPLES)
+    .action(async (from: string, flags: PackFlags) => {
+      if (isProject(from)) return packProject(from, flags, cli);
+      const plan = await planPack(flags, cli);
+      await cli.withSource(from, (source) => write(source, plan, cli));
+    });
+}

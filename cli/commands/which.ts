@@ -1,0 +1,25 @@
+import type { Command } from 'commander';
+import { suggesting } from '../failure.js';
+import type { Invocation } from '../invocation.js';
+import { asLayers, partRows, partsOf } from '../providers.js';
+import { table } from '../wording.js';
+
+/** `jade-vfs which` */
+export function addWhichCommand(program: Command, cli: Invocation): void {
+  program
+    .command('which')
+    .summary('show which layer serves a file')
+    .description(
+      'Prints every layer that has or deletes a path, winner first. Exits with 1 if there is none.',
+    )
+    .argument('<config.xml>', 'a configuration XML, or any other source')
+    .argument('<path>', 'the file, plain or through a defined path')
+    .action((from: string, path: string) =>
+      cli.withSource(from, async (source) => {
+        const parts = partsOf(asLayers(source).which(path));
+        // Opening it gives the library's own account of a miss, which knows about defined paths.
+        if (parts.length === 0) await suggesting(source, [path], () => source.open(path).close());
+        cli.print(parts, table(partRows(parts, source.stat(path)?.type === 'directory')));
+      }),
+    );
+}
