@@ -4,7 +4,7 @@ import type { Found } from './found.js';
 import type { Driver } from './layers/driver.js';
 import { listFolders } from './layers/layer-stack.js';
 import { preloadPaths } from './layers/preloading.js';
-import { OpenFile, readWhole } from './layers/reading.js';
+import { OpenFile, readWhole, readWholeSync } from './layers/reading.js';
 import { Request } from './layers/request.js';
 import { findByName, matchingFiles, nearestFile } from './layers/searching.js';
 import { CORE, SourceCore, coreOf } from './layers/source-core.js';
@@ -18,6 +18,8 @@ import {
   type PreloadOptions,
   type ReadOptions,
   type VirtualStream,
+  readAndClose,
+  readNow,
   withStream,
 } from './streams/virtual-stream.js';
 import { decodeFile } from './text.js';
@@ -156,14 +158,8 @@ export abstract class FileSource<F extends Found = Found> {
   readFileSync(path: string, options: TextOptions): string;
   readFileSync(path: string, options?: TextOptions | BytesOptions): Bytes | string {
     const encoding = readOptions(options)?.encoding;
-    const request = new Request(coreOf(this), path);
-    const file = new OpenFile(request, request.file('read'));
-    try {
-      return encoding ? decodeFile(file.readSync(), encoding) : file.readSync();
-    } finally {
-      // The bytes are read or the error is on its way, so a failure to close has nobody to tell.
-      file.close().catch(() => {});
-    }
+    const bytes = readWholeSync(new Request(coreOf(this), path));
+    return encoding ? decodeFile(bytes, encoding) : bytes;
   }
 
   /** Atomic and durable. Parents are made, `data` is copied at once, and writes to one path land in call order. */
@@ -246,6 +242,11 @@ export abstract class FileSource<F extends Found = Found> {
   /** Reads a whole file. Override it to bound how many are open at once. */
   protected readFound(file: F, options?: ReadOptions): Promise<Bytes> {
     return withStream(this.openFound(file), (stream) => stream.read(0, stream.size, options));
+  }
+
+  /** @internal The synchronous twin of `readFound`. */
+  protected readFoundSync(file: F): Bytes {
+    return readAndClose(this.openFound(file), readNow);
   }
 
   /** True promises that names change only together with a call to `changed`. A `Vfs` then indexes them. */

@@ -10,7 +10,7 @@ import { Glob } from '../lib/paths/glob.js';
 import { formatPath } from '../lib/paths/path.js';
 import type { Warning } from '../lib/source-types.js';
 import { hashStream } from '../lib/streams/hash-stream.js';
-import type { ReadOptions, VirtualStream } from '../lib/streams/virtual-stream.js';
+import { type ReadOptions, type VirtualStream, closeQuietly } from '../lib/streams/virtual-stream.js';
 import type { ArchiveIndex } from '../lib/plugins/archive-format.js';
 import type { IndexedEntry } from '../sources/storage/indexed-entry.js';
 import type { StorageSource } from '../sources/storage/storage-source.js';
@@ -37,7 +37,7 @@ export class Item {
     const { size, path } = this;
     const stream = new OpenFile(new Request(coreOf(this.source), formatPath(path)), this.place);
     if (stream.size === size) return stream;
-    stream.close().catch(() => {});
+    closeQuietly(stream);
     throw new VfsError(
       'ERR_VFS_CHANGED',
       `${quote(path)} changed while it was being read. Try again when nothing writes to it.`,

@@ -10,6 +10,7 @@ export interface Driver {
   spellingsOf(folder: Found, name: string): readonly Found[];
   openFound(found: Found): VirtualStream;
   readFound(found: Found, options?: ReadOptions): Promise<Bytes>;
+  readFoundSync(found: Found): Bytes;
   createFile?(path: string): OutputStream;
   removeFound?(found: Found): Promise<void>;
   preloadFound?(files: Found[], options: PreloadOptions): Promise<void>;

@@ -50,6 +50,18 @@ export async function readWhole(request: Request, options?: ReadOptions): Promis
   }
 }
 
+/** Reads the requested file whole, at once. */
+export function readWholeSync(request: Request): Bytes {
+  const start = startOfRead(request);
+  const place = request.file('read');
+  const { core } = place.layer;
+  try {
+    return report(request, place, start, 0, core.driver.readFoundSync(place.found!));
+  } catch (error) {
+    throw request.failure('read', error, core);
+  }
+}
+
 /** The stream that callers get: a source's own, with checked arguments and errors that name the file. */
 export class OpenFile implements VirtualStream {
   readonly size: number;

@@ -1,13 +1,12 @@
 import type { Bytes } from '../bytes.js';
 import {
+  CLOSED_AT_ONCE,
   type ReadOptions,
   type VirtualStream,
   expectLength,
   lengthOfRead,
   readNow,
 } from './virtual-stream.js';
-
-const NOTHING_TO_DO = Promise.resolve();
 
 /** A byte range of a host stream. Closing it leaves the host open, since all entries of an archive share that. */
 export class SliceStream implements VirtualStream {
@@ -31,6 +30,6 @@ export class SliceStream implements VirtualStream {
   }
 
   close(): Promise<void> {
-    return NOTHING_TO_DO;
+    return CLOSED_AT_ONCE;
   }
 }

@@ -135,6 +135,25 @@ export async function withStream<T>(
   }
 }
 
+/** What `close()` returns where there is nothing to release. */
+export const CLOSED_AT_ONCE = /* @__PURE__ */ Promise.resolve();
+
+/** Closes without waiting, where the result is already known and a failure to close has nobody to tell. */
+export function closeQuietly(stream: VirtualStream): void {
+  const closing = stream.close();
+  // A handler would be a queued job for each file, and in a synchronous loop those pile up.
+  if (closing !== CLOSED_AT_ONCE) closing.catch(() => {});
+}
+
+/** `withStream` for a synchronous read. */
+export function readAndClose<T>(stream: VirtualStream, read: (stream: VirtualStream) => T): T {
+  try {
+    return read(stream);
+  } finally {
+    closeQuietly(stream);
+  }
+}
+
 /** Runs `fill`, and commits the output if it succeeds. Otherwise the output is aborted. */
 export async function withOutput<T>(
   output: OutputStream,

@@ -18,6 +18,8 @@ import {
   type PreloadOptions,
   type ReadOptions,
   type VirtualStream,
+  closeQuietly,
+  readAndClose,
   readNow,
 } from '../../lib/streams/virtual-stream.js';
 import {
@@ -58,12 +60,7 @@ class FilteredEntry implements Found {
 
   get size(): number {
     if (this.type !== 'file' || this.plainSize !== undefined) return this.plainSize ?? 0;
-    const stored = openStored(this.place);
-    try {
-      return (this.plainSize = readEnvelope(stored).record.sizes[0]);
-    } finally {
-      stored.close().catch(() => {});
-    }
+    return (this.plainSize = readAndClose(openStored(this.place), readEnvelope).record.sizes[0]);
   }
 
   get modified(): Date | undefined {
@@ -153,7 +150,7 @@ export class FilteredSource extends FileSource {
     try {
       return this.#decode(stored);
     } catch (error) {
-      stored.close().catch(() => {});
+      closeQuietly(stored);
       throw error;
     }
   }

@@ -54,6 +54,7 @@ export class AtomicOutput extends SerialOutput {
   private buffer: Bytes = allocate(0);
   private filled = 0;
   /** The previous buffer, on its way to the disk while this one fills. */
+  private spare: Bytes | undefined;
   private flushing: Promise<void> = Promise.resolve();
 
   constructor(
@@ -109,7 +110,7 @@ export class AtomicOutput extends SerialOutput {
     this.flushing = this.writeOut(this.buffer);
     // The next flush or the commit reports its failure.
     this.flushing.catch(() => {});
-    this.buffer = allocate(BUFFER_SIZE);
+    [this.buffer, this.spare] = [this.spare ?? allocate(BUFFER_SIZE), this.buffer];
     this.filled = 0;
   }
 

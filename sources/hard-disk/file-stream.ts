@@ -6,6 +6,7 @@ import {
   closed,
   lengthOfRead,
 } from '../../lib/streams/virtual-stream.js';
+import { shortcut } from './read-shortcut.js';
 import type { Fs } from './file-system.js';
 
 /** Node refuses reads of 2 GiB, and a smaller step lets a cancellation through sooner. */
@@ -64,7 +65,10 @@ export class FileStream implements VirtualStream {
   }
 
   async read(offset = 0, length?: number, options?: ReadOptions): Promise<Bytes> {
-    const bytes = this.prepare(offset, length);
+    options?.signal?.throwIfAborted();
+    const count = lengthOfRead(this.size, offset, length);
+    if (shortcut.admits(count)) return shortcut.time(() => this.readSync(offset, count));
+    const bytes = this.prepare(offset, count);
     this.reading++;
     try {
       for (let done = 0; done < bytes.length;) {

@@ -1,6 +1,7 @@
 import { digest } from '#digest';
 import { runtime } from '#runtime';
 import { AES_ID, aesType } from '../../filters/aes-type.js';
+import { BlockFilter } from '../../filters/block-filter.js';
 import { deflateType } from '../../filters/deflate-filter.js';
 import { type BlobRecord, createBlob } from '../../filters/stored-blob.js';
 import { type Bytes, copy, fromHex } from '../../lib/bytes.js';
@@ -127,7 +128,11 @@ export class BlobWriter {
     const kept = await this.previous?.take(chain.key, hash, true);
     if (kept) return { record: kept.record, chunks: [kept.stored as Uint8Array], reused: true };
     const chunks: Uint8Array[] = [];
-    const { output, record } = this.createBlob(async (chunk) => void chunks.push(copy(chunk)), chain, hash);
+    // A BlockFilter gives up what it writes. Any other filter may use its buffer again.
+    const keep = chain.instances.every((filter) => filter instanceof BlockFilter)
+      ? (chunk: Uint8Array) => chunk
+      : copy;
+    const { output, record } = this.createBlob(async (chunk) => void chunks.push(keep(chunk)), chain, hash);
     await withOutput(output, () => output.write(bytes));
     return { record, chunks, reused: false };
   }

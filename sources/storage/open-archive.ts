@@ -2,7 +2,14 @@ import type { Bytes } from '../../lib/bytes.js';
 import { VfsError, codeOf } from '../../lib/errors.js';
 import type { Found } from '../../lib/found.js';
 import type { ArchiveContext, ArchiveIndex, IndexedTable } from '../../lib/plugins/archive-format.js';
-import { type ReadOptions, type VirtualStream, readNow, readSoon } from '../../lib/streams/virtual-stream.js';
+import {
+  type ReadOptions,
+  type VirtualStream,
+  closeQuietly,
+  readAndClose,
+  readNow,
+  readSoon,
+} from '../../lib/streams/virtual-stream.js';
 import { TableIndex } from './table-index.js';
 
 /** An archive's own bytes. A file on disk can tell whether it has been written to since it was opened. */
@@ -69,6 +76,29 @@ export class OpenArchive {
     const stream = new EntryStream(this, this.index.open(file));
     this.users++;
     return stream;
+  }
+
+  /** A whole file. Loading is mostly this, so it makes as few objects and promises as it can. */
+  async read(file: Found, options?: ReadOptions): Promise<Bytes> {
+    const stream = this.index.open(file);
+    this.users++;
+    try {
+      return await stream.read(0, stream.size, options);
+    } catch (error) {
+      throw this.blame(error);
+    } finally {
+      closeQuietly(stream);
+      if (this.users > 1) this.users--;
+      else await this.letGo();
+    }
+  }
+
+  readSync(file: Found): Bytes {
+    try {
+      return readAndClose(this.index.open(file), readNow);
+    } catch (error) {
+      throw this.blame(error);
+    }
   }
 
   async letGo(): Promise<void> {

@@ -1,3 +1,4 @@
+import type { Bytes } from '../../lib/bytes.js';
 import { FileSource, type SourceSetup } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
 import { Request } from '../../lib/layers/request.js';
@@ -89,6 +90,15 @@ export class StorageSource extends FileSource {
 
   protected openFound(file: Found): VirtualStream {
     return this.#archive.open(this.#current(file));
+  }
+
+  protected override readFound(file: Found, options?: ReadOptions): Promise<Bytes> {
+    return this.#archive.read(this.#current(file), options);
+  }
+
+  /** @internal */
+  protected override readFoundSync(file: Found): Bytes {
+    return this.#archive.readSync(this.#current(file));
   }
 
   protected override async preloadFound(files: Found[], options: PreloadOptions): Promise<void> {
