@@ -1,4 +1,5 @@
 // What pack and diff share: the options that say how an archive is written, and its summary.
+import { existsSync, realpathSync } from 'node:fs';
 import type { Command } from 'commander';
 import {
   type FileSource,
@@ -56,7 +57,7 @@ export function addArchiveOptions(command: Command, cli: Invocation): Command {
 /** What the flags ask for, over what a project says. */
 export function planArchive(flags: ArchiveFlags, project: Partial<ArchivePlan> = {}): ArchivePlan {
   const output = flags.output ?? project.output;
-  if (!output) throw new UsageError('Name the archive to write, with -o <file>.');
+  if (!output || output === '-') throw new UsageError('Name the archive to write, with -o <file>.');
   const { filters, rules = [], exclude = [] } = project.options ?? {};
   return {
     output,
@@ -69,6 +70,16 @@ export function planArchive(flags: ArchiveFlags, project: Partial<ArchivePlan> =
       exclude: [...(flags.exclude ?? []), ...exclude],
     },
   };
+}
+
+/** Refuses an output that would replace one of these files, under whatever name it is given. */
+export function protectInputs({ output, outputSecretFile }: ArchivePlan, inputs: (string | undefined)[], cli: Invocation): void {
+  const identityOf = (path: string | undefined): string | undefined =>
+    path !== undefined && existsSync(path) ? realpathSync.native(path) : undefined;
+  const target = identityOf(output);
+  if (target && [...inputs, outputSecretFile, cli.secretFile].some((input) => identityOf(input) === target)) {
+    throw new UsageError(`"${output}" is an input of this command, and would be lost. Name another output.`);
+  }
 }
 
 /** Has the library judge the options on an empty source, so that a slip shows before a prompt or a long wait. */

@@ -66,11 +66,19 @@ function createProgram(cli: Invocation): Command {
   return program;
 }
 
+/** A script's variable that is not set leaves an empty argument, which as a path would mean the working folder. */
+function refuseEmptyPaths(command: Command): void {
+  const empty = command.registeredArguments.find((_, position) => command.args[position] === '');
+  const name = empty ? `<${empty.name()}>` : command.opts().output === '' ? '--output' : undefined;
+  if (name) throw new UsageError(`${name} is empty. For the current folder, write ".".`);
+}
+
 /** Commander ends every parse that runs no action by throwing, `--help` included. */
 async function execute(args: string[], cli: Invocation): Promise<void> {
   const program = createProgram(cli);
   let command = 'jade-vfs';
   program.hook('preSubcommand', (_, chosen) => void (command += ` ${chosen.name()}`));
+  program.hook('preAction', (_, chosen) => refuseEmptyPaths(chosen));
   try {
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {

@@ -7,6 +7,7 @@ import {
   checkUsage,
   planArchive,
   printSummary,
+  protectInputs,
   writingOptions,
 } from '../archive-options.js';
 import type { Invocation } from '../invocation.js';
@@ -62,7 +63,10 @@ export function addDiffCommand(program: Command, cli: Invocation): void {
   addArchiveOptions(command, cli).action(
     async (older: string, newer: string, flags: ArchiveFlags & { dryRun?: boolean }) => {
       const plan = flags.dryRun ? undefined : planArchive(flags);
-      if (plan) await checkUsage(plan, cli);
+      if (plan) {
+ protectInputs(plan, [older, newer], cli);
+ await checkUsage(plan, cli);
+}
       await cli.withSource(older, (first) =>
         cli.withSource(newer, (second) =>
           plan ? writePatch([first, second], plan, cli) : showChanges([first, second], flags.exclude, cli),

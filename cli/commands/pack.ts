@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import type { Command } from 'commander';
-import { type FileSource, openProject, pack } from '../../index.js';
+import { type FileSource, StorageSource, openProject, pack } from '../../index.js';
 import {
   type ArchiveFlags,
   type ArchivePlan,
@@ -8,6 +8,7 @@ import {
   checkUsage,
   planArchive,
   printSummary,
+  protectInputs,
   writingOptions,
 } from '../archive-options.js';
 import type { Invocation } from '../invocation.js';
@@ -65,7 +66,9 @@ async function write(source: FileSource, plan: ArchivePlan, cli: Invocation): Pr
 async function packProject(file: string, flags: PackFlags, cli: Invocation): Promise<void> {
   const project = await cli.unlock(file, (options) => openProject(file, options));
   try {
-    await write(project.source, await planPack(flags, cli, project), cli);
+    const plan = await planPack(flags, cli, project);
+    protectInputs(plan, [file, flags.order], cli);
+    await write(project.source, plan, cli);
   } finally {
     await project.source.close();
   }
@@ -89,6 +92,10 @@ export function addPackCommand(program: Command, cli: Invocation): void {
     .action(async (from: string, flags: PackFlags) => {
       if (isProject(from)) return packProject(from, flags, cli);
       const plan = await planPack(flags, cli);
-      await cli.withSource(from, (source) => write(source, plan, cli));
+      await cli.withSource(from, (source) => {
+        // An archive may be packed over itself, since all that it holds goes into the new one.
+        protectInputs(plan, [source instanceof StorageSource ? undefined : from, flags.order], cli);
+        return write(source, plan, cli);
+      });
     });
 }
