@@ -1,0 +1,94 @@
+import { VfsError, quote } from '../../lib/errors.js';
+import { folderOf, joinPath } from '../../lib/paths/path.js';
+import type { ArchiveEntry } from '../../lib/plugins/archive-format.js';
+
+/** A symbolic link in an archive. `target` is relative to the link's folder. */
+export interface ArchiveLink {
+  path: string;
+  target: string;
+}
+
+/** As on Linux. */
+const MOST_HOPS = 40;
+/** Links to folders of links multiply, so a few of them could ask for any amount of work. */
+const MOST_STEPS = 1_000_000;
+
+interface Name {
+  parent?: Name;
+  children: Map<string, Name>;
+  file?: ArchiveEntry;
+  target?: string;
+}
+
+const splitName = (path: string): string[] => path.split(/[/\\]/).filter((part) => part && part !== '.');
+
+/** The same bytes under another path. */
+function alias(entry: ArchiveEntry, path: string): ArchiveEntry {
+  return Object.create(entry, { path: { value: path } });
+}
+
+class LinkedTree {
+  private readonly root: Name = { children: new Map() };
+  private steps = 0;
+  readonly entries: ArchiveEntry[] = [];
+  readonly problems: string[] = [];
+
+  add(path: string): Name {
+    return splitName(path).reduce((parent, part) => {
+      if (!parent.children.has(part)) parent.children.set(part, { parent, children: new Map() });
+      return parent.children.get(part)!;
+    }, this.root);
+  }
+
+  /** Shows at `path` whatever `name` is or leads to. `above` holds the folders that `path` lies in. */
+  show(name: Name, path: string, above: readonly Name[]): void {
+    this.spend(above.length);
+    const real = this.follow(name, { left: MOST_HOPS });
+    if (!real || above.includes(real)) {
+      const reason = real ? 'back to a folder that holds it' : 'to nothing in the archive';
+      this.problems.push(`${quote(path)} is not mounted: it is a link that leads ${reason}.`);
+    } else if (real.file) {
+      this.entries.push(alias(real.file, path));
+    } else {
+      this.entries.push({ path, type: 'directory' });
+      const folders = [...above, real];
+      for (const [part, child] of real.children) this.show(child, joinPath(path, part), folders);
+    }
+  }
+
+  private follow(name: Name | undefined, hops: { left: number }): Name | undefined {
+    if (name?.target === undefined) return name;
+    if (hops.left-- === 0 || /^([/\\]|[a-z]:|$)/i.test(name.target)) return undefined;
+    const parts = splitName(name.target);
+    this.spend(parts.length);
+    return parts.reduce<Name | undefined>(
+      (folder, part) => (part === '..' ? folder?.parent : this.follow(folder?.children.get(part), hops)),
+      name.parent,
+    );
+  }
+
+  private spend(steps: number): void {
+    if ((this.steps += steps) <= MOST_STEPS) return;
+    throw new VfsError('ERR_VFS_LIMIT', 'Its symbolic links lead to too many files. Pack it without links.');
+  }
+}
+
+/** The entries that links add: what each leads to, if that is inside the archive. The other links are problems. */
+export function followLinks(
+  entries: readonly ArchiveEntry[],
+  links: readonly ArchiveLink[],
+): { entries: ArchiveEntry[]; problems: string[] } {
+  const tree = new LinkedTree();
+  for (const entry of links.length > 0 ? entries : []) {
+    tree.add(entry.path).file = entry.type === 'directory' ? undefined : entry;
+  }
+  for (const { path, target } of links) tree.add(path).target = target;
+  for (const { path } of links) {
+    const above = [];
+    for (let folder: Name | undefined = tree.add(folderOf(path)); folder; folder = folder.parent) {
+      above.push(folder);
+    }
+    tree.show(tree.add(path), path, above);
+  }
+  return tree;
+}

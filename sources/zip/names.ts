@@ -1,0 +1,47 @@
+import { runtime } from '#runtime';
+import { yauzl } from '#yauzl';
+import type { Entry } from 'yauzl';
+import { decodeText, encodeText, equalBytes } from '../../lib/bytes.js';
+import { VfsError, quote } from '../../lib/errors.js';
+import { EXTRA, FLAG } from './records.js';
+
+const UNICODE_PATH = { version: 0, crc: 1, name: 5 };
+
+function asUtf8(bytes: Uint8Array): string | undefined {
+  const text = decodeText(bytes);
+  return !text.includes('\ufffd') || equalBytes(encodeText(text), bytes) ? text : undefined;
+}
+
+const asCp437 = (bytes: Buffer): string => yauzl.getFileNameLowLevel(0, bytes, [], true);
+
+/** The CRC tells a field that is out of date, because a tool renamed the entry without knowing of it. */
+function unicodePath({ extraFields, fileNameRaw }: Entry): string | undefined {
+  const data = extraFields.find(({ id }) => id === EXTRA.unicodePath)?.data;
+  if (!data || data.length <= UNICODE_PATH.name || data[UNICODE_PATH.version] !== 1) return undefined;
+  const isCurrent = data.readUInt32LE(UNICODE_PATH.crc) === runtime.crc32(fileNameRaw);
+  return isCurrent ? asUtf8(data.subarray(UNICODE_PATH.name)) : undefined;
+}
+
+function legacyDecoder(label: string | undefined): (bytes: Buffer) => string {
+  if (label === undefined) return (bytes) => asUtf8(bytes) ?? asCp437(bytes);
+  // TextDecoder does not know the one code page that the format itself names.
+  if (/^(cp|ibm)-?437$/i.test(label)) return asCp437;
+  try {
+    const decoder = new TextDecoder(label);
+    return (bytes) => decoder.decode(bytes);
+  } catch {
+    throw new VfsError(
+      'EINVAL',
+      `The name encoding ${quote(label)} is not known. Use a label such as "shift_jis", "gbk" or "ibm866".`,
+    );
+  }
+}
+
+/** What gives an entry's name as text. `label` is for names of which the archive does not say that they are Unicode. */
+export function nameDecoder(label: string | undefined): (entry: Entry) => string {
+  const legacy = legacyDecoder(label);
+  return (entry) =>
+    (entry.generalPurposeBitFlag & FLAG.utf8 ? asUtf8(entry.fileNameRaw) : undefined) ??
+    unicodePath(entry) ??
+    legacy(entry.fileNameRaw);
+}
