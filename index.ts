@@ -61,10 +61,18 @@ export type {
   VirtualStream,
 } from './lib/streams/virtual-stream.js';
 export { Vfs } from './lib/vfs.js';
+
+export type {
+  OpenProject,
+  OpenProjectOptions,
+  Project,
+  ProjectEdit,
+  ProjectInput,
+} from './packer/project.js';
 export type { Problem } from './packer/verify.js';
 export type { PackRule } from './packer/write-archive.js';
 export { FilteredSource } from './sources/filtered/filtered-source.js';
-export { type HardDiskOptions, HardDiskSource } from './sources/hard-disk/hard-disk-source.js';
+export { type HardDiskOptions, HardDiskSource } from '#hard-disk';
 export { MemorySource } from './sources/memory-source.js';
 export type { ModInfo } from './sources/mods/mods-source.js';
 export type { StorageInfo } from './sources/storage/storage-source.js';
@@ -80,25 +88,30 @@ export type {
   LoadOptions,
   ModsOptions,
   ModsSource,
-  OpenProject,
-  OpenProjectOptions,
   OpenSourceOptions,
   OpenStorageOptions,
   PackOptions,
   PackOutput,
   PackResult,
-  Project,
   SourceInput,
   VerifyResult,
 };
 
-function withBuiltIns<Options extends CommonOptions>(options: Options): Options {
+function withBuiltIns<Options extends CommonOptions>(
+  options: Options,
+  sources: Plugin['sources'] = [],
+): Options {
   const builtIns: Plugin = {
     filters: [deflateType, aesType],
-    sources: [...sourceTypes, ...webSourceTypes],
     formats: [jpakFormat, ...foreignFormats],
+    sources,
   };
   return { ...options, plugins: [...(options.plugins ?? []), builtIns] };
+}
+
+/** For the calls that may meet a configuration. The others leave the source types out of a page's bundle. */
+function withAllBuiltIns<Options extends CommonOptions>(options: Options): Options {
+  return withBuiltIns(options, [...sourceTypes, ...webSourceTypes]);
 }
 
 /** The filters, source types and formats that a call with these plugins knows, for building help and forms. */
@@ -107,7 +120,7 @@ export function listPlugins(plugins: readonly Plugin[] = []): {
   sources: readonly SourceType[];
   formats: readonly ArchiveFormat[];
 } {
-  const { filters, sources, formats } = new PluginSet(withBuiltIns({ plugins }).plugins);
+  const { filters, sources, formats } = new PluginSet(withAllBuiltIns({ plugins }).plugins);
   return { filters, sources, formats };
 }
 
@@ -126,12 +139,12 @@ export async function openStorage(
 
 /** Builds a `Vfs` from a configuration XML at a path or URL. */
 export async function loadVfs(location: string | URL, options: LoadOptions = {}): Promise<Vfs> {
-  return (await import('./sources/load-vfs.js')).loadVfs(location, withBuiltIns(options));
+  return (await import('./sources/load-vfs.js')).loadVfs(location, withAllBuiltIns(options));
 }
 
 /** Opens a folder, an archive or a configuration XML, whichever `from` turns out to be. */
 export async function openSource(from: StorageInput, options: OpenSourceOptions = {}): Promise<FileSource> {
-  return (await import('./packer/input.js')).openSource(from, withBuiltIns(options));
+  return (await import('./packer/input.js')).openSource(from, withAllBuiltIns(options));
 }
 
 /** Mounts every archive and subfolder of a folder, or of several, as a layer of its own. */
@@ -147,7 +160,7 @@ export async function openProject(
   from: string | URL | Project,
   options: OpenProjectOptions = {},
 ): Promise<OpenProject> {
-  return (await import('./packer/project.js')).openProject(from, withBuiltIns(options));
+  return (await import('./packer/project.js')).openProject(from, withAllBuiltIns(options));
 }
 
 /** Fails with `ERR_VFS_CHANGED` unless every patch in a `Vfs` has its base below it. `loadVfs` does this itself. */
@@ -161,7 +174,7 @@ export async function pack(
   to: PackOutput,
   options: PackOptions = {},
 ): Promise<PackResult> {
-  return (await import('./packer/pack.js')).pack(from, to, withBuiltIns(options));
+  return (await import('./packer/pack.js')).pack(from, to, withAllBuiltIns(options));
 }
 
 /** Writes the patch that, mounted over `older`, reads as `newer`. */
@@ -171,7 +184,7 @@ export async function diff(
   to: PackOutput,
   options: PackOptions = {},
 ): Promise<DiffResult> {
-  return (await import('./packer/diff.js')).diff(older, newer, to, withBuiltIns(options));
+  return (await import('./packer/diff.js')).diff(older, newer, to, withAllBuiltIns(options));
 }
 
 /** Says what `diff` would put in a patch, without writing one. */
@@ -180,7 +193,7 @@ export async function compare(
   newer: SourceInput,
   options: CompareOptions = {},
 ): Promise<Comparison> {
-  return (await import('./packer/diff.js')).compare(older, newer, withBuiltIns(options));
+  return (await import('./packer/diff.js')).compare(older, newer, withAllBuiltIns(options));
 }
 
 /** Writes the files of `from` into a folder, and never outside it. */
@@ -189,10 +202,10 @@ export async function extract(
   to: string | URL,
   options: ExtractOptions = {},
 ): Promise<ExtractResult> {
-  return (await import('./packer/extract.js')).extract(from, to, withBuiltIns(options));
+  return (await import('./packer/extract.js')).extract(from, to, withAllBuiltIns(options));
 }
 
 /** Reads every file of every layer and reports all faults. It rejects only if `from` cannot be opened or listed. */
 export async function verify(from: SourceInput, options: OpenSourceOptions = {}): Promise<VerifyResult> {
-  return (await import('./packer/verify.js')).verify(from, withBuiltIns(options));
+  return (await import('./packer/verify.js')).verify(from, withAllBuiltIns(options));
 }

@@ -20,6 +20,8 @@ export default {
   },
   moduleNameMapper: {
     '^#(aes|digest|disk|legacy-crypto|runtime|yauzl|zip-writer|zlib)$': '<rootDir>/lib/platform/node/$1.ts',
+    '^#disk-archive$': '<rootDir>/sources/storage/disk-archive.ts',
+    '^#hard-disk$': '<rootDir>/sources/hard-disk/hard-disk-source.ts',
     '^jade-vfs$': '<rootDir>/index.ts',
     '^jade-vfs/engine$': '<rootDir>/engine/index.ts',
     '^jade-vfs/(jpath|testing|service-worker)$': '<rootDir>/$1.ts',

@@ -2,7 +2,8 @@ import { disk } from '#disk';
 import { VfsError, explain, quote } from '../lib/errors.js';
 import { enforceLimit, resolveLimits } from '../lib/limits.js';
 import { Glob } from '../lib/paths/glob.js';
-import { formatPath, partsOf, pathKey } from '../lib/paths/path.js';
+import { fold } from '../lib/paths/fold.js';
+import { cleanPath, folderOf, formatPath, partsOf, pathKey } from '../lib/paths/path.js';
 import type { ArchiveFormat, PackItem, WriteJob, WriterFeature } from '../lib/plugins/archive-format.js';
 import type { FilterSpec } from '../lib/plugins/filter.js';
 import { PluginSet } from '../lib/plugins/plugin-set.js';
@@ -21,7 +22,9 @@ export type PackOutput = string | URL | OutputStream;
 /** Another filter chain for the files that match. */
 export interface PackRule {
   /** Globs on the name, or on the whole path if they have a `/`. */
-  pattern: string | readonly string[];
+  pattern?: string | readonly string[];
+  /** Files and folders by their literal paths. A folder covers all that lies in it. */
+  paths?: readonly string[];
   filters: readonly FilterSpec[];
 }
 
@@ -99,11 +102,18 @@ function chainChooser(
   };
   const fallback = filters && resolve(filters);
   const choices = rules.map((rule) => {
-    if (rule.pattern === undefined)
+    if (rule.pattern === undefined && rule.paths === undefined) {
       throw new VfsError('EINVAL', `A rule looks like { pattern: '*.ogg', filters: [] }.`);
-    return { glob: new Glob(rule.pattern), chain: resolve(rule.filters) };
+    }
+    const glob = new Glob(rule.pattern ?? []);
+    const keys = new Set(rule.paths?.map((path) => fold(cleanPath(path))));
+    const covers = (key: string): boolean => keys.has(key) || (key !== '' && covers(folderOf(key)));
+    return {
+      matches: (path: string) => glob.matches(path) || (keys.size > 0 && covers(fold(path))),
+      chain: resolve(rule.filters),
+    };
   });
-  return (path) => choices.find(({ glob }) => glob.matches(path))?.chain ?? fallback;
+  return (path) => choices.find(({ matches }) => matches(path))?.chain ?? fallback;
 }
 
 /** Folders and marks first, then the files that `order` names, then the rest. */

@@ -1,3 +1,4 @@
+import { explain, quote } from '../errors.js';
 import { type Found, ROOT } from '../found.js';
 import { compareText, isReachableName, joinPath, nameOf, partsOf, pathWithin } from '../paths/path.js';
 import type { SourceCore } from './source-core.js';
@@ -76,7 +77,7 @@ export class Layer {
   find(path: string): Place | undefined {
     if (this.core.released) throw this.core.closedError();
     const sourcePath = this.toSource(path);
-    const exact = sourcePath === undefined ? undefined : this.core.driver.lookUp(sourcePath);
+    const exact = sourcePath === undefined ? undefined : this.lookUp(sourcePath);
     return exact && this.shows(exact) ? this.placeOf(exact) : this.findAll(path)[0];
   }
 
@@ -112,7 +113,7 @@ export class Layer {
       return this.findAll(partsOf(this.at).slice(0, depth).join('/'));
     }
     const places: Place[] = [];
-    for (const found of this.core.driver.listFolder(folder.found)) {
+    for (const found of this.listFolder(folder.found)) {
       if (this.accepts && !this.accepts(found.path, found.type)) continue;
       const name = nameOf(found.path);
       const type = isReachableName(name) ? found.type : 'skipped';
@@ -123,20 +124,48 @@ export class Layer {
 
   /** Walks down from the source's root in every spelling, as far as anything matches. */
   private descend(sourcePath: string): { matches: Found[]; rest: string } {
-    const { driver } = this.core;
     const parts = partsOf(sourcePath);
-    let matches = [driver.lookUp('') ?? ROOT];
+    let matches = [this.lookUp('') ?? ROOT];
     let depth = 0;
     for (; depth < parts.length; depth++) {
       const next: Found[] = [];
       for (const folder of matches) {
         if (folder.type !== 'directory') continue;
-        for (const found of driver.spellingsOf(folder, parts[depth])) if (this.shows(found)) next.push(found);
+        for (const found of this.spellingsOf(folder, parts[depth])) if (this.shows(found)) next.push(found);
       }
       if (next.length === 0) break;
       matches = next;
     }
     return { matches, rest: parts.slice(depth).join('/') };
+  }
+
+  private lookUp(sourcePath: string): Found | undefined {
+    try {
+      return this.core.driver.lookUp(sourcePath);
+    } catch (error) {
+      throw this.failure('look up', sourcePath, error);
+    }
+  }
+
+  private spellingsOf(folder: Found, name: string): readonly Found[] {
+    try {
+      return this.core.driver.spellingsOf(folder, name);
+    } catch (error) {
+      throw this.failure('look up', joinPath(folder.path, name), error);
+    }
+  }
+
+  private listFolder(folder: Found): Found[] {
+    try {
+      return [...this.core.driver.listFolder(folder)];
+    } catch (error) {
+      throw this.failure('list', folder.path, error);
+    }
+  }
+
+  private failure(verb: string, path: string, error: unknown): unknown {
+    const what = path === '' ? 'the root' : quote(path);
+    return explain(error, `Cannot ${verb} ${what} in ${this.core.label}`, { path, source: this.core.name });
   }
 
   private shows(found: Found): boolean {

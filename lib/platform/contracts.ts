@@ -19,6 +19,8 @@ export interface Runtime {
 
 /** `#zlib`: raw deflate. Inflating throws unless the data ends properly within `size` bytes of output. */
 export interface Zlib {
+  /** Present where `inflateSync` must be loaded first. Until then that throws `ERR_VFS_NOT_SYNC`. */
+  prepareSync?(): Promise<void>;
   inflateSync(bytes: Uint8Array, size: number): Uint8Array;
   inflate(bytes: Uint8Array, size: number): Promise<Uint8Array>;
   /** On the web the compressor is loaded by the first `deflate`. Before that this throws `ERR_VFS_NOT_SYNC`. */

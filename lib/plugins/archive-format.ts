@@ -46,6 +46,8 @@ export interface EntryDetails {
   storedSize: number;
   /** The ids of its filters, in the order in which written data passed through them. */
   filters: string[];
+  /** For a .jpak: the same filters with their options, as `pack` takes them. */
+  chain?: FilterSpec[];
   /** The SHA-256 of its contents, in hexadecimal. */
   hash: string;
 }

@@ -133,7 +133,7 @@ export async function openContainer(
   }
   let index: Uint8Array;
   try {
-    index = zlib.inflateSync(deflated, indexSize);
+    index = await (zlib.prepareSync ? zlib.inflate : zlib.inflateSync)(deflated, indexSize);
   } catch (error) {
     throw corrupt('The index cannot be inflated', error);
   }

@@ -163,8 +163,13 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
   }
 
   describe(file: JpakEntry): ReturnType<ArchiveIndex['describe']> {
-    const filters = this.chainOf(file).filters.map(({ type }) => type);
-    return { size: file.size, storedSize: this.rangeOf(file).length, filters };
+    const chain = this.chainOf(file).filters.map((spec) => ({ ...spec }));
+    return {
+      size: file.size,
+      storedSize: this.rangeOf(file).length,
+      filters: chain.map(({ type }) => type),
+      chain,
+    };
   }
 
   async hashOf(file: JpakEntry, options?: ReadOptions): Promise<string> {

@@ -5,9 +5,11 @@ import type { FileSource } from '../../lib/file-source.js';
 import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import { FileStream } from '../hard-disk/file-stream.js';
-import { unlessMissing } from '../hard-disk/file-system.js';
+import { absolutePath, unlessMissing } from '../hard-disk/file-system.js';
 import { HardDiskSource } from '../hard-disk/hard-disk-source.js';
-import type { HostStream } from './open-archive.js';
+import { followFile } from './follow-file.js';
+import type { HostStream, OpenArchive } from './open-archive.js';
+import type { Follow } from './storage-source.js';
 
 type OpenNested = (from: string | VirtualStream) => Promise<FileSource>;
 
@@ -40,7 +42,7 @@ async function openInside(
 }
 
 /** Opens the file at an absolute path, which may go on inside an archive, as in `mods.zip/maps/e1.wad`. */
-export async function openOnDisk(path: string, openNested: OpenNested): Promise<HostStream> {
+async function openOnDisk(path: string, openNested: OpenNested): Promise<HostStream> {
   const { fs, path: paths } = disk;
   let existing = path;
   let stats;
@@ -60,10 +62,23 @@ export async function openOnDisk(path: string, openNested: OpenNested): Promise<
   );
 }
 
-/** Opens files in a folder beside an archive, confined to it as any folder's files are. */
-export function besideFile(archivePath: string): ArchiveContext['openBeside'] {
-  return (suffix, path) => {
-    const folder = new HardDiskSource(archivePath + suffix);
-    return owning(folder, folder.open(`/${path}`));
+/** What an archive on disk can do beyond being read. */
+export interface DiskArchive {
+  open(): Promise<HostStream>;
+  openBeside: ArchiveContext['openBeside'];
+  /** `undefined` for an archive inside another, which has no file of its own. */
+  follow(host: HostStream, reopen: () => Promise<OpenArchive>): Follow | undefined;
+}
+
+/** `#disk-archive` on Node. `openNested` opens the archives that the path goes through. */
+export function diskArchive(location: string | URL, openNested: OpenNested): DiskArchive {
+  const path = absolutePath(location);
+  return {
+    open: () => openOnDisk(path, openNested),
+    openBeside(suffix, inner) {
+      const folder = new HardDiskSource(path + suffix);
+      return owning(folder, folder.open(`/${inner}`));
+    },
+    follow: (host, reopen) => (host instanceof FileStream ? followFile(path, reopen) : undefined),
   };
 }

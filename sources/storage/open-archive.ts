@@ -3,6 +3,7 @@ import { VfsError, codeOf } from '../../lib/errors.js';
 import type { Found } from '../../lib/found.js';
 import type { ArchiveContext, ArchiveIndex, IndexedTable } from '../../lib/plugins/archive-format.js';
 import {
+  type ByteRange,
   type ReadOptions,
   type VirtualStream,
   closeQuietly,
@@ -10,11 +11,17 @@ import {
   readNow,
   readSoon,
 } from '../../lib/streams/virtual-stream.js';
-import { TableIndex } from './table-index.js';
 
-/** An archive's own bytes. A file on disk can tell whether it has been written to since it was opened. */
+/** An archive's own bytes, and what only some kinds of host can do. */
 export interface HostStream extends VirtualStream {
+  /** For a file on disk: whether it has been written to since it was opened. */
   readonly isOverwritten?: boolean;
+  /** For a remote host: all of the range is about to be read, until the returned function is called. */
+  expect?(range: ByteRange): () => void;
+  /** For a host with a cache: the index is open, and what was read for it is worth keeping longest. */
+  mounted?(): void;
+  /** For a host with a cache: something that it gave has failed a check. */
+  forget?(): void;
 }
 
 /** The cause of the error for data that no format recognises. `head` is how it begins. */
@@ -49,7 +56,10 @@ export class OpenArchive {
         context.signal?.throwIfAborted();
         const table = await format.probe(host, context);
         if (!table) continue;
-        const index = (table as IndexedTable).index ?? new TableIndex(table, host, context.limits);
+        const index =
+          (table as IndexedTable).index ??
+          new (await import('./table-index.js')).TableIndex(table, host, context.limits);
+        host.mounted?.();
         return new OpenArchive(host, index, format.id, onClosed);
       }
       if (host.size === 0)
@@ -63,6 +73,7 @@ export class OpenArchive {
         },
       );
     } catch (error) {
+      if (codeOf(error) === 'ERR_VFS_CORRUPT') host.forget?.();
       await host.close();
       throw error;
     }
@@ -81,12 +92,15 @@ export class OpenArchive {
   /** A whole file. Loading is mostly this, so it makes as few objects and promises as it can. */
   async read(file: Found, options?: ReadOptions): Promise<Bytes> {
     const stream = this.index.open(file);
+    const range = this.host.expect && this.index.rangeOf(file);
+    const release = range && this.host.expect!(range);
     this.users++;
     try {
       return await stream.read(0, stream.size, options);
     } catch (error) {
       throw this.blame(error);
     } finally {
+      release?.();
       closeQuietly(stream);
       if (this.users > 1) this.users--;
       else await this.letGo();
@@ -109,7 +123,9 @@ export class OpenArchive {
 
   /** Bytes that fail their checks in a file that has been written to are another build's, and not damage. */
   blame(error: unknown): unknown {
-    if (codeOf(error) !== 'ERR_VFS_CORRUPT' || !this.host.isOverwritten) return error;
+    if (codeOf(error) !== 'ERR_VFS_CORRUPT') return error;
+    this.host.forget?.();
+    if (!this.host.isOverwritten) return error;
     return new VfsError('ERR_VFS_CHANGED', 'The archive was overwritten while it was open. Open it again.', {
       cause: error,
     });

@@ -1,3 +1,5 @@
+import { diskArchive } from '#disk-archive';
+import { zlib } from '#zlib';
 import { asBytes } from '../../lib/bytes.js';
 import { VfsError, explain, quote } from '../../lib/errors.js';
 import { resolveLimits } from '../../lib/limits.js';
@@ -5,14 +7,10 @@ import { displayUrl, isRemote, lastPartOf } from '../../lib/location.js';
 import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
 import type { StorageInput, StorageOptions } from '../../lib/plugins/plugin.js';
 import { PluginSet } from '../../lib/plugins/plugin-set.js';
-import { BlobStream } from '../../lib/streams/blob-stream.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
-import { FileStream } from '../hard-disk/file-stream.js';
-import { absolutePath } from '../hard-disk/file-system.js';
 import type { HttpOptions } from '../http/http-options.js';
-import { besideFile, openOnDisk } from './disk-archive.js';
-import { followFile } from './follow-file.js';
+import { BlobStream } from './blob-stream.js';
 import { type HostStream, OpenArchive } from './open-archive.js';
 import { StorageSource } from './storage-source.js';
 
@@ -48,13 +46,15 @@ export async function openStorage(from: StorageInput, options: OpenStorageOption
   const defaultName = location ? lastPartOf(location) : 'Storage';
 
   const openBuilds = new Set<OpenArchive>();
-  const path = given === undefined || isRemote(given) ? undefined : absolutePath(given);
+  const openOuter = (outer: StorageInput): Promise<StorageSource> =>
+    openStorage(outer, { ...options, name: undefined });
+  const onDisk = given === undefined || isRemote(given) ? undefined : diskArchive(given, openOuter);
   const openHost = async (): Promise<HostStream> => {
-    if (path !== undefined)
-      return openOnDisk(path, (outer) => openStorage(outer, { ...options, name: undefined }));
-    if (given === undefined) return streamOf(from);
-    const { openHttpStream } = await import('../http/http-stream.js');
-    return openHttpStream(given, options);
+    if (onDisk) return onDisk.open();
+    if (given !== undefined) return (await import('../http/http-stream.js')).openHttpStream(given, options);
+    const stream = streamOf(from);
+    if (!(stream instanceof BlobStream)) await zlib.prepareSync?.();
+    return stream;
   };
   const open = async (openingSignal?: AbortSignal): Promise<OpenArchive> => {
     try {
@@ -64,7 +64,7 @@ export async function openStorage(from: StorageInput, options: OpenStorageOption
         signal: openingSignal,
         limits: resolveLimits(options.limits),
         plugins: new PluginSet(options.plugins),
-        openBeside: path === undefined ? undefined : besideFile(path),
+        openBeside: onDisk?.openBeside,
       };
       return await OpenArchive.probe(await openHost(), context, (archive) => openBuilds.delete(archive));
     } catch (error) {
@@ -74,10 +74,13 @@ export async function openStorage(from: StorageInput, options: OpenStorageOption
   };
 
   const archive = await open(signal);
-  const follow =
-    path !== undefined && archive.host instanceof FileStream ? followFile(path, open) : undefined;
   try {
-    return new StorageSource(archive, openBuilds, { name, defaultName, location }, follow);
+    return new StorageSource(
+      archive,
+      openBuilds,
+      { name, defaultName, location },
+      onDisk?.follow(archive.host, open),
+    );
   } catch (error) {
     await archive.host.close();
     throw error;

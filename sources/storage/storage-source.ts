@@ -1,3 +1,4 @@
+import { zlib } from '#zlib';
 import type { Bytes } from '../../lib/bytes.js';
 import { FileSource, type SourceSetup } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
@@ -57,11 +58,12 @@ export class StorageSource extends FileSource {
     const file = request.file('read').found!;
     const archive = this.#archive;
     try {
-      const { size, storedSize, filters } = archive.index.describe(file);
-      if (options.hash === false) return { size, storedSize, filters };
+      const { size, storedSize, filters, chain } = archive.index.describe(file);
+      const details = { size, storedSize, filters, ...(chain && { chain }) };
+      if (options.hash === false) return details;
       const hash =
         (await archive.index.hashOf?.(file, options)) ?? (await hashStream(archive.open(file), options));
-      return { size, storedSize, filters, hash };
+      return { ...details, hash };
     } catch (error) {
       throw request.failure('read', archive.blame(error), request.core, options.signal);
     }
@@ -103,6 +105,7 @@ export class StorageSource extends FileSource {
 
   protected override async preloadFound(files: Found[], options: PreloadOptions): Promise<void> {
     const { host, index } = this.#archive;
+    await zlib.prepareSync?.();
     await host.preload?.(
       files.flatMap((file) => index.rangeOf(this.#current(file)) ?? []),
       options,

@@ -52,8 +52,9 @@ describe('framing', () => {
 
   test('a seek decodes one block, and small steps decode each block once', async () => {
     const filter = new Resizing((index) => -index);
-    const stream = decoder(filter, await encode(filter, data), data.length);
-    await stream.read(BLOCK + 5, 10);
+    const stored = await encode(filter, data);
+    const stream = decoder(filter, stored, data.length);
+    await decoder(filter, stored, data.length).read(BLOCK + 5, 10);
     expect(filter.decoded.splice(0)).toEqual([1]);
     for (let at = 0; at < data.length; at += 1000) stream.readSync(at, 1000);
     expect(filter.decoded).toEqual([0, 1, 2]);
