@@ -1,16 +1,11 @@
 import { runtime } from '#runtime';
 import { yauzl } from '#yauzl';
 import type { Entry } from 'yauzl';
-import { decodeText, encodeText, equalBytes } from '../../lib/bytes.js';
 import { VfsError, quote } from '../../lib/errors.js';
+import { asUtf8 } from '../storage/byte-names.js';
 import { EXTRA, FLAG } from './records.js';
 
 const UNICODE_PATH = { version: 0, crc: 1, name: 5 };
-
-function asUtf8(bytes: Uint8Array): string | undefined {
-  const text = decodeText(bytes);
-  return !text.includes('\ufffd') || equalBytes(encodeText(text), bytes) ? text : undefined;
-}
 
 const asCp437 = (bytes: Buffer): string => yauzl.getFileNameLowLevel(0, bytes, [], true);
 

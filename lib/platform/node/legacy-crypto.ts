@@ -3,6 +3,7 @@ import type { LegacyCrypto } from '../format-contracts.js';
 
 export const legacyCrypto: LegacyCrypto = {
   md5: (bytes) => hash('md5', bytes, 'buffer'),
+  sha256: (bytes) => hash('sha256', bytes),
   pbkdf2Sha1: (password, salt, rounds, length) => pbkdf2Sync(password, salt, rounds, length, 'sha1'),
 
   createHmacSha1(key) {

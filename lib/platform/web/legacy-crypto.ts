@@ -4,11 +4,14 @@ import 'node-forge/lib/hmac.js';
 import 'node-forge/lib/md5.js';
 import 'node-forge/lib/pbkdf2.js';
 import 'node-forge/lib/sha1.js';
+import 'node-forge/lib/sha256.js';
 import type { LegacyCrypto } from '../format-contracts.js';
 import { fromBinaryString, toBinaryString } from './binary-string.js';
 
 export const legacyCrypto: LegacyCrypto = {
   md5: (bytes) => fromBinaryString(forge.md.md5.create().update(toBinaryString(bytes)).digest().getBytes()),
+
+  sha256: (bytes) => forge.md.sha256.create().update(toBinaryString(bytes)).digest().toHex(),
 
   pbkdf2Sha1: (password, salt, rounds, length) =>
     fromBinaryString(
