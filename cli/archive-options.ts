@@ -73,7 +73,11 @@ export function planArchive(flags: ArchiveFlags, project: Partial<ArchivePlan> =
 }
 
 /** Refuses an output that would replace one of these files, under whatever name it is given. */
-export function protectInputs({ output, outputSecretFile }: ArchivePlan, inputs: (string | undefined)[], cli: Invocation): void {
+export function protectInputs(
+  { output, outputSecretFile }: ArchivePlan,
+  inputs: (string | undefined)[],
+  cli: Invocation,
+): void {
   const identityOf = (path: string | undefined): string | undefined =>
     path !== undefined && existsSync(path) ? realpathSync.native(path) : undefined;
   const target = identityOf(output);

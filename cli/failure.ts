@@ -43,6 +43,11 @@ export async function suggesting<T>(
   }
 }
 
+/** Fails for a path that is not there, with the library's own account of why and the nearest name. */
+export function reportMiss(source: FileSource, path: string): Promise<void> {
+  return suggesting(source, [path], () => source.open(path).close());
+}
+
 /** Prints a failure, and gives its exit status. */
 export function reportFailure(error: unknown, terminal: Terminal): number {
   const { code, message = String(error), path, source, suggestion, stack } = Object(error);

@@ -23,6 +23,7 @@ function changesOf(comparison: Comparison): string[] {
 
 function tallyOf(comparison: Comparison): string {
   if (comparison.from === comparison.to) return 'The two versions are equal.';
+  if (changesOf(comparison).length === 0) return 'Only empty folders differ.';
   return `${KINDS.map((kind) => `${comparison[kind].length} ${kind}`).join(', ')}.`;
 }
 
@@ -64,9 +65,9 @@ export function addDiffCommand(program: Command, cli: Invocation): void {
     async (older: string, newer: string, flags: ArchiveFlags & { dryRun?: boolean }) => {
       const plan = flags.dryRun ? undefined : planArchive(flags);
       if (plan) {
- protectInputs(plan, [older, newer], cli);
- await checkUsage(plan, cli);
-}
+        protectInputs(plan, [older, newer], cli);
+        await checkUsage(plan, cli);
+      }
       await cli.withSource(older, (first) =>
         cli.withSource(newer, (second) =>
           plan ? writePatch([first, second], plan, cli) : showChanges([first, second], flags.exclude, cli),

@@ -1,21 +1,24 @@
 import type { Command } from 'commander';
 import { type FileSource, Glob, StorageSource } from '../../index.js';
-import { suggesting } from '../failure.js';
+import { reportMiss } from '../failure.js';
 import { type FileFacts, factsOf, formatChain } from '../file-facts.js';
 import type { Invocation } from '../invocation.js';
 import { table } from '../wording.js';
 
+/** The files that match a glob, which may go through a defined path. */
+function filesMatching(source: FileSource, pattern: string): string[] {
+  const [, root = '', rest] = /^([^/\\:]*:)?(.*)$/s.exec(pattern)!;
+  const glob = new Glob(rest);
+  return source.getFiles(root, { recurse: true }).filter((file) => glob.matches(file.slice(root.length)));
+}
+
 /** The files that a file, a folder or a glob stands for. */
-function filesAt(source: FileSource, path: string): string[] {
+async function filesAt(source: FileSource, path: string): Promise<string[]> {
   const entry = source.stat(path);
-  if (entry?.type === 'file') return [entry.path];
-  if (!entry && /[*?[{]/.test(path)) {
-    const glob = new Glob(path);
-    return source.getFiles('', { recurse: true }).filter((file) => glob.matches(file));
-  }
-  // getFiles finds nothing in a missing folder, where list says what is wrong.
-  if (!entry) source.list(path);
-  return source.getFiles(path, { recurse: true });
+  if (entry) return entry.type === 'file' ? [entry.path] : source.getFiles(path, { recurse: true });
+  const matches = /[*?[{]/.test(path) ? filesMatching(source, path) : [];
+  if (matches.length === 0) await reportMiss(source, path);
+  return matches;
 }
 
 function longListing(source: FileSource, files: FileFacts[]): string[] {
@@ -43,11 +46,10 @@ export function addListCommand(program: Command, cli: Invocation): void {
     .option('-l, --long', "add sizes, and each file's filters or layer")
     .action((from: string, wanted: string[], { long }: { long?: boolean }) =>
       cli.withSource(from, async (source) => {
-        const paths = await suggesting(source, wanted, () =>
-          wanted.length === 0
-            ? filesAt(source, '')
-            : [...new Set(wanted.flatMap((path) => filesAt(source, path)))],
+        const groups = await Promise.all(
+          (wanted.length > 0 ? wanted : ['']).map((path) => filesAt(source, path)),
         );
+        const paths = groups.length === 1 ? groups[0] : [...new Set(groups.flat())];
         const files = long || cli.terminal.json ? await factsOf(source, paths) : [];
         cli.print(files, long ? longListing(source, files) : paths);
       }),

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import type { Command } from 'commander';
-import { type FileSource, StorageSource, openProject, pack } from '../../index.js';
+import { type FileSource, type OpenProject, StorageSource, openProject, pack } from '../../index.js';
 import {
   type ArchiveFlags,
   type ArchivePlan,
@@ -11,6 +11,7 @@ import {
   protectInputs,
   writingOptions,
 } from '../archive-options.js';
+import { hasCode, withAdvice } from '../failure.js';
 import type { Invocation } from '../invocation.js';
 import { readTraceOrder } from '../trace-order.js';
 import { count, firstFew } from '../wording.js';
@@ -55,12 +56,25 @@ function describeUnread(unread: string[] | undefined): string[] {
   ];
 }
 
-async function write(source: FileSource, plan: ArchivePlan, cli: Invocation): Promise<void> {
-  const options = await writingOptions(plan, [source], cli);
+async function write(
+  source: FileSource,
+  origins: FileSource[],
+  plan: ArchivePlan,
+  cli: Invocation,
+): Promise<void> {
+  const options = await writingOptions(plan, origins, cli);
   const result = await cli.terminal.withProgress('Packing', (onProgress) =>
-    pack(source, plan.output, { ...options, onProgress }),
+    pack(source, plan.output, { ...options, onProgress }).catch((error) => {
+      const lacksFlag = hasCode(error, 'ERR_VFS_SECRET') && options.update && !plan.encrypt;
+      throw lacksFlag ? withAdvice(error, 'Add --encrypt.') : error;
+    }),
   );
   printSummary(plan, result, describeUnread(result.unordered), cli);
+}
+
+function originsOf({ source, originOf }: OpenProject): FileSource[] {
+  const files = source.getFiles('', { recurse: true });
+  return [...new Set(files.flatMap((path) => originOf(path)?.source ?? []))];
 }
 
 async function packProject(file: string, flags: PackFlags, cli: Invocation): Promise<void> {
@@ -68,7 +82,8 @@ async function packProject(file: string, flags: PackFlags, cli: Invocation): Pro
   try {
     const plan = await planPack(flags, cli, project);
     protectInputs(plan, [file, flags.order], cli);
-    await write(project.source, plan, cli);
+    // Without a secret no input can be encrypted, and its files need not be traced.
+    await write(project.source, cli.secret ? originsOf(project) : [], plan, cli);
   } finally {
     await project.source.close();
   }
@@ -95,7 +110,7 @@ export function addPackCommand(program: Command, cli: Invocation): void {
       await cli.withSource(from, (source) => {
         // An archive may be packed over itself, since all that it holds goes into the new one.
         protectInputs(plan, [source instanceof StorageSource ? undefined : from, flags.order], cli);
-        return write(source, plan, cli);
+        return write(source, [source], plan, cli);
       });
     });
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { suggesting } from '../failure.js';
+import { reportMiss } from '../failure.js';
 import type { Invocation } from '../invocation.js';
 import { asLayers, partRows, partsOf } from '../providers.js';
 import { table } from '../wording.js';
@@ -17,8 +17,7 @@ export function addWhichCommand(program: Command, cli: Invocation): void {
     .action((from: string, path: string) =>
       cli.withSource(from, async (source) => {
         const parts = partsOf(asLayers(source).which(path));
-        // Opening it gives the library's own account of a miss, which knows about defined paths.
-        if (parts.length === 0) await suggesting(source, [path], () => source.open(path).close());
+        if (parts.length === 0) await reportMiss(source, path);
         cli.print(parts, table(partRows(parts, source.stat(path)?.type === 'directory')));
       }),
     );
