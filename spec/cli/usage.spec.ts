@@ -20,7 +20,9 @@ test('the manual has every command and option that the help has', async () => {
   const { stdout } = await succeed(folder, '--help');
   const commands = /^Commands:\n(.*?)\n\n/ms.exec(stdout)[1].match(/(?<=^ {2})(?!help)\w+/gm);
   expect(commands).toEqual(expect.arrayContaining(['pack', 'diff', 'which', 'keygen']));
-  const helps = await Promise.all(commands.map((command) => succeed(folder, `help ${command}`)));
+  // The two servers have pages of their own.
+  const documented = commands.filter((command) => !['serve', 'gui'].includes(command));
+  const helps = await Promise.all(documented.map((command) => succeed(folder, `help ${command}`)));
   const options = helps.flatMap((help) => help.stdout.match(/(?<=^ {2}(-\w, )?)--[\w-]+/gm));
   const words = [...commands.map((command) => `jade-vfs ${command}`), ...options];
   expect(words.filter((word) => !manual.includes(word))).toEqual([]);
