@@ -1,0 +1,24 @@
+import type { IniSection } from '../loaders/ini.js';
+import type { Mesh } from '../loaders/mesh.js';
+import type { AudioEnding, ImageEnding } from '../loaders/media.js';
+import type { TextEnding } from '../loaders/text.js';
+
+/** The type of value for each ending, in lower case. Add your own loaders' endings by declaration merging. */
+export interface AssetTypes
+  extends Record<TextEnding, string>, Record<ImageEnding, ImageBitmap>, Record<AudioEnding, AudioBuffer> {
+  '.json': unknown;
+  '.ini': IniSection;
+  '.mesh.lua': Mesh;
+}
+
+/** Drops one dotted part after another from the front, so the longest ending is met first. */
+type ByEnding<Path extends string> = Path extends `${string}.${infer Rest}`
+  ? `.${Rest}` extends keyof AssetTypes
+    ? AssetTypes[`.${Rest}`]
+    : ByEnding<Rest>
+  : unknown;
+
+/** The type that the caller named, or else the one that the path's ending has. */
+export type AssetValue<Named, Path extends string> = [Named] extends [never]
+  ? ByEnding<Lowercase<Path>>
+  : Named;

@@ -1,0 +1,168 @@
+import { VfsError, normalizePath } from '../../index.js';
+import { loadFailure, quoted } from '../asset-error.js';
+import { decodeText } from '../decode-text.js';
+import type { AssetGraph } from './asset-graph.js';
+import type { AssetFile, Loader } from './loader.js';
+import type { Slot } from './slot.js';
+
+/** One run of a loader on one stored file, and the value that came of it. */
+export class Load {
+  /** Settles when the loader has. */
+  readonly done: Promise<void>;
+  value: unknown;
+  /** The paths that show this load, or wait to. */
+  readonly slots = new Set<Slot>();
+  /** The paths that the loader asked for. */
+  readonly dependencies = new Set<Slot>();
+  /** Loads whose values were made from this one. They keep it alive even once a reload has replaced it. */
+  private readonly users = new Set<Load>();
+  private readonly used = new Set<Load>();
+  /** What stops each watcher, by path. */
+  private readonly watched = new Map<string, () => void>();
+  private readonly controller = new AbortController();
+  private state: 'running' | 'loaded' | 'failed' = 'running';
+
+  constructor(
+    private readonly graph: AssetGraph,
+    readonly path: string,
+    readonly identity: string | undefined,
+    private readonly loader: Loader,
+  ) {
+    // The loader starts a moment later, so that it finds itself in the graph if it asks for its own file.
+    this.done = Promise.resolve().then(() => this.run());
+    this.done.catch(() => {});
+  }
+
+  /** Follows a path whose content went into the value. */
+  watch(path: string): void {
+    if (this.controller.signal.aborted || this.watched.has(path)) return;
+    this.watched.set(path, this.graph.watch(this, path));
+  }
+
+  unwatch(path: string): void {
+    this.watched.get(path)?.();
+    this.watched.delete(path);
+  }
+
+  /** Ends the load if nothing shows or uses it any more. */
+  collect(): void {
+    if (this.slots.size > 0 || this.users.size > 0 || this.controller.signal.aborted) return;
+    this.controller.abort();
+    this.graph.unshare(this);
+    [...this.watched.keys()].forEach((path) => this.unwatch(path));
+    if (this.state !== 'running') this.dispose();
+  }
+
+  /** The paths by which this load leads to one that `isGoal` accepts, if it does. */
+  chainTo(isGoal: (slot: Slot) => boolean, seen = new Set<Load>()): string[] | undefined {
+    if (seen.has(this)) return undefined;
+    seen.add(this);
+    for (const slot of this.dependencies) {
+      const rest = isGoal(slot) ? [] : slot.load.chainTo(isGoal, seen);
+      if (rest) return [slot.path, ...rest];
+    }
+    return undefined;
+  }
+
+  private async run(): Promise<void> {
+    const { signal } = this.controller;
+    try {
+      signal.throwIfAborted();
+      this.value = await this.loader.load(this.file());
+      this.state = 'loaded';
+    } catch (error) {
+      this.state = 'failed';
+      this.graph.unshare(this);
+      for (const slot of this.dependencies) this.watchAllOf(slot.load);
+      throw loadFailure(this.path, error);
+    } finally {
+      if (signal.aborted || this.state === 'failed') this.dispose();
+    }
+  }
+
+  private file(): AssetFile {
+    const { source } = this.graph;
+    const { signal } = this.controller;
+    const bytes: AssetFile['bytes'] = async (path = this.path) => {
+      this.watch(normalizePath(path));
+      return source.readFile(path, { signal });
+    };
+    return {
+      path: this.path,
+      signal,
+      source,
+      bytes,
+      text: async (path) => decodeText(await bytes(path)),
+      load: (path) => this.depend(path) as Promise<never>,
+      resolve: (relative) =>
+        normalizePath(/^([/\\]|[^/\\]*:)/.test(relative) ? relative : `${this.path}/../${relative}`),
+      watch: (path) => this.watch(normalizePath(path)),
+    };
+  }
+
+  private async depend(path: string): Promise<unknown> {
+    this.assertWanted();
+    const slot = this.graph.slotFor(path);
+    this.refuseCycle(slot);
+    this.dependencies.add(slot);
+    slot.dependents.add(this);
+    const { load } = slot;
+    this.used.add(load);
+    load.users.add(this);
+    try {
+      await load.done;
+    } catch (error) {
+      // The loader may carry on without it, and should run again once the dependency is mended.
+      this.watchAllOf(load);
+      this.dependencies.delete(slot);
+      slot.dependents.delete(this);
+      slot.collect();
+      throw error;
+    }
+    this.assertWanted();
+    return load.value;
+  }
+
+  private assertWanted(): void {
+    this.controller.signal.throwIfAborted();
+    if (this.state === 'failed') throw new VfsError('ERR_VFS_CLOSED', `${quoted(this.path)} has failed.`);
+  }
+
+  private refuseCycle(slot: Slot): void {
+    const isThis = (other: Slot): boolean =>
+      this.slots.has(other) || (this.identity !== undefined && other.load.identity === this.identity);
+    const rest = isThis(slot) ? [] : slot.load.chainTo(isThis);
+    if (!rest) return;
+    const chain = [this.path, slot.path, ...rest];
+    chain.forEach((path) => this.watch(path));
+    slot.collect();
+    throw new VfsError(
+      'ERR_VFS_CYCLE',
+      `Assets depend on each other in a cycle: ${chain.map(quoted).join(' -> ')}. Remove one of these links.`,
+      { path: this.path },
+    );
+  }
+
+  /** A failure holds no assets, but must still hear of a change to any file that had a part in it. */
+  private watchAllOf(other: Load, seen = new Set<Load>()): void {
+    if (seen.has(other)) return;
+    seen.add(other);
+    for (const path of other.watched.keys()) this.watch(path);
+    for (const slot of other.dependencies) this.watchAllOf(slot.load, seen);
+  }
+
+  private dispose(): void {
+    if (this.state === 'loaded') this.graph.guarded(() => this.loader.dispose?.(this.value));
+    this.value = undefined;
+    for (const slot of this.dependencies) {
+      slot.dependents.delete(this);
+      slot.collect();
+    }
+    for (const load of this.used) {
+      load.users.delete(this);
+      load.collect();
+    }
+    this.dependencies.clear();
+    this.used.clear();
+  }
+}

@@ -1,0 +1,44 @@
+import type { VfsError } from '../../index.js';
+import type { Slot } from './slot.js';
+
+/** Each file has a watcher of its own, and those that one change wakes come within this time of each other. */
+const GATHER_MS = 15;
+
+/** Reloads outdated slots, dependencies first, so that one change loads each asset once. */
+export class Reloader {
+  private readonly outdated = new Set<Slot>();
+  private isBusy = false;
+
+  constructor(private readonly onError: (error: unknown) => void) {}
+
+  add(slot: Slot): void {
+    this.outdated.add(slot);
+    if (this.isBusy) return;
+    this.isBusy = true;
+    setTimeout(() => void this.drain().catch(this.onError), GATHER_MS);
+  }
+
+  private async drain(): Promise<void> {
+    const failures = new Map<Slot, VfsError>();
+    try {
+      while (this.outdated.size > 0) await this.runWave(failures);
+    } finally {
+      this.isBusy = false;
+    }
+    for (const [slot, error] of failures) slot.report(error);
+  }
+
+  private async runWave(failures: Map<Slot, VfsError>): Promise<void> {
+    const isOutdated = (slot: Slot): boolean => this.outdated.has(slot);
+    const wave = [...this.outdated].filter((slot) => !slot.load.chainTo(isOutdated));
+    if (wave.length === 0) wave.push(...this.outdated);
+    wave.forEach((slot) => this.outdated.delete(slot));
+    const errors = await Promise.all(wave.map((slot) => slot.reload()));
+    wave.forEach((slot, index) =>
+      errors[index] ? failures.set(slot, errors[index]) : failures.delete(slot),
+    );
+    if (errors.every(Boolean)) return;
+    // When an edit turns a dependency round, the first of the two files to reload meets a cycle that the second ends.
+    for (const [slot, { code }] of failures) if (code === 'ERR_VFS_CYCLE') this.outdated.add(slot);
+  }
+}

@@ -1,0 +1,91 @@
+import type { VfsError } from '../../index.js';
+import type { AssetGraph } from './asset-graph.js';
+import type { Load } from './load.js';
+
+/** Someone outside the graph who holds a slot. */
+export interface Holder {
+  reloaded(value: unknown): void;
+  /** Returns whether anyone listened. */
+  failed(error: VfsError): boolean;
+  release(): void;
+}
+
+/**
+ * One spelling of a path, and the load that it shows. Slots that lead to one file share a load, and part again when
+ * an override makes them lead to different files.
+ */
+export class Slot {
+  load: Load;
+  /** Why the value is not that of the file as it is now. */
+  error: VfsError | undefined;
+  readonly holders = new Set<Holder>();
+  readonly dependents = new Set<Load>();
+  /** A reload that is under way, or one that failed and now watches for its cause to be mended. */
+  private attempt: Load | undefined;
+  private isGone = false;
+
+  constructor(
+    private readonly graph: AssetGraph,
+    readonly path: string,
+  ) {
+    this.load = this.join();
+  }
+
+  /** Ends the slot if nothing holds it any more. */
+  collect(): void {
+    if (this.isGone || this.holders.size > 0 || this.dependents.size > 0) return;
+    this.isGone = true;
+    this.graph.forget(this);
+    this.leave(this.attempt);
+    this.leave(this.load);
+  }
+
+  /** Loads the file again. If that fails, the value stays and the error is returned. */
+  async reload(): Promise<VfsError | undefined> {
+    await this.load.done.catch(() => {});
+    if (this.isGone) return undefined;
+    try {
+      const earlier = this.attempt;
+      this.attempt = this.join();
+      if (earlier !== this.attempt && earlier !== this.load) this.leave(earlier);
+      await this.attempt.done;
+    } catch (error) {
+      return this.isGone ? undefined : (error as VfsError);
+    }
+    if (!this.isGone) this.show(this.attempt);
+    return undefined;
+  }
+
+  /** Tells the holders why a reload failed. If none of them listens, the error goes to `onError`. */
+  report(error: VfsError): void {
+    if (this.isGone) return;
+    this.error = error;
+    const heard = [...this.holders].filter((holder) => holder.failed(error));
+    if (heard.length === 0) this.graph.onError(error);
+  }
+
+  private show(next: Load): void {
+    const previous = this.load;
+    this.load = next;
+    this.attempt = undefined;
+    this.error = undefined;
+    if (next === previous) return;
+    for (const dependent of this.dependents) this.graph.outdate(dependent);
+    for (const holder of [...this.holders]) holder.reloaded(next.value);
+    // Last, so that the holders have let go of the old value before it is disposed.
+    previous.unwatch(this.path);
+    this.leave(previous);
+  }
+
+  private join(): Load {
+    const load = this.graph.loadFor(this.path);
+    load.slots.add(this);
+    load.watch(this.path);
+    return load;
+  }
+
+  private leave(load: Load | undefined): void {
+    load?.slots.delete(this);
+    load?.collect();
+  }
+}

@@ -1,0 +1,5 @@
+// fengari ships no types.
+declare module 'fengari' {
+  const fengari: import('jade-vfs/engine').Fengari;
+  export default fengari;
+}

@@ -1,0 +1,49 @@
+import { faultAt } from '../asset-error.js';
+import type { Loader } from '../assets/loader.js';
+
+/** `true`, `false` and `null` become those values. All else, numbers too, stays text. */
+export type IniValue = string | boolean | null;
+
+/** A file or a section of it. `[a.b]` is section `b` of section `a`, and `key[] =` lines make a list. */
+export interface IniSection {
+  [key: string]: IniValue | IniValue[] | IniSection;
+}
+
+const SECTION = /^(\[[^\]]*\])\s*(?:[;#].*)?$/;
+const FLAG = /^([^\s=:;#[]+)\s*(?:[;#].*)?$/;
+const SETTING = /^([^=[][^=]*)=(.*)$/;
+const QUOTED = /^\s*(["'])((?:\\\1|(?!\1).)*)\1\s*(?:[;#].*)?$/;
+/** A `#` that starts the value or touches it, as in a colour or a URL, is part of it. */
+const COMMENT = /(?:^|\s);.*|(?<=\S)\s+#.*|^\s+#\s.*/;
+
+function valueOf(text: string): string {
+  const [, quote, inside] = QUOTED.exec(text) ?? [];
+  return quote ? inside.replaceAll(`\\${quote}`, quote) : text.replace(COMMENT, '').trim();
+}
+
+/**
+ * A line in the one form that the parser reads without loss, or `undefined` if it is no INI. Left to itself, the
+ * parser takes an indented section for a key, `#ff8800` for a comment and `C:\new` in quotes for two lines.
+ */
+function tidy(line: string): string | undefined {
+  if (/^([;#]|$)/.test(line)) return '';
+  const bare = SECTION.exec(line) ?? FLAG.exec(line);
+  if (bare) return bare[1];
+  const setting = SETTING.exec(line);
+  return setting ? `${setting[1]}=${JSON.stringify(valueOf(setting[2]))}` : undefined;
+}
+
+/** Loads an INI file with sections. */
+export const iniLoader: Loader<IniSection> = {
+  endings: ['.ini'],
+  async load(file) {
+    const [text, { default: ini }] = await Promise.all([file.text(), import('ini')]);
+    const lines = text.split('\n').map((line, index) => {
+      const tidied = tidy(line.trim());
+      if (tidied !== undefined) return tidied;
+      const shown = line.trim().slice(0, 60);
+      throw faultAt(file.path, index + 1, `\`${shown}\` is not "key = value", "[section]" or "; comment".`);
+    });
+    return ini.parse(lines.join('\n'));
+  },
+};
