@@ -1,4 +1,15 @@
+import type { HttpCache } from './http-cache.js';
+
 /** How archives at a URL are fetched. */
 export interface HttpOptions {
+  /** Sent with every request. In a browser, most headers make cross-origin requests need a preflight. */
   headers?: Record<string, string>;
+  /** How many requests one archive may have under way. Default: 6. */
+  concurrency?: number;
+  /** Milliseconds without a byte after which a request counts as failed. Default: 30,000. */
+  timeout?: number;
+  /** How often a request is repeated after a network error, a time-out, 408, 429 or 5xx. Default: 4. */
+  retries?: number;
+  /** Keeps what is fetched for later visits. */
+  cache?: HttpCache;
 }

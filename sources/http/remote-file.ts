@@ -1,0 +1,164 @@
+import { type Bytes, concat } from '../../lib/bytes.js';
+import { VfsError, codeOf } from '../../lib/errors.js';
+import { displayUrl } from '../../lib/location.js';
+import { type Answer, type HttpClient, Setback } from './http-client.js';
+
+/** Enough for any archive's header, and for all of a usual configuration file. */
+export const HEAD_SIZE = 8192;
+const LARGEST_WHOLE = 2 ** 31 - 1;
+const SMALLEST_WORTH_A_WARNING = 2 ** 20;
+
+/** What tells one deployment of a file from the next. Across origins a server may hide any of it. */
+export interface Version {
+  size: number;
+  tag?: string;
+  modified?: string;
+}
+
+/** Where a partial answer lies in the file. `size` is `NaN` where the server does not say. */
+export function placeOf({ headers }: Answer): { start?: number; end?: number; size: number } {
+  const match = /(\d+)-(\d+)\/(\d*)/.exec(headers.get('Content-Range') ?? '');
+  return match ? { start: +match[1], end: +match[2] + 1, size: parseInt(match[3]) } : { size: NaN };
+}
+
+/** The version that an answer comes from. */
+export function versionOf({ headers }: Answer, size: number): Version {
+  // Servers mark the tag of a compressed answer, but the file is the same.
+  const tag = headers.get('ETag')?.replace(/^W\/|-(gzip|br|zstd)(?="$)/g, '');
+  return { size, tag, modified: headers.get('Last-Modified') ?? undefined };
+}
+
+/** Compares what both versions say. */
+export function isSameVersion(known: Version, seen: Version): boolean {
+  if (seen.size >= 0 && seen.size !== known.size) return false;
+  if (known.tag && seen.tag) return known.tag === seen.tag;
+  return !known.modified || !seen.modified || known.modified === seen.modified;
+}
+
+/** A range of a compressed answer may count the bytes before or after compression, so it cannot be used. */
+function isEncoded({ headers }: Answer): boolean {
+  return (headers.get('Content-Encoding') ?? 'identity') !== 'identity';
+}
+
+/** All of an answer's body. `onProgress` gets the bytes so far. */
+export async function collect(answer: Answer, onProgress?: (loaded: number) => void): Promise<Bytes> {
+  const chunks: Uint8Array[] = [];
+  let loaded = 0;
+  for (let chunk; (chunk = await answer.next());) {
+    chunks.push(chunk);
+    loaded += chunk.length;
+    if (loaded > LARGEST_WHOLE)
+      throw new VfsError('ERR_VFS_LIMIT', 'The server sends over 2 GiB at once. Use one that serves ranges.');
+    onProgress?.(loaded);
+  }
+  return concat(chunks);
+}
+
+function changed(): VfsError {
+  return new VfsError('ERR_VFS_CHANGED', 'The file on the server was replaced or removed. Open it again.');
+}
+
+/** One version of a file on a server. It gives that version's bytes or fails, whatever the server makes of ranges. */
+export class RemoteFile {
+  /** All of the file, once a server has sent that in place of a range. */
+  private whole: Promise<Bytes | undefined> | undefined;
+  private servesRanges = true;
+
+  /** `head` is as much of the file's start as came with the first answer. */
+  constructor(
+    private readonly client: HttpClient,
+    readonly version: Version,
+    readonly head: Bytes = new Uint8Array(),
+  ) {
+    if (head.length === version.size) this.whole = Promise.resolve(head);
+  }
+
+  /** Asks with a GET and a plain range: signed URLs refuse HEAD, and a range from the end needs a preflight. */
+  static async open(client: HttpClient): Promise<RemoteFile> {
+    const { signal } = client.options;
+    const consume = async (answer: Answer): Promise<RemoteFile | undefined> => {
+      if (answer.status === 200) {
+        const bytes = await receiveWhole(client, answer);
+        return new RemoteFile(client, versionOf(answer, bytes.length), bytes);
+      }
+      if (answer.status === 416 || isEncoded(answer)) return undefined;
+      const head = await collect(answer);
+      const { start = 0, end = Math.min(head.length, HEAD_SIZE), size } = placeOf(answer);
+      if (start !== 0 || end !== head.length) return undefined;
+      const version = versionOf(answer, size || (await askSize(client)));
+      return version.size >= end ? new RemoteFile(client, version, head) : undefined;
+    };
+    const file = await client.get({ range: () => `0-${HEAD_SIZE - 1}`, signal, consume });
+    return file ?? ((await client.get({ signal, consume })) as RemoteFile);
+  }
+
+  /** Hands `receive` the bytes from `start` up to `end`, in order, as they come. */
+  async download(
+    start: number,
+    end: number,
+    receive: (chunk: Uint8Array, offset: number) => void,
+    signal: AbortSignal,
+  ): Promise<void> {
+    let position = start;
+    const deliver = (chunk: Uint8Array, offset: number): void => {
+      const wanted = chunk.subarray(position - offset, end - offset);
+      receive(wanted, position);
+      position += wanted.length;
+    };
+    const consume = async (answer: Answer): Promise<void> => {
+      if (answer.status === 206 && isEncoded(answer)) return void (this.servesRanges = false);
+      const place = placeOf(answer);
+      if (answer.status === 416 || !isSameVersion(this.version, versionOf(answer, place.size)))
+        throw changed();
+      if (answer.status === 200) return this.keepWhole(answer);
+      const before = position;
+      let offset = place.start ?? position;
+      // Reading on to the end of the body keeps the connection open for the next request.
+      for (let chunk; offset <= position && (chunk = await answer.next()); offset += chunk.length)
+        deliver(chunk, offset);
+      if (position === before) throw new Setback('The server sent another range than was asked for');
+    };
+    const range = (): string | undefined => (this.servesRanges ? `${position}-${end - 1}` : undefined);
+
+    while (position < end) {
+      const whole = await this.whole;
+      if (whole) return deliver(whole, 0);
+      await this.client.get({ range, signal, consume }).catch((error) => {
+        if (position < end) throw codeOf(error) === 'ENOENT' ? changed() : error;
+      });
+    }
+  }
+
+  /** Of several requests that are answered with the whole file, the first downloads it for all. */
+  private async keepWhole(answer: Answer): Promise<void> {
+    if (this.whole) return;
+    const download = receiveWhole(this.client, answer).then((bytes) => {
+      if (bytes.length !== this.version.size) throw changed();
+      return bytes;
+    });
+    this.whole = download.catch(() => (this.whole = undefined));
+    await download;
+  }
+}
+
+/** Where CORS hides `Content-Range`, the length of an open range tells the size. Its body is not read. */
+function askSize(client: HttpClient): Promise<number> {
+  return client.get({
+    range: () => '0-',
+    signal: client.options.signal,
+    consume: async ({ headers }) => parseInt(headers.get('Content-Length') ?? ''),
+  });
+}
+
+async function receiveWhole({ url, options }: HttpClient, answer: Answer): Promise<Bytes> {
+  const path = displayUrl(url);
+  const declared = Number(answer.headers.get('Content-Length'));
+  const bytes = await collect(answer, (loaded) =>
+    options.onProgress?.({ loaded, total: Math.max(loaded, declared), path }),
+  );
+  if (bytes.length >= SMALLEST_WORTH_A_WARNING && url.startsWith('http')) {
+    const message = `All of ${path} was downloaded. Have its server answer ranges, and not compress it.`;
+    options.onWarning?.({ message, path });
+  }
+  return bytes;
+}
