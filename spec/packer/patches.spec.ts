@@ -1,0 +1,116 @@
+import { HardDiskSource, MemorySource, checkPatches, compare, diff, openStorage } from '../../index.js';
+import { archiveOf, layered, patchOf } from '../support/sources.js';
+import { KEY, collector, contentsOf, noise, packed, tempFolder } from '../support/trees.js';
+
+const V1 = {
+  'same.bin': noise(100_000),
+  'edited.txt': '1',
+  'old name.txt': 'x',
+  'maps/a.map': 'a',
+  'maps/b.map': 'b',
+};
+const V2 = { 'same.bin': V1['same.bin'], 'edited.txt': '2', 'added.txt': 'new', 'maps/': '' };
+const V3 = { 'same.bin': V1['same.bin'], 'edited.txt': '3', 'old name.txt': 'back' };
+
+describe.each([undefined, KEY])('a patch with the secret %s', (secret) => {
+  test('holds only what differs, from a folder and an archive alike', async () => {
+    const output = collector();
+    const result = await diff(await packed(new MemorySource(V1), { secret }), tempFolder(V2), output, {
+      secret,
+    });
+    expect(result).toMatchObject({
+      added: ['added.txt'],
+      changed: ['edited.txt'],
+      deleted: ['maps/a.map', 'maps/b.map', 'old name.txt'],
+      files: 2,
+    });
+    expect(output.bytes.length).toBeLessThan(2000);
+    const patch = await openStorage(output.bytes, { secret });
+    expect(contentsOf(patch)).toEqual({ 'added.txt': 'new', 'edited.txt': '2' });
+    expect(patch.info).toMatchObject({
+      patches: (await archiveOf(V1)).info.contentId,
+      contentId: (await archiveOf(V2)).info.contentId,
+    });
+  });
+
+  test('over its base reads as the new version, patch upon patch, and flattens to it', async () => {
+    const vfs = layered(await patchOf(V1, V2, { secret }), await archiveOf(V1, { secret }));
+    expect([contentsOf(vfs), vfs.list('maps')]).toEqual([contentsOf(new MemorySource(V2)), []]);
+    vfs.mount(await patchOf(V2, V3, { secret }), { top: true });
+    await checkPatches(vfs);
+    expect(vfs.exists('maps')).toBe(false);
+    expect(Buffer.compare(await packed(vfs), await packed(new MemorySource(V3)))).toBe(0);
+  });
+});
+
+test('compare says the same without writing, and finds nothing between equal versions', async () => {
+  expect(await compare(tempFolder(V2), new MemorySource(V3))).toMatchObject({
+    added: ['old name.txt'],
+    changed: ['edited.txt'],
+    deleted: ['added.txt'],
+  });
+  const same = await compare(tempFolder({ ...V1, '.DS_Store': '' }), await archiveOf(V1));
+  expect(same).toEqual({ added: [], changed: [], deleted: [], from: same.to, to: same.from });
+});
+
+test('findFile takes a patch and its base as one source', async () => {
+  const [older, newer] = ['1', '2'].map((text) => ({ 'a/hero.png': 'a', 'z/hero.png': text }));
+  expect(
+    layered(await patchOf(older, newer), await archiveOf({ dlc: '' }), await archiveOf(older)).findFile(
+      'hero.png',
+    ),
+  ).toBe('a/hero.png');
+});
+
+test('a patch that is repacked stays that patch, and is no version to diff from', async () => {
+  const patch = await patchOf(V1, V2);
+  const vfs = layered(
+    await openStorage(await packed(patch, { secret: KEY }), { secret: KEY }),
+    await archiveOf(V1),
+  );
+  await checkPatches(vfs);
+  expect(vfs.exists('old name.txt')).toBe(false);
+  await expect(compare(patch, new MemorySource(V3))).rejects.toMatchObject({
+    code: 'EINVAL',
+    message: expect.stringContaining('is a patch'),
+  });
+});
+
+describe('the check of the base', () => {
+  const patch = () => patchOf(V1, V2, { name: 'Patch' });
+
+  test('takes a repacked but equal base, in any format, under unrelated layers and in a nested Vfs', async () => {
+    for (const options of [{ secret: KEY, filters: [] }, { format: 'zip' }]) {
+      await expect(
+        checkPatches(
+          layered(await patch(), await archiveOf({ dlc: '' }), layered(await archiveOf(V1, options))),
+        ),
+      ).resolves.toBeUndefined();
+    }
+  });
+
+  test('names the patch and what it found', async () => {
+    const wrong = await archiveOf(V3, { name: 'Base' });
+    await expect(checkPatches(layered(await patch(), wrong))).rejects.toMatchObject({
+      code: 'ERR_VFS_CHANGED',
+      source: 'Patch',
+      message: expect.stringContaining(`"Base" has ${wrong.info.contentId.slice(0, 12)}`),
+    });
+  });
+
+  test('fails for a base above the patch, and for a missing patch between', async () => {
+    await expect(checkPatches(layered(await archiveOf(V1), await patch()))).rejects.toMatchObject({
+      code: 'ERR_VFS_CHANGED',
+    });
+    await expect(checkPatches(layered(await patchOf(V2, V3), await archiveOf(V1)))).rejects.toMatchObject({
+      code: 'ERR_VFS_CHANGED',
+    });
+  });
+
+  test('can be turned off for a base that is a loose folder', async () => {
+    const vfs = layered(await patchOf(V2, V3), await patch(), new HardDiskSource(tempFolder(V1)));
+    await expect(checkPatches(vfs)).rejects.toMatchObject({ source: 'Patch' });
+    await checkPatches(vfs, { except: [vfs.source('Patch')] });
+    expect(contentsOf(vfs)).toEqual(contentsOf(new MemorySource(V3)));
+  });
+});
