@@ -23,7 +23,8 @@ function addVariable(text: string, earlier: Record<string, string> = {}): Record
 
 function checkEncoding(label: string): string {
   try {
-    if (!/^(cp|ibm)?437$/i.test(label)) new TextDecoder(label);
+    // TextDecoder lacks ZIP's own code page, which the library supplies.
+    if (!/^(cp|ibm)-?437$/i.test(label)) new TextDecoder(label);
     return label;
   } catch {
     throw new InvalidArgumentError('Name an encoding such as shift_jis, gbk, ibm866 or windows-1252.');

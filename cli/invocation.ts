@@ -13,6 +13,7 @@ import { loadPlugin } from './load-plugin.js';
 import { readSecretFile } from './secret-file.js';
 import { askHidden, canPrompt } from './secret-prompt.js';
 import type { Terminal } from './terminal.js';
+import { trySecret } from './try-secret.js';
 
 const PROMPTS = 3;
 const HOW_TO_GIVE_A_SECRET = 'Set JADE_VFS_SECRET, use --secret-file, or run this in a terminal to be asked.';
@@ -54,13 +55,31 @@ export class Invocation implements CliContext {
     return { plugins, secret, signal, variables, nameEncoding, onWarning: terminal.warn };
   }
 
-  open(source: string): Promise<FileSource> {
-    return this.unlock(source, (options) => openSource(source, options));
+  open(location: string, { namesOnly = false } = {}): Promise<FileSource> {
+    return this.unlock(location, async (options) => {
+      const source = await openSource(location, options);
+      try {
+        if (!namesOnly && !this.#secretOrigin && canPrompt()) await trySecret(source);
+        return source;
+      } catch (error) {
+        await source.close();
+        throw error;
+      }
+    });
+  }
+
+  /** Like `withSource`, for a command that reads no contents, and so needs no password for a ZIP. */
+  withNames<T>(location: string, use: (source: FileSource) => Promise<T> | T): Promise<T> {
+    return this.withSource(location, use, { namesOnly: true });
   }
 
   /** Opens a `<source>` argument for as long as `use` runs. */
-  async withSource<T>(location: string, use: (source: FileSource) => Promise<T> | T): Promise<T> {
-    const source = await this.open(location);
+  async withSource<T>(
+    location: string,
+    use: (source: FileSource) => Promise<T> | T,
+    opening?: { namesOnly: boolean },
+  ): Promise<T> {
+    const source = await this.open(location, opening);
     try {
       return await use(source);
     } finally {

@@ -13,7 +13,7 @@ export function addConflictsCommand(program: Command, cli: Invocation): void {
     )
     .argument('<config.xml>', 'a configuration XML')
     .action((from: string) =>
-      cli.withSource(from, (source) => {
+      cli.withNames(from, (source) => {
         const conflicts = asLayers(source)
           .conflicts()
           .map(({ path, layers }) => ({ path, layers: partsOf(layers) }));

@@ -101,5 +101,5 @@ export function addInfoCommand(program: Command, cli: Invocation): void {
     .summary('describe a source')
     .description("Prints an archive's format, sizes, filters and content id, or a configuration's layers.")
     .argument('<source>', 'a folder, an archive, a URL or a configuration XML')
-    .action((from: string) => cli.withSource(from, (source) => describe(source, cli)));
+    .action((from: string) => cli.withNames(from, (source) => describe(source, cli)));
 }

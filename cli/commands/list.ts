@@ -45,7 +45,7 @@ export function addListCommand(program: Command, cli: Invocation): void {
     .argument('[paths...]', 'only these files, folders or globs')
     .option('-l, --long', "add sizes, and each file's filters or layer")
     .action((from: string, wanted: string[], { long }: { long?: boolean }) =>
-      cli.withSource(from, async (source) => {
+      cli.withNames(from, async (source) => {
         const groups = await Promise.all(
           (wanted.length > 0 ? wanted : ['']).map((path) => filesAt(source, path)),
         );

@@ -15,7 +15,7 @@ export function addWhichCommand(program: Command, cli: Invocation): void {
     .argument('<config.xml>', 'a configuration XML, or any other source')
     .argument('<path>', 'the file, plain or through a defined path')
     .action((from: string, path: string) =>
-      cli.withSource(from, async (source) => {
+      cli.withNames(from, async (source) => {
         const parts = partsOf(asLayers(source).which(path));
         if (parts.length === 0) await reportMiss(source, path);
         cli.print(parts, table(partRows(parts, source.stat(path)?.type === 'directory')));

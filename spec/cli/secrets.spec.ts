@@ -5,6 +5,9 @@ import { KEY, OTHER_KEY, contentsOf, tempFolder } from '../support/trees.js';
 import { describeInTerminal, run, runInTerminal, succeed } from './command-line.js';
 
 const folder = tempFolder({ 'assets/a.txt': 'alpha' });
+/** From `zip -X -P sesame`: a.txt, which holds "alpha". */
+const LOCKED_ZIP =
+  'UEsDBAoACQAAADYzmV1qOeDQEQAAAAUAAAAFAAAAYS50eHQnZXQNYvrpI4SppBQabA1Tg1BLBwhqOeDQEQAAAAUAAABQSwECHgMKAAkAAAA2M5ldajng0BEAAAAFAAAABQAAAAAAAAABAAAApIEAAAAAYS50eHRQSwUGAAAAAAEAAQAzAAAARAAAAAAA';
 const utf16 = (text) => Buffer.from(text, 'utf16le');
 
 async function expectLockedWith(name, secret) {
@@ -111,6 +114,16 @@ describeInTerminal('in a terminal', () => {
     ]);
     expect([status, stdout]).toEqual([0, expect.stringContaining('the key is wrong')]);
     await expectLockedWith('again.jpak', KEY);
+  });
+
+  test('a ZIP lists without its password, and asks for it before anything is extracted', async () => {
+    writeFileSync(join(folder, 'locked.zip'), Buffer.from(LOCKED_ZIP, 'base64'));
+    expect((await runInTerminal(folder, 'list locked.zip')).stdout).toBe('a.txt\r\n');
+    const { status } = await runInTerminal(folder, 'extract locked.zip -o unzipped', [
+      ['Password or key', 'wrong\r'],
+      ['Password or key', 'sesame\r'],
+    ]);
+    expect([status, readFileSync(join(folder, 'unzipped/a.txt'), 'utf8')]).toEqual([0, 'alpha']);
   });
 
   test('a progress bar shows, and is erased before the summary', async () => {

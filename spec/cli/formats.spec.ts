@@ -1,0 +1,26 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { MemorySource } from '../../index.js';
+import { packed, readTree, tempFolder } from '../support/trees.js';
+import { succeed } from './command-line.js';
+
+const FILES = { 'maps/one.map': 'one '.repeat(100), 'readme.txt': 'read me' };
+
+test('a ZIP is written, told by its content, and converted', async () => {
+  const assets = tempFolder(FILES);
+  const folder = tempFolder();
+  await succeed(folder, ['pack', assets, '-o', 'game.dat', '--format', 'zip']);
+  expect(readFileSync(join(folder, 'game.dat'), 'latin1')).toMatch(/^PK/);
+  await succeed(folder, 'pack game.dat -o game.jpak');
+  await succeed(folder, 'extract game.jpak -o out');
+  expect(readTree(join(folder, 'out'))).toEqual(FILES);
+});
+
+test('--name-encoding gives the code page of an old ZIP', async () => {
+  const zip = Buffer.from(await packed(new MemorySource({ 'NAME.txt': '' }), { format: 'zip' })).toString(
+    'latin1',
+  );
+  const folder = tempFolder();
+  writeFileSync(join(folder, 'old.zip'), zip.replaceAll('NAME', '\x8c\xa5\xad\xee'), 'latin1');
+  expect((await succeed(folder, 'list old.zip --name-encoding ibm866')).stdout).toBe('Меню.txt\n');
+});
