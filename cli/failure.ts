@@ -27,6 +27,15 @@ export function hasCode(error: unknown, code: string): error is VfsError {
   return error instanceof VfsError && error.code === code;
 }
 
+/** A source that cannot be listed has nothing to suggest, and that must not hide the miss itself. */
+function nearestFile(source: FileSource, path: string): string | undefined {
+  try {
+    return source.suggest(path);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Runs `use`, and if it misses one of `paths`, names the file that was most likely meant. */
 export async function suggesting<T>(
   source: FileSource,
@@ -37,7 +46,7 @@ export async function suggesting<T>(
     return await use();
   } catch (error) {
     if (!hasCode(error, 'ENOENT') || !paths.includes(error.path!)) throw error;
-    const suggestion = source.suggest(error.path!);
+    const suggestion = nearestFile(source, error.path!);
     if (suggestion === undefined) throw error;
     throw Object.assign(withAdvice(error, `Did you mean "${suggestion}"?`), { suggestion });
   }

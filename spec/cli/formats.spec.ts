@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MemorySource } from '../../index.js';
 import { packed, readTree, tempFolder } from '../support/trees.js';
-import { succeed } from './command-line.js';
+import { run, succeed } from './command-line.js';
 
 const FILES = { 'maps/one.map': 'one '.repeat(100), 'readme.txt': 'read me' };
 
@@ -23,4 +23,15 @@ test('--name-encoding gives the code page of an old ZIP', async () => {
   const folder = tempFolder();
   writeFileSync(join(folder, 'old.zip'), zip.replaceAll('NAME', '\x8c\xa5\xad\xee'), 'latin1');
   expect((await succeed(folder, 'list old.zip --name-encoding ibm866')).stdout).toBe('Меню.txt\n');
+});
+
+test('an archive without names is read by name, and never listed as empty', async () => {
+  const folder = tempFolder({ 'game.pak': await packed(new MemorySource(FILES), { format: 'tofupak' }) });
+  expect((await succeed(folder, 'cat game.pak readme.txt')).stdout).toBe('read me');
+  expect((await succeed(folder, 'info game.pak')).stdout).toContain('it stores no names');
+  expect((await run(folder, 'cat game.pak other.txt --json')).json.error.code).toBe('ENOENT');
+  expect(await run(folder, 'list game.pak')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('no names'),
+  });
 });
