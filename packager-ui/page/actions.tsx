@@ -1,0 +1,135 @@
+// What the buttons, menus and keys do.
+import type { CallName, CallRequest, View } from '../server/protocol.js';
+import { call } from './api.js';
+import { BuildDialog } from './dialogs/build-dialog.js';
+import { ask } from './dialogs/dialog.js';
+import { MoveDialog } from './dialogs/move-dialog.js';
+import { pickPath, pickPaths } from './dialogs/picker.js';
+import { askText } from './dialogs/prompts.js';
+import { showExtraction, showVerification } from './dialogs/summaries.js';
+import { ChainDialog } from './filters/chain-dialog.js';
+import { guarded, request } from './requests.js';
+import { chainOf, select, selectedItems, showView, state, update } from './store.js';
+import { folderOf, inFolder, nameOf } from './tree.js';
+import { baseName } from './wording.js';
+
+/** Makes a call that changes the work. Tells whether it was made. */
+export async function change<Name extends CallName>(name: Name, body: CallRequest<Name>): Promise<boolean> {
+  const view = (await request(name, body)) as View | undefined;
+  if (view) showView(view);
+  return view !== undefined;
+}
+
+/** Says what was just done, with a way back. */
+export function announceChange(): void {
+  if (state.work!.undo) update({ toast: { text: state.work!.undo, canUndo: true } });
+}
+
+export const openPath = guarded(async (path?: string) => {
+  const view = await request('open', { path });
+  if (view) showView(view, true);
+});
+
+export const start = guarded(async () => {
+  const [setup, view] = await Promise.all([call('setup', {}), call('view', {})]);
+  if (view) showView(view);
+  update({ setup });
+  if (setup.locked) await openPath(setup.locked);
+});
+
+export async function open(): Promise<void> {
+  const hint = 'Choose a folder, an archive, a configuration (.xml) or a project (.json).';
+  const path = await pickPath({ title: 'Open', action: 'Open', wants: 'any', hint });
+  if (path) await openPath(path);
+}
+
+export const addFiles = guarded(async () => {
+  const picked = await pickPaths({ title: 'Add files and folders', action: 'Add', wants: 'many' });
+  if (picked && (await change('add', { ...picked, into: state.folder }))) announceChange();
+});
+
+export function makeFolder(): void {
+  void askText({ title: 'New folder', action: 'Create', value: '' }, async (name) => {
+    await change('makeFolder', { into: state.folder, name });
+    update({ query: '' });
+    select(inFolder(state.folder, name.trim()));
+  });
+}
+
+export function rename(path = [...state.selection][0]): void {
+  void askText({ title: 'Rename', action: 'Rename', value: nameOf(path) }, async (name) => {
+    await change('rename', { path, name });
+    select(inFolder(folderOf(path), name.trim()));
+  });
+}
+
+export const moveInto = guarded(async (into: string, paths: string[]) => {
+  if (paths.every((path) => folderOf(path) === into)) return;
+  if (await change('move', { paths, into })) announceChange();
+});
+
+export async function move(): Promise<void> {
+  const paths = [...state.selection];
+  const into = await ask<string>((close) => <MoveDialog close={close} />);
+  if (into !== undefined) await moveInto(into, paths);
+}
+
+export const remove = guarded(async () => {
+  await change('remove', { paths: [...state.selection] });
+  announceChange();
+});
+
+export function setFilters(): void {
+  const items = selectedItems();
+  const own = state.work!.rules.find(({ paths }) => paths?.includes(items[0].path));
+  const subject = items.length === 1 ? `“${items[0].name}”` : `${items.length} items`;
+  void ask((close) => (
+    <ChainDialog
+      title={`Filters for ${subject}`}
+      filters={own?.filters ?? chainOf(items[0])}
+      apply={({ filters }) => change('setChain', { paths: items.map(({ path }) => path), filters })}
+      close={close}
+    />
+  ));
+}
+
+export const travel = guarded(async (direction: 'undo' | 'redo') => {
+  const label = state.work?.[direction];
+  if (!label) return;
+  await change(direction, {});
+  update({ toast: { text: `${direction === 'undo' ? 'Undone' : 'Redone'}: ${label}` } });
+});
+
+export const refresh = guarded(() => change('refresh', {}));
+
+export const saveProject = guarded(async (chooseName: boolean) => {
+  const { projectFile, stem } = state.work!;
+  const hint = 'A project keeps your edits and filters, but no password. “jade-vfs pack” builds it too.';
+  const start = projectFile ?? `${stem}.json`;
+  const path =
+    projectFile && !chooseName
+      ? projectFile
+      : await pickPath({ title: 'Save project', action: 'Save', wants: 'new', start, hint });
+  if (!path || !(await change('saveProject', { path }))) return;
+  update({ toast: { text: `Saved ${baseName(state.work!.projectFile!)}` } });
+});
+
+export function build(): void {
+  void ask((close) => <BuildDialog close={close} />);
+}
+
+export const extract = guarded(async (paths?: string[]) => {
+  const to = await pickPath({
+    title: paths ? 'Extract the selection' : 'Extract everything',
+    action: 'Extract',
+    wants: 'new folder',
+    start: `${state.work!.stem}-extracted`,
+  });
+  const result = to && (await request('extract', { to, paths }, 'Extracting'));
+  if (result) showExtraction(to, result);
+});
+
+export const verify = guarded(async (path?: string) => {
+  const result = await request('verify', { path }, 'Verifying');
+  if (result) showVerification(result);
+});

@@ -1,0 +1,66 @@
+import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { travel } from './actions.js';
+import { Button } from './controls/button.js';
+import { Notes } from './controls/notes.js';
+import { dropTarget } from './dropping.js';
+import { FilesView } from './files/files-view.js';
+import { FiltersView } from './filters/filters-view.js';
+import { SpaceView } from './space/space-view.js';
+import { state, update, useStore } from './store.js';
+import { CompareView } from './views/compare-view.js';
+import { LayersView } from './views/layers-view.js';
+import { Tabs, TopBar } from './views/top-bar.js';
+import { Welcome } from './views/welcome.js';
+
+const VIEWS = {
+  Files: FilesView,
+  Filters: FiltersView,
+  Space: SpaceView,
+  Layers: LayersView,
+  Compare: CompareView,
+};
+const TOAST_MS = 6000;
+
+function Toast(): VNode {
+  const { toast } = state;
+  useEffect(() => {
+    const timer = toast && setTimeout(() => update({ toast: undefined }), TOAST_MS);
+    return () => clearTimeout(timer);
+  }, [toast]);
+  return (
+    <div role="status">
+      {toast && (
+        <div class="toast">
+          <span class="clip">{toast.text}</span>
+          {toast.canUndo && toast.text === state.work?.undo && (
+            <Button label="Undo this" onClick={() => travel('undo')} />
+          )}
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function App(): VNode {
+  useStore();
+  const { setup, work, tab, dialogs, pendingCalls } = state;
+  const View = VIEWS[tab];
+  document.title = work ? `${work.unsaved ? '• ' : ''}${work.name} – Storage Packager` : 'Storage Packager';
+  return (
+    <div class="app" aria-busy={!setup || pendingCalls > 0} {...dropTarget(state.folder, false)}>
+      {setup && <TopBar />}
+      {work && <Tabs />}
+      {work && <Notes messages={[...(work.readOnly ? [work.readOnly] : []), ...work.notices]} />}
+      {work ? (
+        <main aria-label={tab}>
+          <View key={work.location} />
+        </main>
+      ) : (
+        setup && <Welcome />
+      )}
+      <Toast />
+      {dialogs}
+    </div>
+  );
+}

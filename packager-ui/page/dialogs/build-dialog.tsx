@@ -1,0 +1,59 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { change } from '../actions.js';
+import { request } from '../requests.js';
+import { state } from '../store.js';
+import { baseName, bytes, count } from '../wording.js';
+import { type Close, Dialog } from './dialog.js';
+import { OutputField, useEncryption } from './output-fields.js';
+import { showBuild } from './summaries.js';
+
+export function BuildDialog({ close }: { close: Close }): VNode {
+  const { target, stem, hasSecret, location, archive } = state.work!;
+  const { formats } = state.setup;
+  const { root } = state.tree;
+  const [format, setFormat] = useState(target.format);
+  const [output, setOutput] = useState(target.output ?? `${stem}.${format}`);
+  const encryption = useEncryption(target.encrypt, hasSecret ? 'the same password as before' : undefined);
+  const can = (feature: string): boolean =>
+    !!formats.find(({ id }) => id === format)?.features.includes(feature);
+
+  const chooseFormat = (id: string): void => {
+    if (output.endsWith(`.${format}`)) setOutput(output.slice(0, -format.length) + id);
+    setFormat(id);
+  };
+  const submit = async (): Promise<void> => {
+    const named = baseName(output).includes('.') ? output : `${output.trim()}.${format}`;
+    const lock = can('secret') ? encryption.read() : { encrypt: false };
+    const began = performance.now();
+    // A build reads the disk afresh, so even one that fails can change what there is to show.
+    const summary = await request('build', { output: named, format, ...lock }, 'Building').finally(() =>
+      change('view', {}),
+    );
+    if (!summary) return;
+    close();
+    showBuild('Archive built', summary, performance.now() - began);
+  };
+
+  return (
+    <Dialog title="Build the archive" action="Build" submit={submit} close={close}>
+      <p class="muted">
+        {count(root.files, 'file')}, {bytes(root.size)}.
+        {archive && output === location && ' The open archive is replaced only once the new one is complete.'}
+      </p>
+      <OutputField value={output} set={setOutput} />
+      <label class="field">
+        Format
+        <select value={format} onChange={(event) => chooseFormat(event.currentTarget.value)}>
+          {formats.map(({ id, label }) => (
+            <option value={id}>{label}</option>
+          ))}
+        </select>
+      </label>
+      {!can('filters') && (
+        <p class="muted">This format does its own compression, so your filters are not used.</p>
+      )}
+      {can('secret') ? encryption.fields : <p class="muted">This format cannot be encrypted.</p>}
+    </Dialog>
+  );
+}

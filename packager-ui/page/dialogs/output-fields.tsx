@@ -1,0 +1,76 @@
+// The fields that a build and a patch share.
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { Button } from '../controls/button.js';
+import { pickPath } from './picker.js';
+
+export function OutputField({ value, set }: { value: string; set(path: string): void }): VNode {
+  const browse = async (): Promise<void> =>
+    set((await pickPath({ title: 'Save as', action: 'Choose', wants: 'new', start: value })) ?? value);
+  return (
+    <div class="field-row">
+      <label class="field grow">
+        Save as
+        <input
+          value={value}
+          required
+          spellcheck={false}
+          onInput={(event) => set(event.currentTarget.value)}
+        />
+      </label>
+      <Button label="Browse…" onClick={browse} />
+    </div>
+  );
+}
+
+interface Encryption {
+  fields: VNode;
+  /** Throws if the two passwords differ. */
+  read(): { encrypt: boolean; secret?: string };
+}
+
+/** `known` says which password an empty field stands for, if any does. */
+export function useEncryption(initially: boolean, known: string | undefined): Encryption {
+  const [encrypt, setEncrypt] = useState(initially);
+  const [secret, setSecret] = useState('');
+  const [repeated, setRepeated] = useState('');
+  const password = (label: string, value: string, set: (text: string) => void): VNode => (
+    <label class="field grow">
+      {label}
+      <input
+        type="password"
+        autocomplete="off"
+        required={!known}
+        value={value}
+        onInput={(event) => set(event.currentTarget.value)}
+      />
+    </label>
+  );
+  const fields = (
+    <>
+      <label class="check">
+        <input type="checkbox" checked={encrypt} onChange={() => setEncrypt(!encrypt)} />
+        Encrypt names and contents
+      </label>
+      {encrypt && (
+        <>
+          <div class="field-row">
+            {password('Password or key', secret, setSecret)}
+            {password('Repeat it', repeated, setRepeated)}
+          </div>
+          <p class="muted">
+            {known && `Leave both empty to use ${known}. `}
+            The password is never saved, and nothing opens the archive without it.
+          </p>
+        </>
+      )}
+    </>
+  );
+  return {
+    fields,
+    read() {
+      if (encrypt && secret !== repeated) throw new Error('The two passwords differ. Type them again.');
+      return { encrypt, secret };
+    },
+  };
+}

@@ -1,0 +1,140 @@
+import type { VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { remove, rename } from '../actions.js';
+import { Icon } from '../controls/icon.js';
+import { selectionAfter } from '../controls/selection.js';
+import { VirtualList } from '../controls/virtual-list.js';
+import { dropTarget, startDrag } from '../dropping.js';
+import { enterFolder, reveal, select, state, update } from '../store.js';
+import { type Item, folderOf, sortKeyOf } from '../tree.js';
+import { bytes, chainText, percent } from '../wording.js';
+import { showSelectionMenu } from './commands.js';
+
+interface Column {
+  label: string;
+  isNumber?: boolean;
+  key(item: Item): string | number;
+  text?(item: Item): string;
+}
+
+function columnsOf(): Column[] {
+  const { work, setup } = state;
+  const chains = [work!.filters, ...work!.rules.map(({ filters }) => filters)].map((chain) =>
+    chainText(chain, setup),
+  );
+  const ratio = ({ size, storedSize }: Item): number =>
+    storedSize === undefined || !size ? -1 : storedSize / size;
+  return [
+    { label: 'Name', key: sortKeyOf },
+    { label: 'Size', isNumber: true, key: ({ size }) => size, text: ({ size }) => bytes(size) },
+    {
+      label: 'Stored',
+      isNumber: true,
+      key: ({ storedSize }) => storedSize ?? -1,
+      text: ({ storedSize }) => (storedSize === undefined ? '–' : bytes(storedSize)),
+    },
+    {
+      label: 'Ratio',
+      isNumber: true,
+      key: ratio,
+      text: (item) => (ratio(item) < 0 ? '–' : percent(ratio(item), 1)),
+    },
+    { label: 'Filters', key: (item) => (item.children ? '' : chains[item.rule + 1]) },
+    ...(work!.hasLayers ? [{ label: 'Layer', key: ({ origin }: Item) => origin }] : []),
+  ];
+}
+
+/** Folders first. */
+function sorted(items: Item[], { key }: Column, direction: number): Item[] {
+  return items
+    .map((item) => ({ item, rank: item.children ? 0 : 1, value: key(item) }))
+    .sort((a, b) => a.rank - b.rank || direction * (a.value < b.value ? -1 : a.value > b.value ? 1 : 0))
+    .map(({ item }) => item);
+}
+
+export function FileTable({ items }: { items: Item[] }): VNode {
+  const { selection, query, folder, work } = state;
+  const [sort, setSort] = useState({ column: 0, direction: 1 });
+  const columns = useMemo(columnsOf, [work]);
+  const rows = useMemo(
+    () => sorted(items, columns[sort.column] ?? columns[0], sort.direction),
+    [items, sort],
+  );
+  const cursor = useMemo(() => rows.findIndex(({ path }) => path === state.cursor), [rows, state.cursor]);
+  const layout = `row table-row ${work!.hasLayers ? 'with-layer' : ''}`;
+
+  const choose = (index: number, event: MouseEvent | KeyboardEvent): void =>
+    update({ selection: selectionAfter(event, rows, index, state.selection), cursor: rows[index].path });
+  const include = ({ path }: Item): unknown => state.selection.has(path) || select(path);
+  const activate = ({ path, children }: Item): void => (children ? enterFolder(path) : reveal(path));
+  const canEdit = selection.size > 0 && !work!.readOnly;
+  const keys = {
+    Enter: cursor >= 0 && (() => activate(rows[cursor])),
+    Backspace: () => reveal(folder),
+    Escape: () => update({ selection: new Set() }),
+    Delete: canEdit && (() => remove()),
+    'Ctrl+Backspace': canEdit && (() => remove()),
+    F2: canEdit && selection.size === 1 && (() => rename()),
+    'Ctrl+a': () => update({ selection: new Set(rows.map(({ path }) => path)) }),
+    'Ctrl+ ': cursor >= 0 && ((event: KeyboardEvent) => choose(cursor, event)),
+  };
+
+  const header = (
+    <div role="row" class={`${layout} header`}>
+      {columns.map(({ label, isNumber }, column) => {
+        const isSorted = column === sort.column;
+        const direction = isSorted ? -sort.direction : isNumber ? -1 : 1;
+        const order = sort.direction > 0 ? 'ascending' : 'descending';
+        return (
+          <span role="columnheader" class={isNumber ? 'number' : ''} aria-sort={isSorted ? order : undefined}>
+            <button type="button" onClick={() => setSort({ column, direction })}>
+              {label}
+              {isSorted && <Icon name={sort.direction > 0 ? 'up' : 'down'} />}
+            </button>
+          </span>
+        );
+      })}
+    </div>
+  );
+
+  return (
+    <VirtualList
+      label="Files"
+      role="grid"
+      rows={rows}
+      header={header}
+      cursor={cursor}
+      multiple
+      onCursor={choose}
+      keys={keys}
+    >
+      {(item, id, index) => (
+        <div
+          id={id}
+          key={item.path}
+          role="row"
+          class={`${layout} ${index === cursor ? 'cursor' : ''}`}
+          aria-rowindex={index + 2}
+          aria-selected={selection.has(item.path)}
+          draggable={!work!.readOnly}
+          onClick={(event) => choose(index, event)}
+          onDblClick={() => activate(item)}
+          onContextMenu={(event) => [event.preventDefault(), include(item), showSelectionMenu(event)]}
+          onDragStart={(event) => [include(item), startDrag(event)]}
+          {...(item.children && dropTarget(item.path))}
+        >
+          <span role="gridcell" class="name" title={item.path}>
+            <Icon name={item.children ? 'folder' : item.kind} />
+            <bdi class="clip">{item.name}</bdi>
+            {query && <bdi class="clip muted where">{folderOf(item.path)}</bdi>}
+          </span>
+          {columns.slice(1).map(({ isNumber, key, text = key }) => (
+            <span role="gridcell" class={`clip muted ${isNumber ? 'number' : ''}`} title={String(text(item))}>
+              {text(item)}
+            </span>
+          ))}
+        </div>
+      )}
+    </VirtualList>
+  );
+}

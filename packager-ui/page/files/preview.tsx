@@ -1,0 +1,123 @@
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { fileUrl, send } from '../api.js';
+import { Button } from '../controls/button.js';
+import { EmptyState } from '../controls/empty-state.js';
+import { Icon } from '../controls/icon.js';
+import { state } from '../store.js';
+import type { Item } from '../tree.js';
+import { bytes } from '../wording.js';
+
+const TEXT_PIECE = 32_000;
+const HEX_PIECE = 2048;
+const HEX_WIDTH = 8;
+/** An image up to this size is enlarged with sharp pixels. */
+const LARGEST_SPRITE = 128;
+
+/** The bytes as text, unless they are plainly something else. */
+function textOf(data: Uint8Array): string | undefined {
+  const decode = (label: string, fatal = false): string =>
+    new TextDecoder(label, { fatal }).decode(data, { stream: true });
+  if (data[0] === 0xff && data[1] === 0xfe) return decode('utf-16le');
+  if (data[0] === 0xfe && data[1] === 0xff) return decode('utf-16be');
+  if (data.subarray(0, HEX_PIECE).some((byte) => byte < 8 || (byte > 13 && byte < 26))) return undefined;
+  try {
+    return decode('utf-8', true);
+  } catch {
+    return decode('windows-1252');
+  }
+}
+
+function hexOf(data: Uint8Array): string {
+  const lines = [];
+  for (let at = 0; at < data.length; at += HEX_WIDTH) {
+    const row = [...data.subarray(at, at + HEX_WIDTH)];
+    const digits = row.map((byte) => byte.toString(16).padStart(2, '0')).join(' ');
+    const letters = row.map((byte) => (byte >= 32 && byte < 127 ? String.fromCharCode(byte) : '·')).join('');
+    lines.push(`${at.toString(16).padStart(5, '0')} ${digits.padEnd(3 * HEX_WIDTH)}${letters}`);
+  }
+  return lines.join('\n');
+}
+
+/** Markup is only ever shown as its text. */
+function BytesPreview({ url, size }: { url: string; size: number }): VNode {
+  const [pieces, setPieces] = useState(1);
+  const [content, setContent] = useState<Uint8Array | Error>();
+  useEffect(() => {
+    const controller = new AbortController();
+    const { signal } = controller;
+    send(url, { headers: { Range: `bytes=0-${pieces * TEXT_PIECE - 1}` }, signal })
+      .then(async (response) => setContent(new Uint8Array(await response.arrayBuffer())))
+      .catch((error) => signal.aborted || setContent(error));
+    return () => controller.abort();
+  }, [pieces]);
+
+  if (!content) return <div class="preview" />;
+  if (content instanceof Error) {
+    return (
+      <div class="preview" role="alert">
+        <EmptyState icon="warning" title="This file cannot be read">
+          <p>{content.message}</p>
+        </EmptyState>
+      </div>
+    );
+  }
+  const text = textOf(content);
+  const shown = text === undefined ? content.subarray(0, pieces * HEX_PIECE) : content;
+  return (
+    <div
+      class="preview preview-text"
+      tabIndex={0}
+      role="group"
+      aria-label={text === undefined ? 'Hex preview' : 'Text preview'}
+    >
+      <pre>{text ?? hexOf(shown)}</pre>
+      {shown.length < size && (
+        <Button
+          label={`Show more (${bytes(size - shown.length)} left)`}
+          onClick={() => setPieces(pieces * 2)}
+        />
+      )}
+    </div>
+  );
+}
+
+function ImagePreview({ url, name, onError }: { url: string; name: string; onError(): void }): VNode {
+  const [size, setSize] = useState<[number, number]>();
+  return (
+    <figure class="preview preview-image">
+      <img
+        src={url}
+        alt={name}
+        draggable={false}
+        class={size && Math.max(...size) <= LARGEST_SPRITE ? 'sprite' : ''}
+        onError={onError}
+        onLoad={({ currentTarget }) => setSize([currentTarget.naturalWidth, currentTarget.naturalHeight])}
+      />
+      {size && <figcaption>{size.join(' × ')}</figcaption>}
+    </figure>
+  );
+}
+
+/** A file as what it is. What the browser cannot show or play comes as text or hex. */
+export function Preview({ file: { path, name, kind, size } }: { file: Item }): VNode {
+  const [failed, setFailed] = useState(false);
+  const url = fileUrl(path, state.revision);
+  const onError = (): void => setFailed(true);
+  if (size === 0) {
+    return (
+      <div class="preview">
+        <EmptyState icon="other" title="This file is empty" />
+      </div>
+    );
+  }
+  if (failed || !['image', 'audio', 'video'].includes(kind)) return <BytesPreview url={url} size={size} />;
+  if (kind === 'image') return <ImagePreview url={url} name={name} onError={onError} />;
+  const Player = kind as 'audio';
+  return (
+    <div class="preview preview-media">
+      {kind === 'audio' && <Icon name="audio" />}
+      <Player src={url} controls preload="metadata" aria-label={name} onError={onError} />
+    </div>
+  );
+}

@@ -1,0 +1,147 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { PackRule } from '../../../index.js';
+import type { Chain } from '../../server/protocol.js';
+import { change } from '../actions.js';
+import { Button } from '../controls/button.js';
+import { ask } from '../dialogs/dialog.js';
+import { guarded } from '../requests.js';
+import { state } from '../store.js';
+import { bytes, chainText, count } from '../wording.js';
+import { ChainDialog, splitPatterns } from './chain-dialog.js';
+import { Reorder } from './reorder.js';
+
+const MOST_NAMED = 4;
+
+const setRules = (rules: readonly PackRule[]): Promise<boolean> => change('configure', { rules });
+const setExclusions = guarded((exclude: readonly string[]) => change('configure', { exclude }));
+
+function subjectOf({ pattern = [], paths = [] }: PackRule): string {
+  const names = [pattern, paths].flat();
+  const rest = names.length - MOST_NAMED;
+  return names.slice(0, MOST_NAMED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
+/** Without an index, makes a new rule at the top. */
+function editRule(index?: number): void {
+  const { rules, filters } = state.work!;
+  const rule = index === undefined ? { pattern: [], filters } : rules[index];
+  const apply = (result: { filters: Chain; patterns: string[] }): Promise<boolean> => {
+    const edited = { ...rule, ...(rule.pattern && { pattern: result.patterns }), filters: result.filters };
+    return setRules(index === undefined ? [edited, ...rules] : rules.with(index, edited));
+  };
+  const title = index === undefined ? 'New rule' : `Filters for ${subjectOf(rule)}`;
+  const patterns = rule.pattern === undefined ? undefined : [rule.pattern].flat();
+  void ask((close) => (
+    <ChainDialog title={title} filters={rule.filters} patterns={patterns} apply={apply} close={close} />
+  ));
+}
+
+function editDefault(): void {
+  const apply = ({ filters }: { filters: Chain }): Promise<boolean> => change('configure', { filters });
+  void ask((close) => (
+    <ChainDialog title="Filters for the archive" filters={state.work!.filters} apply={apply} close={close} />
+  ));
+}
+
+function RuleCard(props: {
+  subject: string;
+  chain: Chain;
+  files: number;
+  size: number;
+  children: ComponentChildren;
+}): VNode {
+  return (
+    <li class="card spread" aria-label={props.subject}>
+      <div class="grow">
+        <strong class="clip">{props.subject}</strong>
+        <p class="muted">
+          {props.files > 0
+            ? `${count(props.files, 'file')}, ${bytes(props.size)}`
+            : 'No file is left for this rule.'}
+        </p>
+      </div>
+      <span class="chip">{chainText(props.chain, state.setup)}</span>
+      {props.children}
+    </li>
+  );
+}
+
+function Exclusions(): VNode {
+  const { exclude } = state.work!;
+  const onSubmit = (event: Event): void => {
+    event.preventDefault();
+    const form = event.currentTarget as HTMLFormElement;
+    void setExclusions([...new Set([...exclude, ...splitPatterns(form.querySelector('input')!.value)])]);
+    form.reset();
+  };
+  return (
+    <>
+      <h2>Leave out</h2>
+      <p class="muted">
+        Files and folders that match stay out of the archive. Litter such as Thumbs.db always does.
+      </p>
+      <form class="field-row" onSubmit={onSubmit}>
+        <input class="grow" required aria-label="Names to leave out" placeholder="*.psd, *.blend, .git" />
+        <Button label="Leave out" />
+      </form>
+      <ul class="wrap">
+        {exclude.map((pattern) => (
+          <li class="chip">
+            {pattern}
+            <Button
+              label={`Take ${pattern} in again`}
+              icon="close"
+              look="icon"
+              onClick={() => setExclusions(exclude.filter((other) => other !== pattern))}
+            />
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+export function FiltersView(): VNode {
+  const { tree, work } = state;
+  const { rules, filters, readOnly } = work!;
+  const totals = useMemo(() => {
+    const sums = [filters, ...rules].map(() => ({ files: 0, size: 0 }));
+    for (const { rule, size } of tree.files) {
+      sums[rule + 1].files++;
+      sums[rule + 1].size += size;
+    }
+    return sums;
+  }, [tree]);
+
+  return (
+    <div class="sheet">
+      <fieldset disabled={!!readOnly}>
+        <div class="spread">
+          <h2>How files are stored</h2>
+          <Button label="Add a rule" icon="add" onClick={() => editRule()} />
+        </div>
+        <p class="muted">
+          The first rule that matches a file gives its filters. For a folder or a few files, select them under
+          Files and choose Set filters. Encryption is chosen when you build.
+        </p>
+        <ol class="stack">
+          {rules.map((rule, index) => (
+            <RuleCard subject={subjectOf(rule)} chain={rule.filters} {...totals[index + 1]}>
+              <Button label="Edit" onClick={() => editRule(index)} />
+              <Reorder list={rules} index={index} name="the rule" set={guarded(setRules)} />
+            </RuleCard>
+          ))}
+          <RuleCard
+            subject={rules.length > 0 ? 'All other files' : 'All files'}
+            chain={filters}
+            {...totals[0]}
+          >
+            <Button label="Edit" onClick={editDefault} />
+          </RuleCard>
+        </ol>
+        <Exclusions />
+      </fieldset>
+    </div>
+  );
+}

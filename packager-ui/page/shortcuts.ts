@@ -1,0 +1,26 @@
+import { build, open, saveProject, travel } from './actions.js';
+import { state, update } from './store.js';
+
+function focusSearch(): void {
+  update({ tab: 'Files' });
+  requestAnimationFrame(() => document.getElementById('search')?.focus());
+}
+
+/** The keys that work everywhere: Ctrl, or Command, with a letter. */
+export function handleShortcut(event: KeyboardEvent): void {
+  if (!(event.ctrlKey || event.metaKey) || event.altKey || !state.setup || state.dialogs.length > 0) return;
+  const { work } = state;
+  const isTyping = event.target instanceof HTMLInputElement && event.target.value !== '';
+  const isEditable = work && !work.readOnly;
+  const act = {
+    o: open,
+    f: work && focusSearch,
+    s: isEditable && (() => saveProject(event.shiftKey)),
+    b: isEditable && build,
+    z: !isTyping && (() => travel(event.shiftKey ? 'redo' : 'undo')),
+    y: !isTyping && (() => travel('redo')),
+  }[event.key.toLowerCase()];
+  if (!act) return;
+  event.preventDefault();
+  void act();
+}

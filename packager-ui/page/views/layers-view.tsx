@@ -1,0 +1,101 @@
+import type { VNode } from 'preact';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import type { LayerInfo, LayerPart, LayerReport } from '../../server/protocol.js';
+import { EmptyState } from '../controls/empty-state.js';
+import { VirtualList } from '../controls/virtual-list.js';
+import { guarded, request } from '../requests.js';
+import { reveal, state } from '../store.js';
+import { count } from '../wording.js';
+
+/** The layer that wins a file, then those that it hides. */
+export function LayerParts({ parts }: { parts: LayerPart[] }): VNode {
+  return (
+    <span class="parts">
+      {parts.map(({ layer, deleted }, rank) => (
+        <span class={`chip ${rank > 0 ? '' : deleted ? 'chip-warning' : 'chip-good'}`}>
+          {layer} {deleted ? 'deletes it' : rank === 0 ? 'wins' : 'is hidden'}
+        </span>
+      ))}
+    </span>
+  );
+}
+
+function DefinedPaths({ paths }: { paths: Record<string, string> }): VNode {
+  return (
+    <ul class="wrap" aria-label="Defined paths">
+      {Object.entries(paths).map(([name, folder]) => (
+        <li class="chip">{`${name}: → ${folder || '/'}`}</li>
+      ))}
+    </ul>
+  );
+}
+
+function LayerCard({ layer, wins, hidden }: { layer: LayerInfo; wins: number; hidden: number }): VNode {
+  const facts = [
+    layer.kind,
+    layer.writable && 'writable',
+    !layer.isGroup && `wins ${count(wins, 'file')}`,
+    hidden > 0 && `${hidden} hidden`,
+  ];
+  return (
+    <li class="card" aria-label={layer.name} style={{ marginLeft: `${layer.depth * 16}px` }}>
+      <strong>{layer.name}</strong>
+      <p class="muted">{facts.filter(Boolean).join(' · ')}</p>
+      <DefinedPaths paths={layer.definedPaths} />
+    </li>
+  );
+}
+
+function tally(names: string[]): (name: string) => number {
+  const counts = new Map<string, number>();
+  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return (name) => counts.get(name) ?? 0;
+}
+
+export function LayersView(): VNode | null {
+  const { tree } = state;
+  const [report, setReport] = useState<LayerReport>();
+  useEffect(() => void guarded(async () => setReport(await request('layers', {})))(), [tree]);
+  const wins = useMemo(() => tally(tree.files.map(({ origin }) => origin)), [tree]);
+  const hidden = useMemo(
+    () => tally(report?.conflicts.flatMap(({ parts }) => parts.slice(1).map(({ layer }) => layer)) ?? []),
+    [report],
+  );
+  if (!report) return null;
+  const { layers, definedPaths, conflicts } = report;
+  return (
+    <div class="panes">
+      <aside class="side layers" aria-label="Layer order" tabIndex={0}>
+        <h2>Layers</h2>
+        <p class="muted">The highest layer that has a file wins.</p>
+        <ol class="stack">
+          {layers.map((layer) => (
+            <LayerCard layer={layer} wins={wins(layer.name)} hidden={hidden(layer.name)} />
+          ))}
+        </ol>
+        {Object.keys(definedPaths).length > 0 && <h2>Defined for all layers</h2>}
+        <DefinedPaths paths={definedPaths} />
+      </aside>
+      <section class="column">
+        <div class="toolbar">
+          <h2>{count(conflicts.length, 'conflict')}</h2>
+          <span class="muted">Files that more than one layer has or deletes</span>
+        </div>
+        {conflicts.length === 0 ? (
+          <EmptyState icon="check" title="No layer hides another’s files" />
+        ) : (
+          <VirtualList label="Conflicts" role="list" rows={conflicts}>
+            {({ path, parts }, id) => (
+              <div id={id} key={id} role="listitem" class="row conflict">
+                <button type="button" class="clip link" title={path} onClick={() => reveal(path)}>
+                  {path}
+                </button>
+                <LayerParts parts={parts} />
+              </div>
+            )}
+          </VirtualList>
+        )}
+      </section>
+    </div>
+  );
+}

@@ -1,0 +1,132 @@
+import type { VNode } from 'preact';
+import { build, extract, open, openPath, saveProject, travel, verify } from '../actions.js';
+import { Button } from '../controls/button.js';
+import { Icon } from '../controls/icon.js';
+import { type Tab, state, update } from '../store.js';
+import { bytes, count } from '../wording.js';
+
+function switchTheme(): void {
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme
+    ? dataset.theme === 'dark'
+    : matchMedia('(prefers-color-scheme: dark)').matches;
+  dataset.theme = isDark ? 'light' : 'dark';
+}
+
+export function TopBar(): VNode {
+  const { work } = state;
+  const disabled = !!work?.readOnly;
+  return (
+    <header class="top-bar">
+      <Icon name="gem" />
+      <h1 class="clip" title={work?.projectFile ?? work?.location}>
+        {work?.name ?? 'Storage Packager'}
+      </h1>
+      {work?.unsaved && <span class="chip chip-warning">Unsaved</span>}
+      <span class="grow" />
+      {work && (
+        <>
+          <Button
+            label="New"
+            icon="other"
+            look="quiet"
+            hint="Start an empty archive"
+            onClick={() => openPath()}
+          />
+          <Button label="Open" icon="folder" look="quiet" hint="Open (Ctrl+O)" onClick={open} />
+          <Button
+            label="Save project"
+            icon="save"
+            look="quiet"
+            hint="Keep your edits and filters (Ctrl+S)"
+            disabled={disabled}
+            onClick={() => saveProject(false)}
+          />
+          {work.projectFile && <Button label="Save as" look="quiet" onClick={() => saveProject(true)} />}
+          <span class="divider" />
+          <Button
+            label="Undo"
+            icon="undo"
+            look="icon"
+            hint={`Undo ${work.undo ?? ''} (Ctrl+Z)`}
+            disabled={!work.undo}
+            onClick={() => travel('undo')}
+          />
+          <Button
+            label="Redo"
+            icon="redo"
+            look="icon"
+            hint={`Redo ${work.redo ?? ''} (Ctrl+Y)`}
+            disabled={!work.redo}
+            onClick={() => travel('redo')}
+          />
+          <span class="divider" />
+          <Button
+            label="Extract all"
+            icon="extract"
+            look="quiet"
+            hint="Copy every file to your disk"
+            onClick={() => extract()}
+          />
+          <Button
+            label="Verify"
+            icon="verify"
+            look="quiet"
+            hint="Read every file and check it for damage"
+            onClick={() => verify()}
+          />
+          <Button
+            label="Build…"
+            icon="archive"
+            look="primary"
+            hint="Write the archive (Ctrl+B)"
+            disabled={disabled}
+            onClick={build}
+          />
+        </>
+      )}
+      <Button label="Switch between light and dark" icon="theme" look="icon" onClick={switchTheme} />
+    </header>
+  );
+}
+
+export function Tabs(): VNode {
+  const { work, tree } = state;
+  const { archive, hasLayers } = work!;
+  const tabs: Tab[] = ['Files', 'Filters', 'Space', ...(hasLayers ? (['Layers'] as const) : []), 'Compare'];
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
+    if (!step) return;
+    const index = (tabs.indexOf(state.tab) + step + tabs.length) % tabs.length;
+    update({ tab: tabs[index] });
+    ((event.currentTarget as HTMLElement).children[index] as HTMLElement).focus();
+  };
+  return (
+    <div class="tabs">
+      <div role="tablist" aria-label="Views" onKeyDown={onKeyDown}>
+        {tabs.map((tab) => (
+          <button
+            type="button"
+            role="tab"
+            aria-selected={tab === state.tab}
+            tabIndex={tab === state.tab ? 0 : -1}
+            onClick={() => update({ tab })}
+          >
+            {tab}
+          </button>
+        ))}
+      </div>
+      <span class="grow" />
+      {archive?.encrypted && (
+        <span class="chip">
+          <Icon name="lock" />
+          Encrypted
+        </span>
+      )}
+      {archive && (
+        <span class="chip">{`${archive.format} ${archive.patches ? 'patch' : 'archive'}, ${bytes(archive.size)}`}</span>
+      )}
+      <span class="muted number">{`${count(tree.root.files, 'file')}, ${bytes(tree.root.size)}`}</span>
+    </div>
+  );
+}

@@ -1,0 +1,28 @@
+import type { VNode } from 'preact';
+import { open, openPath } from '../actions.js';
+import { Icon } from '../controls/icon.js';
+
+export function Welcome(): VNode {
+  return (
+    <main class="welcome">
+      <Icon name="gem" />
+      <h2>Pack your game’s files into one archive</h2>
+      <p class="muted">
+        Arrange them, see what takes the room, then build. Your own files are never changed.
+      </p>
+      <div class="choices">
+        <button type="button" class="card" onClick={open}>
+          <Icon name="folder" />
+          <strong>Open…</strong>
+          <span class="muted">A folder of assets, an archive, a configuration or a saved project</span>
+        </button>
+        <button type="button" class="card" onClick={() => openPath()}>
+          <Icon name="add" />
+          <strong>Start empty</strong>
+          <span class="muted">Gather files and folders from anywhere on your disk</span>
+        </button>
+      </div>
+      <p class="muted">You can also drop files and folders here.</p>
+    </main>
+  );
+}

@@ -1,0 +1,29 @@
+import type { Chain, Setup } from '../server/protocol.js';
+
+const NUMBER = new Intl.NumberFormat('en');
+
+export const count = (amount: number, noun: string): string =>
+  `${NUMBER.format(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+
+export function bytes(size: number): string {
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(1, size * 1.0005)) / 3));
+  const value = size / 1000 ** power;
+  return `${power === 0 ? value : value.toFixed(value < 99.95 ? 1 : 0)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`;
+}
+
+export const percent = (part: number, whole: number): string =>
+  whole ? `${Math.round((100 * part) / whole)}%` : '–';
+
+/** A chain in a few words, with the options that are not at their defaults: `delta (stride 2) → deflate`. */
+export function chainText(chain: Chain, { filters }: Setup): string {
+  const steps = chain.map((spec) => {
+    const changed = (filters.find(({ id }) => id === spec.type)?.options ?? [])
+      .filter((option) => spec[option.name] !== undefined && spec[option.name] !== option.default)
+      .map(({ name }) => `${name} ${spec[name]}`);
+    return changed.length > 0 ? `${spec.type} (${changed.join(', ')})` : spec.type;
+  });
+  return steps.join(' → ') || 'none';
+}
+
+/** The last part of a path on disk. */
+export const baseName = (path: string): string => /[^/\\]*$/.exec(path)![0];

@@ -1,0 +1,94 @@
+// Which filter chain a file gets, and how rules follow their files.
+import { extname } from 'node:path/posix';
+import {
+  type EntryDetails,
+  Glob,
+  type PackRule,
+  type Project,
+  type StorageSource,
+  pathKey,
+} from '../../index.js';
+import type { Chain } from './protocol.js';
+
+const keyOf = (path: string): string => pathKey(`/${path}`).replace(/^\//, '');
+
+/** The keys of a path and of every folder around it. */
+function keysAround(path: string): string[] {
+  const parts = keyOf(path).split('/');
+  return parts.map((_, depth) => parts.slice(0, depth + 1).join('/'));
+}
+
+/** Tells whether a path is one of these, or lies in one. */
+export function coveredBy(paths: readonly string[]): (path: string) => boolean {
+  const keys = new Set(paths.map(keyOf));
+  return (path) => keys.size > 0 && keysAround(path).some((key) => keys.has(key));
+}
+
+/** Tells the first rule that matches a file, or -1. */
+export function ruleChooser(rules: readonly PackRule[]): (path: string) => number {
+  const tests = rules.map(({ pattern = [], paths = [] }) => ({
+    glob: new Glob(pattern),
+    covers: coveredBy(paths),
+  }));
+  return (path) => tests.findIndex(({ glob, covers }) => glob.matches(path) || covers(path));
+}
+
+/** Rules with each literal path changed, or dropped by `undefined`. A rule that is left with nothing goes. */
+function mapPaths(rules: readonly PackRule[], change: (path: string) => string | undefined): PackRule[] {
+  return rules
+    .map((rule) => ({ ...rule, paths: rule.paths?.flatMap((path) => change(path) ?? []) }))
+    .filter(({ pattern, paths }) => pattern !== undefined || paths?.length);
+}
+
+export function rulesWithout(rules: readonly PackRule[], paths: readonly string[]): PackRule[] {
+  const isGone = coveredBy(paths);
+  return mapPaths(rules, (path) => (isGone(path) ? undefined : path));
+}
+
+export function rulesAfterMoves(
+  rules: readonly PackRule[],
+  moves: { move: string; to: string }[],
+): PackRule[] {
+  const targets = new Map(moves.map(({ move, to }) => [keyOf(move), to]));
+  return mapPaths(rules, (path) => {
+    const keys = keysAround(path);
+    const depth = keys.findIndex((key) => targets.has(key));
+    return depth < 0 ? path : [targets.get(keys[depth]), ...path.split('/').slice(depth + 1)].join('/');
+  });
+}
+
+/** Adds a value to the list under a key. */
+export function addTo<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Value): void {
+  if (!groups.get(key)?.push(value)) groups.set(key, [value]);
+}
+
+/** An entry's chain as a user would give it. `pack` adds the encryption at the end by itself. */
+export function chosenChain({ chain }: Pick<EntryDetails, 'chain'>): Chain | undefined {
+  return chain?.at(-1)?.type === 'aes' ? chain.slice(0, -1) : chain;
+}
+
+/** The default chain and rules under which every file of an archive keeps the chain that it has. */
+export async function chainsIn(archive: StorageSource): Promise<Pick<Project, 'filters' | 'rules'>> {
+  const byChain = new Map<string, string[]>();
+  const chainByExtension = new Map<string, string | null>();
+  const extensionOf = (path: string): string => /^\.\w+$/.exec(extname(path))?.[0].toLowerCase() ?? '';
+  for (const path of archive.getFiles('', { recurse: true })) {
+    const chain = chosenChain(await archive.details(path, { hash: false }));
+    if (!chain) return {};
+    const key = JSON.stringify(chain);
+    const known = chainByExtension.get(extensionOf(path));
+    chainByExtension.set(extensionOf(path), known === undefined || known === key ? key : null);
+    addTo(byChain, key, path.replace(/^\//, ''));
+  }
+  const [commonest, ...others] = [...byChain].sort((a, b) => b[1].length - a[1].length);
+  if (!commonest) return {};
+  const rules = others.flatMap(([key, files]): PackRule[] => {
+    const filters = JSON.parse(key) as Chain;
+    const goesByType = (path: string): boolean =>
+      extensionOf(path) !== '' && chainByExtension.get(extensionOf(path)) === key;
+    const pattern = [...new Set(files.filter(goesByType).map((path) => `*${extensionOf(path)}`))];
+    const paths = files.filter((path) => !goesByType(path));
+    return [...(paths.length ? [{ paths, filters }] : []), ...(pattern.length ? [{ pattern, filters }] : [])];
+  });
+  return { filters: JSON.parse(commonest[0]) as Chain, rules };
+}

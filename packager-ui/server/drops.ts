@@ -1,0 +1,47 @@
+import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { HardDiskSource, VfsError, normalizePath } from '../../index.js';
+
+/** Copies of the files that were dropped on the page. A browser hands over their bytes, but never their paths. */
+export class Drops {
+  readonly #folders = new Map<string, HardDiskSource>();
+
+  /** Makes the folder for one drop. */
+  begin(): string {
+    const folder = realpathSync(mkdtempSync(join(tmpdir(), 'dropped-')));
+    this.#folders.set(folder, new HardDiskSource(folder, { writable: true }));
+    return folder;
+  }
+
+  /** A path that ends with a slash makes a folder. */
+  async receive(folder: string, path: string, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+    const source = this.#folders.get(folder);
+    if (!source) throw new VfsError('ENOENT', 'This drop is over. Drop the files again.');
+    if (path.endsWith('/'))
+      return void mkdirSync(join(folder, normalizePath(`/${path}`)), { recursive: true });
+    const output = source.openWrite(`/${path}`);
+    try {
+      for await (const chunk of chunks) await output.write(chunk);
+      await output.close();
+    } catch (error) {
+      await output.abort(error);
+      throw error;
+    }
+  }
+
+  /** Where an added path will last: its own place, or for a drop a copy in `home`. */
+  keep(path: string, home: string): string {
+    if (!this.#folders.has(path)) return path;
+    const copy = join(home, basename(path));
+    cpSync(path, copy, { recursive: true, force: false });
+    return copy;
+  }
+
+  async close(): Promise<void> {
+    for (const [folder, source] of this.#folders) {
+      await source.close();
+      rmSync(folder, { recursive: true, force: true });
+    }
+  }
+}

@@ -1,0 +1,167 @@
+// What the page and its server say to each other. Paths in the archive are clean, with no leading slash.
+import type { FilterSpec, OptionDescription, PackRule, Progress, StorageInfo } from '../../index.js';
+
+export type Chain = readonly FilterSpec[];
+
+/** What does not change while the server runs. */
+export interface Setup {
+  filters: { id: string; label: string; options: readonly OptionDescription[] }[];
+  /** The formats that can be written. */
+  formats: { id: string; label: string; features: readonly string[] }[];
+  /** Where the file picker offers to start. */
+  places: { label: string; path: string }[];
+  /** The source from the command line, if it still waits for its password. */
+  locked: string | undefined;
+}
+
+/** Where and how the archive is built. */
+export interface Target {
+  output: string | undefined;
+  format: string;
+  encrypt: boolean;
+}
+
+/** The work that is open, without its files. */
+export interface WorkState {
+  kind: 'new' | 'folder' | 'archive' | 'configuration' | 'project';
+  name: string;
+  /** What was opened. */
+  location: string | undefined;
+  projectFile: string | undefined;
+  /** A path without an extension, to offer for new files. */
+  stem: string;
+  archive: StorageInfo | undefined;
+  /** Why it cannot be changed, if it cannot. */
+  readOnly: string | undefined;
+  target: Target;
+  /** Whether a build can be encrypted without asking for a password. */
+  hasSecret: boolean;
+  hasLayers: boolean;
+  unsaved: boolean;
+  /** What undo and redo would do. */
+  undo: string | undefined;
+  redo: string | undefined;
+  filters: Chain;
+  rules: readonly PackRule[];
+  exclude: readonly string[];
+  notices: string[];
+}
+
+/** A rule of -1 is the default chain. The stored size is -1 until the file has been stored with its chain. */
+export type FileRow = [path: string, size: number, storedSize: number, rule: number, origin: number];
+
+/** Every name of the work. A folder comes before what lies in it. */
+export interface Listing {
+  folders: string[];
+  files: FileRow[];
+  /** The names of the sources that files come from. */
+  origins: string[];
+}
+
+export interface View {
+  work: WorkState;
+  listing: Listing;
+}
+
+export interface DiskListing {
+  path: string;
+  /** From the top folder down to this one. */
+  trail: { name: string; path: string }[];
+  separator: string;
+  /** Whether the path that was asked for is there. If it is no folder, its nearest folder is listed. */
+  asked: { path: string; type: 'file' | 'folder' | 'missing' };
+  entries: { name: string; path: string; isFolder: boolean; size: number }[];
+}
+
+export interface LayerPart {
+  layer: string;
+  deleted: boolean;
+}
+
+export interface LayerInfo {
+  name: string;
+  kind: string;
+  /** How far it is nested, as one mod is in a folder of mods. */
+  depth: number;
+  isGroup: boolean;
+  writable: boolean;
+  definedPaths: Record<string, string>;
+}
+
+export interface LayerReport {
+  layers: LayerInfo[];
+  definedPaths: Record<string, string>;
+  conflicts: { path: string; parts: LayerPart[] }[];
+}
+
+export interface BuildSummary {
+  output: string;
+  files: number;
+  size: number;
+  storedSize: number;
+  duplicates: number;
+  reused: number;
+  encrypted: boolean;
+  warnings: string[];
+}
+
+export interface Changes {
+  added: string[];
+  changed: string[];
+  deleted: string[];
+}
+
+/** Without `newer`, the open work is the new version. */
+export interface Versions {
+  older: string;
+  newer?: string;
+}
+
+/** Every call, by name. One that would replace something fails with `REPLACES` unless `replace` is set. */
+export interface Calls {
+  setup(request: object): Setup;
+  view(request: object): View | null;
+  browse(request: { path: string; from?: string }): DiskListing;
+  /** Without a path, starts an empty archive. */
+  open(request: { path?: string; replace?: boolean }): View;
+  refresh(request: object): View;
+  beginDrop(request: object): { folder: string };
+  add(request: { paths: string[]; into: string; contentsOnly?: boolean; replace?: boolean }): View;
+  move(request: { paths: string[]; into: string; replace?: boolean }): View;
+  rename(request: { path: string; name: string }): View;
+  remove(request: { paths: string[] }): View;
+  makeFolder(request: { into: string; name: string }): View;
+  setChain(request: { paths: string[]; filters: Chain }): View;
+  configure(request: { filters?: Chain; rules?: readonly PackRule[]; exclude?: readonly string[] }): View;
+  undo(request: object): View;
+  redo(request: object): View;
+  saveProject(request: { path: string; replace?: boolean }): View;
+  layersOf(request: { path: string }): LayerPart[];
+  layers(request: object): LayerReport;
+  duplicates(request: object): string[][];
+  build(request: Target & { output: string; secret?: string; replace?: boolean }): BuildSummary;
+  extract(request: { to: string; paths?: string[]; replace?: boolean }): {
+    files: number;
+    size: number;
+    warnings: string[];
+  };
+  verify(request: { path?: string }): { name: string; files: number; size: number; problems: string[] };
+  compare(request: Versions): Changes & { encrypted: boolean };
+  patch(
+    request: Versions & { output: string; encrypt: boolean; secret?: string; replace?: boolean },
+  ): BuildSummary;
+}
+
+export type CallName = keyof Calls;
+export type CallRequest<Name extends CallName> = Parameters<Calls[Name]>[0];
+export type CallResult<Name extends CallName> = ReturnType<Calls[Name]>;
+
+/** `LOCKED` asks for the password of `path`, to be sent as `secrets[path]` with the same call. */
+export interface Failure {
+  code: 'LOCKED' | 'REPLACES' | (string & {});
+  message: string;
+  path?: string;
+}
+
+/** One line of an answer. The last is a result or a failure. */
+export type Message = { progress: Progress } | { result: unknown } | { failure: Failure };

@@ -1,0 +1,55 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, relative, sep } from 'node:path';
+import { HardDiskSource, type Project, VfsError } from '../../index.js';
+import type { Drops } from './drops.js';
+import type { Work } from './work.js';
+
+/** Asks before a file that is there is written over. */
+export function assertAbsent(path: string): void {
+  if (existsSync(path))
+    throw new VfsError('REPLACES', `“${basename(path)}” exists already. It will be replaced.`);
+}
+
+/** Whether a file on disk is one of the project's inputs, by whatever link it is reached. */
+export function isInput({ inputs = [] }: Project, path: string): boolean {
+  const real = (other: string): string => (existsSync(other) ? realpathSync.native(other) : other);
+  return inputs.some((input) => real(typeof input === 'string' ? input : input.path) === real(path));
+}
+
+/** One input, edit or rule a line, which is easy to read and to merge. */
+function format(project: object): string {
+  const inline = (value: unknown): string => JSON.stringify(value, null, 1).replace(/\n */g, ' ');
+  const fields = Object.entries(project)
+    .filter(([name, value]) => value !== undefined && (value.length !== 0 || name === 'filters'))
+    .map(([name, value]) => {
+      const lines = Array.isArray(value) ? value.map((item) => `    ${inline(item)}`) : [];
+      return `  "${name}": ${lines.length > 0 ? `[\n${lines.join(',\n')}\n  ]` : inline(value)}`;
+    });
+  return `{\n${fields.join(',\n')}\n}\n`;
+}
+
+/** Writes the work as a project file, atomically. Dropped files are copied into a folder beside it. */
+export async function writeProject(work: Work, path: string, drops: Drops): Promise<void> {
+  const portable = (target: string): string => {
+    const near = isAbsolute(target) ? relative(dirname(path), target) : target;
+    return near.replaceAll(sep, '/') || '.';
+  };
+  const project = work.packable();
+  const { version, comment, inputs, edits, output, ...settings } = project;
+  const dropHome = path.replace(/\.json$/i, '.files');
+  const text = format({
+    version,
+    comment,
+    inputs: inputs?.map((input) =>
+      typeof input === 'string' ? portable(input) : { ...input, path: portable(input.path) },
+    ),
+    edits: edits?.map((edit) =>
+      'add' in edit ? { ...edit, add: portable(drops.keep(edit.add, dropHome)) } : edit,
+    ),
+    // Built over its own input, a project would make its edits a second time on the next run.
+    output: output && !isInput(project, output) ? portable(output) : undefined,
+    ...settings,
+  });
+  const folder = new HardDiskSource(dirname(path), { writable: true });
+  await folder.writeFile(`/${basename(path)}`, text).finally(() => folder.close());
+}

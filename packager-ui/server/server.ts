@@ -1,0 +1,137 @@
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { type IncomingMessage, type ServerResponse, createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import type { Progress, VfsError } from '../../index.js';
+import { sendFile } from './file-response.js';
+import type { Settings } from './inputs.js';
+import { Packager } from './packager.js';
+import type { Message } from './protocol.js';
+
+const PROGRESS_EVERY_MS = 80;
+
+/** The built page, by its path below the token. */
+const PAGE_FILES = new Map([
+  ['', { file: 'index.html', type: 'text/html; charset=utf-8' }],
+  ['page.js', { file: 'page.js', type: 'text/javascript; charset=utf-8' }],
+  ['page.css', { file: 'page.css', type: 'text/css; charset=utf-8' }],
+]);
+
+const GUARDS = {
+  'Content-Security-Policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; media-src 'self'; " +
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  'Cross-Origin-Resource-Policy': 'same-origin',
+  'X-Content-Type-Options': 'nosniff',
+  'Referrer-Policy': 'same-origin',
+  'Cache-Control': 'no-store',
+};
+
+/** A running Storage Packager. */
+export interface PackagerServer {
+  /** The address to open. Whoever knows it can read and write the user's files. */
+  url: string;
+  /** Returns the project file in which unsaved work was put, if there was any. */
+  close(): Promise<string | undefined>;
+}
+
+function sendText(response: ServerResponse, status: number, message: string): void {
+  response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8' }).end(message);
+}
+
+/** Refuses other sites, also those whose name has been pointed at this machine. */
+function isOwn({ headers: { host, origin }, socket }: IncomingMessage): boolean {
+  const hosts = ['127.0.0.1', 'localhost'].map((name) => `${name}:${socket.localPort}`);
+  return hosts.includes(host ?? '') && (origin === undefined || origin === `http://${host}`);
+}
+
+function isToken(given: string, token: string): boolean {
+  return Buffer.byteLength(given) === token.length && timingSafeEqual(Buffer.from(given), Buffer.from(token));
+}
+
+/** Answers with lines of JSON: progress, then a result or a failure. Hanging up cancels the call. */
+async function answerCall(
+  packager: Packager,
+  name: string,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  let body: object;
+  try {
+    body = Object(JSON.parse(await text(request)));
+  } catch {
+    // The parser's own message would quote the body, which may hold a password.
+    return sendText(response, 400, 'A call takes JSON.');
+  }
+  const cancel = new AbortController();
+  response.on('close', () => cancel.abort()).writeHead(200, { 'Content-Type': 'application/x-ndjson' });
+  const send = (message: Message): void => void response.write(`${JSON.stringify(message)}\n`);
+  let reportAt = 0;
+  const onProgress = (progress: Progress): void => {
+    if (Date.now() < reportAt) return;
+    reportAt = Date.now() + PROGRESS_EVERY_MS;
+    send({ progress });
+  };
+  try {
+    send({ result: await packager.call(name, body, { signal: cancel.signal, onProgress }) });
+  } catch (error) {
+    const { code = 'EIO', message, path } = error as VfsError;
+    send({ failure: { code, message, path } });
+  }
+  response.end();
+}
+
+async function answer(
+  packager: Packager,
+  token: string,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  for (const [name, value] of Object.entries(GUARDS)) response.setHeader(name, value);
+  const { pathname, searchParams } = new URL(request.url!, 'http://127.0.0.1');
+  const [, given, ...rest] = pathname.split('/');
+  if (!isOwn(request) || !isToken(given, token)) {
+    return sendText(response, 403, 'Open the whole address that "jade-vfs gui" printed.');
+  }
+  if (rest.length === 0) return void response.writeHead(308, { Location: `/${token}/` }).end();
+
+  const route = `${request.method} ${rest[0]}`;
+  const path = searchParams.get('path') ?? '';
+  if (route === 'POST call') return answerCall(packager, rest[1], request, response);
+  if (route === 'GET file') return sendFile(packager.work().open.source, path, request, response);
+  if (route === 'PUT drop') {
+    await packager.drops.receive(searchParams.get('folder') ?? '', path, request);
+    return void response.writeHead(204).end();
+  }
+  const page = request.method === 'GET' ? PAGE_FILES.get(rest.join('/')) : undefined;
+  if (!page) return sendText(response, 404, 'There is nothing here.');
+  const content = await readFile(new URL(`../page/${page.file}`, import.meta.url));
+  response.writeHead(200, { 'Content-Type': page.type }).end(content);
+}
+
+/** Starts the packager on the loopback interface, under a random token. Port 0 is any free one. */
+export async function startPackager(
+  source: string | undefined,
+  { port, ...settings }: Settings & { port: number },
+): Promise<PackagerServer> {
+  const packager = new Packager(settings);
+  if (source !== undefined) await packager.start(source);
+  const token = randomBytes(16).toString('hex');
+  // A dropped file may take any time to arrive.
+  const server = createServer({ requestTimeout: 0 }, (request, response) => {
+    answer(packager, token, request, response).catch((error: VfsError) => {
+      if (response.headersSent) response.destroy();
+      else sendText(response, { ENOENT: 404, EINVAL: 400 }[error.code as string] ?? 500, error.message);
+    });
+  });
+  await once(server.listen(port, '127.0.0.1'), 'listening');
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/${token}/`,
+    close() {
+      server.close().closeAllConnections();
+      return packager.close();
+    },
+  };
+}
