@@ -133,7 +133,7 @@ export class Load {
       this.slots.has(other) || (this.identity !== undefined && other.load.identity === this.identity);
     const rest = isThis(slot) ? [] : slot.load.chainTo(isThis);
     if (!rest) return;
-    const chain = [this.path, slot.path, ...rest];
+    const chain = rest.length > 0 ? [slot.path, ...rest, slot.path] : [this.path, slot.path];
     chain.forEach((path) => this.watch(path));
     slot.collect();
     throw new VfsError(
