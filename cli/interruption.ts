@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { constants } from 'node:os';
 import { VfsError } from '../index.js';
 
@@ -19,6 +20,8 @@ export class Interruption {
   };
 
   listen(): void {
+    // Every read in flight may listen to this one signal.
+    setMaxListeners(0, this.signal);
     SIGNALS.forEach((name) => process.on(name, this.#receive));
   }
 

@@ -1,6 +1,13 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
-import { type FileSource, type OpenProject, StorageSource, openProject, pack } from '../../index.js';
+import {
+  type FileSource,
+  type OpenProject,
+  StorageSource,
+  listPlugins,
+  openProject,
+  pack,
+} from '../../index.js';
 import {
   type ArchiveFlags,
   type ArchivePlan,
@@ -30,7 +37,18 @@ Examples:
   jade-vfs pack project.json`;
 
 function isProject(from: string): boolean {
-  return /\.json$/i.test(from) && !statSync(from, { throwIfNoEntry: false })?.isDirectory();
+  return /\.json$/i.test(from) && !(existsSync(from) && statSync(from).isDirectory());
+}
+
+/** The name never chooses the format, since games call their archives anything. But `-o game.zip` is most likely a slip. */
+function warnOfMisleadingName(output: string, cli: Invocation): void {
+  const named = listPlugins(cli.plugins).formats.find(
+    ({ id, writer }) => writer && id !== 'jpak' && output.toLowerCase().endsWith(`.${id.toLowerCase()}`),
+  );
+  if (named)
+    cli.terminal.warn({
+      message: `"${output}" will be a jpak. For what its name says, add --format ${named.id}.`,
+    });
 }
 
 async function planPack(
@@ -43,6 +61,7 @@ async function planPack(
   options.format = flags.format ?? options.format;
   options.update = flags.update;
   await checkUsage(plan, cli);
+  if (options.format === undefined) warnOfMisleadingName(plan.output, cli);
   if (flags.order !== undefined) options.order = readTraceOrder(flags.order);
   return plan;
 }

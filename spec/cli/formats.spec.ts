@@ -35,3 +35,8 @@ test('an archive without names is read by name, and never listed as empty', asyn
     stderr: expect.stringContaining('no names'),
   });
 });
+
+test("the output's name does not choose the format, and one that misleads gets a warning", async () => {
+  const { stderr, json } = await run(tempFolder({ 'in/a': 'a' }), 'pack in -o game.ZIP --json');
+  expect([json.format, stderr]).toEqual(['jpak', expect.stringMatching(/^warning: .* add --format zip/)]);
+});
