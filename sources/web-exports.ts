@@ -1,2 +1,28 @@
+// The public names for HTTP and web pages. The sources load on first use, so that other games never pay for them.
+import type { FileSource } from '../lib/file-source.js';
+import type { DevServerOptions } from './dev-server/dev-server-source.js';
+import type { IndexedDbOptions } from './indexed-db/indexed-db-source.js';
+
 export { HttpCache, type HttpCacheOptions } from './http/http-cache.js';
 export type { HttpOptions } from './http/http-options.js';
+export { type ObjectUrlOptions, type ObjectUrls, createObjectUrls } from './serving/object-urls.js';
+export { type RequestHandlerOptions, createRequestHandler } from './serving/request-handler.js';
+export {
+  type ServeThroughWorkerOptions,
+  type ServedSource,
+  serveThroughWorker,
+} from './serving/serve-through-worker.js';
+export type { DevServerOptions, IndexedDbOptions };
+
+/**
+ * Opens files that a browser keeps across reloads. Games on one site share its databases, so name yours for the game.
+ * Rejects with `ERR_VFS_UNSUPPORTED` where the browser refuses storage.
+ */
+export async function openIndexedDb(database: string, options: IndexedDbOptions = {}): Promise<FileSource> {
+  return (await import('./indexed-db/indexed-db-source.js')).openIndexedDb(database, options);
+}
+
+/** Mounts what `jade-vfs serve` serves at a URL. Rejects with `ENOENT` if it is not running. */
+export async function openDevServer(url: string | URL, options: DevServerOptions = {}): Promise<FileSource> {
+  return (await import('./dev-server/dev-server-source.js')).openDevServer(url, options);
+}

@@ -1,6 +1,43 @@
-import type { Command } from 'commander';
+import { once } from 'node:events';
+import { type Command, InvalidArgumentError } from 'commander';
 import type { CliContext } from '../cli-context.js';
+import { startDevServer } from '../serve/dev-server.js';
 
+/** JADE on a telephone's keys. Fixed, so that a configuration can name it. */
+const DEFAULT_PORT = 5233;
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw new InvalidArgumentError('A port is a number from 0 to 65535.');
+}
+
+function addOrigin(text: string, earlier: string[] = []): string[] {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.host) return [...earlier, `${url.protocol}//${url.host}`];
+  throw new InvalidArgumentError('An origin looks like https://example.com.');
+}
+
+/** `jade-vfs serve` */
 export function addServeCommand(program: Command, cli: CliContext): void {
-  void [program, cli];
+  program
+    .command('serve')
+    .summary('serve files to a page during development')
+    .description(
+      'Serves files on this machine only, so that a page can mount, list and watch them. Ctrl-C stops it.',
+    )
+    .argument('<source>', 'a folder, an archive, a URL or a configuration XML')
+    .option('-p, --port <number>', 'the port; 0 picks a free one', parsePort, DEFAULT_PORT)
+    .option('--allow-origin <origin>', 'let pages of this origin read too; may be repeated', addOrigin)
+    .action(async (from: string, { port, allowOrigin = [] }: { port: number; allowOrigin?: string[] }) => {
+      const source = await cli.open(from);
+      try {
+        const warn = (message: string): void => cli.warn(message);
+        const { url, close } = await startDevServer(source, { port, allowedOrigins: allowOrigin, warn });
+        cli.print({ url }, [`Serving ${source.name} at ${url}`, `In a page: await openDevServer('${url}')`]);
+        if (!cli.signal.aborted) await once(cli.signal, 'abort');
+        await close();
+      } finally {
+        await source.close();
+      }
+    });
 }

@@ -34,7 +34,7 @@ function assemble(pieces: readonly Piece[], offset: number, length: number): Byt
 class HttpStream implements VirtualStream {
   readonly size: number;
   private readonly downloader: Downloader;
-  private readonly readAhead = new ReadAhead();
+  private readAhead = new ReadAhead();
   private isClosed = false;
 
   constructor(
@@ -99,6 +99,8 @@ class HttpStream implements VirtualStream {
 
   /** Says that the archive's directory has been read. */
   mounted(): void {
+    // The first file lies right after the header, yet to read it is not to read in order.
+    this.readAhead = new ReadAhead();
     this.cached?.mounted();
   }
 

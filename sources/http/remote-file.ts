@@ -54,7 +54,8 @@ export async function collect(answer: Answer, onProgress?: (loaded: number) => v
   return concat(chunks);
 }
 
-function changed(): VfsError {
+/** The error for an answer from another version of the file. */
+export function changed(): VfsError {
   return new VfsError('ERR_VFS_CHANGED', 'The file on the server was replaced or removed. Open it again.');
 }
 

@@ -1,30 +1,24 @@
-import { ZStream, zlibInflate, zlibInflateInit2, zlibInflateReset } from 'pako';
+// pako is as large as a third of the rest, so a page loads it only for synchronous reads, and for writes.
 import { VfsError } from '../../errors.js';
 import type { Zlib } from '../contracts.js';
 
-const RAW_WINDOW = -15;
-const FINISH = 4;
-const STREAM_END = 1;
-
-/** From this many bytes of output on, `DecompressionStream` repays what it costs to set up. */
+/** Below this many bytes of output, pako is done before a `DecompressionStream` is set up. */
 const SMALLEST_FOR_NATIVE = 32 * 1024;
 
-let inflater: ZStream | undefined;
+let inflater: typeof import('./pako-inflate.js') | undefined;
 let compressor: typeof import('pako/browser/deflate') | undefined;
 
-const tooLong = (): Error => new Error('The data does not end within its declared size.');
-
-function inflateSync(bytes: Uint8Array, size: number): Uint8Array {
-  if (inflater) zlibInflateReset(inflater);
-  else zlibInflateInit2((inflater = new ZStream()), RAW_WINDOW);
-  const output = new Uint8Array(size);
-  Object.assign(inflater, { input: bytes, next_in: 0, avail_in: bytes.length });
-  Object.assign(inflater, { output, next_out: 0, avail_out: size });
-  const status = zlibInflate(inflater, FINISH);
-  Object.assign(inflater, { input: null, output: null });
-  if (status !== STREAM_END) throw inflater.msg ? new Error(inflater.msg) : tooLong();
-  return output.subarray(0, inflater.next_out);
+function notLoaded(): never {
+  throw new VfsError('ERR_VFS_NOT_SYNC', 'Deflate is not loaded yet. Await the call, or preload() first.');
 }
+
+async function prepareSync(): Promise<void> {
+  inflater ??= await import('./pako-inflate.js');
+}
+
+const inflateSync: Zlib['inflateSync'] = (bytes, size) => (inflater ?? notLoaded()).inflateInto(bytes, size);
+const deflateSync: Zlib['deflateSync'] = (bytes, level) =>
+  (compressor ?? notLoaded()).deflateRaw(bytes, { level });
 
 async function inflateNatively(bytes: Uint8Array, size: number): Promise<Uint8Array> {
   const { readable, writable } = new DecompressionStream('deflate-raw');
@@ -41,30 +35,31 @@ async function inflateNatively(bytes: Uint8Array, size: number): Promise<Uint8Ar
   const output = new Uint8Array(size);
   let filled = 0;
   for (let step = await reader.read(); !step.done; step = await reader.read()) {
-    if (filled + step.value.length > size) throw tooLong();
+    if (filled + step.value.length > size) throw new Error('The data is longer than declared.');
     output.set(step.value, filled);
     filled += step.value.length;
   }
   return output.subarray(0, filled);
 }
 
-async function inflate(bytes: Uint8Array, size: number): Promise<Uint8Array> {
-  if (size < SMALLEST_FOR_NATIVE) return inflateSync(bytes, size);
-  // pako has the last word: older browsers lack the native format, and all refuse padding that zlib accepts.
-  return inflateNatively(bytes, size).catch(() => inflateSync(bytes, size));
-}
-
-function deflateSync(bytes: Uint8Array, level: number): Uint8Array {
-  if (compressor) return compressor.deflateRaw(bytes, { level });
-  throw new VfsError('ERR_VFS_NOT_SYNC', 'The compressor is not loaded yet. Await a write first.');
-}
-
 export const zlib: Zlib = {
+  prepareSync,
   inflateSync,
-  inflate,
   deflateSync,
+
+  async inflate(bytes, size) {
+    try {
+      if (!inflater || size >= SMALLEST_FOR_NATIVE) return await inflateNatively(bytes, size);
+    } catch {
+      // pako has the last word: older browsers lack the native format, and all refuse padding that zlib accepts.
+      await prepareSync();
+    }
+    return inflateSync(bytes, size);
+  },
+
   async deflate(bytes, level) {
-    compressor ??= await import('pako/browser/deflate');
+    // What a page has written, it can read back synchronously.
+    if (!compressor) [compressor] = await Promise.all([import('pako/browser/deflate'), prepareSync()]);
     return deflateSync(bytes, level);
   },
 };

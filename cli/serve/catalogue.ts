@@ -1,0 +1,100 @@
+import { type Entry, type FileSource, Vfs, pathKey } from '../../index.js';
+
+/** One name, as a page is told of it. */
+interface Description {
+  path: string;
+  type: 'file' | 'directory' | 'gone';
+  size?: number;
+  modified?: number;
+  version?: string;
+}
+
+function entriesIn(source: FileSource, folder: string): Entry[] {
+  const entries = source.stat(folder)?.type === 'directory' ? source.list(folder) : [];
+  return entries.flatMap((entry) =>
+    entry.type === 'file' ? entry : [entry, ...entriesIn(source, entry.path)],
+  );
+}
+
+/** The `[name, folder]` of every definition in a source and in all that is mounted in it. */
+function definitionsIn(source: FileSource): [string, string][] {
+  const inner = source instanceof Vfs ? source.sources : [];
+  return [...Object.entries(source.definedPaths), ...inner.flatMap(definitionsIn)];
+}
+
+/** The names of a served source, as the lines of JSON that pages get: first all of them, then each change. */
+export class Catalogue {
+  /** By name, the plain folder that shows the same files, or `null` where the layers keep them in several. */
+  private readonly definedPaths = new Map<string, string | null>();
+  /** Counts changes by path, since one can leave size and time as they were. */
+  private readonly revisions = new Map<string, number>();
+
+  constructor(private readonly source: FileSource) {
+    const definitions = definitionsIn(source);
+    const keyOf = (name: string): string => pathKey(`${name}:`);
+    for (const [name] of new Map(definitions.map((pair) => [keyOf(pair[0]), pair])).values()) {
+      const folders = definitions
+        .filter(([other]) => keyOf(other) === keyOf(name))
+        .map(([, folder]) => folder);
+      this.definedPaths.set(name, this.plainFolderOf(name, folders));
+    }
+  }
+
+  /** The whole listing. */
+  listing(): string {
+    const entries = this.roots
+      .flatMap((root) => entriesIn(this.source, root))
+      .map((entry) => this.describe(entry));
+    return line({ name: this.source.name, definedPaths: Object.fromEntries(this.definedPaths), entries });
+  }
+
+  /** Calls `send` for each change. Returns a function that stops it. */
+  watch(send: (line: string) => void, onError: (error: unknown) => void): () => void {
+    const onChange = ({ path }: { path: string }): void => {
+      this.revisions.set(path, (this.revisions.get(path) ?? 0) + 1);
+      const entry = this.source.stat(path);
+      // A file that is now spelled otherwise is gone under its old name.
+      const entries = [
+        ...(entry?.path === path ? [] : [this.gone(path)]),
+        ...(entry ? [this.describe(entry)] : []),
+      ];
+      send(line({ entries }));
+    };
+    const stops = this.roots.map((root) => this.source.watch(root, onChange, { onError }));
+    return () => stops.forEach((stop) => stop());
+  }
+
+  private get roots(): string[] {
+    return [
+      '',
+      ...[...this.definedPaths].filter(([, folder]) => folder === null).map(([name]) => `${name}:`),
+    ];
+  }
+
+  private describe({ path, type, size, modified: date }: Entry): Description {
+    if (type === 'directory') return { path, type };
+    const modified = date?.getTime();
+    return { path, type, size, modified, version: `${size}-${modified}-${this.revisions.get(path) ?? 0}` };
+  }
+
+  /** Only files are watched, so a folder that went with its last file is found here. */
+  private gone(path: string): Description {
+    const folder = path.slice(0, Math.max(0, path.lastIndexOf('/')));
+    return folder === '' || this.source.exists(folder) ? { path, type: 'gone' } : this.gone(folder);
+  }
+
+  private plainFolderOf(name: string, declared: string[]): string | null {
+    if (new Set(declared.map((folder) => pathKey(`/${folder}`))).size > 1) return null;
+    const filesIn = (folder: string): string =>
+      entriesIn(this.source, folder)
+        .map((entry) => `${entry.source.name}:${entry.name}:${entry.size}`)
+        .join('/');
+    const files = filesIn(`${name}:`);
+    // An empty folder shows nothing of where its layer is mounted.
+    return files !== '' && files === filesIn(`/${declared[0]}`) ? declared[0] : null;
+  }
+}
+
+function line(message: object): string {
+  return `${JSON.stringify({ protocol: 1, ...message })}\n`;
+}

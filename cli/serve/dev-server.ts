@@ -1,0 +1,106 @@
+import { once } from 'node:events';
+import { type IncomingMessage, type ServerResponse, createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { pipeline } from 'node:stream/promises';
+import { type FileSource, VfsError, createRequestHandler } from '../../index.js';
+import { accessFor } from './access.js';
+import { Catalogue } from './catalogue.js';
+
+/** How a development server runs. */
+export interface DevServerSettings {
+  /** 0 picks a free one. */
+  port: number;
+  /** Origins besides this machine's whose pages may read. */
+  allowedOrigins: readonly string[];
+  warn(message: string): void;
+}
+
+/** The headers that the request handler looks at. */
+const CONDITIONS = ['range', 'if-range', 'if-none-match'];
+
+function sendText(response: ServerResponse, status: number, text: string): void {
+  response.writeHead(status, {
+    'Content-Type': 'text/plain; charset=utf-8',
+    'X-Content-Type-Options': 'nosniff',
+  });
+  response.end(`${text}\n`);
+}
+
+async function sendFile(
+  handle: (request: Request) => Promise<Response>,
+  url: URL,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const given = CONDITIONS.filter((name) => name in request.headers);
+  const headers = given.map((name): [string, string] => [name, String(request.headers[name])]);
+  const answer = await handle(new Request(url, { method: request.method, headers }));
+  response.writeHead(answer.status, Object.fromEntries(answer.headers));
+  await pipeline(answer.body ?? [], response);
+}
+
+/** Serves a source's files, its listing and its changes on 127.0.0.1. The caller closes the source. */
+export async function startDevServer(
+  source: FileSource,
+  { port, allowedOrigins, warn }: DevServerSettings,
+): Promise<{ url: string; close(): Promise<void> }> {
+  const report = (error: unknown): void => warn((error as Error).message);
+  const handle = createRequestHandler(source, { onError: report });
+  const catalogue = new Catalogue(source);
+  const watchers = new Set<ServerResponse>();
+
+  const route = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    const access = accessFor(request.headers, allowedOrigins);
+    if ('refusal' in access) {
+      warn(`Refused a request. ${access.refusal}`);
+      return sendText(response, 403, access.refusal);
+    }
+    for (const [name, value] of Object.entries(access.headers)) response.setHeader(name, value);
+    if (request.method === 'OPTIONS') return void response.writeHead(204).end();
+    if (request.method !== 'GET' && request.method !== 'HEAD')
+      return sendText(
+        response.setHeader('Allow', 'GET, HEAD'),
+        405,
+        'The files are served for reading only.',
+      );
+    const url = new URL(`http://localhost/${request.url!.slice(1)}`);
+    const service = url.pathname === '/' ? url.searchParams.get('jade-vfs') : null;
+    if (service === 'list' || service === 'watch') {
+      const listing = catalogue.listing();
+      response.writeHead(200, { 'Content-Type': 'application/x-ndjson', 'Cache-Control': 'no-store' });
+      if (service === 'list' || request.method === 'HEAD') return void response.end(listing);
+      watchers.add(response.on('close', () => watchers.delete(response)));
+      return void response.write(listing);
+    }
+    if (url.pathname === '/' && !source.exists('index.html'))
+      return sendText(
+        response,
+        200,
+        `jade-vfs serves ${source.name} here. Mount it with openDevServer(url).`,
+      );
+    await sendFile(handle, url, request, response);
+  };
+
+  const server = createServer((request, response) => {
+    route(request, response).catch((error) => {
+      if (error.code !== 'ERR_STREAM_PREMATURE_CLOSE') report(error);
+      if (response.headersSent) response.destroy();
+      else sendText(response, 500, error.message);
+    });
+  });
+  await once(server.listen(port, '127.0.0.1'), 'listening').catch((cause) => {
+    const reason = cause.code === 'EADDRINUSE' ? 'another program has it' : cause.code;
+    throw new VfsError(cause.code, `Cannot listen on port ${port}: ${reason}. Choose another with --port.`, {
+      cause,
+    });
+  });
+  const stopWatching = catalogue.watch((line) => watchers.forEach((watcher) => watcher.write(line)), report);
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`,
+    async close() {
+      stopWatching();
+      server.close().closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+}

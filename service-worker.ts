@@ -1,0 +1,102 @@
+// The entry `jade-vfs/service-worker`: the worker's side of `serveThroughWorker`.
+import {
+  DEFAULT_PREFIX,
+  HELLO,
+  LOCK_PREFIX,
+  type RelayedChunk,
+  type RelayedHead,
+  type RelayedRequest,
+  nextMessage,
+  resolvePrefix,
+} from './sources/serving/worker-protocol.js';
+
+// TypeScript cannot load its types for workers beside those for pages, so here is the little that is used.
+
+interface LastingEvent {
+  waitUntil(work: Promise<unknown>): void;
+}
+
+interface FetchEvent extends LastingEvent {
+  request: Request;
+  clientId: string;
+  respondWith(response: Promise<Response>): void;
+}
+
+interface Client {
+  id: string;
+  postMessage(message: unknown, transfer: Transferable[]): void;
+}
+
+declare const self: {
+  registration: ServiceWorkerRegistration;
+  clients: { claim(): Promise<void>; matchAll(): Promise<Client[]> };
+  addEventListener(type: 'fetch', listener: (event: FetchEvent) => void): void;
+  addEventListener(type: 'message', listener: (event: MessageEvent & LastingEvent) => void): void;
+};
+
+/**
+ * The page that serves a URL: the one that asks if it does, else the one that had the focus last, because a request
+ * from a page's own worker or frame does not name the page. Of its prefixes the longest wins.
+ */
+async function findServer({
+  request,
+  clientId,
+}: FetchEvent): Promise<{ page: Client; lock: string } | undefined> {
+  const [{ held = [] }, pages] = await Promise.all([navigator.locks.query(), self.clients.matchAll()]);
+  const locks = held
+    .filter(({ name = '' }) => name.startsWith(LOCK_PREFIX) && (LOCK_PREFIX + request.url).startsWith(name))
+    .sort((a, b) => b.name!.length - a.name!.length);
+  for (const page of [...pages.filter(({ id }) => id === clientId), ...pages]) {
+    const lock = locks.find((candidate) => candidate.clientId === page.id);
+    if (lock) return { page, lock: lock.name! };
+  }
+  return undefined;
+}
+
+/** Keeps the worker alive until the body has ended. */
+function receiveBody(port: MessagePort, event: LastingEvent): ReadableStream<Uint8Array> {
+  let ended: () => void;
+  event.waitUntil(new Promise<void>((resolve) => (ended = resolve)).then(() => port.close()));
+  return new ReadableStream({
+    async pull(controller) {
+      port.postMessage('pull');
+      const { bytes, error } = await nextMessage<RelayedChunk>(port);
+      if (bytes) return controller.enqueue(bytes);
+      ended();
+      if (error === undefined) controller.close();
+      else controller.error(new Error(error));
+    },
+    cancel() {
+      port.postMessage('cancel');
+      ended();
+    },
+  });
+}
+
+async function askPage(event: FetchEvent): Promise<Response> {
+  const { request } = event;
+  const server = await findServer(event);
+  if (!server) return fetch(request);
+  const { port1, port2 } = new MessageChannel();
+  const { url, method } = request;
+  const message: RelayedRequest = { lock: server.lock, url, method, headers: [...request.headers] };
+  server.page.postMessage(message, [port2]);
+  const { status, headers, hasBody } = await nextMessage<RelayedHead>(port1);
+  if (!hasBody) port1.close();
+  return new Response(hasBody ? receiveBody(port1, event) : null, { status, headers });
+}
+
+/**
+ * Call it at the top of a Service Worker script. Requests below `prefix`, which is relative to the worker's scope, go
+ * to the page that serves them, or to the network if none does. Other requests are left to other listeners.
+ */
+export function relayRequests({ prefix = DEFAULT_PREFIX }: { prefix?: string } = {}): void {
+  const root = resolvePrefix(prefix, self.registration.scope);
+  self.addEventListener('message', (event) => {
+    if (event.data === HELLO)
+      event.waitUntil(self.clients.claim().then(() => event.ports[0].postMessage(root)));
+  });
+  self.addEventListener('fetch', (event) => {
+    if (event.request.url.startsWith(root)) event.respondWith(askPage(event));
+  });
+}

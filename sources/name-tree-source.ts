@@ -1,0 +1,20 @@
+import { FileSource } from '../lib/file-source.js';
+import type { Found } from '../lib/found.js';
+import { NameTree } from '../lib/name-tree.js';
+
+/** A source whose files lie elsewhere, and whose names are copied to memory so that they can be synchronous. */
+export abstract class NameTreeSource<F extends Found> extends FileSource<F> {
+  protected readonly names = new NameTree<F>((path) => ({ path, type: 'directory' }) as F);
+
+  protected lookUp(path: string): F | undefined {
+    return this.names.get(path);
+  }
+
+  protected listFolder(folder: F): F[] {
+    return this.names.list(folder.path);
+  }
+
+  protected override spellingsOf(folder: F, name: string): readonly F[] {
+    return this.names.spellings(folder.path, name);
+  }
+}

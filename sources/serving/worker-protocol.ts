@@ -1,0 +1,43 @@
+// What a page and its Service Worker say to each other. The worker keeps no state, since a browser stops it at will:
+// a page shows that it serves a URL prefix by holding a Web Lock of that name, which ends with the page.
+
+/** Relative to the worker's scope. */
+export const DEFAULT_PREFIX = 'vfs/';
+
+/** Followed by the absolute URL prefix. */
+export const LOCK_PREFIX = 'jade-vfs serves ';
+
+/** From a page, with a port: asks the worker to take control. It answers with its absolute URL prefix. */
+export const HELLO = 'jade-vfs:hello';
+
+/** From the worker, with a port. The page answers with a `RelayedHead`. */
+export interface RelayedRequest {
+  /** The lock that the worker chose. */
+  lock: string;
+  url: string;
+  method: string;
+  headers: [string, string][];
+}
+
+/** If there is a body, the worker then sends `'pull'` for each `RelayedChunk`, or `'cancel'`. */
+export interface RelayedHead {
+  status: number;
+  headers: [string, string][];
+  hasBody: boolean;
+}
+
+/** With neither member, the body has ended. */
+export interface RelayedChunk {
+  bytes?: Uint8Array;
+  error?: string;
+}
+
+/** The next message on a port. */
+export function nextMessage<T>(port: MessagePort): Promise<T> {
+  return new Promise((resolve) => (port.onmessage = ({ data }) => resolve(data)));
+}
+
+/** A URL prefix, absolute and with its last slash. */
+export function resolvePrefix(prefix: string, base: string): string {
+  return new URL(prefix.replace(/(?<=[^/])$/, '/'), base).href;
+}
