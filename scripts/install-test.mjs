@@ -1,7 +1,7 @@
 // Installs the package as its users do, outside the checkout, and uses it there.
 // `node scripts/install-test.mjs [tarball] [git]` runs the named ways, or both.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import {
   cpSync,
   existsSync,
@@ -30,13 +30,9 @@ function run(cwd, program, ...args) {
   // On Windows npm is a batch file, which only a shell can start.
   const shell = process.platform === 'win32' && program === 'npm';
   const options = { cwd, env, shell, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] };
-  try {
-    return execFileSync(program, shell ? args.map((arg) => `"${arg}"`) : args, options);
-  } catch (error) {
-    throw new Error(`"${program} ${args.join(' ')}" failed in ${cwd}.\n${error.stdout ?? error.message}`, {
-      cause: error,
-    });
-  }
+  const { status, stdout, error } = spawnSync(program, shell ? args.map((arg) => `"${arg}"`) : args, options);
+  if (status === 0) return stdout;
+  throw error ?? new Error(`"${program} ${args.join(' ')}" failed in ${cwd}.\n${stdout}`);
 }
 
 /** A copy of the checkout as git would see it, edits included, so that building leaves the real dist/ alone. */
