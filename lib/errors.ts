@@ -14,6 +14,9 @@ export type VfsErrorCode =
   | 'ERR_VFS_HTTP'
   | 'ERR_VFS_LIMIT'
   | 'ERR_VFS_CLOSED'
+  | 'ERR_VFS_ASSET'
+  | 'ERR_VFS_CYCLE'
+  | 'ERR_VFS_LUA'
   | (string & {});
 
 /** Where a failure happened. */

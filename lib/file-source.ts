@@ -4,6 +4,7 @@ import type { Found } from './found.js';
 import type { Driver } from './layers/driver.js';
 import { listFolders } from './layers/layer-stack.js';
 import { preloadPaths } from './layers/preloading.js';
+import { providersOf } from './layers/providers.js';
 import { OpenFile, readWhole, readWholeSync } from './layers/reading.js';
 import { Request } from './layers/request.js';
 import { findByName, matchingFiles, nearestFile } from './layers/searching.js';
@@ -108,6 +109,12 @@ export abstract class FileSource<F extends Found = Found> {
     const request = new Request(coreOf(this), defined === undefined ? (options.dir ?? '') : `${defined}:`);
     const place = findByName(request, path, options);
     return place && request.format(place.path);
+  }
+
+  /** Every innermost layer that has or deletes the path, winner first. */
+  which(path: string): Types.Provider[] {
+    const request = new Request(coreOf(this), path);
+    return providersOf(request.stack, request.path);
   }
 
   /** For an error message: the file that a missing path most likely meant. It looks at every name, so it is slow. */

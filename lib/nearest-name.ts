@@ -24,7 +24,7 @@ function editDistance(a: string, b: string, most: number): number {
 /** The candidate that `name` is most likely a misspelling of, if any is close. */
 export function nearestName(name: string, candidates: Iterable<string>): string | undefined {
   const wanted = fold(name);
-  let most = Math.min(4, Math.max(2, Math.floor(wanted.length / 3)));
+  let most = Math.min(4, Math.floor(wanted.length / 2), Math.max(2, Math.floor(wanted.length / 3)));
   let nearest: string | undefined;
   for (const candidate of candidates) {
     const distance = editDistance(wanted, fold(candidate), most);

@@ -2,12 +2,12 @@ import { VfsError, quote } from './errors.js';
 import { FileSource } from './file-source.js';
 import type { Found } from './found.js';
 import { Mount, type MountOptions } from './layers/mount.js';
-import { conflictsIn, providersOf } from './layers/providers.js';
+import { conflictsIn } from './layers/providers.js';
 import { Request } from './layers/request.js';
 import { type SourceCore, coreOf } from './layers/source-core.js';
 import { suggestNames } from './nearest-name.js';
 import { fold } from './paths/fold.js';
-import type { Conflict, Provider } from './source-types.js';
+import type { Conflict } from './source-types.js';
 import type { VirtualStream } from './streams/virtual-stream.js';
 
 const isNamed = (core: SourceCore, name: string): boolean => fold(core.name) === fold(name);
@@ -63,12 +63,6 @@ export class Vfs extends FileSource {
     const old = this.#mounts[rank];
     this.#put(source, old.options, rank, old);
     return old.core.source;
-  }
-
-  /** Every innermost layer that has or deletes the path, winner first. */
-  which(path: string): Provider[] {
-    const request = new Request(coreOf(this), path);
-    return providersOf(request.stack, request.path);
   }
 
   /** The files that more than one layer has or deletes, sorted by path. */

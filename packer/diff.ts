@@ -1,3 +1,7 @@
+import { disk } from '#disk';
+import { Glob } from '../lib/paths/glob.js';
+import { type FileStream, stampOf } from '../sources/hard-disk/file-stream.js';
+import { unlessMissing } from '../sources/hard-disk/file-system.js';
 import { fold } from '../lib/paths/fold.js';
 import { folderOf, formatPath, joinPath, nameOf } from '../lib/paths/path.js';
 import type { FileSource } from '../lib/file-source.js';
@@ -5,7 +9,7 @@ import { VfsError } from '../lib/errors.js';
 import { coreOf } from '../lib/layers/source-core.js';
 import { contentIdOf } from '../sources/jpak/content-id.js';
 import { type InputOptions, type SourceInput, withInput } from './input.js';
-import type { Item } from './inventory.js';
+import { type Item, archivesIn } from './inventory.js';
 import { packableItems } from './pack.js';
 import { Reporter } from './reporter.js';
 import {
@@ -14,6 +18,7 @@ import {
   type PackOutput,
   type PackResult,
   guardOutput,
+  outputPath,
   writeArchive,
 } from './write-archive.js';
 
@@ -33,8 +38,8 @@ export interface DiffResult extends PackResult, Comparison {}
 
 /** For `compare`. */
 export interface CompareOptions extends InputOptions {
-  /** Globs for what to ignore on both sides, besides system litter. */
-  exclude?: readonly string[];
+  /** Globs for what to leave out of the new version, and of an old one that is a folder. */
+  exclude?: string | readonly string[];
 }
 
 /** One version: its content id, and its items by folded path. Several under one key differ only in spelling. */
@@ -43,19 +48,19 @@ interface Version {
   groups: Map<string, { item: Item; hash: string | undefined }[]>;
 }
 
-function itemsOf(
-  source: FileSource,
-  to: PackOutput | undefined,
-  options: CompareOptions,
-  reporter: Reporter,
-): Item[] {
-  const core = coreOf(source);
-  if (core.lineage.from !== undefined) {
+function assertWholeVersion(source: FileSource, to: PackOutput | undefined): void {
+  const { lineage, label, name } = coreOf(source);
+  if (lineage.from !== undefined) {
     const advice =
       'Give a whole version: a folder, a full archive, or a configuration that has the patch over its base.';
-    throw new VfsError('EINVAL', `${core.label} is a patch. ${advice}`, { source: core.name });
+    throw new VfsError('EINVAL', `${label} is a patch. ${advice}`, { source: name });
   }
-  return packableItems(source, to, { exclude: options.exclude, warn: reporter.warn });
+  const output = to && outputPath(to);
+  const stats = output ? unlessMissing(() => disk.fs.statSync(output)) : undefined;
+  const input = stats && archivesIn(source).find(({ host }) => (host as FileStream).stamp === stampOf(stats));
+  if (!input) return;
+  const message = `The patch would replace ${coreOf(input.source).label}, which it is made from. Give it a file of its own.`;
+  throw new VfsError('EINVAL', message, { source: input.source.name });
 }
 
 async function versionOf(items: Item[], options: CompareOptions, reporter: Reporter): Promise<Version> {
@@ -77,9 +82,26 @@ async function versionsOf(
   options: CompareOptions,
   reporter: Reporter,
 ): Promise<[Version, Version]> {
-  const [older, newer] = sources.map((source) => itemsOf(source, to, options, reporter));
+  sources.forEach((source) => assertWholeVersion(source, to));
+  const { warn } = reporter;
+  // What players have in an archive is the old version whatever is excluded now, so the patch deletes such files.
+  const excluded = new Glob(options.exclude ?? []);
+  const isShipped = ({ place }: Item): boolean => 'archive' in place.layer.core.source;
+  const older = packableItems(sources[0], to, { warn }).filter(
+    (item) => isShipped(item) || !excluded.covers(item.path),
+  );
+  const newer = packableItems(sources[1], to, { warn, exclude: options.exclude });
   reporter.expect([...older, ...newer]);
-  return [await versionOf(older, options, reporter), await versionOf(newer, options, reporter)];
+  const before = await versionOf(older, options, reporter);
+
+  const ids = archivesIn(sources[0]).flatMap(({ index }) => index.contentId ?? []);
+  if (ids.length > 0 && !ids.includes(before.id)) {
+    const advice = 'Give only the base and its patches, without mods, saves or mount points.';
+    warn({
+      message: `No one archive or patch in the old version has all its content, so the patch will fit none of them. ${advice}`,
+    });
+  }
+  return [before, await versionOf(newer, options, reporter)];
 }
 
 const filesOf = (group: { item: Item }[] = []): Item[] =>

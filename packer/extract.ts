@@ -2,9 +2,9 @@ import { disk } from '#disk';
 import { VfsError, explain, quote } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
 import { Request } from '../lib/layers/request.js';
+import { filesNamedBy } from '../lib/layers/searching.js';
 import { coreOf } from '../lib/layers/source-core.js';
 import { fold } from '../lib/paths/fold.js';
-import { Glob } from '../lib/paths/glob.js';
 import { joinPath, partsOf, pathWithin } from '../lib/paths/path.js';
 import { whyNotOnWindows } from '../lib/paths/windows-names.js';
 import type { Warning } from '../lib/source-types.js';
@@ -20,7 +20,7 @@ const FILES_AT_A_TIME = 8;
 /** For `extract`. */
 export interface ExtractOptions extends OpenSourceOptions {
   /** Files, folders or globs. Default: everything. */
-  paths?: readonly string[];
+  paths?: string | readonly string[];
   /** Replaces files that are there. Without it, one such file is an error before anything is written. */
   force?: boolean;
 }
@@ -32,27 +32,28 @@ export interface ExtractResult {
   warnings: Warning[];
 }
 
-/** The items that the paths name. A file is found by its name alone, so this works where an archive cannot be listed. */
-function select(source: FileSource, paths: readonly string[] | undefined, reporter: Reporter): Item[] {
+/** What one path names, under plain paths. A file needs no listing, which some archives cannot give. */
+function itemsAt(source: FileSource, path: string, everything: () => Item[]): Item[] {
+  const request = new Request(coreOf(source), path);
+  const isPlain = request.stack === coreOf(source).stack;
+  if (isPlain && (request.isRoot || request.stack.resolve(request.path)?.type === 'directory')) {
+    return everything().filter((item) => pathWithin(request.path, item.path) !== undefined);
+  }
+  const files = filesNamedBy(request);
+  if (files.length === 0) throw request.missing('read');
+  return files.map((place) => new Item(source, place, joinPath(place.layer.origin, place.path)));
+}
+
+function select(source: FileSource, paths: ExtractOptions['paths'], reporter: Reporter): Item[] {
   let all: Item[] | undefined;
   const everything = (): Item[] => (all ??= takeInventory(source, reporter));
-  if (!paths) return everything();
-  const chosen = paths.flatMap((path) => {
-    const request = new Request(coreOf(source), path);
-    const plain = (place: Item['place']): Item =>
-      new Item(source, { ...place, path: joinPath(place.layer.origin, place.path) });
-    const place = request.stack.resolve(request.path);
-    if (place?.type === 'file' || request.stack !== coreOf(source).stack) {
-      if (place) return request.stack.filesAt(request.path).map(plain);
-    } else if (place || request.isRoot) {
-      return everything().filter((item) => pathWithin(request.path, item.path) !== undefined);
-    } else if (/[*?[{]/.test(path)) {
-      const glob = new Glob(path);
-      const matches = everything().filter((item) => item.type === 'file' && glob.matches(item.path));
-      if (matches.length > 0) return matches;
-    }
-    throw request.missing('read');
-  });
+  if (coreOf(source).lineage.from !== undefined) {
+    const message =
+      'This is a patch: only its added and changed files are extracted, and what it deletes is not applied.';
+    reporter.warn({ message, source: source.name });
+  }
+  if (paths === undefined) return everything();
+  const chosen = [paths].flat().flatMap((path) => itemsAt(source, path, everything));
   return [...new Map(chosen.map((item) => [item.path, item])).values()];
 }
 
@@ -125,6 +126,11 @@ export function extract(
   const reporter = new Reporter(options);
   return withInput(from, { ...options, onWarning: reporter.warn }, async (source) => {
     const root = eventualRealPath(disk.fs, absolutePath(to));
+    if (unlessMissing(() => disk.fs.statSync(root))?.isDirectory() === false) {
+      throw new VfsError('ENOTDIR', `Cannot extract into ${quote(root)}: it is a file. Name a folder.`, {
+        path: root,
+      });
+    }
     const items = select(source, options.paths, reporter);
     const queue = items
       .map((item) => ({ item, target: targetOf(item, root, options.force ?? false) }))

@@ -7,7 +7,7 @@ import { Request } from '../lib/layers/request.js';
 import { coreOf } from '../lib/layers/source-core.js';
 import { fold } from '../lib/paths/fold.js';
 import { Glob } from '../lib/paths/glob.js';
-import { formatPath } from '../lib/paths/path.js';
+import { formatPath, joinPath } from '../lib/paths/path.js';
 import type { Warning } from '../lib/source-types.js';
 import { hashStream } from '../lib/streams/hash-stream.js';
 import { type ReadOptions, type VirtualStream, closeQuietly } from '../lib/streams/virtual-stream.js';
@@ -17,14 +17,13 @@ import type { StorageSource } from '../sources/storage/storage-source.js';
 
 /** One file, folder or deletion mark of a source. */
 export class Item {
-  readonly path: string;
   readonly type: 'file' | 'directory' | 'deleted';
 
   constructor(
     private readonly source: FileSource,
     readonly place: Place,
+    readonly path = place.path,
   ) {
-    this.path = place.path;
     this.type = place.type as Item['type'];
   }
 
@@ -56,22 +55,37 @@ export class Item {
   }
 }
 
-/** The indexes of the archives that a source is made of, with their sources. */
-export function archivesIn(source: FileSource): { source: FileSource; index: ArchiveIndex }[] {
+/** The archives that a source is made of. */
+export function archivesIn(
+  source: FileSource,
+): { source: StorageSource; index: ArchiveIndex; host: VirtualStream }[] {
   return coreOf(source)
     .family()
     .flatMap((core) => {
-      const index = (core.source as Partial<StorageSource>).archive?.index;
-      return index ? [{ source: core.source, index }] : [];
+      const storage = core.source as StorageSource;
+      return 'archive' in storage
+        ? [{ source: storage, index: storage.archive.index, host: storage.archive.host }]
+        : [];
     });
 }
 
 /** For `takeInventory`. */
 export interface InventoryOptions {
   /** Globs. A folder that matches is left out whole. */
-  exclude?: readonly string[];
+  exclude?: string | readonly string[];
   withMarks?: boolean;
   warn(warning: Warning): void;
+}
+
+/**
+ * A folder that layers spell differently becomes one folder, spelled as it is listed. Within one source, and under a
+ * patch, whose content id depends on them, the stored spellings stay.
+ */
+function pathUnder(parent: Item | undefined, place: Place, name: string): string {
+  if (!parent) return place.path;
+  const { layer, path } = parent.place;
+  const isOneSource = layer === place.layer || layer.core.lineage.from !== undefined;
+  return isOneSource && path === parent.path ? place.path : joinPath(parent.path, name);
 }
 
 /** Everything that a reader of the source sees: in name order, each folder before its contents. */
@@ -90,7 +104,7 @@ export function takeInventory(
     const advice = 'Rename it: a name cannot hold a backslash, and must be valid Unicode.';
     throw new VfsError('EINVAL', `No path can reach ${quote(path)} in ${layer.core.label}. ${advice}`, place);
   };
-  const visit = (folders: readonly Place[]): void => {
+  const visit = (folders: readonly Place[], parent?: Item): void => {
     const spellings = new Map<string, string>();
     for (const { place, name, folders: parts } of listFolders(folders, true)) {
       if (excluded.matches(place.path) || (place.type === 'deleted' && !withMarks)) continue;
@@ -104,8 +118,9 @@ export function takeInventory(
         const message = `${quote(twin)} and ${quote(place.path)} differ only in case or normalisation, so each must be asked for exactly.`;
         warn({ message, path: place.path, source: place.layer.core.name });
       }
-      items.push(new Item(source, place));
-      if (place.type === 'directory') visit(parts);
+      const item = new Item(source, place, twin === undefined ? pathUnder(parent, place, name) : place.path);
+      items.push(item);
+      if (place.type === 'directory') visit(parts, item);
     }
   };
 

@@ -1,6 +1,8 @@
 import type { FileSource } from '../lib/file-source.js';
 import { coreOf } from '../lib/layers/source-core.js';
 import { LITTER } from '../lib/paths/litter.js';
+import { pathWithin } from '../lib/paths/path.js';
+import { isInside } from '../sources/hard-disk/file-system.js';
 import type { DiskEntry } from '../sources/hard-disk/disk-folder.js';
 import { type SourceInput, withInput } from './input.js';
 import { type InventoryOptions, type Item, takeInventory } from './inventory.js';
@@ -21,10 +23,24 @@ export function packableItems(
   options: InventoryOptions,
 ): Item[] {
   const output = to && outputPath(to);
-  const items = takeInventory(source, { ...options, exclude: [...LITTER, ...(options.exclude ?? [])] });
-  return output
-    ? items.filter(({ place }) => (place.found as DiskEntry | undefined)?.real !== output)
-    : items;
+  const realOf = ({ place }: Item): string | undefined => (place.found as DiskEntry | undefined)?.real;
+  /** A folder that is there only for the output, or for saves to be written to, is no part of the game. */
+  const isScaffolding = (item: Item): boolean => {
+    const { found, layer } = item.place;
+    const real = realOf(item);
+    return (layer.core.writable && !found?.path) || (!!output && !!real && isInside(real, output));
+  };
+
+  const kept: Item[] = [];
+  const exclude = [LITTER, options.exclude ?? []].flat();
+  // Backwards, a folder comes right after its first child, if any is kept.
+  for (const item of takeInventory(source, { ...options, exclude }).reverse()) {
+    const isEmpty = (): boolean => pathWithin(item.path, kept.at(-1)?.path ?? '') === undefined;
+    const isLeftOut =
+      item.type === 'directory' ? isScaffolding(item) && isEmpty() : !!output && realOf(item) === output;
+    if (!isLeftOut) kept.push(item);
+  }
+  return kept.reverse();
 }
 
 /** Writes all that a reader of `from` sees as one archive. A patch, given alone, stays a patch. */

@@ -2,6 +2,7 @@ import { codeOf, messageOf, quote } from '../lib/errors.js';
 import { formatPath } from '../lib/paths/path.js';
 import type { Warning } from '../lib/source-types.js';
 import { hashStream } from '../lib/streams/hash-stream.js';
+import type { ModsSource } from '../sources/mods/mods-source.js';
 import { type OpenSourceOptions, type SourceInput, withInput } from './input.js';
 import { type Item, archivesIn, takeInventory } from './inventory.js';
 import { Reporter } from './reporter.js';
@@ -57,6 +58,11 @@ export function verify(from: SourceInput, options: OpenSourceOptions): Promise<V
     for (const { source: archive, index } of archivesIn(source)) {
       for (const message of await index.findProblems(options.signal)) {
         problems.push({ code: 'ERR_VFS_CORRUPT', message, source: archive.name });
+      }
+    }
+    for (const core of coreOf(source).family()) {
+      for (const { name, error } of (core.source as Partial<ModsSource>).mods ?? []) {
+        if (error) problems.push({ code: error.code, message: error.message, source: name });
       }
     }
     const reported = new Set(problems.map(({ message }) => message));

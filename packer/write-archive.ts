@@ -37,7 +37,7 @@ export interface PackOptions extends InputOptions {
   /** The first rule that matches a file gives its chain. */
   rules?: readonly PackRule[];
   /** Globs for what to leave out, besides system litter. */
-  exclude?: readonly string[];
+  exclude?: string | readonly string[];
   /** Keeps the stored bytes of every file that the archive at the output path holds already. */
   update?: boolean;
   /** Paths to lay out first, in this order. Those that are not in the input are passed over. */
@@ -101,12 +101,12 @@ function chainChooser(
     throw new VfsError('EINVAL', `Filters are a list such as [{ type: 'deflate', level: 9 }].`);
   };
   const fallback = filters && resolve(filters);
-  const choices = rules.map((rule) => {
+  const choices = [rules].flat().map((rule) => {
     if (rule.pattern === undefined && rule.paths === undefined) {
       throw new VfsError('EINVAL', `A rule looks like { pattern: '*.ogg', filters: [] }.`);
     }
     const glob = new Glob(rule.pattern ?? []);
-    const keys = new Set(rule.paths?.map((path) => fold(cleanPath(path))));
+    const keys = new Set([rule.paths ?? []].flat().map((path) => fold(cleanPath(path))));
     const covers = (key: string): boolean => keys.has(key) || (key !== '' && covers(folderOf(key)));
     return {
       matches: (path: string) => glob.matches(path) || (keys.size > 0 && covers(fold(path))),
@@ -118,7 +118,7 @@ function chainChooser(
 
 /** Folders and marks first, then the files that `order` names, then the rest. */
 function arrange(items: PackItem[], order: readonly string[]): { items: PackItem[]; unordered: string[] } {
-  const ranks = new Map([...new Set(order.map(pathKey))].map((key, rank) => [key, rank]));
+  const ranks = new Map([...new Set([order].flat().map(pathKey))].map((key, rank) => [key, rank]));
   const ranked = items.map((item) => ({
     item,
     rank: item.type === 'file' ? (ranks.get(pathKey(formatPath(item.path))) ?? ranks.size) : -1,
@@ -134,7 +134,7 @@ function createOutput(path: string, shown: string): OutputStream {
   const fail = (error: unknown): never => {
     throw explain(error, `Cannot write ${quote(shown)}`, { path: shown });
   };
-  if (unlessMissing(() => disk.fs.statSync(path))?.isFile() === false) {
+  if (/[/\\]$/.test(shown) || unlessMissing(() => disk.fs.statSync(path))?.isFile() === false) {
     fail(new VfsError('EISDIR', 'It is a folder or a device. Name the archive to write.'));
   }
   void sweepFolder(disk.fs, disk.path.dirname(path));
@@ -155,6 +155,13 @@ export async function writeArchive(
   reporter: Reporter,
 ): Promise<PackResult> {
   const { secret, signal, update, order } = options;
+  const misnamed = ['password', 'key', 'encrypt'].find((name) => (options as Record<string, unknown>)[name]);
+  if (misnamed && secret === undefined) {
+    throw new VfsError(
+      'EINVAL',
+      `There is no option "${misnamed}". To encrypt, give a password or a key as "secret".`,
+    );
+  }
   const plugins = new PluginSet(options.plugins);
   const limits = resolveLimits(options.limits);
   const format = plugins.format(options.format ?? 'jpak');
@@ -163,7 +170,7 @@ export async function writeArchive(
     update,
     order,
     patch,
-    filters: options.filters ?? options.rules?.[0],
+    filters: options.filters ?? [options.rules].flat()[0],
   });
   const chainFor = chainChooser(options, plugins);
   const path = outputPath(to);

@@ -1,8 +1,9 @@
-import { VfsError } from '../lib/errors.js';
+import { VfsError, quote } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
 import { walkFolders } from '../lib/layers/layer-stack.js';
-import type { Place } from '../lib/layers/layer.js';
+import type { Layer, Place } from '../lib/layers/layer.js';
 import { type SourceCore, coreOf } from '../lib/layers/source-core.js';
+import { fold } from '../lib/paths/fold.js';
 import { Glob } from '../lib/paths/glob.js';
 import { LITTER } from '../lib/paths/litter.js';
 import { hashStream } from '../lib/streams/hash-stream.js';
@@ -31,38 +32,42 @@ async function computeContentId(core: SourceCore, options: ReadOptions): Promise
   return contentIdOf(contents);
 }
 
-function misfit(patch: SourceCore, below: SourceCore[]): VfsError {
+function misfit({ core: patch, at }: Layer, below: Layer[]): VfsError {
   const short = (id: string | undefined): string => id?.slice(0, 12) ?? 'no content id';
-  const found =
-    below.map((core) => `${core.label} has ${short(core.lineage.to)}`).join(', ') || 'nothing is mounted';
-  const advice =
-    'Mount the base and the earlier patches that it was made for. For a base that is a loose folder, turn the check off.';
-  return new VfsError(
-    'ERR_VFS_CHANGED',
-    `The patch ${patch.label} starts from content ${short(patch.lineage.from)}, but below it ${found}. ${advice}`,
-    {
-      source: patch.name,
-    },
-  );
+  const { from } = patch.lineage;
+  const misplaced = below.find(({ core }) => core.lineage.to === from);
+  const found = below.map(({ core }) => `${core.label} has ${short(core.lineage.to)}`).join(', ');
+  const message = misplaced
+    ? `is mounted at ${quote(`/${at}`)}, but its base ${misplaced.core.label} at ${quote(`/${misplaced.at}`)}. Give both the same mount point.`
+    : `starts from content ${short(from)}, but below it ${found || 'nothing is mounted'}. ` +
+      'Mount the base and the earlier patches that it was made for. For a base that is a loose folder, ' +
+      'turn the check off: CheckBase="false" on the patch in XML, or "except" in code.';
+  return new VfsError('ERR_VFS_CHANGED', `The patch ${patch.label} ${message}`, { source: patch.name });
 }
 
-/**
- * Fails with `ERR_VFS_CHANGED` unless every patch in a `Vfs` has, somewhere below it, an archive or patch with the
- * content that it starts from. `loadVfs` does this itself.
- */
-export async function checkPatches(vfs: FileSource, options: CheckPatchesOptions = {}): Promise<void> {
-  const below: SourceCore[] = [];
-  for (const { core } of [...coreOf(vfs).stack.layers].reverse()) {
-    const { from } = core.lineage;
-    const fits = (): boolean => from === undefined || below.some(({ lineage }) => lineage.to === from);
-    const isChecked = !options.except?.includes(core.source);
-    for (const base of isChecked ? below : []) {
+/** `checkPatches` for layers, winner first, that need not be mounted yet. */
+export async function checkLayers(layers: readonly Layer[], options: CheckPatchesOptions): Promise<void> {
+  const below: Layer[] = [];
+  for (const layer of [...layers].reverse()) {
+    const { core, at } = layer;
+    const from = options.except?.includes(core.source) ? undefined : core.lineage.from;
+    const fits = (): boolean =>
+      from === undefined || below.some((base) => base.core.lineage.to === from && fold(base.at) === fold(at));
+    for (const { core: base } of from === undefined ? [] : below) {
       const canCompute =
         base.lineage.to === undefined && (base.source as Partial<StorageSource>).info?.listable;
       if (canCompute && !fits()) base.lineage.to = await computeContentId(base, options);
     }
-    if (!isChecked || fits()) below.unshift(core);
-    else if (core.onMisfit) core.onMisfit(misfit(core, below));
-    else throw misfit(core, below);
+    if (fits()) below.unshift(layer);
+    else if (core.onMisfit) core.onMisfit(misfit(layer, below));
+    else throw misfit(layer, below);
   }
+}
+
+/**
+ * Fails with `ERR_VFS_CHANGED` unless every patch in a `Vfs` has, somewhere below it and at the same mount point, an
+ * archive or patch with the content that it starts from.
+ */
+export function checkPatches(vfs: FileSource, options: CheckPatchesOptions = {}): Promise<void> {
+  return checkLayers(coreOf(vfs).stack.layers, options);
 }

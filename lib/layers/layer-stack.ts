@@ -89,12 +89,18 @@ export class LayerStack {
 
   /** The file or folder that a reader sees at a clean path. */
   resolve(path: string): Place | undefined {
+    const place = this.answerFor(path);
+    return place?.type === 'deleted' ? undefined : place;
+  }
+
+  /** What the first layer with anything to say about a clean path says. */
+  answerFor(path: string): Place | undefined {
     const { layers, live } = this;
     const first = live ? (this.router ??= new NameRouter(layers)).firstFor(path) : 0;
     let place: Place | undefined;
     if (live) for (let i = 0; !place && live[i] < first; i++) place = layers[live[i]].find(path);
     for (let rank = first; !place && rank < layers.length; rank++) place = layers[rank].find(path);
-    return place?.type === 'deleted' ? undefined : place;
+    return place;
   }
 
   /** Every layer's part of the folder at a clean path. None if a reader sees no folder there. */

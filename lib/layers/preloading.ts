@@ -1,19 +1,8 @@
 import type { Found } from '../found.js';
-import { Glob } from '../paths/glob.js';
 import type { PreloadOptions, Progress } from '../streams/virtual-stream.js';
-import type { Place } from './layer.js';
 import { Request } from './request.js';
+import { filesNamedBy } from './searching.js';
 import type { SourceCore } from './source-core.js';
-
-/** A path names a file or all of a folder. If nothing has that path, it is taken as a glob. */
-function filesFor(request: Request): Place[] {
-  const { stack, path } = request;
-  if (request.isRoot || stack.resolve(path)) return stack.filesAt(path);
-  if (!/[*?[{]/.test(path)) throw request.missing('read');
-  request.assertReachable('read');
-  const glob = new Glob(path);
-  return stack.filesAt('').filter((place) => glob.matches(place.path));
-}
 
 /** Hands each source its share of the files, and adds up their progress. */
 export async function preloadPaths(
@@ -23,7 +12,7 @@ export async function preloadPaths(
 ): Promise<void> {
   options.signal?.throwIfAborted();
   const shares = new Map<SourceCore, Map<string, Found>>();
-  for (const { layer, found } of paths.flatMap((path) => filesFor(new Request(core, path)))) {
+  for (const { layer, found } of paths.flatMap((path) => filesNamedBy(new Request(core, path)))) {
     if (!shares.has(layer.core)) shares.set(layer.core, new Map());
     shares.get(layer.core)!.set(found!.path, found!);
   }

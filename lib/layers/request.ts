@@ -104,7 +104,9 @@ export class Request {
 
   missing(verb: Verb): unknown {
     this.assertReachable(verb);
-    return this.refusal(verb, 'ENOENT', `There is no such ${verb === 'list' ? 'folder' : 'file'}.`);
+    const mark = this.stack.answerFor(this.path);
+    const why = mark?.found?.type === 'deleted' ? ` The layer ${mark.layer.core.label} deletes it.` : '';
+    return this.refusal(verb, 'ENOENT', `There is no such ${verb === 'list' ? 'folder' : 'file'}.${why}`);
   }
 
   refusal(verb: Verb, code: string, reason: string): unknown {
@@ -113,7 +115,11 @@ export class Request {
 
   /** Says which path and which source a failure belongs to. */
   failure(verb: Verb, error: unknown, core: SourceCore, signal?: AbortSignal): unknown {
-    const action = `Cannot ${verb} ${quote(this.asked)} ${{ read: 'from', list: 'in', write: 'to', remove: 'from' }[verb]}`;
-    return explain(error, `${action} ${core.label}`, { path: this.asked, source: core.name }, signal);
+    const preposition = { read: 'from', list: 'in', write: 'to', remove: 'from' }[verb];
+    const action = `Cannot ${verb} ${quote(this.asked)} ${preposition} ${core.label}`;
+    // A source that passes a call on to another gets its error back with a path already in front.
+    const isWorded = error instanceof VfsError && error.message.startsWith(`Cannot ${verb} "/`);
+    const reason = isWorded ? (error.cause ?? error) : error;
+    return explain(reason, action, { path: this.asked, source: core.name }, signal);
   }
 }

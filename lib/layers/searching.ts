@@ -21,6 +21,16 @@ export function matchingFiles(request: Request, { recurse = false, pattern }: Ge
   return files;
 }
 
+/** A path names a file or all of a folder. If nothing has that path, it is taken as a glob. */
+export function filesNamedBy(request: Request): Place[] {
+  const { stack, path } = request;
+  if (request.isRoot || stack.resolve(path)) return stack.filesAt(path);
+  if (!/[*?[{]/.test(path)) throw request.missing('read');
+  request.assertReachable('read');
+  const glob = new Glob(path);
+  return stack.filesAt('').filter((place) => glob.matches(place.path));
+}
+
 /** The layers as `findFile` searches them: each alone, except that patches count as one source with their base. */
 function wholeSources(layers: readonly Layer[]): Layer[][] {
   const groups: Layer[][] = [];

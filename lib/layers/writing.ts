@@ -5,6 +5,11 @@ import { type OutputStream, closed, withOutput } from '../streams/virtual-stream
 import { listFolders } from './layer-stack.js';
 import type { Layer } from './layer.js';
 import type { Request, Verb } from './request.js';
+import type { SourceCore } from './source-core.js';
+
+function readOnly(request: Request, core: SourceCore): unknown {
+  return request.refusal('remove', 'EROFS', `It lies in ${core.label}, which is read-only.`);
+}
 
 /** The highest writable layer that covers the path. */
 function writableLayer(request: Request, verb: Verb): Layer {
@@ -13,6 +18,8 @@ function writableLayer(request: Request, verb: Verb): Layer {
   layer?.core.assertOpen();
   if (layer) return layer;
   request.assertReachable(verb);
+  const holder = verb === 'remove' ? request.file(verb).layer.core : undefined;
+  if (holder) throw readOnly(request, holder);
   const advice = 'Mount one with { writable: true }, or set Writable="true" in the XML.';
   throw request.refusal(verb, 'EROFS', `No writable source covers this path. ${advice}`);
 }
@@ -112,7 +119,7 @@ export function removeEntry(request: Request): Promise<void> {
       throw request.refusal('remove', 'EISDIR', 'It is a mount point, or a folder that is not empty.');
     }
     if (!core.writable || !core.driver.removeFound) {
-      throw request.refusal('remove', 'EROFS', `It lies in ${core.label}, which is read-only.`);
+      throw readOnly(request, core);
     }
     await attempt(request, layer, 'remove', () => core.driver.removeFound!(found!));
     core.announceChange(found!.path);

@@ -1,7 +1,7 @@
 import { digest } from '#digest';
 import { disk } from '#disk';
 import { type Bytes, allocate, toHex } from '../../lib/bytes.js';
-import { codeOf } from '../../lib/errors.js';
+import { VfsError, codeOf, quote } from '../../lib/errors.js';
 import { SerialOutput } from '../../lib/streams/serial-output.js';
 import { type Fs, call, descriptorGate, unlessMissing } from './file-system.js';
 
@@ -138,7 +138,10 @@ export class AtomicOutput extends SerialOutput {
   private async makeFolder(folder: string): Promise<void> {
     const { fs } = this;
     const parent = disk.path.dirname(folder);
-    if (parent === folder || unlessMissing(() => fs.statSync(folder, { throwIfNoEntry: false }))) return;
+    const stats = unlessMissing(() => fs.statSync(folder, { throwIfNoEntry: false }));
+    if (stats?.isDirectory() === false)
+      throw new VfsError('ENOTDIR', `${quote(folder)} is a file, not a folder.`);
+    if (stats || parent === folder) return;
     await this.makeFolder(parent);
     await call((done) => fs.mkdir(folder, done)).catch(
       (error) => codeOf(error) === 'EEXIST' || Promise.reject(error),

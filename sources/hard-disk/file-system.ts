@@ -1,6 +1,7 @@
 import { disk } from '#disk';
-import { codeOf } from '../../lib/errors.js';
+import { VfsError, codeOf, quote } from '../../lib/errors.js';
 import { Gate } from '../../lib/gate.js';
+import { displayUrl } from '../../lib/location.js';
 
 /** The part of `node:fs` that is used, loosely enough that memfs fits. */
 export type FileSystem = Record<
@@ -70,5 +71,11 @@ export function isInside(folder: string, path: string): boolean {
 
 /** @internal The absolute path for a path or a `file:` URL. */
 export function absolutePath(location: string | URL): string {
+  // An unset variable must not come to mean the working folder.
+  if (!location)
+    throw new VfsError('EINVAL', 'A path on disk is missing or empty. The working folder is ".".');
+  if (/^https?:/i.test(String(location))) {
+    throw new VfsError('EINVAL', `${quote(displayUrl(location))} is a URL, where a path on disk is needed.`);
+  }
   return /^file:/i.test(String(location)) ? disk.pathOfUrl(location) : disk.path.resolve(String(location));
 }

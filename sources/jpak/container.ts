@@ -72,7 +72,7 @@ async function unlock(bytes: Uint8Array, context: Context): Promise<Lock> {
   if (secret.kind !== kind) {
     throw new VfsError(
       'ERR_VFS_SECRET',
-      `The secret is wrong: the archive needs a ${kind}, and this is a ${secret.kind}.`,
+      `The secret is wrong: the archive needs a ${kind}, and this is a ${secret.kind}. A key is "hex:" and 64 digits.`,
     );
   }
   enforceLimit(context.limits, 'passwordRounds', header.rounds);

@@ -24,6 +24,7 @@ export interface Candidate {
   isFolder: boolean;
   /** False for a file that is passed over in silence if it is no archive, such as a readme. */
   isMeant: boolean;
+  isEmpty?: boolean;
   /** Differs when an archive has been replaced. */
   stamp: string;
 }
@@ -39,6 +40,7 @@ function describe(path: string, isMeant: boolean): Candidate {
       path,
       isFolder,
       isMeant: isMeant || MEANT_AS_ARCHIVE.test(name),
+      isEmpty: !isFolder && stats.size === 0,
       stamp: isFolder ? '' : stampOf(stats),
     };
   } catch {

@@ -10,6 +10,7 @@ import { LITTER } from '../../lib/paths/litter.js';
 import type { StorageOptions } from '../../lib/plugins/plugin.js';
 import type { Warning } from '../../lib/source-types.js';
 import { Vfs } from '../../lib/vfs.js';
+import { checkLayers } from '../check-patches.js';
 import { absolutePath, eventualRealPath, unlessMissing } from '../hard-disk/file-system.js';
 import { HardDiskSource } from '../hard-disk/hard-disk-source.js';
 import { openStorage } from '../storage/open-storage.js';
@@ -36,8 +37,10 @@ export interface ModsOptions extends StorageOptions {
   items?: readonly string[];
   /** False makes folder mods see outside changes at once, at a cost on every look-up. Default: true. */
   snapshot?: boolean;
-  /** The game's own files. With them a wrapped mod is told more surely. */
+  /** The game's own files. With them a wrapped mod is told more surely, and a patch is checked before it is mounted. */
   game?: FileSource;
+  /** False takes the patches among the mods on trust. */
+  checkBase?: boolean;
 }
 
 /** One installed mod. */
@@ -144,47 +147,57 @@ export class ModsSource extends Vfs {
     const { items = [], pattern } = this.#options;
     const candidates = findCandidates(
       this.#folders,
-      items.map(absolutePath),
+      [items].flat().map(absolutePath),
       pattern === undefined ? undefined : new Glob(pattern),
     );
     const mods = new Map<string, Mod>();
     const warnings: Warning[] = [];
-    let order: string[];
+    let loadOrder: ReturnType<typeof applyLoadOrder>;
     try {
       for (const candidate of candidates.filter(({ path }) => path !== this.#loadOrder)) {
         const mod = this.#unchanged(candidate) ?? (await this.#open(candidate, signal));
         if (mod) mods.set(mod.name, mod);
       }
-      coreOf(this).assertOpen();
-      const file =
-        this.#loadOrder === undefined
-          ? undefined
-          : unlessMissing(() => disk.fs.readFileSync(this.#loadOrder!));
+      const file = this.#loadOrder && unlessMissing(() => disk.fs.readFileSync(this.#loadOrder!));
       const warn = (message: string): unknown =>
         warnings.push({ message, path: this.#loadOrder, source: this.name });
-      ({ order, disabled: this.#disabledByFile } = applyLoadOrder(
-        [...mods.keys()],
-        file ?? new Uint8Array(),
-        warn,
-      ));
-    } catch (error) {
-      await Promise.all(
-        [...mods.values()].filter((mod) => !this.#mods.includes(mod)).map((mod) => mod.source?.close()),
+      loadOrder = applyLoadOrder([...mods.keys()], file || new Uint8Array(), warn);
+      const ordered = loadOrder.order.map((name) => mods.get(name)!);
+      await this.#checkBases(
+        ordered.filter((mod) => this.#isEnabled(mod, loadOrder.disabled)),
+        signal,
       );
+      coreOf(this).assertOpen();
+    } catch (error) {
+      const opened = [...mods.values()].filter((mod) => !this.#mods.includes(mod));
+      await Promise.all(opened.map((mod) => mod.source?.close()));
       throw error;
     }
 
     for (const mod of this.#mods) if (mod.source && mods.get(mod.name) !== mod) this.#retired.add(mod.source);
-    this.#mods = order.map((name) => mods.get(name)!);
+    this.#mods = loadOrder.order.map((name) => mods.get(name)!);
+    this.#disabledByFile = loadOrder.disabled;
     this.#arrange();
     this.#report([...this.#mods.flatMap((mod) => this.#warningFor(mod) ?? []), ...warnings]);
     await this.#closeRetired();
   }
 
+  /** A patch for another version of the game must never get to delete its files. */
+  async #checkBases(enabled: Mod[], signal: AbortSignal | undefined): Promise<void> {
+    const { game, checkBase = true } = this.#options;
+    if (!game || !checkBase) return;
+    const gameLayers = coreOf(game).stack.layers;
+    const modLayers = enabled.flatMap((mod) => coreOf(mod.source!).stack.layers).reverse();
+    await checkLayers([...modLayers, ...gameLayers], {
+      except: gameLayers.map(({ core }) => core.source),
+      signal,
+    });
+  }
+
   /** The open mod, if the candidate is still that. An archive that is watched has followed its own rebuilds. */
   #unchanged({ name, path, isFolder, stamp }: Candidate): Mod | undefined {
     const mod = this.#mods.find((old) => old.name === name && old.path === path && old.isFolder === isFolder);
-    if (!mod?.source || (mod.stamp !== stamp && !coreOf(mod.source).isWatched)) return undefined;
+    if (!mod?.source || mod.error || (mod.stamp !== stamp && !coreOf(mod.source).isWatched)) return undefined;
     if (mod.source instanceof HardDiskSource && !coreOf(mod.source).isWatched) mod.source.refresh();
     // A folder that is still being copied in may look wrapped at first, or not yet.
     const wrappedIn = isFolder ? wrapperFolderOf(mod.source, this.#options.game) : mod.wrappedIn;
@@ -208,8 +221,7 @@ export class ModsSource extends Vfs {
     } catch (error) {
       await mod.source?.close();
       signal?.throwIfAborted();
-      const isStray =
-        codeOf((error as Error).cause) === 'ERR_NOT_AN_ARCHIVE' || candidate.stamp.split(':')[1] === '0';
+      const isStray = codeOf((error as Error).cause) === 'ERR_NOT_AN_ARCHIVE' || candidate.isEmpty;
       if (isStray && !isMeant) return undefined;
       if (strict) throw error;
       return { ...candidate, error: error as VfsError };
@@ -268,8 +280,8 @@ export class ModsSource extends Vfs {
     }
   }
 
-  #isEnabled({ name, error }: Mod): boolean {
-    return !error && (this.#choices.get(name) ?? !this.#disabledByFile.has(name));
+  #isEnabled({ name, error }: Mod, disabledByFile = this.#disabledByFile): boolean {
+    return !error && (this.#choices.get(name) ?? !disabledByFile.has(name));
   }
 
   #named(name: string): Mod {

@@ -2,6 +2,8 @@ import { zlib } from '#zlib';
 import type { Bytes } from '../../lib/bytes.js';
 import { FileSource, type SourceSetup } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
+import { type Listed, walkFolders } from '../../lib/layers/layer-stack.js';
+import { formatPath } from '../../lib/paths/path.js';
 import { Request } from '../../lib/layers/request.js';
 import { coreOf } from '../../lib/layers/source-core.js';
 import type { ArchiveFacts, EntryDetails } from '../../lib/plugins/archive-format.js';
@@ -67,6 +69,15 @@ export class StorageSource extends FileSource {
     } catch (error) {
       throw request.failure('read', archive.blame(error), request.core, options.signal);
     }
+  }
+
+  /** For a patch: the files and folders that it deletes, in name order. */
+  deletions(): string[] {
+    const paths: string[] = [];
+    const note = ({ place }: Listed): unknown =>
+      place.type === 'deleted' && paths.push(formatPath(place.path));
+    walkFolders(new Request(coreOf(this), '').folder(), note, true);
+    return paths;
   }
 
   /** @internal */

@@ -67,6 +67,7 @@ describe('pack', () => {
     [{ filters: ['deflate'] }, 'EINVAL', /a list such as/],
     [{ rules: [{ glob: '*', filters: [] }] }, 'EINVAL', /A rule looks like/],
     [{ filters: [{ type: 'aes' }] }, 'ERR_VFS_SECRET', /needs a secret/],
+    [{ password: 'x' }, 'EINVAL', /as "secret"/],
     [{ secret: '' }, 'ERR_VFS_SECRET', /empty/],
     [{ format: 'jpack' }, 'ERR_VFS_UNSUPPORTED', /Did you mean "jpak"/],
     [{ update: true }, 'EINVAL', /path of the archive/],
@@ -88,14 +89,39 @@ describe('pack', () => {
       'art/Thumbs.db': '',
       'src/x.psd': '',
     });
-    const output = join(folder, 'art/game.jpak');
-    await pack(folder, output);
-    const { warnings } = await pack(folder, output, { exclude: ['src'] });
+    const output = join(folder, 'build/pc/game.jpak');
+    const first = await pack(folder, output, { exclude: 'src' });
+    const { warnings, contentId } = await pack(folder, output, { exclude: ['src'] });
+    expect(contentId).toBe(first.contentId);
     const storage = await openStorage(readFileSync(output));
     expect([storage.getFiles('', { recurse: true }), storage.list('art')]).toEqual([['A.esp', 'a.esp'], []]);
     expect(warnings).toMatchObject([
       { message: expect.stringMatching(/"A.esp" and "a.esp" differ only in case/) },
     ]);
+  });
+
+  test('flattens layers into the folders that they list, without an empty mount point for saves', async () => {
+    const [mod, base] = [{ 'TEXTURES/UI/c.png': 'c' }, { 'Textures/a.png': 'a', 'Textures/ui/b.png': 'b' }];
+    const vfs = layered(
+      [new MemorySource(), { at: 'user/saves' }],
+      new MemorySource(mod),
+      new MemorySource(base),
+    );
+    const storage = await openStorage(await packed(vfs));
+    expect(contentsOf(storage)).toEqual({
+      'TEXTURES/UI/b.png': 'b',
+      'TEXTURES/UI/c.png': 'c',
+      'TEXTURES/a.png': 'a',
+    });
+    expect(storage.list()).toHaveLength(1);
+  });
+
+  test('refuses an empty path, and an output that names a folder', async () => {
+    const folder = tempFolder({ file: '' });
+    await expect(pack(folder, 'http://127.0.0.1/a.jpak')).rejects.toThrow(/is a URL/);
+    await expect(pack('', collector())).rejects.toMatchObject({ code: 'EINVAL' });
+    await expect(pack(folder, `${folder}/new/`)).rejects.toMatchObject({ code: 'EISDIR' });
+    await expect(pack(folder, `${folder}/file/a.jpak`)).rejects.toThrow(/file" is a file, not a folder/);
   });
 
   test('lays files out in the given order, and reports the rest', async () => {
@@ -206,6 +232,7 @@ describe('extract', () => {
     [['art/ui'], ['art/ui/c.png']],
     [['*.png'], ['art/b.png', 'art/ui/c.png']],
     [['Ui:'], ['art/ui/c.png']],
+    ['Ui:*.png', ['art/ui/c.png']],
   ])('takes the selection %j', async (paths, expected) => {
     const [source, out] = [new MemorySource(FILES), tempFolder()];
     source.definePath('Ui', 'art/ui');

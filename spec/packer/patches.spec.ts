@@ -1,4 +1,4 @@
-import { HardDiskSource, MemorySource, checkPatches, compare, diff, openStorage } from '../../index.js';
+import { HardDiskSource, MemorySource, checkPatches, compare, diff, openStorage, pack } from '../../index.js';
 import { archiveOf, layered, patchOf } from '../support/sources.js';
 import { KEY, collector, contentsOf, noise, packed, tempFolder } from '../support/trees.js';
 
@@ -53,6 +53,33 @@ test('compare says the same without writing, and finds nothing between equal ver
   expect(same).toEqual({ added: [], changed: [], deleted: [], from: same.to, to: same.from });
 });
 
+test('a patch lists its deletions, and a miss names it', async () => {
+  const patch = await patchOf(V1, V3, { name: 'Patch' });
+  expect(patch.deletions()).toEqual(['maps']);
+  expect(() => layered(patch).open('maps/a.map')).toThrow('The layer "Patch" deletes it.');
+});
+
+test('with exclusions a patch still fits the archive that was shipped', async () => {
+  const exclude = '*.txt';
+  expect((await compare(await archiveOf(V1), tempFolder(V2), { exclude })).from).toBe(
+    (await archiveOf(V1)).info.contentId,
+  );
+  expect((await compare(tempFolder(V1), tempFolder(V2), { exclude })).from).toBe(
+    (await archiveOf(V1, { exclude })).info.contentId,
+  );
+});
+
+test('diff warns when the old version has more than its archives, and never replaces one of them', async () => {
+  const path = `${tempFolder()}/base.jpak`;
+  await pack(new MemorySource(V1), path);
+  const vfs = layered(new MemorySource({ 'mod.txt': '' }), await openStorage(path));
+  expect((await diff(vfs, new MemorySource(V2), collector())).warnings).toMatchObject([
+    { message: expect.stringContaining('will fit none') },
+  ]);
+  await expect(diff(vfs, new MemorySource(V2), path)).rejects.toThrow(/would replace "base.jpak"/);
+  await vfs.close();
+});
+
 test('findFile takes a patch and its base as one source', async () => {
   const [older, newer] = ['1', '2'].map((text) => ({ 'a/hero.png': 'a', 'z/hero.png': text }));
   expect(
@@ -105,6 +132,12 @@ describe('the check of the base', () => {
     await expect(checkPatches(layered(await patchOf(V2, V3), await archiveOf(V1)))).rejects.toMatchObject({
       code: 'ERR_VFS_CHANGED',
     });
+  });
+
+  test('fails for a patch at another mount point than its base', async () => {
+    await expect(checkPatches(layered(await patch(), [await archiveOf(V1), { at: 'data' }]))).rejects.toThrow(
+      /same mount point/,
+    );
   });
 
   test('can be turned off for a base that is a loose folder', async () => {

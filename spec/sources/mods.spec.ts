@@ -1,6 +1,6 @@
 import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { HardDiskSource, MemorySource, checkPatches, diff, openMods, pack } from '../../index.js';
+import { HardDiskSource, MemorySource, checkPatches, diff, openMods, pack, verify } from '../../index.js';
 import { archiveOf, layered } from '../support/sources.js';
 import { contentsOf, packed, tempFolder, writeTree } from '../support/trees.js';
 import { watching } from '../support/watching.js';
@@ -83,6 +83,7 @@ describe('a mod that cannot be opened', () => {
       ['good', true, undefined],
       ['page.zip', false, 'ERR_VFS_UNSUPPORTED'],
     ]);
+    expect((await verify(mods)).problems.map(({ source }) => source)).toEqual(['cut.jpak', 'page.zip']);
     expect(() => mods.enable('cut')).toThrow(/cut short/);
   });
 
@@ -109,6 +110,18 @@ describe('a mod that cannot be opened', () => {
       [expect.stringMatching(/"fix.jpak" is left out.*starts from/)],
     ]);
   });
+});
+
+test('given the game, a rescan mounts a patch only once its base is there', async () => {
+  const { folder, mods, warnings } = await modsIn({}, { game: await archiveOf({ x: '1' }) });
+  const patch = (from, to) =>
+    diff(new MemorySource({ x: from }), new MemorySource({ x: to }), join(folder, `${to}.jpak`));
+  await patch('2', '3');
+  await mods.rescan();
+  expect([order(mods), warnings.length]).toEqual([[], 1]);
+  await patch('1', '2');
+  await mods.rescan();
+  expect(order(mods)).toEqual(['3.jpak', '2.jpak']);
 });
 
 describe('the load-order file', () => {
