@@ -1,0 +1,54 @@
+// npm run bench -- <folder> [--only read,pack,scale,http,order] [--rounds N] [--chart file.svg]
+import { execFileSync, execSync } from 'node:child_process';
+import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { cpus, tmpdir, totalmem } from 'node:os';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { drawChart } from './chart.mjs';
+import { benchFile } from './measure.mjs';
+
+const SECTIONS = ['read', 'pack', 'scale', 'http', 'order'];
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    only: { type: 'string', default: SECTIONS.join() },
+    rounds: { type: 'string', default: '7' },
+    chart: { type: 'string' },
+  },
+});
+// npm runs scripts in the package's folder, and says where it was called from.
+const fromCaller = (path) => resolve(process.env.INIT_CWD ?? '', path);
+const folder = fromCaller(positionals[0] ?? '');
+const chosen = values.only.split(',');
+const rounds = Number(values.rounds);
+const isFolder = positionals.length === 1 && statSync(folder, { throwIfNoEntry: false })?.isDirectory();
+if (!isFolder || !(rounds >= 1) || !chosen.every((name) => SECTIONS.includes(name))) {
+  console.error(`Usage: npm run bench -- <folder> [--only ${SECTIONS}] [--rounds N] [--chart file.svg]`);
+  process.exit(2);
+}
+
+if (!existsSync(benchFile('node_modules')))
+  execSync('npm ci --no-audit --no-fund', { cwd: benchFile(''), stdio: 'inherit' });
+execFileSync(process.execPath, [benchFile('../scripts/compile.mjs')], { stdio: 'inherit' });
+
+console.log(
+  `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
+);
+console.log(`Medians of ${rounds} interleaved rounds, each run in a fresh process.`);
+const scratch = mkdtempSync(join(tmpdir(), 'jade-vfs-bench-'));
+try {
+  const job = { folder, scratch, rounds };
+  if (chosen.includes('read')) {
+    const results = await (await import('./read/section.mjs')).benchReading(job);
+    if (values.chart) writeFileSync(fromCaller(values.chart), drawChart(results));
+  }
+  if (chosen.includes('pack')) (await import('./pack/section.mjs')).benchPacking(job);
+  if (chosen.includes('scale')) await (await import('./scale/section.mjs')).benchScale(job);
+  for (const name of ['http', 'order'].filter((section) => chosen.includes(section))) {
+    console.log();
+    execFileSync(process.execPath, [benchFile(`${name}/run.mjs`), folder], { stdio: 'inherit' });
+  }
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}
