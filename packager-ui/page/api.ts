@@ -20,13 +20,18 @@ export async function send(url: string, init: RequestInit): Promise<Response> {
   throw new Error(await response.text());
 }
 
-/** Makes one call. It rejects with the server's `Failure`, or with an `AbortError`. */
+/** Makes one call. It rejects with the server's `Failure`. */
 export async function call<Name extends CallName>(
   name: Name,
   request: CallRequest<Name>,
   { signal, onProgress }: CallOptions = {},
 ): Promise<CallResult<Name>> {
-  const response = await send(`call/${name}`, { method: 'POST', body: JSON.stringify(request), signal });
+  const response = await send(`call/${name}`, { method: 'POST', body: JSON.stringify(request) });
+  // The answer is still awaited: a build that was complete when the user cancelled must not pass for undone.
+  const cancel = (): void =>
+    void send(`call/${response.headers.get('Call-Id')}`, { method: 'DELETE' }).catch(() => {});
+  if (signal?.aborted) cancel();
+  signal?.addEventListener('abort', cancel);
   const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = '';
   for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
@@ -35,6 +40,7 @@ export async function call<Name extends CallName>(
     unfinished = lines.pop()!;
     for (const line of lines) {
       const message = JSON.parse(line) as Message;
+      if (!('progress' in message)) signal?.removeEventListener('abort', cancel);
       if ('failure' in message) throw failure(message.failure);
       if ('result' in message) return message.result as CallResult<Name>;
       onProgress?.(message.progress);

@@ -13,6 +13,8 @@ export interface Item {
   /** Of a file: the rule that gives its filters, or -1 for the default. */
   rule: number;
   origin: string;
+  /** How a format without filters has stored it. */
+  method?: string;
   /** Only a folder has them. */
   children?: Item[];
   sortKey?: string;
@@ -75,7 +77,7 @@ export function buildTree({ folders, files, origins }: Listing): Tree {
       children: [],
     });
   }
-  const items = files.map(([path, size, stored, rule, origin]) => {
+  const items = files.map(([path, size, stored, rule, origin, method]) => {
     const storedSize = stored < 0 ? undefined : stored;
     return add({
       path,
@@ -86,6 +88,7 @@ export function buildTree({ folders, files, origins }: Listing): Tree {
       kind: kindOf(path),
       rule,
       origin: origins[origin],
+      method,
     });
   });
   const root = byPath.get('')!;

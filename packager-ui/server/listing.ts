@@ -1,52 +1,63 @@
-import { type FileSource, type OpenProject, StorageSource } from '../../index.js';
+import { type EntryDetails, type FileSource, type OpenProject, StorageSource } from '../../index.js';
 import { chosenChain, ruleChooser } from './chains.js';
-import type { Chain, Listing } from './protocol.js';
+import type { Chain, FileRow, Listing } from './protocol.js';
 
-/** Stored sizes that are known, each under its file's size and chain, so that it lapses when either changes. */
+/** How a file lies in an archive. A .jpak records its `chain`; other formats have a `method` of their own. */
+interface Stored {
+  size: number;
+  storedSize: number;
+  chain?: string;
+  method?: string;
+}
+
+function storedOf(details: Omit<EntryDetails, 'hash'>): Stored {
+  const { size, storedSize, filters } = details;
+  const chain = chosenChain(details);
+  return chain
+    ? { size, storedSize, chain: JSON.stringify(chain) }
+    : { size, storedSize, method: filters.join(' → ') || 'none' };
+}
+
+/** What is known of how files are stored: from the last build, or else from the archives that they come from. */
 export class StoredSizes {
-  readonly #byArchive = new WeakMap<FileSource, Map<string, { storedSize: number; chain?: string }>>();
-  #built = new Map<string, { size: number; storedSize: number; chain?: string }>();
+  readonly #byArchive = new WeakMap<FileSource, Map<string, Stored>>();
+  #built = new Map<string, Stored>();
 
   /** Takes note of the archive that was just built. */
   async learn(archive: StorageSource): Promise<void> {
     this.#built = new Map();
     for (const path of archive.getFiles('', { recurse: true })) {
-      const { size, storedSize, chain } = await archive.details(path, { hash: false });
-      this.#built.set(path.replace(/^\//, ''), {
-        size,
-        storedSize,
-        chain: JSON.stringify(chosenChain({ chain })),
-      });
+      this.#built.set(path.replace(/^\//, ''), storedOf(await archive.details(path, { hash: false })));
     }
   }
 
-  inBuild(path: string, size: number, chain: string): number | undefined {
+  inBuild(path: string, size: number): Stored | undefined {
     const known = this.#built.get(path);
-    return known?.size === size && (known.chain ?? chain) === chain ? known.storedSize : undefined;
+    return known?.size === size ? known : undefined;
   }
 
-  async inArchive(archive: StorageSource, path: string, chain: string): Promise<number | undefined> {
+  /** Not a promise once it is known, since 100,000 waits would be most of an edit's time. */
+  inArchive(archive: StorageSource, path: string): Stored | Promise<Stored> {
     if (!this.#byArchive.has(archive)) this.#byArchive.set(archive, new Map());
     const files = this.#byArchive.get(archive)!;
-    let known = files.get(path);
-    if (!known) {
-      const details = await archive.details(path, { hash: false });
-      files.set(
-        path,
-        (known = { storedSize: details.storedSize, chain: JSON.stringify(chosenChain(details)) }),
-      );
-    }
-    return (known.chain ?? chain) === chain ? known.storedSize : undefined;
+    return (
+      files.get(path) ??
+      archive.details(path, { hash: false }).then((details) => files.set(path, storedOf(details)).get(path)!)
+    );
   }
 }
 
 /** Every name of a project. `filters` is its default chain. */
-export async function listingOf(open: OpenProject, filters: Chain, stored: StoredSizes): Promise<Listing> {
+export async function listingOf(open: OpenProject, filters: Chain, sizes: StoredSizes): Promise<Listing> {
   const { rules = [] } = open.project;
   const ruleFor = ruleChooser(rules);
   const chains = [filters, ...rules.map((rule) => rule.filters)].map((chain) => JSON.stringify(chain));
   const origins = new Map<FileSource, number>();
   const listing: Listing = { folders: [], files: [], origins: [] };
+
+  // A stored size lapses when the user chooses other filters for the file.
+  const holds = ({ chain }: Stored, rule: number): boolean =>
+    chain === undefined ? rule < 0 && !open.project.filters : chain === chains[rule + 1];
 
   const visit = async (folder: string): Promise<void> => {
     for (const { name, type, size } of open.source.list(`/${folder}`)) {
@@ -58,12 +69,16 @@ export async function listingOf(open: OpenProject, filters: Chain, stored: Store
       }
       const { source, path: originalPath } = open.originOf(path)!;
       if (!origins.has(source)) origins.set(source, listing.origins.push(source.name) - 1);
-      const rule = ruleFor(path);
-      let storedSize = stored.inBuild(path, size, chains[rule + 1]);
-      if (storedSize === undefined && source instanceof StorageSource) {
-        storedSize = await stored.inArchive(source, originalPath, chains[rule + 1]);
+      const found =
+        sizes.inBuild(path, size) ??
+        (source instanceof StorageSource ? sizes.inArchive(source, originalPath) : undefined);
+      const stored = found instanceof Promise ? await found : found;
+      const row: FileRow = [path, size, -1, ruleFor(path), origins.get(source)!];
+      if (stored && holds(stored, row[3])) {
+        row[2] = stored.storedSize;
+        if (stored.method) row[5] = stored.method;
       }
-      listing.files.push([path, size, storedSize ?? -1, rule, origins.get(source)!]);
+      listing.files.push(row);
     }
   };
   await visit('');

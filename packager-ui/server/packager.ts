@@ -24,8 +24,8 @@ type Handlers = {
   ) => CallResult<Name> | Promise<CallResult<Name>>;
 };
 
-/** These only look, and need not wait for a build. */
-const IMMEDIATE: readonly string[] = ['setup', 'browse', 'layersOf'];
+/** These only look, so they neither wait for a build nor hold up an edit. */
+const IMMEDIATE: readonly string[] = ['setup', 'browse', 'layersOf', 'duplicates'];
 
 /** All that the page can ask for. It holds the work, so reloading or closing the page loses nothing. */
 export class Packager {
@@ -101,7 +101,7 @@ export class Packager {
     await this.#queue;
     const work = this.#work;
     const rescue = work?.unsaved ? join(mkdtempSync(join(tmpdir(), 'jade-vfs-')), 'unsaved.json') : undefined;
-    if (rescue) await writeProject(work!, rescue, this.drops);
+    if (rescue) await writeProject(work!, rescue, this.drops, Infinity);
     await work?.close();
     await this.drops.close();
     return rescue;

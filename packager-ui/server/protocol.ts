@@ -47,8 +47,18 @@ export interface WorkState {
   notices: string[];
 }
 
-/** A rule of -1 is the default chain. The stored size is -1 until the file has been stored with its chain. */
-export type FileRow = [path: string, size: number, storedSize: number, rule: number, origin: number];
+/**
+ * A rule of -1 is the default chain. The stored size is -1 until the file has been stored with its chain.
+ * `method` is how a format without filters, such as ZIP, has stored it.
+ */
+export type FileRow = [
+  path: string,
+  size: number,
+  storedSize: number,
+  rule: number,
+  origin: number,
+  method?: string,
+];
 
 /** Every name of the work. A folder comes before what lies in it. */
 export interface Listing {

@@ -4,6 +4,9 @@ import { HardDiskSource, type Project, VfsError } from '../../index.js';
 import type { Drops } from './drops.js';
 import type { Work } from './work.js';
 
+/** The library's default `configSize`: a larger file would be saved but never opened. */
+const LARGEST_PROJECT = 4 * 2 ** 20;
+
 /** Asks before a file that is there is written over. */
 export function assertAbsent(path: string): void {
   if (existsSync(path))
@@ -29,7 +32,12 @@ function format(project: object): string {
 }
 
 /** Writes the work as a project file, atomically. Dropped files are copied into a folder beside it. */
-export async function writeProject(work: Work, path: string, drops: Drops): Promise<void> {
+export async function writeProject(
+  work: Work,
+  path: string,
+  drops: Drops,
+  largest = LARGEST_PROJECT,
+): Promise<void> {
   const portable = (target: string): string => {
     const near = isAbsolute(target) ? relative(dirname(path), target) : target;
     return near.replaceAll(sep, '/') || '.';
@@ -50,6 +58,10 @@ export async function writeProject(work: Work, path: string, drops: Drops): Prom
     output: output && !isInput(project, output) ? portable(output) : undefined,
     ...settings,
   });
+  if (Buffer.byteLength(text) > largest) {
+    const advice = 'Build the archive and go on from that, or use patterns in place of large selections.';
+    throw new VfsError('ERR_VFS_LIMIT', `There are too many single changes for a project file. ${advice}`);
+  }
   const folder = new HardDiskSource(dirname(path), { writable: true });
   await folder.writeFile(`/${basename(path)}`, text).finally(() => folder.close());
 }

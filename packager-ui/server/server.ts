@@ -1,4 +1,4 @@
-import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes, randomUUID, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { type IncomingMessage, type ServerResponse, createServer } from 'node:http';
@@ -37,6 +37,13 @@ export interface PackagerServer {
   close(): Promise<string | undefined>;
 }
 
+interface Service {
+  packager: Packager;
+  token: string;
+  /** The calls that can be cancelled, by id. */
+  running: Map<string, AbortController>;
+}
+
 function sendText(response: ServerResponse, status: number, message: string): void {
   response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8' }).end(message);
 }
@@ -51,9 +58,9 @@ function isToken(given: string, token: string): boolean {
   return Buffer.byteLength(given) === token.length && timingSafeEqual(Buffer.from(given), Buffer.from(token));
 }
 
-/** Answers with lines of JSON: progress, then a result or a failure. Hanging up cancels the call. */
+/** Answers with lines of JSON: progress, then a result or a failure. Hanging up cancels the call too. */
 async function answerCall(
-  packager: Packager,
+  { packager, running }: Service,
   name: string,
   request: IncomingMessage,
   response: ServerResponse,
@@ -66,7 +73,13 @@ async function answerCall(
     return sendText(response, 400, 'A call takes JSON.');
   }
   const cancel = new AbortController();
-  response.on('close', () => cancel.abort()).writeHead(200, { 'Content-Type': 'application/x-ndjson' });
+  const id = randomUUID();
+  running.set(id, cancel);
+  response.on('close', () => {
+    running.delete(id);
+    cancel.abort();
+  });
+  response.writeHead(200, { 'Content-Type': 'application/x-ndjson', 'Call-Id': id }).flushHeaders();
   const send = (message: Message): void => void response.write(`${JSON.stringify(message)}\n`);
   let reportAt = 0;
   const onProgress = (progress: Progress): void => {
@@ -83,12 +96,8 @@ async function answerCall(
   response.end();
 }
 
-async function answer(
-  packager: Packager,
-  token: string,
-  request: IncomingMessage,
-  response: ServerResponse,
-): Promise<void> {
+async function answer(service: Service, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { packager, token, running } = service;
   for (const [name, value] of Object.entries(GUARDS)) response.setHeader(name, value);
   const { pathname, searchParams } = new URL(request.url!, 'http://127.0.0.1');
   const [, given, ...rest] = pathname.split('/');
@@ -99,7 +108,11 @@ async function answer(
 
   const route = `${request.method} ${rest[0]}`;
   const path = searchParams.get('path') ?? '';
-  if (route === 'POST call') return answerCall(packager, rest[1], request, response);
+  if (route === 'POST call') return answerCall(service, rest[1], request, response);
+  if (route === 'DELETE call') {
+    running.get(rest[1])?.abort();
+    return void response.writeHead(204).end();
+  }
   if (route === 'GET file') return sendFile(packager.work().open.source, path, request, response);
   if (route === 'PUT drop') {
     await packager.drops.receive(searchParams.get('folder') ?? '', path, request);
@@ -119,9 +132,10 @@ export async function startPackager(
   const packager = new Packager(settings);
   if (source !== undefined) await packager.start(source);
   const token = randomBytes(16).toString('hex');
+  const service: Service = { packager, token, running: new Map() };
   // A dropped file may take any time to arrive.
   const server = createServer({ requestTimeout: 0 }, (request, response) => {
-    answer(packager, token, request, response).catch((error: VfsError) => {
+    answer(service, request, response).catch((error: VfsError) => {
       if (response.headersSent) response.destroy();
       else sendText(response, { ENOENT: 404, EINVAL: 400 }[error.code as string] ?? 500, error.message);
     });

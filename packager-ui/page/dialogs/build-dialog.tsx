@@ -14,9 +14,14 @@ export function BuildDialog({ close }: { close: Close }): VNode {
   const { root } = state.tree;
   const [format, setFormat] = useState(target.format);
   const [output, setOutput] = useState(target.output ?? `${stem}.${format}`);
-  const encryption = useEncryption(target.encrypt, hasSecret ? 'the same password as before' : undefined);
+  const encryption = useEncryption(
+    target.encrypt,
+    hasSecret ? 'the password that you gave before' : undefined,
+  );
   const can = (feature: string): boolean =>
     !!formats.find(({ id }) => id === format)?.features.includes(feature);
+
+  const verb = archive && target.output === location ? 'Save' : 'Build';
 
   const chooseFormat = (id: string): void => {
     if (output.endsWith(`.${format}`)) setOutput(output.slice(0, -format.length) + id);
@@ -36,7 +41,7 @@ export function BuildDialog({ close }: { close: Close }): VNode {
   };
 
   return (
-    <Dialog title="Build the archive" action="Build" submit={submit} close={close}>
+    <Dialog title={`${verb} the archive`} action={verb} submit={submit} close={close}>
       <p class="muted">
         {count(root.files, 'file')}, {bytes(root.size)}.
         {archive && output === location && ' The open archive is replaced only once the new one is complete.'}
@@ -46,7 +51,7 @@ export function BuildDialog({ close }: { close: Close }): VNode {
         Format
         <select value={format} onChange={(event) => chooseFormat(event.currentTarget.value)}>
           {formats.map(({ id, label }) => (
-            <option value={id}>{label}</option>
+            <option value={id}>{`${label} (.${id})`}</option>
           ))}
         </select>
       </label>

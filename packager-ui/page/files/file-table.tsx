@@ -39,7 +39,7 @@ function columnsOf(): Column[] {
       key: ratio,
       text: (item) => (ratio(item) < 0 ? '–' : percent(ratio(item), 1)),
     },
-    { label: 'Filters', key: (item) => (item.children ? '' : chains[item.rule + 1]) },
+    { label: 'Filters', key: (item) => (item.children ? '' : (item.method ?? chains[item.rule + 1])) },
     ...(work!.hasLayers ? [{ label: 'Layer', key: ({ origin }: Item) => origin }] : []),
   ];
 }

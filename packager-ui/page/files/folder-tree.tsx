@@ -21,6 +21,11 @@ function rowsFrom(item: Item, expanded: ReadonlySet<string>, depth = 0): Row[] {
   ];
 }
 
+/** The folders that hold just one folder, down to the first that offers a choice. */
+function wrappersFrom({ path, children = [] }: Item): string[] {
+  return [path, ...(children.length === 1 ? wrappersFrom(children[0]) : [])];
+}
+
 export function FolderTree({
   label,
   folder,
@@ -31,7 +36,7 @@ export function FolderTree({
   choose(folder: string): void;
 }): VNode {
   const { root } = state.tree;
-  const [expanded, setExpanded] = useState<ReadonlySet<string>>(new Set(['']));
+  const [expanded, setExpanded] = useState<ReadonlySet<string>>(() => new Set(wrappersFrom(root)));
   useLayoutEffect(
     () => setExpanded((before) => new Set([...before, '', ...trailOf(folderOf(folder))])),
     [folder],

@@ -34,7 +34,7 @@ function FileInspector({ file }: { file: Item }): VNode {
   const facts = {
     Folder: folderOf(file.path) || 'All files',
     ...sizesOf([file]),
-    Filters: chainText(chainOf(file), state.setup),
+    Filters: file.method ?? chainText(chainOf(file), state.setup),
     From: file.origin.replace(/^dropped-\w{6}$/, 'Dropped files'),
   };
   return (

@@ -54,8 +54,10 @@ function Step({
 export function ChainDialog({ title, filters, patterns, apply, close }: Props): VNode {
   const [chain, setChain] = useState(filters);
   const [pattern, setPattern] = useState(patterns?.join(', ') ?? '');
-  // Encryption is for the whole archive, and is chosen when it is built.
-  const offered = state.setup.filters.filter(({ id }) => id !== 'aes');
+  // Encryption is for the whole archive, and is chosen when it is built. Deflating twice gains nothing.
+  const offered = state.setup.filters.filter(
+    ({ id }) => id !== 'aes' && !(id === 'deflate' && chain.some(({ type }) => type === id)),
+  );
 
   const add = ({ id, options }: (typeof offered)[number]): void => {
     const defaults = options.map((option) => [
@@ -63,7 +65,8 @@ export function ChainDialog({ title, filters, patterns, apply, close }: Props): 
       option.default ?? (option.type === 'boolean' ? false : undefined),
     ]);
     const spec: FilterSpec = { type: id, ...Object.fromEntries(defaults) };
-    setChain([...chain, spec]);
+    // A filter that prepares data for compression is of no use after it.
+    setChain(chain.toSpliced(chain.at(-1)?.type === 'deflate' ? -1 : chain.length, 0, spec));
   };
   const submit = (): Promise<void> =>
     apply({ filters: chain, patterns: splitPatterns(pattern) }).then(() => close());

@@ -4,6 +4,7 @@ import type { PackRule } from '../../../index.js';
 import type { Chain } from '../../server/protocol.js';
 import { change } from '../actions.js';
 import { Button } from '../controls/button.js';
+import { Notes } from '../controls/notes.js';
 import { ask } from '../dialogs/dialog.js';
 import { guarded } from '../requests.js';
 import { state } from '../store.js';
@@ -104,7 +105,10 @@ function Exclusions(): VNode {
 
 export function FiltersView(): VNode {
   const { tree, work } = state;
-  const { rules, filters, readOnly } = work!;
+  const { rules, filters, readOnly, target } = work!;
+  const usesFilters = state.setup.formats
+    .find(({ id }) => id === target.format)
+    ?.features.includes('filters');
   const totals = useMemo(() => {
     const sums = [filters, ...rules].map(() => ({ files: 0, size: 0 }));
     for (const { rule, size } of tree.files) {
@@ -125,6 +129,9 @@ export function FiltersView(): VNode {
           The first rule that matches a file gives its filters. For a folder or a few files, select them under
           Files and choose Set filters. Encryption is chosen when you build.
         </p>
+        {!usesFilters && (
+          <Notes messages={[`A .${target.format} does its own compression. Build a .jpak to use filters.`]} />
+        )}
         <ol class="stack">
           {rules.map((rule, index) => (
             <RuleCard subject={subjectOf(rule)} chain={rule.filters} {...totals[index + 1]}>

@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
+import type { Progress } from '../../../index.js';
 import { call } from '../api.js';
 import { VirtualList } from '../controls/virtual-list.js';
 import { reveal, state } from '../store.js';
 import { type Item, type Tree, folderOf, nameOf } from '../tree.js';
-import { bytes, count } from '../wording.js';
+import { bytes, count, percent } from '../wording.js';
 
 interface Group {
   title: string;
@@ -41,9 +42,11 @@ export function Duplicates(): VNode {
     if (knownDuplicates.has(tree)) return;
     const controller = new AbortController();
     setStatus('Looking for duplicates…');
-    call('duplicates', {}, { signal: controller.signal }).then(
+    const onProgress = ({ loaded, total }: Progress): void =>
+      setStatus(`Looking for duplicates… ${percent(loaded, total)}`);
+    call('duplicates', {}, { signal: controller.signal, onProgress }).then(
       (found) => [knownDuplicates.set(tree, found), setStatus('')],
-      (error) => controller.signal.aborted || setStatus(error.message),
+      (error) => controller.signal.aborted || error.code === 'ERR_VFS_CLOSED' || setStatus(error.message),
     );
     return () => controller.abort();
   }, [tree]);

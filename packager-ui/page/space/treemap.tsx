@@ -6,7 +6,7 @@ import { bytes, count } from '../wording.js';
 import { type Box, squarify } from './squarify.js';
 
 /** In square pixels. Smaller items share one tile, which bounds how many there are. */
-const SMALLEST_TILE = 500;
+const SMALLEST_TILE = 220;
 const TITLE_HEIGHT = 20;
 const INSET = 3;
 

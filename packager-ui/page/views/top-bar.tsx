@@ -76,7 +76,7 @@ export function TopBar(): VNode {
             onClick={() => verify()}
           />
           <Button
-            label="Build…"
+            label={work.archive && work.target.output === work.location ? 'Save archive…' : 'Build…'}
             icon="archive"
             look="primary"
             hint="Write the archive (Ctrl+B)"
