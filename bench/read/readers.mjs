@@ -14,9 +14,9 @@ const jade = (method, secret) => async () => {
 
 async function asar() {
   const library = await import('@electron/asar');
-  return (path) => {
+  return (path, anyName) => {
     // This parses the header, which the library then keeps.
-    library.statFile(path, '.');
+    library.statFile(path, anyName);
     return (name) => library.extractFile(path, name);
   };
 }

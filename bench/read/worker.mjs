@@ -9,7 +9,7 @@ const names = readFileSync(list, 'utf8').split('\n');
 const mount = await load();
 
 const start = performance.now();
-const read = await mount(input);
+const read = await mount(input, names[0]);
 const mounted = performance.now();
 
 let bytes = 0;
