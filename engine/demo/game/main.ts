@@ -1,0 +1,28 @@
+// The page's entry. It is the same in development and in a release: only configuration.xml differs.
+import { loadVfs } from 'jade-vfs';
+import { Trace } from 'jade-vfs/engine';
+import secrets from '../secrets.json' with { type: 'json' };
+import { Content } from './content.js';
+import { Game } from './game.js';
+import { HighScore } from './high-score.js';
+import { element, notify, show } from './hud.js';
+import { acceptMods } from './mod-drop.js';
+
+async function start(): Promise<void> {
+  const vfs = await loadVfs('configuration.xml', { secrets });
+  const content = new Content(vfs, notify);
+  const highScore = new HighScore(vfs, notify);
+  await highScore.load();
+
+  const trace = new Trace(vfs);
+  await content.load(({ loaded, total }) =>
+    show({ message: `Loading… ${Math.round((100 * loaded) / total)}%` }),
+  );
+  trace.stop();
+  element<HTMLAnchorElement>('trace').href = URL.createObjectURL(new Blob([JSON.stringify(trace)]));
+
+  acceptMods(vfs);
+  new Game(content, highScore).run();
+}
+
+start().catch((error: Error) => show({ headline: 'The game cannot start', message: error.message }));
