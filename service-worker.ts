@@ -2,10 +2,11 @@
 import {
   DEFAULT_PREFIX,
   HELLO,
-  LOCK_PREFIX,
   type RelayedChunk,
   type RelayedHead,
   type RelayedRequest,
+  type Welcome,
+  lockName,
   nextMessage,
   resolvePrefix,
 } from './sources/serving/worker-protocol.js';
@@ -22,6 +23,12 @@ interface FetchEvent extends LastingEvent {
   respondWith(response: Promise<Response>): void;
 }
 
+interface PageMessageEvent extends LastingEvent {
+  data: unknown;
+  source: Client;
+  ports: MessagePort[];
+}
+
 interface Client {
   id: string;
   postMessage(message: unknown, transfer: Transferable[]): void;
@@ -31,7 +38,7 @@ declare const self: {
   registration: ServiceWorkerRegistration;
   clients: { claim(): Promise<void>; matchAll(): Promise<Client[]> };
   addEventListener(type: 'fetch', listener: (event: FetchEvent) => void): void;
-  addEventListener(type: 'message', listener: (event: MessageEvent & LastingEvent) => void): void;
+  addEventListener(type: 'message', listener: (event: PageMessageEvent) => void): void;
 };
 
 /**
@@ -43,12 +50,12 @@ async function findServer({
   clientId,
 }: FetchEvent): Promise<{ page: Client; lock: string } | undefined> {
   const [{ held = [] }, pages] = await Promise.all([navigator.locks.query(), self.clients.matchAll()]);
-  const locks = held
-    .filter(({ name = '' }) => name.startsWith(LOCK_PREFIX) && (LOCK_PREFIX + request.url).startsWith(name))
-    .sort((a, b) => b.name!.length - a.name!.length);
+  const locks = held.map(({ name = '' }) => name).sort((a, b) => b.length - a.length);
   for (const page of [...pages.filter(({ id }) => id === clientId), ...pages]) {
-    const lock = locks.find((candidate) => candidate.clientId === page.id);
-    if (lock) return { page, lock: lock.name! };
+    const lock = locks.find(
+      (name) => name.startsWith(lockName(page.id, '')) && lockName(page.id, request.url).startsWith(name),
+    );
+    if (lock) return { page, lock };
   }
   return undefined;
 }
@@ -93,8 +100,9 @@ async function askPage(event: FetchEvent): Promise<Response> {
 export function relayRequests({ prefix = DEFAULT_PREFIX }: { prefix?: string } = {}): void {
   const root = resolvePrefix(prefix, self.registration.scope);
   self.addEventListener('message', (event) => {
-    if (event.data === HELLO)
-      event.waitUntil(self.clients.claim().then(() => event.ports[0].postMessage(root)));
+    if (event.data !== HELLO) return;
+    const welcome: Welcome = { root, pageId: event.source.id };
+    event.waitUntil(self.clients.claim().then(() => event.ports[0].postMessage(welcome)));
   });
   self.addEventListener('fetch', (event) => {
     if (event.request.url.startsWith(root)) event.respondWith(askPage(event));

@@ -4,10 +4,11 @@ import { displayUrl } from '../../lib/location.js';
 import { type RequestHandlerOptions, createRequestHandler } from './request-handler.js';
 import {
   HELLO,
-  LOCK_PREFIX,
   type RelayedChunk,
   type RelayedHead,
   type RelayedRequest,
+  type Welcome,
+  lockName,
   nextMessage,
   resolvePrefix,
 } from './worker-protocol.js';
@@ -62,17 +63,17 @@ async function activeWorker(registration: ServiceWorkerRegistration): Promise<Se
 }
 
 /** Has the worker take control of this page, which it lacks on a first visit and after a forced reload. */
-async function greet(worker: ServiceWorker): Promise<string> {
+async function greet(worker: ServiceWorker): Promise<Welcome> {
   const { port1, port2 } = new MessageChannel();
   worker.postMessage(HELLO, [port2]);
   let timer: number | undefined;
   const silence = new Promise<undefined>(
     (resolve) => (timer = window.setTimeout(resolve, LONGEST_SILENCE_MS)),
   );
-  const relayed = await Promise.race([nextMessage<string>(port1), silence]);
+  const welcome = await Promise.race([nextMessage<Welcome>(port1), silence]);
   clearTimeout(timer);
   port1.close();
-  if (relayed === undefined) {
+  if (!welcome) {
     const advice = 'Its script must call relayRequests() from "jade-vfs/service-worker".';
     throw new VfsError(
       'EINVAL',
@@ -82,7 +83,7 @@ async function greet(worker: ServiceWorker): Promise<string> {
   const container = navigator.serviceWorker;
   if (container.controller !== worker)
     await new Promise((resolve) => container.addEventListener('controllerchange', resolve, { once: true }));
-  return relayed;
+  return welcome;
 }
 
 /** Sends the body as the worker asks for it, so that a long file is read no faster than it is played. */
@@ -113,7 +114,7 @@ function relay(response: Response, port: MessagePort, onError: RequestHandlerOpt
 function holdLock(name: string): Promise<() => Promise<unknown>> {
   return new Promise((resolve, reject) => {
     const hold = (): Promise<void> => new Promise((release) => resolve(() => (release(), holding)));
-    const holding: Promise<unknown> = navigator.locks.request(name, { mode: 'shared' }, hold).catch(reject);
+    const holding: Promise<unknown> = navigator.locks.request(name, hold).catch(reject);
   });
 }
 
@@ -133,14 +134,11 @@ export async function serveThroughWorker(
     const advice = 'Put its script beside the page, or in a folder above it.';
     throw new VfsError('EINVAL', `The Service Worker reaches only pages in ${scope}. ${advice}`);
   }
-  const relayed = await greet(await activeWorker(registration));
-  const url = resolvePrefix(options.prefix ?? relayed, scope);
-  const lock = LOCK_PREFIX + url;
-  if (!url.startsWith(relayed))
-    throw new VfsError(
-      'EINVAL',
-      `The Service Worker relays ${relayed}, and the prefix ${url} is not in that.`,
-    );
+  const { root, pageId } = await greet(await activeWorker(registration));
+  const url = resolvePrefix(options.prefix ?? root, scope);
+  const lock = lockName(pageId, url);
+  if (!url.startsWith(root))
+    throw new VfsError('EINVAL', `The Service Worker relays ${root}, and the prefix ${url} is not in that.`);
   if (heldLocks.has(lock)) throw new VfsError('EINVAL', `This page serves ${url} already. Close that first.`);
   heldLocks.add(lock);
 

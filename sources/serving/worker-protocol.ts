@@ -4,11 +4,18 @@
 /** Relative to the worker's scope. */
 export const DEFAULT_PREFIX = 'vfs/';
 
-/** Followed by the absolute URL prefix. */
-export const LOCK_PREFIX = 'jade-vfs serves ';
+/** The page's id is in the name, because the `clientId` that Chromium reports for a lock is another one. */
+export const lockName = (pageId: string, url: string): string => `jade-vfs: ${pageId} serves ${url}`;
 
-/** From a page, with a port: asks the worker to take control. It answers with its absolute URL prefix. */
+/** From a page, with a port: asks the worker to take control. It answers with a `Welcome`. */
 export const HELLO = 'jade-vfs:hello';
+
+/** What only the worker knows. */
+export interface Welcome {
+  /** The absolute URL prefix that it relays. */
+  root: string;
+  pageId: string;
+}
 
 /** From the worker, with a port. The page answers with a `RelayedHead`. */
 export interface RelayedRequest {

@@ -1,0 +1,90 @@
+/* global jade */
+import { bundleForBrowser, describeWithNginx, useBrowser } from '../support/browser.js';
+import { useSite } from '../support/site.js';
+
+describeWithNginx('serveThroughWorker', () => {
+  const browser = useBrowser();
+  const site = useSite();
+
+  /** Serves a file `a.txt` with this text. Gives the URL, or the error. */
+  const serve = (page, text, options = {}) =>
+    page.evaluate(
+      async ([text, options]) => {
+        const source = new jade.MemorySource({ 'a.txt': text, 'long.bin': new Uint8Array(5e6).fill(7) });
+        try {
+          window.served = await jade.serveThroughWorker(source, { worker: 'jade-vfs-worker.js', ...options });
+          return window.served.url;
+        } catch (error) {
+          return `${error.code}: ${error.message}`;
+        }
+      },
+      [text, options],
+    );
+  const textAt = (page, url = 'vfs/a.txt') =>
+    page.evaluate(
+      (url) => fetch(url).then((response) => (response.ok ? response.text() : response.status)),
+      url,
+    );
+
+  test('serves on a first visit, after the worker was stopped, and after a forced reload', async () => {
+    const page = await browser.newPage(site.url);
+    expect(await serve(page, 'first')).toBe(`${site.url}vfs/`);
+    expect([await textAt(page), await textAt(page, 'vfs/missing')]).toEqual(['first', 404]);
+
+    const tools = await page.context().newCDPSession(page);
+    await tools.send('ServiceWorker.enable');
+    const stopped = new Promise((resolve) =>
+      tools.on('ServiceWorker.workerVersionUpdated', ({ versions }) => {
+        if (versions[0]?.runningStatus === 'stopped') resolve();
+      }),
+    );
+    await Promise.all([tools.send('ServiceWorker.stopAllWorkers'), stopped]);
+    expect(await textAt(page)).toBe('first');
+
+    await Promise.all([page.waitForEvent('load'), tools.send('Page.reload', { ignoreCache: true })]);
+    expect(await page.evaluate('navigator.serviceWorker.controller')).toBeNull();
+    await serve(page, 'again');
+    expect(await textAt(page)).toBe('again');
+  });
+
+  test('a long body arrives whole', async () => {
+    const page = await browser.newPage(site.url);
+    await serve(page, '');
+    expect(await textAt(page, 'vfs/long.bin').then((text) => text === '\x07'.repeat(5e6))).toBe(true);
+  });
+
+  test('each tab gets its own files, and the network answers once none serves', async () => {
+    site.write({ 'vfs/a.txt': 'network' });
+    const first = await browser.newPage(site.url);
+    const second = await first.context().newPage();
+    await second.goto(site.url);
+    await serve(first, 'one');
+    await serve(second, 'two');
+    expect([await textAt(first), await textAt(second)]).toEqual(['one', 'two']);
+    await second.close();
+    await first.evaluate('served.close()');
+    expect(await textAt(first)).toBe('network');
+  });
+
+  test("a game's own worker relays its own prefix, and sources lie below that", async () => {
+    const script = `import { relayRequests } from 'jade-vfs/service-worker'; relayRequests({ prefix: 'assets' });`;
+    await bundleForBrowser(script, site.folder, 'own-worker');
+    const page = await browser.newPage(site.url);
+    const worker = 'own-worker.js';
+    await serve(page, 'outer', { worker });
+    await serve(page, 'inner', { worker, prefix: 'assets/my mod' });
+    expect([await textAt(page, 'assets/a.txt'), await textAt(page, 'assets/my mod/a.txt')]).toEqual([
+      'outer',
+      'inner',
+    ]);
+    expect(await serve(page, '', { worker })).toMatch(/^EINVAL.*already/);
+    expect(await serve(page, '', { worker, prefix: 'vfs/' })).toMatch(/^EINVAL.*relays/);
+  });
+
+  test('a script that is missing or out of reach is explained', async () => {
+    site.write({ 'deep/worker.js': '' });
+    const page = await browser.newPage(site.url);
+    expect(await serve(page, '', { worker: 'missing.js' })).toMatch(/^ERR_VFS_UNSUPPORTED.*404/);
+    expect(await serve(page, '', { worker: 'deep/worker.js' })).toMatch(/^EINVAL.*beside the page/);
+  });
+});
