@@ -1,6 +1,6 @@
 import { zlib } from '#zlib';
 import { type Bytes, allocate, copy, exact } from '../../lib/bytes.js';
-import { corrupt, messageOf } from '../../lib/errors.js';
+import { VfsError, corrupt, messageOf } from '../../lib/errors.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import { PAUSE, type Step, SteppedStream, type Steps, reading } from '../storage/stepped-stream.js';
 import { LARGEST_SMALL_ENTRY, assertDecodable } from './codecs.js';
@@ -15,6 +15,8 @@ const COPIED_PER_TURN = 2 ** 23;
 
 function inflating(deflated: Uint8Array, size: number): Step {
   const fail = (error: unknown): never => {
+    // In a browser these say that the inflater is not loaded, or could not be fetched.
+    if (error instanceof VfsError || (error as Error).name === 'TypeError') throw error;
     throw corrupt(`It cannot be inflated (${messageOf(error)})`, error);
   };
   return {
@@ -68,9 +70,7 @@ export class EncodedStream extends SteppedStream {
     const { size } = this;
     if (!this.held && count === size) {
       const bytes = yield* this.whole();
-      return size <= COPIED_PER_TURN || size === bytes.buffer.byteLength
-        ? exact(bytes)
-        : yield* copying(bytes);
+      return size === bytes.buffer.byteLength ? exact(bytes) : yield* copying(bytes);
     }
     // An archive inside this one is read in any order, which would take quadratic time.
     const seeksOften = this.skipped > size && size <= LARGEST_HELD;

@@ -4,6 +4,8 @@ import { FLAG } from './records.js';
 import type { ZipEntry } from './zip-entry.js';
 
 const HEADER_SIZE = 12;
+/** In a sandbox such as Jest's, looking up a global costs more than all else that is done for a byte. */
+const { imul } = Math;
 
 const CRC_TABLE = /* @__PURE__ */ Int32Array.from({ length: 256 }, (_, byte) => {
   let value = byte;
@@ -22,7 +24,7 @@ class Keys {
   decrypt(bytes: Uint8Array): void {
     for (let at = 0; at < bytes.length; at++) {
       const seed = (this.keys[2] & 0xffff) | 2;
-      bytes[at] ^= Math.imul(seed, seed ^ 1) >>> 8;
+      bytes[at] ^= imul(seed, seed ^ 1) >>> 8;
       this.stir(bytes[at]);
     }
   }
@@ -30,7 +32,7 @@ class Keys {
   private stir(byte: number): void {
     const { keys } = this;
     keys[0] = CRC_TABLE[(keys[0] ^ byte) & 255] ^ (keys[0] >>> 8);
-    keys[1] = Math.imul(keys[1] + (keys[0] & 255), 134775813) + 1;
+    keys[1] = imul(keys[1] + (keys[0] & 255), 134775813) + 1;
     keys[2] = CRC_TABLE[(keys[2] ^ (keys[1] >>> 24)) & 255] ^ (keys[2] >>> 8);
   }
 }
