@@ -42,6 +42,7 @@ export function readProjectFile(path: string, limits: Limits): unknown {
   if (!stats?.isFile()) throw new VfsError(stats ? 'EISDIR' : 'ENOENT', 'There is no such file.');
   enforceLimit(limits, 'configSize', stats.size);
   const text = decodeFile(disk.fs.readFileSync(path), 'utf8');
+  if (text.trim() === '') throw new VfsError('ERR_VFS_CONFIG', 'The file is empty.');
   const slip = findSlip(text);
   if (slip) {
     const line = text.slice(0, slip.at).split(/\r\n?|\n/).length;

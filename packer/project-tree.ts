@@ -125,7 +125,15 @@ export class ProjectTree {
       throw new VfsError('EINVAL', `The folder ${quote(from)} cannot be moved into itself.`, { path });
     }
     const node = this.remove(path);
-    if (node) return this.put(node, to);
+    if (node) {
+      try {
+        return this.put(node, to);
+      } catch (error) {
+        // A lenient caller goes on, and must not lose what could not be moved.
+        this.put(node, path);
+        throw error;
+      }
+    }
     const nearest = nearestName(
       nameOf(path),
       this.find(folderOf(path))?.children.map(({ name }) => name) ?? [],

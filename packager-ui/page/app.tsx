@@ -53,8 +53,10 @@ export function App(): VNode {
       {work && <Tabs />}
       {work && <Notes messages={[...(work.readOnly ? [work.readOnly] : []), ...work.notices]} />}
       {work ? (
-        <main aria-label={tab}>
-          <View key={work.location} />
+        <main>
+          <div class="panes" role="tabpanel" aria-label={tab}>
+            <View key={work.location} />
+          </div>
         </main>
       ) : (
         setup && <Welcome />

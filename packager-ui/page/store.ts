@@ -31,6 +31,7 @@ const FRESH = {
   selection: new Set<string>(),
   cursor: undefined,
   comparison: {},
+  toast: undefined,
 } as const;
 
 /** All that the page shows. Change it with `update` only. */

@@ -56,7 +56,7 @@ export async function add(
     add: path,
     to: spills(path) ? into : inFolder(into, basename(path)),
   }));
-  await work.change(`Add ${describe(names)}`, { edits: appended(work, edits) });
+  await work.change(`Added ${describe(names)}`, { edits: appended(work, edits) });
 }
 
 function moveTo(work: Work, label: string, moves: { move: string; to: string }[]): Promise<void> {
@@ -75,26 +75,26 @@ export async function move(work: Work, { paths, into, replace }: CallRequest<'mo
   if (moves.length === 0) return;
   const targets = moves.map(({ to }) => to);
   if (!replace) assertNothingReplaced(work, targets);
-  await moveTo(work, `Move ${describe(paths)}`, moves);
+  await moveTo(work, `Moved ${describe(paths)}`, moves);
 }
 
 export async function rename(work: Work, { path, name }: CallRequest<'rename'>): Promise<void> {
   const to = inFolder(folderOf(path), checkedName(name));
   if (to === path) return;
   assertFree(work, to, path);
-  await moveTo(work, `Rename ${describe([path])}`, [{ move: path, to }]);
+  await moveTo(work, `Renamed ${describe([path])}`, [{ move: path, to }]);
 }
 
 export function remove(work: Work, { paths }: CallRequest<'remove'>): Promise<void> {
   const edits = paths.map((path) => ({ delete: path }));
   const rules = rulesWithout(work.project.rules ?? [], paths);
-  return work.change(`Delete ${describe(paths)}`, { edits: appended(work, edits), rules });
+  return work.change(`Deleted ${describe(paths)}`, { edits: appended(work, edits), rules });
 }
 
 export function makeFolder(work: Work, { into, name }: CallRequest<'makeFolder'>): Promise<void> {
   const folder = inFolder(into, checkedName(name));
   assertFree(work, folder);
-  return work.change(`New folder ${describe([folder])}`, { edits: appended(work, [{ folder }]) });
+  return work.change(`Made the folder ${describe([folder])}`, { edits: appended(work, [{ folder }]) });
 }
 
 export function setChain(work: Work, { paths, filters }: CallRequest<'setChain'>): Promise<void> {
@@ -105,7 +105,7 @@ export function setChain(work: Work, { paths, filters }: CallRequest<'setChain'>
 export function configure(work: Work, request: CallRequest<'configure'>): Promise<void> {
   const { project } = work;
   const { filters = project.filters, rules = project.rules, exclude = project.exclude } = request;
-  return work.change(request.exclude ? 'Change what is left out' : 'Change filters', {
+  return work.change(request.exclude ? 'Changed what is left out' : 'Changed filters', {
     filters,
     rules,
     exclude,

@@ -1,12 +1,8 @@
 import { basename } from 'node:path';
-import { type FileSource, type Plugin, type Secret, VfsError, openSource } from '../../index.js';
+import { type FileSource, type OpenSourceOptions, type Secret, VfsError, openSource } from '../../index.js';
 
-/** What every piece of work is opened with. */
-export interface Settings {
-  plugins: readonly Plugin[];
-  /** From the command line. */
-  secret: Secret | undefined;
-}
+/** From the command line: what every piece of work is opened with. */
+export type Settings = Pick<OpenSourceOptions, 'plugins' | 'secret' | 'variables' | 'nameEncoding'>;
 
 /** The sources that one piece of work reads, each opened once. Their passwords stay in memory, and end with it. */
 export class Inputs {
@@ -54,7 +50,7 @@ export class Inputs {
   async #open(path: string, warnings?: Set<string>): Promise<FileSource> {
     try {
       return await openSource(path, {
-        plugins: this.settings.plugins,
+        ...this.settings,
         secret: this.secretFor(path),
         onWarning: ({ message }) => warnings?.add(message),
       });
@@ -63,7 +59,9 @@ export class Inputs {
       const message = this.#secrets.delete(path)
         ? `That does not open “${basename(path)}”. Check Caps Lock and try again.`
         : `“${basename(path)}” is encrypted.`;
-      throw new VfsError('LOCKED', message, { path });
+      // A configuration may need several secrets, and only its own error says which one is lacking.
+      const detail = /\.xml$/i.test(path) ? (error as VfsError).message : undefined;
+      throw new VfsError('LOCKED', detail ?? message, { path });
     }
   }
 }

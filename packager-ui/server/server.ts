@@ -91,7 +91,9 @@ async function answerCall(
     send({ result: await packager.call(name, body, { signal: cancel.signal, onProgress }) });
   } catch (error) {
     const { code = 'EIO', message, path } = error as VfsError;
-    send({ failure: { code, message, path } });
+    const lacksPlugin = code === 'ERR_VFS_UNSUPPORTED' && message.includes('plugin');
+    const advice = lacksPlugin ? ' Start the packager again with: jade-vfs gui --plugin <file>' : '';
+    send({ failure: { code, message: message + advice, path } });
   }
   response.end();
 }

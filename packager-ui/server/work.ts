@@ -134,6 +134,7 @@ export class Work {
     const { location, projectFile, project, archive } = this;
     const { dir, name } = parse(projectFile ?? location ?? this.target.output ?? 'game');
     const stem = this.kind === 'folder' && !projectFile ? location : undefined;
+    const deletions = archive?.info.patches ? archive.deletions() : [];
     const work: WorkState = {
       kind: this.kind,
       name: this.name,
@@ -150,8 +151,12 @@ export class Work {
       redo: this.#history[this.#position + 1]?.label,
       filters: this.#defaultChain(project),
       rules: project.rules ?? [],
-      exclude: project.exclude ?? [],
-      notices: [...this.missing, ...this.inputs.warnings],
+      exclude: [project.exclude ?? []].flat(),
+      notices: [
+        ...this.missing,
+        ...this.inputs.warnings,
+        ...deletions.map((path) => `The patch deletes “${path}”.`),
+      ],
     };
     return { work, listing: this.listing };
   }

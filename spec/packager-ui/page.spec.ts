@@ -1,33 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { BlockFilter, MemorySource, Vfs, openStorage, pack } from '../../index.js';
-import { PROJECT_ROOT, describeInBrowser, useBrowser } from '../support/browser.js';
+import { MemorySource, Vfs, openStorage, pack } from '../../index.js';
+import { describeInBrowser, useBrowser } from '../support/browser.js';
 import { contentsOf, expectBytes, noise, readTree, tempFolder } from '../support/trees.js';
+import { plugins, writePluginFile } from './mask-plugin.js';
 import { BIN, startPackager, userOf } from './running-packager.js';
-
-const LIBRARY = JSON.stringify(join(PROJECT_ROOT, 'dist/cjs/index.js'));
-
-/** One filter for both processes: its options are of every type, and all but `slow` change its bytes. */
-const maskPlugin = (Base) => ({
-  filters: [
-    {
-      id: 'mask',
-      label: 'Masking',
-      options: [
-        { name: 'value', label: 'Mask value', type: 'integer', min: 1, max: 100, default: 1 },
-        { name: 'style', label: 'Style', type: 'string', choices: ['plain', 'odd'], default: 'plain' },
-        { name: 'slow', label: 'Take time', type: 'boolean', default: false },
-      ],
-      create({ value, style, slow }) {
-        const flip = (block) => block.map((byte) => byte ^ (style === 'odd' ? value + 128 : value));
-        const encodeAsync = (block) => new Promise((done) => setTimeout(done, slow ? 200 : 0, flip(block)));
-        return Object.assign(new Base(), { id: 'mask', encode: flip, decode: flip, encodeAsync });
-      },
-    },
-  ],
-});
-const plugins = [maskPlugin(BlockFilter)];
 
 const PIXEL = Buffer.from('R0lGODlhAQABAIAAAP///wAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw==', 'base64');
 
@@ -50,8 +28,7 @@ describeInBrowser('the Storage Packager', () => {
   const browser = useBrowser();
 
   async function visit(root, ...parameters) {
-    const plugin = join(tempFolder(), 'mask.cjs');
-    writeFileSync(plugin, `module.exports = (${maskPlugin})(require(${LIBRARY}).BlockFilter);`);
+    const plugin = writePluginFile();
     const packager = await startPackager(root, '--plugin', plugin, ...parameters);
     const page = await browser.newPage(packager.url);
     return { packager, page, plugin, user: userOf(page) };
@@ -356,6 +333,9 @@ describeInBrowser('the Storage Packager', () => {
     await user.press('Size');
     await page.getByRole('grid').press('Home');
     await page.getByLabel('Details').getByText('long', { exact: true }).waitFor();
+    await page.getByRole('grid').press('End');
+    await page.getByLabel('Search all files').fill('txt');
+    await user.row('777.txt').waitFor();
     await page.getByLabel('Search all files').fill('54321');
     await user.expectNames(['54321.txt']);
   });

@@ -130,6 +130,7 @@ test('a patch can be looked at, but not changed', async () => {
   const { call } = await startPackager(root, 'patch.jpak');
   const view = await call('view');
   expect(namesIn(view)).toEqual(['a.txt']);
+  expect(view.result.work.notices).toEqual(['The patch deletes “ui”.']);
   expect((await call('remove', { paths: ['a.txt'] })).failure.code).toBe('EROFS');
   expect((await call('build', view.result.work.target)).failure.code).toBe('EROFS');
 });

@@ -81,12 +81,15 @@ test('a moved file knows where it comes from', async () => {
 });
 
 test('what is missing is an error, unless the caller is lenient', async () => {
-  const file = projectFile({ inputs: ['gone', 'more'], edits: [{ add: 'gone.png', to: 'x.png' }] });
+  const file = projectFile({
+    inputs: ['gone', 'more'],
+    edits: [{ add: 'gone.png', to: 'x.png' }, { folder: 'x' }, { move: 'a.txt', to: 'x' }],
+  });
   expect((await failureOf(() => openProject(file))).message).toMatch(/inputs\[0\].*gone/);
   const warnings = [];
   const archive = await built(file, { lenient: true, onWarning: (warning) => warnings.push(warning) });
   expect(contentsOf(archive)).toEqual({ 'a.txt': 'other a' });
-  expect(warnings).toHaveLength(2);
+  expect(warnings).toHaveLength(3);
 });
 
 test('a file saved by Notepad reads the same', async () => {
@@ -119,6 +122,7 @@ test.each([
   ['{"version": 1 // first\n}', 'no comments'],
   ['{"version": 1, “inputs”: []}', 'straight double quotes'],
   ['{"version": 1', 'not whole JSON'],
+  ['', 'is empty'],
 ])('the mistake in %j is named', async (project, advice) => {
   expect((await failureOf(() => openProject(projectFile(project)))).message).toContain(advice);
 });

@@ -18,6 +18,8 @@ interface Props<Row> {
   /** The index that the keyboard is on, which is kept in sight. */
   cursor?: number;
   multiple?: boolean;
+  /** What the rows are of. When it changes, the list goes back to its top. */
+  subject?: string;
   /** The arrow and paging keys ask for another index. */
   onCursor?(index: number, event: KeyboardEvent): void;
   /** What other keys do. */
@@ -39,11 +41,12 @@ export function VirtualList<Row>({
   const [scroll, setScroll] = useState(0);
   const idOf = (index: number): string => `${label.replaceAll(' ', '-')}-${index}`;
 
+  useLayoutEffect(() => box.current!.scrollTo(0, 0), [props.subject]);
   useLayoutEffect(() => {
     if (cursor < 0 || height === 0) return;
     const lowest = (cursor + (header ? 2 : 1)) * ROW_HEIGHT - height;
     box.current!.scrollTop = Math.min(cursor * ROW_HEIGHT, Math.max(lowest, box.current!.scrollTop));
-  }, [cursor, height]);
+  }, [cursor, height, props.subject]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.target !== box.current) return;

@@ -127,6 +127,7 @@ function Picker({ title, action, wants, start, hint, close }: Wish & { close: Cl
             label="Files on disk"
             role="listbox"
             rows={entries}
+            subject={listing?.path}
             cursor={cursor}
             multiple={wants === 'many'}
             onCursor={choose}

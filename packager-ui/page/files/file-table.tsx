@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo, useRef, useState } from 'preact/hooks';
 import { remove, rename } from '../actions.js';
 import { Icon } from '../controls/icon.js';
 import { selectionAfter } from '../controls/selection.js';
@@ -52,6 +52,14 @@ function sorted(items: Item[], { key }: Column, direction: number): Item[] {
     .map(({ item }) => item);
 }
 
+/** The index of the keyboard's row. When that is deleted, the keyboard stays in its place. */
+function useCursor(rows: Item[]): number {
+  const last = useRef(-1);
+  const found = useMemo(() => rows.findIndex(({ path }) => path === state.cursor), [rows, state.cursor]);
+  last.current = found >= 0 || state.cursor === undefined ? found : Math.min(last.current, rows.length - 1);
+  return last.current;
+}
+
 export function FileTable({ items }: { items: Item[] }): VNode {
   const { selection, query, folder, work } = state;
   const [sort, setSort] = useState({ column: 0, direction: 1 });
@@ -60,7 +68,7 @@ export function FileTable({ items }: { items: Item[] }): VNode {
     () => sorted(items, columns[sort.column] ?? columns[0], sort.direction),
     [items, sort],
   );
-  const cursor = useMemo(() => rows.findIndex(({ path }) => path === state.cursor), [rows, state.cursor]);
+  const cursor = useCursor(rows);
   const layout = `row table-row ${work!.hasLayers ? 'with-layer' : ''}`;
 
   const choose = (index: number, event: MouseEvent | KeyboardEvent): void =>
@@ -102,6 +110,7 @@ export function FileTable({ items }: { items: Item[] }): VNode {
       label="Files"
       role="grid"
       rows={rows}
+      subject={`${folder}\n${query}`}
       header={header}
       cursor={cursor}
       multiple

@@ -48,7 +48,7 @@ export function TopBar(): VNode {
             label="Undo"
             icon="undo"
             look="icon"
-            hint={`Undo ${work.undo ?? ''} (Ctrl+Z)`}
+            hint={`Undo (Ctrl+Z)\n${work.undo ?? ''}`}
             disabled={!work.undo}
             onClick={() => travel('undo')}
           />
@@ -56,7 +56,7 @@ export function TopBar(): VNode {
             label="Redo"
             icon="redo"
             look="icon"
-            hint={`Redo ${work.redo ?? ''} (Ctrl+Y)`}
+            hint={`Redo (Ctrl+Y)\n${work.redo ?? ''}`}
             disabled={!work.redo}
             onClick={() => travel('redo')}
           />

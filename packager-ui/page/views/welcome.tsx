@@ -22,7 +22,7 @@ export function Welcome(): VNode {
           <span class="muted">Gather files and folders from anywhere on your disk</span>
         </button>
       </div>
-      <p class="muted">You can also drop files and folders here.</p>
+      <p class="muted">Or drop files and folders here to start an archive with them.</p>
     </main>
   );
 }
