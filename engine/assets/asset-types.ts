@@ -1,11 +1,14 @@
 import type { IniSection } from '../loaders/ini.js';
 import type { Mesh } from '../loaders/mesh.js';
-import type { AudioEnding, ImageEnding } from '../loaders/media.js';
+import type { AudioEnding, BrowserType, ImageEnding } from '../loaders/media.js';
 import type { TextEnding } from '../loaders/text.js';
 
 /** The type of value for each ending, in lower case. Add your own loaders' endings by declaration merging. */
 export interface AssetTypes
-  extends Record<TextEnding, string>, Record<ImageEnding, ImageBitmap>, Record<AudioEnding, AudioBuffer> {
+  extends
+    Record<TextEnding, string>,
+    Record<ImageEnding, BrowserType<'ImageBitmap'>>,
+    Record<AudioEnding, BrowserType<'AudioBuffer'>> {
   '.json': unknown;
   '.ini': IniSection;
   '.mesh.lua': Mesh;

@@ -13,6 +13,10 @@ export type ImageEnding = (typeof IMAGE_ENDINGS)[number];
 /** The endings that load as an `AudioBuffer`. */
 export type AudioEnding = (typeof AUDIO_ENDINGS)[number];
 
+/** One of the browser's classes, written so that a project without the DOM's types compiles too. */
+export type BrowserType<Name extends string> =
+  typeof globalThis extends Record<Name, { prototype: infer Instance }> ? Instance : unknown;
+
 function needBrowser(feature: string, path: string): void {
   if (feature in globalThis) return;
   const message = `Cannot load ${quoted(path)}: there is no ${feature} here. Give a loader for its ending in the "loaders" option.`;
@@ -20,7 +24,7 @@ function needBrowser(feature: string, path: string): void {
 }
 
 /** Loads an image with its top row first and its alpha not premultiplied, as it was drawn. */
-export const imageLoader: Loader<ImageBitmap> = {
+export const imageLoader: Loader<BrowserType<'ImageBitmap'>> = {
   endings: IMAGE_ENDINGS,
   async load(file) {
     needBrowser('createImageBitmap', file.path);
@@ -30,7 +34,7 @@ export const imageLoader: Loader<ImageBitmap> = {
 };
 
 /** Loads a sound. An offline context decodes it, so no click or key press is needed first. */
-export const audioLoader: Loader<AudioBuffer> = {
+export const audioLoader: Loader<BrowserType<'AudioBuffer'>> = {
   endings: AUDIO_ENDINGS,
   async load(file) {
     needBrowser('OfflineAudioContext', file.path);

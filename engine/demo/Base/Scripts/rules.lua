@@ -14,7 +14,7 @@ local function things_of(round, settings, time)
   local boat = round.boat
   local flash = round.clock < round.safe_until and round.seconds > 0 and 0.5 + 0.5 * math.sin(time * 14) or 0
   local things = {
-    { mesh = "boat", x = boat.x, z = boat.z, turn = boat.turn, lean = boat.lean, scale = 1.2, glow = flash, afloat = true },
+    { mesh = "boat", x = boat.x, z = boat.z, turn = boat.turn, lean = boat.lean, scale = 1.2, glow = 0.35 + flash, afloat = true },
   }
   for index, gem in ipairs(round.gems) do
     things[#things + 1] = {
