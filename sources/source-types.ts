@@ -1,5 +1,5 @@
-// Every bundle holds this file, so the factories load their code when they are first used.
 import type { SourceType } from '../lib/plugins/plugin.js';
+import { MemorySource } from './memory-source.js';
 
 /** The built-in source types for folders, archives, mods and memory. */
 export const sourceTypes: readonly SourceType[] = [
@@ -42,7 +42,6 @@ export const sourceTypes: readonly SourceType[] = [
     id: 'Memory',
     label: 'Memory',
     options: [{ name: 'writable', label: 'Takes writes', type: 'boolean', default: true }],
-    create: async (options, { name }) =>
-      new (await import('./memory-source.js')).MemorySource({}, { ...options, name }),
+    create: (options, { name }) => new MemorySource({}, { ...options, name }),
   },
 ];
