@@ -34,8 +34,8 @@ export function table(rows: readonly string[][], { indent = '', numbers = 0 } = 
   return cells.map((row) => indent + row.map(pad).join('  '));
 }
 
-/** The start of a list that may be very long, indented. */
-export function firstFew(lines: readonly string[], most = 20): string[] {
+/** The start of a list that may be very long. */
+export function firstFew(lines: readonly string[], indent = '', most = 20): string[] {
   const rest = lines.length > most ? [`… and ${lines.length - most} more; --json lists them all`] : [];
-  return [...lines.slice(0, most), ...rest].map((line) => `  ${line}`);
+  return [...lines.slice(0, most), ...rest].map((line) => indent + line);
 }

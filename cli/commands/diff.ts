@@ -46,7 +46,7 @@ async function writePatch(versions: Versions, plan: ArchivePlan, cli: Invocation
   const result = await cli.terminal.withProgress('Making the patch', (onProgress) =>
     diff(...versions, plan.output, { ...options, onProgress }),
   );
-  printSummary(plan, result, [tallyOf(result), ...firstFew(changesOf(result))], cli);
+  printSummary(plan, result, [tallyOf(result), ...firstFew(changesOf(result), '  ')], cli);
 }
 
 /** `jade-vfs diff` */

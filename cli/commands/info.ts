@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { type FileSource, HardDiskSource, type StorageInfo, StorageSource, Vfs } from '../../index.js';
 import { type FileFacts, factsOf, formatChain } from '../file-facts.js';
 import type { Invocation } from '../invocation.js';
-import { count, formatSize, table } from '../wording.js';
+import { count, firstFew, formatSize, table } from '../wording.js';
 
 /** A source, and the sources inside it. */
 interface Layer extends Partial<Omit<StorageInfo, 'size'>> {
@@ -80,18 +80,20 @@ async function describe(source: FileSource, cli: Invocation): Promise<void> {
   const contents = files
     ? `${count(files.length, 'file')}, ${formatSize(size!)}`
     : 'unknown: it stores no names, so files are read by name only';
+  const deletions = layer.patches ? (source as StorageSource).deletions() : undefined;
   const rows = [
     ['Name', layer.name],
     ['Kind', kindOf(layer)],
     ['Contents', contents],
     ...labelled('Archive size', [layer.storedSize === undefined ? undefined : formatSize(layer.storedSize)]),
     ...labelled('Filters', chains?.map(describeChain) ?? []),
+    ...labelled('Deletes', firstFew(deletions ?? [])),
     ...labelled('Starts from', [layer.patches]),
     ...labelled(layer.patches ? 'Leads to' : 'Content id', [layer.contentId]),
     ...labelled('Defined paths', definitionsOf(layer)),
     ...labelled('Winner first', table(layerRows(layer.layers ?? []))),
   ];
-  cli.print({ ...layer, files: files?.length, size, chains }, table(rows));
+  cli.print({ ...layer, files: files?.length, size, chains, deletions }, table(rows));
 }
 
 /** `jade-vfs info` */

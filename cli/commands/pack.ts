@@ -71,7 +71,7 @@ function describeUnread(unread: string[] | undefined): string[] {
   if (unread.length === 0) return ['Every file was read in the trace.'];
   return [
     `Never read in the trace, and laid out last: ${count(unread.length, 'file')}.`,
-    ...firstFew(unread),
+    ...firstFew(unread, '  '),
   ];
 }
 

@@ -95,6 +95,10 @@ test("info shows a configuration's layers, and how its patch fits its base", asy
   expect(patch.patches).toBe(base.contentId);
 });
 
+test('info shows what a patch deletes', async () => {
+  expect((await succeed(folder, 'info Patch.jpak', env)).stdout).toMatch(/^Deletes +art\/old map.png$/m);
+});
+
 test('list takes a glob through a defined path', async () => {
   expect((await succeed(folder, 'list release.xml Art:*.png', env)).stdout).toBe('Art:hero.png\n');
 });

@@ -1,0 +1,114 @@
+// Prints all that users may rely on, one fact a line: exports, members, commands, flags and XML.
+// With --record it writes them to the file that spec/promises/public-api.spec.ts holds the package to.
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { compile, root } from './compile.mjs';
+import { typeFacts } from './type-facts.mjs';
+
+const record = join(root, 'spec/promises/public-api.txt');
+const recording = process.argv.includes('--record');
+const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+if (recording) await compile();
+const { listPlugins, loadVfs } = await import('jade-vfs');
+
+const entries = Object.entries(manifest.exports)
+  .filter(([, target]) => target.import)
+  .map(([path, target]) => [
+    manifest.name + path.slice(1),
+    target.import.default.replace(/^\.\/dist\/esm\/(.*)\.js$/, '$1.ts'),
+  ]);
+
+/** A name that is exported as a type alone is no value, whatever it is where it is declared. */
+async function exportFacts() {
+  const sources = Object.fromEntries(entries.map(([name, file]) => [name, join(root, file)]));
+  const loaded = new Map();
+  for (const [name] of entries) loaded.set(name, await import(name));
+  const recordedTypes = recording
+    ? undefined
+    : new Set(readFileSync(record, 'utf8').match(/(?<= exports the type )\w+/g));
+  return typeFacts(sources, recordedTypes).filter((fact) => {
+    const [, entry, name] = /^(\S+) exports the value (\w+)$/.exec(fact) ?? [];
+    return !entry || name in loaded.get(entry);
+  });
+}
+
+function commandFacts() {
+  const help = (...args) =>
+    execFileSync(process.execPath, [join(root, manifest.bin['jade-vfs']), ...args, '--help'], {
+      encoding: 'utf8',
+    });
+  const commands = /^Commands:\n(.*?)\n\n/ms.exec(help())[1].match(/(?<=^ {2})(?!help)[\w-]+/gm);
+  return commands.flatMap((command) => {
+    const text = help(command);
+    const operands = text.split('\n')[0].match(/<\S+>|\[(?!options)\S+\]/g) ?? [];
+    const required = operands.filter((operand) => operand.startsWith('<')).length;
+    const counts = Array.from(
+      { length: operands.length - required + 1 },
+      (_, more) => `with ${required + more} arguments`,
+    );
+    const flags = [...text.matchAll(/^ {2}(?:(-\w), )?(--[\w-]+)( <)?/gm)].flatMap(([, short, long, value]) =>
+      [short, long].filter(Boolean).map((flag) => (value ? `${flag} <value>` : flag)),
+    );
+    return [...counts, ...flags].map((fact) => `command ${command} ${fact}`);
+  });
+}
+
+function optionFacts(owner, options = []) {
+  const required = options.filter((option) => option.required).map(({ name }) => name);
+  const each = options.flatMap(({ name, type, default: value, choices = [] }) => [
+    `${owner} takes ${name}: ${type}`,
+    ...(value === undefined ? [] : [`${owner} defaults ${name} to ${value}`]),
+    ...choices.map((choice) => `${owner} takes ${name}=${choice}`),
+  ]);
+  return [`${owner} requires ${required.join(', ') || 'nothing'}`, ...each];
+}
+
+function pluginFacts() {
+  const { filters, sources, formats } = listPlugins();
+  return [
+    ...filters.flatMap(({ id, options }) => optionFacts(`filter ${id}`, options)),
+    ...sources.flatMap(({ id, options }) => optionFacts(`source type ${id}`, options)),
+    ...formats.flatMap(({ id, writer }) => [
+      `format ${id} is read`,
+      ...(writer
+        ? [
+            `format ${id} is written`,
+            ...writer.features.map((feature) => `format ${id} is written with ${feature}`),
+          ]
+        : []),
+    ]),
+  ];
+}
+
+/** Given a name that it does not know, the loader lists those that it does. */
+async function xmlFacts() {
+  const inSource = (inner) => `<FilesSource Type="Memory">${inner}</FilesSource>`;
+  const probes = {
+    '<VFS> holds': '<Unheard/>',
+    '<DefinedPath> takes': '<DefinedPath Unheard=""/>',
+    '<FilesSource> holds': inSource('<Unheard/>'),
+    '<FilesSource Type="Memory"> takes': '<FilesSource Type="Memory" Unheard=""/>',
+    '<Filter Type="AES"> takes': inSource('<Filter Type="AES" Unheard=""/>'),
+  };
+  const folder = mkdtempSync(join(tmpdir(), 'jade-vfs-api-'));
+  const facts = [];
+  for (const [place, inner] of Object.entries(probes)) {
+    writeFileSync(join(folder, 'probe.xml'), `<VFS>${inner}</VFS>`);
+    const { message } = await loadVfs(join(folder, 'probe.xml')).catch((error) => error);
+    facts.push(
+      ...message
+        .split('Known: ')[1]
+        .match(/(?<=")\w+(?=")/g)
+        .map((name) => `xml ${place} ${name}`),
+    );
+  }
+  rmSync(folder, { recursive: true });
+  return facts;
+}
+
+const facts = [...(await exportFacts()), ...commandFacts(), ...pluginFacts(), ...(await xmlFacts())];
+const text = `${[...new Set(facts)].sort().join('\n')}\n`;
+if (recording) writeFileSync(record, text);
+else process.stdout.write(text);
