@@ -4,10 +4,11 @@ import { NamedValues, type ValueOptions } from '../lib/configuration/named-value
 import { parseXml } from '../lib/configuration/parse-xml.js';
 import { checkAt, describePosition } from '../lib/configuration/position.js';
 import { readConfiguration } from '../lib/configuration/read-configuration.js';
-import { VfsError, codeOf, explain, quote } from '../lib/errors.js';
+import { VfsError, explain, quote } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
 import { coreOf } from '../lib/layers/source-core.js';
 import { resolveLimits } from '../lib/limits.js';
+import { lastPartOf } from '../lib/location.js';
 import type { CommonOptions } from '../lib/plugins/plugin.js';
 import { PluginSet } from '../lib/plugins/plugin-set.js';
 import { Vfs } from '../lib/vfs.js';
@@ -19,7 +20,7 @@ import { isLocation } from './storage/open-storage.js';
 
 /** For `loadVfs`. Warnings go to `console.warn` unless there is an `onWarning`. */
 export interface LoadOptions extends CommonOptions, HttpOptions, ValueOptions {
-  /** The name of the `Vfs`, for mounting it in another. */
+  /** The name of the `Vfs`. Default: the file's name. */
   name?: string;
 }
 
@@ -69,27 +70,28 @@ async function checkBases(vfs: Vfs, layers: readonly OpenSource[], signal?: Abor
   try {
     await checkPatches(vfs, { except, signal });
   } catch (error) {
-    const { source: name, message } = error as VfsError;
+    const { source: name } = error as VfsError;
     const culprit = layers.find((layer) => familyOf(layer).some((source) => source.name === name));
-    if (!culprit) throw error;
-    const advised = new VfsError('ERR_VFS_CHANGED', `${message} CheckBase="false" on the patch does that.`);
-    const reason = codeOf(error) === 'ERR_VFS_CHANGED' ? advised : error;
-    throw explain(reason, describePosition(culprit.declared.at), { source: name });
+    throw culprit ? explain(error, describePosition(culprit.declared.at)) : error;
   }
 }
 
-async function build(configuration: Configuration, opener: SourceOpener, options: LoadOptions): Promise<Vfs> {
-  const vfs = new Vfs({ name: options.name });
+/** Fills an empty `Vfs`. If that fails, all that was opened is closed. */
+async function fill(
+  vfs: Vfs,
+  configuration: Configuration,
+  opener: SourceOpener,
+  signal?: AbortSignal,
+): Promise<void> {
   definePaths(vfs, configuration.paths);
   const openings = openAll(configuration.sources, opener);
   const layers = await thoseOpen(openings);
   try {
-    options.signal?.throwIfAborted();
+    signal?.throwIfAborted();
     // The first failure in the file is reported, whichever came first in time.
     for (const opening of openings) await opening;
     for (const { source, declared } of layers) checkAt(declared.at, () => vfs.mount(source, declared.mount));
-    await checkBases(vfs, layers, options.signal);
-    return vfs;
+    await checkBases(vfs, layers, signal);
   } catch (error) {
     await Promise.allSettled(layers.map(({ source }) => source.close()));
     throw error;
@@ -113,5 +115,7 @@ export async function loadVfs(location: string | URL, options: LoadOptions): Pro
   const values = new NamedValues(options, origin.isRemote);
   const elements = parseXml(decodeXml(bytes, file, onWarning), file, limits);
   const configuration = readConfiguration(elements, file, plugins, values);
-  return build(configuration, new SourceOpener(origin, plugins, values, options), options);
+  const vfs = new Vfs({ name: options.name, defaultName: lastPartOf(file) });
+  await fill(vfs, configuration, new SourceOpener(origin, plugins, values, options), signal);
+  return vfs;
 }

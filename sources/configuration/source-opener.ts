@@ -10,14 +10,17 @@ import type { SourceContext } from '../../lib/plugins/plugin.js';
 import type { PluginSet } from '../../lib/plugins/plugin-set.js';
 import { Keys, LOOSE_FILES, type Secret, parseSecret } from '../../lib/secret.js';
 import { FilteredSource } from '../filtered/filtered-source.js';
+import type { HttpOptions } from '../http/http-options.js';
 import { type OpenStorageOptions, openStorage } from '../storage/open-storage.js';
 import type { Origin } from './origin.js';
 import { nearestPath } from './written-path.js';
 
 /** What the built-in source types may use besides. */
-export interface BuiltInContext extends SourceContext {
+export interface BuiltInContext extends SourceContext, HttpOptions {
   /** The source is marked `Optional`. */
   optional?: boolean;
+  /** Its `CheckBase`. */
+  checkBase?: boolean;
 }
 
 /** The codes with which a factory says that its attributes name the wrong thing. */
@@ -82,12 +85,14 @@ export class SourceOpener {
     below: SourceContext['below'],
     paths: string[],
   ): BuiltInContext {
-    const { name, optional, type } = declared;
+    const { name, optional, checkBase, type } = declared;
     const secret = this.values.secret(declared.secret);
     const { plugins, limits, signal, fetch, onProgress, onWarning } = this.options;
+    const { headers, concurrency, timeout, retries, cache } = this.options;
     return {
       ...{ plugins, limits, signal, fetch, onProgress, onWarning },
-      ...{ name, secret, optional, below },
+      ...{ headers, concurrency, timeout, retries, cache },
+      ...{ name, secret, optional, checkBase, below },
       resolvePath: (written) => {
         paths.push(this.origin.resolve(written));
         return paths.at(-1)!;
