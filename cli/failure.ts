@@ -1,5 +1,5 @@
 import type { CommanderError } from 'commander';
-import { type FileSource, VfsError } from '../index.js';
+import { type FileSource, Vfs, VfsError } from '../index.js';
 import type { Terminal } from './terminal.js';
 
 /** A command line that cannot be right, whatever is on the disk. Its exit status is 2. */
@@ -30,7 +30,8 @@ export function hasCode(error: unknown, code: string): error is VfsError {
 /** A source that cannot be listed has nothing to suggest, and that must not hide the miss itself. */
 function nearestFile(source: FileSource, path: string): string | undefined {
   try {
-    return source.suggest(path);
+    // A file that a patch deletes was spelled right.
+    return source instanceof Vfs && source.which(path).length > 0 ? undefined : source.suggest(path);
   } catch {
     return undefined;
   }

@@ -19,7 +19,13 @@ export async function factsOf(source: FileSource, paths: readonly string[]): Pro
     const entry = source.stat(path);
     if (!entry) continue;
     const details = source instanceof StorageSource ? await source.details(path, { hash: false }) : undefined;
-    facts.push({ path, size: entry.size, source: entry.source.name, ...details });
+    facts.push({
+      path,
+      size: entry.size,
+      source: entry.source.name,
+      storedSize: details?.storedSize,
+      filters: details?.filters,
+    });
   }
   return facts;
 }

@@ -14,6 +14,8 @@ const folder = tempFolder({
   'v1/rules.lua': 'rules 1',
   'v2/art/hero.png': 'hero 2',
   'v2/rules.lua': 'rules 1',
+  'v1/art/odd map.png': 'odd',
+  'v2/art/odd map.png': 'odd',
   'v2/news.txt': 'news',
   'mods/hd/ART/Hero.png': 'hero HD',
   'release.xml': `<VFS>${layer('Patch')}${BASE}</VFS>`,
@@ -99,6 +101,11 @@ test('info shows what a patch deletes', async () => {
   expect((await succeed(folder, 'info Patch.jpak', env)).stdout).toMatch(/^Deletes +art\/old map.png$/m);
 });
 
+test('a miss on a deleted file names the patch, and suggests no other file', async () => {
+  const { stderr } = await run(folder, ['cat', 'release.xml', 'art/old map.png'], env);
+  expect(stderr).toMatch(/"Patch".* deletes it.\n$/);
+});
+
 test('list takes a glob through a defined path', async () => {
-  expect((await succeed(folder, 'list release.xml Art:*.png', env)).stdout).toBe('Art:hero.png\n');
+  expect((await succeed(folder, 'list release.xml Art:h*.png', env)).stdout).toBe('Art:hero.png\n');
 });
