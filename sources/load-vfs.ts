@@ -13,6 +13,7 @@ import type { CommonOptions } from '../lib/plugins/plugin.js';
 import { PluginSet } from '../lib/plugins/plugin-set.js';
 import { Vfs } from '../lib/vfs.js';
 import { checkPatches } from './check-patches.js';
+import { LayersBelow } from './configuration/layers-below.js';
 import { Origin } from './configuration/origin.js';
 import { SourceOpener, definePaths } from './configuration/source-opener.js';
 import type { HttpOptions } from './http/http-options.js';
@@ -27,6 +28,8 @@ export interface LoadOptions extends CommonOptions, HttpOptions, ValueOptions {
 interface OpenSource {
   declared: DeclaredSource;
   source: FileSource;
+  /** What its factory got from `below()`. */
+  views: LayersBelow[];
 }
 
 type Opening = Promise<OpenSource | undefined>;
@@ -42,26 +45,25 @@ async function thoseOpen(openings: readonly Opening[]): Promise<OpenSource[]> {
   return results.flatMap((result) => (result.status === 'fulfilled' && result.value) || []);
 }
 
-/** The layers as they look from a folder. The view does not own them. */
-function viewOf(layers: readonly OpenSource[], folder: string | undefined): Vfs {
-  const view = new Vfs();
-  for (const { source, declared } of layers) {
-    // A holder each, so that the view never numbers a source's default name.
-    const holder = new Vfs();
-    holder.mount(source, { ...declared.mount, keepOpen: true });
-    view.mount(holder, { from: folder });
-  }
-  return view;
+async function openOne(
+  declared: DeclaredSource,
+  lower: readonly Opening[],
+  opener: SourceOpener,
+): Promise<OpenSource | undefined> {
+  const views: LayersBelow[] = [];
+  const source = await opener.open(declared, async () => {
+    const view = new LayersBelow(declared.mount.at);
+    views.push(view);
+    for (const layer of await thoseOpen(lower)) view.add(layer.source, layer.declared.mount);
+    return view;
+  });
+  return source && { declared, source, views };
 }
 
 /** Starts them all at once. Each may wait for those below it. */
 function openAll(sources: readonly DeclaredSource[], opener: SourceOpener): Opening[] {
   const openings: Opening[] = [];
-  for (const declared of [...sources].reverse()) {
-    const lower = [...openings];
-    const below = async (): Promise<Vfs> => viewOf(await thoseOpen(lower), declared.mount.at);
-    openings.unshift(opener.open(declared, below).then((source) => source && { source, declared }));
-  }
+  for (const declared of [...sources].reverse()) openings.unshift(openOne(declared, [...openings], opener));
   return openings;
 }
 
@@ -92,6 +94,7 @@ async function fill(
     for (const opening of openings) await opening;
     for (const { source, declared } of layers) checkAt(declared.at, () => vfs.mount(source, declared.mount));
     await checkBases(vfs, layers, signal);
+    for (const { source, views } of layers) views.forEach((view) => view.follow(vfs, source));
   } catch (error) {
     await Promise.allSettled(layers.map(({ source }) => source.close()));
     throw error;

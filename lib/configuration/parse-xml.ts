@@ -45,9 +45,15 @@ function lineFinder(text: string): (offset: number) => number {
   };
 }
 
+/** Advice for what a word processor or a web page has done to a line, or for a tag that was left open above it. */
+function adviceFor(line: string, reason: string): string {
+  if (/=\s*[“”‘’„]/.test(line)) return ' Values go in straight quotes, not curly ones.';
+  if (/<[^>]*\u00a0/.test(line)) return ' The line has a no-break space. Type a plain one.';
+  return /ttribute '</.test(reason) ? ' The tag before this one lacks its ">" or "/>".' : '';
+}
+
 function broken(text: string, at: Position, reason: string): Error {
-  const hasCurlyQuotes = /=\s*[“”‘’„]/.test(text.split('\n')[at.line - 1] ?? '');
-  const advice = hasCurlyQuotes ? ' Values go in straight quotes, not curly ones.' : '';
+  const advice = adviceFor((text.split('\n')[at.line - 1] ?? '').slice(0, 1000), reason);
   return mistake(at, `The XML is broken: ${unmask(reason).slice(0, 300).replace(/\.?$/, '.')}${advice}`);
 }
 

@@ -71,6 +71,8 @@ test.each([
     "ends before 'FilesSource' is closed",
   ],
   ['curly quotes', vfsOf('<FilesSource Type=“Memory”/>'), 2, 'straight quotes'],
+  ['a no-break space', vfsOf('<FilesSource\u00a0Type="Memory"/>'), 2, 'no-break space'],
+  ['a tag without its end', vfsOf('<FilesSource Type="Memory"', memory()), 3, 'lacks its ">"'],
   ['an open comment', `${vfsOf(memory())}\n<!-- end`, 4, 'Comment is not closed'],
   ['an undeclared entity', vfsOf(memory('Name="&apm;"')), 2, 'Did you mean "amp"?'],
   ['a reference to no character', vfsOf(memory('Name="&#0;"')), 2, 'stands for no character'],

@@ -229,6 +229,17 @@ describe('Mods', () => {
     expect(providers(vfs)).toEqual(['z', 'm1', 'base']);
   });
 
+  test('are rescanned against the layers that are below them by then', async () => {
+    const vfs = await load(mods('Path="mods" Unwrap="true"'), {
+      ...FILES,
+      'mods/z/release/towns/a.txt': 'z',
+    });
+    expect(vfs.exists('towns/a.txt')).toBe(false);
+    await vfs.replace('base', new MemorySource({ 'towns/a.txt': 'new base' })).close();
+    await vfs.source('Mods').rescan();
+    expect(vfs.readFileSync('towns/a.txt', 'utf8')).toBe('z');
+  });
+
   test('are picked by Pattern, and a broken one stops the game only with Strict', async () => {
     const good = await archive({ 'units/a.txt': 'good' });
     const files = { ...FILES, 'mods/good.jpak': good, 'mods/bad.jpak': good.subarray(0, -9) };
