@@ -36,11 +36,15 @@ export class AssetGraph {
     this.slots.delete(slot.path);
   }
 
-  loadFor(path: string): Load {
+  loadFor(slot: Slot): Load {
+    const { path } = slot;
     const loader = this.loaders.for(path);
     const identity = identityOf(this.source, path);
     if (identity === undefined) return new Load(this, path, identity, loader);
-    const load = this.shared.get(identity) ?? new Load(this, path, identity, loader);
+    const known = this.shared.get(identity);
+    // Sharing a load that was made from this very slot would close a cycle, which a new load finds and reports.
+    const load =
+      known && !known.chainTo((other) => other === slot) ? known : new Load(this, path, identity, loader);
     this.shared.set(identity, load);
     return load;
   }

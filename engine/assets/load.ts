@@ -35,7 +35,7 @@ export class Load {
 
   /** Follows a path whose content went into the value. */
   watch(path: string): void {
-    if (this.controller.signal.aborted || this.watched.has(path)) return;
+    if (this.slots.size === 0 || this.watched.has(path)) return;
     this.watched.set(path, this.graph.watch(this, path));
   }
 
@@ -44,12 +44,14 @@ export class Load {
     this.watched.delete(path);
   }
 
-  /** Ends the load if nothing shows or uses it any more. */
+  /** A load that no path shows is never reloaded, so it follows nothing. Its value goes with its last user. */
   collect(): void {
-    if (this.slots.size > 0 || this.users.size > 0 || this.controller.signal.aborted) return;
-    this.controller.abort();
+    if (this.slots.size > 0 || this.controller.signal.aborted) return;
     this.graph.unshare(this);
     [...this.watched.keys()].forEach((path) => this.unwatch(path));
+    [...this.dependencies].forEach((slot) => this.letGo(slot));
+    if ((this.users.size > 0 && this.state !== 'running') || this.controller.signal.aborted) return;
+    this.controller.abort();
     if (this.state !== 'running') this.dispose();
   }
 
@@ -58,7 +60,7 @@ export class Load {
     if (seen.has(this)) return undefined;
     seen.add(this);
     for (const slot of this.dependencies) {
-      const rest = isGoal(slot) ? [] : slot.load.chainTo(isGoal, seen);
+      const rest = slot.chainTo(isGoal, seen);
       if (rest) return [slot.path, ...rest];
     }
     return undefined;
@@ -114,9 +116,7 @@ export class Load {
     } catch (error) {
       // The loader may carry on without it, and should run again once the dependency is mended.
       this.watchAllOf(load);
-      this.dependencies.delete(slot);
-      slot.dependents.delete(this);
-      slot.collect();
+      this.letGo(slot);
       throw error;
     }
     this.assertWanted();
@@ -125,13 +125,14 @@ export class Load {
 
   private assertWanted(): void {
     this.controller.signal.throwIfAborted();
-    if (this.state === 'failed') throw new VfsError('ERR_VFS_CLOSED', `${quoted(this.path)} has failed.`);
+    if (this.state !== 'failed' && this.slots.size > 0) return;
+    throw new VfsError('ERR_VFS_CLOSED', `This load of ${quoted(this.path)} is over, and can load no more.`);
   }
 
   private refuseCycle(slot: Slot): void {
     const isThis = (other: Slot): boolean =>
       this.slots.has(other) || (this.identity !== undefined && other.load.identity === this.identity);
-    const rest = isThis(slot) ? [] : slot.load.chainTo(isThis);
+    const rest = slot.chainTo(isThis);
     if (!rest) return;
     const chain = rest.length > 0 ? [slot.path, ...rest, slot.path] : [this.path, slot.path];
     chain.forEach((path) => this.watch(path));
@@ -151,18 +152,20 @@ export class Load {
     for (const slot of other.dependencies) this.watchAllOf(slot.load, seen);
   }
 
+  private letGo(slot: Slot): void {
+    this.dependencies.delete(slot);
+    slot.dependents.delete(this);
+    slot.collect();
+  }
+
   private dispose(): void {
     if (this.state === 'loaded') this.graph.guarded(() => this.loader.dispose?.(this.value));
     this.value = undefined;
-    for (const slot of this.dependencies) {
-      slot.dependents.delete(this);
-      slot.collect();
-    }
+    [...this.dependencies].forEach((slot) => this.letGo(slot));
     for (const load of this.used) {
       load.users.delete(this);
       load.collect();
     }
-    this.dependencies.clear();
     this.used.clear();
   }
 }

@@ -7,6 +7,8 @@ const GATHER_MS = 15;
 /** Reloads outdated slots, dependencies first, so that one change loads each asset once. */
 export class Reloader {
   private readonly outdated = new Set<Slot>();
+  /** A cycle may run through a last good value, so any reload that succeeds may end it. */
+  private readonly inCycles = new Set<Slot>();
   private isBusy = false;
 
   constructor(private readonly onError: (error: unknown) => void) {}
@@ -37,8 +39,10 @@ export class Reloader {
     wave.forEach((slot, index) =>
       errors[index] ? failures.set(slot, errors[index]) : failures.delete(slot),
     );
-    if (errors.every(Boolean)) return;
-    // When an edit turns a dependency round, the first of the two files to reload meets a cycle that the second ends.
-    for (const [slot, { code }] of failures) if (code === 'ERR_VFS_CYCLE') this.outdated.add(slot);
+    for (const [index, slot] of wave.entries()) {
+      if (errors[index]?.code === 'ERR_VFS_CYCLE') this.inCycles.add(slot);
+      else this.inCycles.delete(slot);
+    }
+    if (!errors.every(Boolean)) this.inCycles.forEach((slot) => this.outdated.add(slot));
   }
 }

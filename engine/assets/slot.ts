@@ -40,6 +40,11 @@ export class Slot {
     this.leave(this.load);
   }
 
+  /** The paths by which this slot, as it is or as it is about to be, leads to one that `isGoal` accepts. */
+  chainTo(isGoal: (slot: Slot) => boolean, seen = new Set<Load>()): string[] | undefined {
+    return isGoal(this) ? [] : (this.load.chainTo(isGoal, seen) ?? this.attempt?.chainTo(isGoal, seen));
+  }
+
   /** Loads the file again. If that fails, the value stays and the error is returned. */
   async reload(): Promise<VfsError | undefined> {
     await this.load.done.catch(() => {});
@@ -59,7 +64,9 @@ export class Slot {
   /** Tells the holders why a reload failed. If none of them listens, the error goes to `onError`. */
   report(error: VfsError): void {
     if (this.isGone) return;
+    const isKnown = error.code === 'ERR_VFS_CYCLE' && error.message === this.error?.message;
     this.error = error;
+    if (isKnown) return;
     const heard = [...this.holders].filter((holder) => holder.failed(error));
     if (heard.length === 0) this.graph.onError(error);
   }
@@ -78,7 +85,7 @@ export class Slot {
   }
 
   private join(): Load {
-    const load = this.graph.loadFor(this.path);
+    const load = this.graph.loadFor(this);
     load.slots.add(this);
     load.watch(this.path);
     return load;

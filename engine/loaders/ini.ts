@@ -33,6 +33,18 @@ function tidy(line: string): string | undefined {
   return setting ? `${setting[1]}=${JSON.stringify(valueOf(setting[2]))}` : undefined;
 }
 
+/** The index of a section line whose name a key above all sections has taken, or -1. One of the two would be lost. */
+function clashIn(lines: string[]): number {
+  const firstSection = lines.findIndex((line) => line.startsWith('['));
+  const keys = new Set(
+    lines
+      .slice(0, firstSection)
+      .filter(Boolean)
+      .map((line) => line.replace(/(\[\])?\s*(=.*)?$/, '')),
+  );
+  return lines.findIndex((line) => line.startsWith('[') && keys.has(line.slice(1, -1).split('.')[0].trim()));
+}
+
 /** Loads an INI file with sections. */
 export const iniLoader: Loader<IniSection> = {
   endings: ['.ini'],
@@ -44,6 +56,9 @@ export const iniLoader: Loader<IniSection> = {
       const shown = line.trim().slice(0, 60);
       throw faultAt(file.path, index + 1, `\`${shown}\` is not "key = value", "[section]" or "; comment".`);
     });
+    const clash = clashIn(lines);
+    if (clash >= 0)
+      throw faultAt(file.path, clash + 1, `${lines[clash]} has the name of a key above. Rename one.`);
     return ini.parse(lines.join('\n'));
   },
 };

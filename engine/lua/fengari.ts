@@ -2,7 +2,7 @@ import { VfsError } from '../../index.js';
 
 /* eslint-disable @typescript-eslint/no-explicit-any -- fengari ships no types, and mirrors Lua's C API. */
 
-/** The module `fengari` or `fengari-web`. The caller imports it, so a game without Lua never loads it. */
+/** The module `fengari`. The caller imports it, so a game without Lua never loads it. */
 export interface Fengari {
   lua: any;
   lauxlib: any;

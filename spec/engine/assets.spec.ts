@@ -156,6 +156,16 @@ describe('groups and cancelling', () => {
     await until(() => recipes.disposed.includes('a'));
   });
 
+  test('cancelling reaches a dependency that is still loading', async () => {
+    const slow = gatedLoader();
+    const { assets } = setUp({ 'a.recipe': '+b.slow', 'b.slow': 'b' }, slow);
+    const controller = new AbortController();
+    const loading = assets.load('a.recipe', { signal: controller.signal });
+    await until(() => slow.signals.length > 0);
+    controller.abort('no');
+    expect([await failureOf(() => loading), slow.signals[0].aborted]).toEqual(['no', true]);
+  });
+
   test('one caller who cancels does not cancel another', async () => {
     const slow = gatedLoader();
     const { assets } = setUp({ 'a.slow': 'a' }, slow);

@@ -93,6 +93,16 @@ test('an edit that makes a cycle fails, and one that turns a dependency round do
   expect(recipes.disposed.sort()).toEqual(['A', 'B A', 'a b', 'b']);
 });
 
+test('an edit that closes a cycle through a file that was not loaded yet fails, and leaks nothing', async () => {
+  const { vfs, recipes, assets } = setUp({ 'a.recipe': 'a', 'b.recipe': 'b +a.recipe' });
+  const handle = await assets.load('a.recipe');
+  await vfs.writeFile('a.recipe', '+b.recipe');
+  await until(() => handle.error);
+  expect([handle.error.code, handle.value.text]).toEqual(['ERR_VFS_CYCLE', 'a']);
+  handle.release();
+  expect(recipes.disposed).toEqual(['a']);
+});
+
 test('a defined and a plain path part when a mod overrides one, and share again when it goes', async () => {
   const { vfs, base, recipes, assets } = setUp({ 'food/a.recipe': 'base' });
   base.definePath('Menu', 'food');

@@ -73,6 +73,10 @@ test.each(['[look', 'speed: 3', '= 3'])('an INI line such as %j is refused by nu
   expect(await faultOf('a.ini', `a = 1\n\n${line}`)).toContain(`a.ini:3: \`${line}\``);
 });
 
+test.each(['[a]', '[a.b]'])('an INI section %s that would replace a key is refused', async (line) => {
+  expect(await faultOf('a.ini', `a = 1\n${line}\nc = 2`)).toContain(`a.ini:2: ${line} has the name of a key`);
+});
+
 describe('meshes', () => {
   test('lists become typed arrays under the same names', async () => {
     const extras =
