@@ -4,7 +4,7 @@ export { Assets, type AssetsOptions } from './assets/assets.js';
 export type { AssetGroup, GroupOptions, GroupPaths, GroupProgress } from './assets/group.js';
 export type { AssetHandle } from './assets/handle.js';
 export type { AssetFile, Loader } from './assets/loader.js';
-export { type IniSection, type IniValue, iniLoader } from './loaders/ini.js';
+export { type IniSection, iniLoader } from './loaders/ini.js';
 export { jsonLoader } from './loaders/json.js';
 export { audioLoader, imageLoader } from './loaders/media.js';
 export { type Mesh, meshLoader } from './loaders/mesh.js';

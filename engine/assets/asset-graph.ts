@@ -17,7 +17,7 @@ export class AssetGraph {
   constructor(
     readonly source: FileSource,
     private readonly loaders: LoaderSet,
-    private readonly hotReload: boolean,
+    readonly hotReload: boolean,
     readonly onError: (error: unknown) => void,
   ) {
     this.reloader = new Reloader(onError);
@@ -57,20 +57,17 @@ export class AssetGraph {
 
   /** Something that went into the load has changed. */
   outdate(load: Load): void {
+    load.isOutdated = true;
     this.unshare(load);
     for (const slot of load.slots) this.reloader.add(slot);
   }
 
-  watch(load: Load, path: string): () => void {
-    if (!this.hotReload) return () => {};
-    const onChange = (): void => {
-      const slot = this.slots.get(path);
-      const leadsElsewhere = slot && load.slots.has(slot) && identityOf(this.source, path) !== load.identity;
-      // Other spellings that still lead to the old file keep their value.
-      if (leadsElsewhere && load.slots.size > 1) this.reloader.add(slot);
-      else this.outdate(load);
-    };
-    return this.source.watch(path, onChange, { onError: this.onError });
+  noticeChange(load: Load, path: string): void {
+    const slot = this.slots.get(path);
+    const leadsElsewhere = slot && load.slots.has(slot) && identityOf(this.source, path) !== load.identity;
+    // Other spellings that still lead to the old file keep their value.
+    if (leadsElsewhere && load.slots.size > 1) this.reloader.add(slot);
+    else this.outdate(load);
   }
 
   /** Runs a user's callback whose failure must not stop the work around it. */

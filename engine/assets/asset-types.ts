@@ -3,13 +3,17 @@ import type { Mesh } from '../loaders/mesh.js';
 import type { AudioEnding, BrowserType, ImageEnding } from '../loaders/media.js';
 import type { TextEnding } from '../loaders/text.js';
 
+/** Data whose shape only its file knows, as from `JSON.parse`. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+export type Untyped = any;
+
 /** The type of value for each ending, in lower case. Add your own loaders' endings by declaration merging. */
 export interface AssetTypes
   extends
     Record<TextEnding, string>,
     Record<ImageEnding, BrowserType<'ImageBitmap'>>,
     Record<AudioEnding, BrowserType<'AudioBuffer'>> {
-  '.json': unknown;
+  '.json': Untyped;
   '.ini': IniSection;
   '.mesh.lua': Mesh;
 }

@@ -3,6 +3,7 @@ import { loadFailure, quoted } from '../asset-error.js';
 import { decodeText } from '../decode-text.js';
 import type { AssetGraph } from './asset-graph.js';
 import type { AssetFile, Loader } from './loader.js';
+import { PathWatch } from './path-watch.js';
 import type { Slot } from './slot.js';
 
 /** One run of a loader on one stored file, and the value that came of it. */
@@ -10,6 +11,7 @@ export class Load {
   /** Settles when the loader has. */
   readonly done: Promise<void>;
   value: unknown;
+  isOutdated = false;
   /** The paths that show this load, or wait to. */
   readonly slots = new Set<Slot>();
   /** The paths that the loader asked for. */
@@ -17,8 +19,7 @@ export class Load {
   /** Loads whose values were made from this one. They keep it alive even once a reload has replaced it. */
   private readonly users = new Set<Load>();
   private readonly used = new Set<Load>();
-  /** What stops each watcher, by path. */
-  private readonly watched = new Map<string, () => void>();
+  private readonly watched = new Map<string, PathWatch>();
   private readonly controller = new AbortController();
   private state: 'running' | 'loaded' | 'failed' = 'running';
 
@@ -34,13 +35,13 @@ export class Load {
   }
 
   /** Follows a path whose content went into the value. */
-  watch(path: string): void {
+  watch(path: string, running?: PathWatch): void {
     if (this.slots.size === 0 || this.watched.has(path)) return;
-    this.watched.set(path, this.graph.watch(this, path));
+    this.watched.set(path, (running ?? new PathWatch(this.graph, path)).add(this));
   }
 
   unwatch(path: string): void {
-    this.watched.get(path)?.();
+    this.watched.get(path)?.delete(this);
     this.watched.delete(path);
   }
 
@@ -148,7 +149,8 @@ export class Load {
   private watchAllOf(other: Load, seen = new Set<Load>()): void {
     if (seen.has(other)) return;
     seen.add(other);
-    for (const path of other.watched.keys()) this.watch(path);
+    for (const [path, running] of other.watched) this.watch(path, running);
+    if (other.isOutdated && other.state === 'failed') this.graph.outdate(this);
     for (const slot of other.dependencies) this.watchAllOf(slot.load, seen);
   }
 

@@ -1,13 +1,12 @@
 import { faultAt } from '../asset-error.js';
+import type { Untyped } from '../assets/asset-types.js';
 import type { Loader } from '../assets/loader.js';
 
-/** `true`, `false` and `null` become those values. All else, numbers too, stays text. */
-export type IniValue = string | boolean | null;
-
-/** A file or a section of it. `[a.b]` is section `b` of section `a`, and `key[] =` lines make a list. */
-export interface IniSection {
-  [key: string]: IniValue | IniValue[] | IniSection;
-}
+/**
+ * A file or a section of it. `[a.b]` is section `b` of section `a`, and `key[] =` lines make a list.
+ * `true`, `false` and `null` become those values. All else, numbers too, stays text.
+ */
+export type IniSection = Record<string, Untyped>;
 
 const SECTION = /^(\[[^\]]*\])\s*(?:[;#].*)?$/;
 const FLAG = /^([^\s=:;#[]+)\s*(?:[;#].*)?$/;

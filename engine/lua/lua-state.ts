@@ -1,4 +1,5 @@
 import { type FileSource, normalizePath } from '../../index.js';
+import type { Untyped } from '../assets/asset-types.js';
 import type { Loader } from '../assets/loader.js';
 import { LuaModules } from './modules.js';
 import { type LuaOptions, Sandbox } from './sandbox.js';
@@ -15,12 +16,12 @@ export class LuaState {
   }
 
   /** As in Lua: a module runs once. */
-  require<Value = unknown>(name: string): Value {
+  require<Value = Untyped>(name: string): Value {
     return this.#sandbox.require(name) as Value;
   }
 
   /** Runs the file at a path, each time, and gives what it returns. */
-  run<Value = unknown>(path: string): Value {
+  run<Value = Untyped>(path: string): Value {
     return this.#sandbox.run(normalizePath(path)) as Value;
   }
 }

@@ -80,7 +80,7 @@ export class Game {
     this.highScore.offer(round.score);
     this.view.leaveWake(round.boat, seconds);
     this.view.draw([...this.scenery, ...things], round.boat, this.time);
-    this.showStanding(round, rules.goal, settings.game as IniSection);
+    this.showStanding(round, rules.goal, settings.game);
   }
 
   private showStanding(

@@ -1,4 +1,4 @@
-import type { AssetHandle, IniSection } from 'jade-vfs/engine';
+import type { AssetHandle } from 'jade-vfs/engine';
 import { Color, ColorManagement, type IUniform, ShaderMaterial, Texture } from 'three';
 import type { Content } from './content.js';
 
@@ -24,7 +24,7 @@ export class Materials {
 
   constructor(private readonly files: Content['files']) {
     follow(files.look, ({ colors = {} }) => {
-      for (const name of COLORS) this.uniforms[name].value.set((colors as IniSection)[name] ?? 'magenta');
+      for (const name of COLORS) this.uniforms[name].value.set(colors[name] ?? 'magenta');
     });
     follow(files.droplet, (image) => {
       this.uniforms.droplet.value?.dispose();
