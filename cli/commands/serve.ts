@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { CliContext } from '../cli-context.js';
-import { startDevServer } from '../serve/dev-server.js';
 
 /** JADE on a telephone's keys. Fixed, so that a configuration can name it. */
 const DEFAULT_PORT = 5233;
@@ -29,6 +28,7 @@ export function addServeCommand(program: Command, cli: CliContext): void {
     .option('-p, --port <number>', 'the port; 0 picks a free one', parsePort, DEFAULT_PORT)
     .option('--allow-origin <origin>', 'let pages of this origin read too; may be repeated', addOrigin)
     .action(async (from: string, { port, allowOrigin = [] }: { port: number; allowOrigin?: string[] }) => {
+      const { startDevServer } = await import('../serve/dev-server.js');
       const source = await cli.open(from);
       try {
         const warn = (message: string): void => cli.warn(message);

@@ -75,7 +75,7 @@ export class HttpClient {
     for (let failures = 0; ; failures++) {
       const range = exchange.range?.();
       try {
-        return await this.attempt(range, exchange);
+        return await this.#attempt(range, exchange);
       } catch (cause) {
         exchange.signal?.throwIfAborted();
         if (!(cause instanceof Setback)) throw cause;
@@ -90,7 +90,7 @@ export class HttpClient {
     }
   }
 
-  private async attempt<T>(range: string | undefined, { signal, consume }: Exchange<T>): Promise<T> {
+  async #attempt<T>(range: string | undefined, { signal, consume }: Exchange<T>): Promise<T> {
     signal?.throwIfAborted();
     const { fetch: send = fetch, headers, timeout = 30_000 } = this.options;
     const stop = new AbortController();

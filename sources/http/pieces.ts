@@ -16,6 +16,8 @@ export class Piece implements Span {
   /** How many reads need it. A preload never lets go. */
   users = 0;
   isPreloaded = false;
+  /** The furthest end of a read that has used it. */
+  readUpTo = 0;
   readonly arrival: Promise<void>;
   reject!: (error: unknown) => void;
   private resolve!: () => void;
@@ -48,14 +50,14 @@ export function firstAfter(spans: readonly Span[], offset: number): number {
 
 /** The pieces of one file, none overlapping, so that no byte is asked for twice at a time. */
 export class Pieces {
-  private ordered: Piece[] = [];
+  #ordered: Piece[] = [];
   /** Least recently used first. */
-  private readonly idle = new Set<Piece>();
-  private idleBytes = 0;
+  readonly #idle = new Set<Piece>();
+  #idleBytes = 0;
 
   /** The pieces that hold a span. `make` is asked for those that are missing, and may fill a hole in part. */
   cover(start: number, end: number, make: (start: number, end: number) => Piece): Piece[] {
-    const { ordered } = this;
+    const ordered = this.#ordered;
     const first = firstAfter(ordered, start);
     let index = first;
     for (let offset = start; offset < end; offset = ordered[index++].end) {
@@ -67,32 +69,32 @@ export class Pieces {
 
   /** Counts a user in or out. With 0, only notes that the piece has arrived. */
   use(piece: Piece, step: number): void {
-    this.wake(piece);
+    this.#wake(piece);
     piece.users += step;
     if (piece.users > 0 || !piece.bytes) return;
-    this.idle.add(piece);
-    this.idleBytes += piece.bytes.length;
-    for (const oldest of this.idle) {
-      if (this.idleBytes <= MOST_IDLE_BYTES) break;
+    this.#idle.add(piece);
+    this.#idleBytes += piece.bytes.length;
+    for (const oldest of this.#idle) {
+      if (this.#idleBytes <= MOST_IDLE_BYTES) break;
       this.drop(oldest);
     }
   }
 
   /** Those who hold the piece keep it. Later reads fetch its bytes anew. */
   drop(piece: Piece): void {
-    this.wake(piece);
-    const index = firstAfter(this.ordered, piece.start);
-    if (this.ordered[index] === piece) this.ordered.splice(index, 1);
+    this.#wake(piece);
+    const index = firstAfter(this.#ordered, piece.start);
+    if (this.#ordered[index] === piece) this.#ordered.splice(index, 1);
   }
 
   /** Drops all that has arrived, but for what `keeps` picks. */
   clear(keeps?: (piece: Piece) => boolean): void {
-    this.ordered = this.ordered.filter((piece) => !piece.bytes || keeps?.(piece));
-    this.idle.clear();
-    this.idleBytes = 0;
+    this.#ordered = this.#ordered.filter((piece) => !piece.bytes || keeps?.(piece));
+    this.#idle.clear();
+    this.#idleBytes = 0;
   }
 
-  private wake(piece: Piece): void {
-    if (this.idle.delete(piece)) this.idleBytes -= piece.end - piece.start;
+  #wake(piece: Piece): void {
+    if (this.#idle.delete(piece)) this.#idleBytes -= piece.end - piece.start;
   }
 }

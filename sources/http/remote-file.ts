@@ -62,8 +62,8 @@ export function changed(): VfsError {
 /** One version of a file on a server. It gives that version's bytes or fails, whatever the server makes of ranges. */
 export class RemoteFile {
   /** All of the file, once a server has sent that in place of a range. */
-  private whole: Promise<Bytes | undefined> | undefined;
-  private servesRanges = true;
+  #whole: Promise<Bytes | undefined> | undefined;
+  #servesRanges = true;
 
   /** `head` is as much of the file's start as came with the first answer. */
   constructor(
@@ -71,7 +71,7 @@ export class RemoteFile {
     readonly version: Version,
     readonly head: Bytes = new Uint8Array(),
   ) {
-    if (head.length === version.size) this.whole = Promise.resolve(head);
+    if (head.length === version.size) this.#whole = Promise.resolve(head);
   }
 
   /** Asks with a GET and a plain range: signed URLs refuse HEAD, and a range from the end needs a preflight. */
@@ -107,11 +107,11 @@ export class RemoteFile {
       position += wanted.length;
     };
     const consume = async (answer: Answer): Promise<void> => {
-      if (answer.status === 206 && isEncoded(answer)) return void (this.servesRanges = false);
+      if (answer.status === 206 && isEncoded(answer)) return void (this.#servesRanges = false);
       const place = placeOf(answer);
       if (answer.status === 416 || !isSameVersion(this.version, versionOf(answer, place.size)))
         throw changed();
-      if (answer.status === 200) return this.keepWhole(answer);
+      if (answer.status === 200) return this.#keepWhole(answer);
       const before = position;
       let offset = place.start ?? position;
       // Reading on to the end of the body keeps the connection open for the next request.
@@ -119,10 +119,10 @@ export class RemoteFile {
         deliver(chunk, offset);
       if (position === before) throw new Setback('The server sent another range than was asked for');
     };
-    const range = (): string | undefined => (this.servesRanges ? `${position}-${end - 1}` : undefined);
+    const range = (): string | undefined => (this.#servesRanges ? `${position}-${end - 1}` : undefined);
 
     while (position < end) {
-      const whole = await this.whole;
+      const whole = await this.#whole;
       if (whole) return deliver(whole, 0);
       await this.client.get({ range, signal, consume }).catch((error) => {
         if (position < end) throw codeOf(error) === 'ENOENT' ? changed() : error;
@@ -131,13 +131,13 @@ export class RemoteFile {
   }
 
   /** Of several requests that are answered with the whole file, the first downloads it for all. */
-  private async keepWhole(answer: Answer): Promise<void> {
-    if (this.whole) return;
+  async #keepWhole(answer: Answer): Promise<void> {
+    if (this.#whole) return;
     const download = receiveWhole(this.client, answer).then((bytes) => {
       if (bytes.length !== this.version.size) throw changed();
       return bytes;
     });
-    this.whole = download.catch(() => (this.whole = undefined));
+    this.#whole = download.catch(() => (this.#whole = undefined));
     await download;
   }
 }

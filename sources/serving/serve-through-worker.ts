@@ -18,7 +18,7 @@ const LONGEST_SILENCE_MS = 15_000;
 /** For `serveThroughWorker`. */
 export interface ServeThroughWorkerOptions extends Omit<RequestHandlerOptions, 'prefix'> {
   /** The URL of a worker script that calls `relayRequests`, or its registration if you make that yourself. */
-  worker: string | URL | ServiceWorkerRegistration;
+  worker: string | URL | { readonly scope: string };
   /** Where the source's root lies, relative to the worker's scope. Default: the worker's prefix. It may lie below that. */
   prefix?: string;
 }
@@ -40,7 +40,7 @@ async function register(worker: ServeThroughWorkerOptions['worker']): Promise<Se
       throw new Error('it needs HTTPS or localhost');
     await navigator.locks.query();
     return typeof worker === 'object' && 'scope' in worker
-      ? worker
+      ? (worker as ServiceWorkerRegistration)
       : await navigator.serviceWorker.register(worker);
   } catch (cause) {
     const advice = 'If the script is in place, the browser forbids workers here: use createObjectUrls.';

@@ -1,3 +1,4 @@
+import { getEventListeners } from 'node:events';
 import { openStorage } from '../../../index.js';
 import { startHost } from '../../support/range-host.js';
 import { SPRITE_SIZE, buildGame, sprite } from '../../support/remote-game.js';
@@ -61,6 +62,12 @@ describe('an archive at a URL', () => {
     await mount();
     for (const path of sprites(400)) await game.expectFiles(storage, [path]);
     expect(host.requests.length).toBeLessThan(20);
+  });
+
+  test('batches of neighbours that follow each other are read ahead', async () => {
+    await mount();
+    for (let first = 0; first < 480; first += 16) await game.expectFiles(storage, sprites(16, first));
+    expect(host.requests.length).toBeLessThan(12);
   });
 
   test('a stream that is read in order is read ahead, and a seek fetches little', async () => {
@@ -139,6 +146,14 @@ describe('cancelling', () => {
     const cancelled = failureOf(() => storage.readFile(sprite(3), { signal: controller.signal }));
     await game.expectFiles(storage, [sprite(4)]);
     expect([await cancelled, host.requests.length]).toEqual(['enough', 1]);
+  });
+
+  test('many reads with one signal add one listener to it', async () => {
+    await mount();
+    const { signal } = new AbortController();
+    const reads = sprites(50).map((path) => storage.readFile(path, { signal }));
+    expect(getEventListeners(signal, 'abort')).toHaveLength(1);
+    await Promise.all(reads);
   });
 
   test('the signal of openStorage cancels the opening, and nothing later', async () => {
