@@ -14,6 +14,7 @@ export type VfsErrorCode =
   | 'ERR_VFS_HTTP'
   | 'ERR_VFS_LIMIT'
   | 'ERR_VFS_CLOSED'
+  | 'ERR_VFS_CONFORMANCE'
   | 'ERR_VFS_ASSET'
   | 'ERR_VFS_CYCLE'
   | 'ERR_VFS_LUA'
@@ -93,7 +94,7 @@ export function explain(
   if ((error as Error | undefined)?.name === 'AbortError') return error;
   if (signal?.aborted && error === signal.reason) return error;
   const known = error instanceof VfsError ? error : undefined;
-  const reason = printable(messageOf(error)).replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase());
+  const reason = printable(messageOf(error)).replace(/^[A-Z](?=[a-z]*\b)/, (letter) => letter.toLowerCase());
   return new VfsError(codeOf(error) ?? 'EIO', `${action}: ${reason}`, {
     path: place.path ?? known?.path,
     source: place.source ?? known?.source,

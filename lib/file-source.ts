@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import { type Bytes, type FileData, copyFileData } from './bytes.js';
 import { VfsError, quote } from './errors.js';
 import type { Found } from './found.js';

@@ -3,6 +3,7 @@ import { build } from 'esbuild';
 import { chmodSync, existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { buildWeb } from './build-web.mjs';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
@@ -51,6 +52,7 @@ export async function compile() {
     const { default: bundle } = await import(pathToFileURL(join(root, 'scripts', name)));
     await bundle(root);
   }
+  await buildWeb(root);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await compile();

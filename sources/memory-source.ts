@@ -1,20 +1,18 @@
 import { type Bytes, type FileData, copyFileData } from '../lib/bytes.js';
 import { VfsError, quote } from '../lib/errors.js';
-import { FileSource } from '../lib/file-source.js';
 import type { Found } from '../lib/found.js';
-import { NameTree } from '../lib/name-tree.js';
 import { cleanPath, folderOf } from '../lib/paths/path.js';
 import { BytesStream } from '../lib/streams/bytes-stream.js';
 import { MemoryOutput } from '../lib/streams/memory-output.js';
 import type { OutputStream, VirtualStream } from '../lib/streams/virtual-stream.js';
+import { NameTreeSource } from './name-tree-source.js';
 
 interface MemoryEntry extends Found {
   readonly bytes?: Bytes;
 }
 
 /** Files in memory. Writable, unless told otherwise. */
-export class MemorySource extends FileSource {
-  readonly #names = new NameTree<MemoryEntry>((path) => ({ path, type: 'directory' }));
+export class MemorySource extends NameTreeSource<MemoryEntry> {
   #version = 0;
 
   /** The data is copied. A path that ends with `/` makes an empty folder. */
@@ -30,20 +28,8 @@ export class MemorySource extends FileSource {
     }
   }
 
-  protected lookUp(path: string): Found | undefined {
-    return this.#names.get(path);
-  }
-
-  protected listFolder(folder: Found): Found[] {
-    return this.#names.list(folder.path);
-  }
-
-  protected override spellingsOf(folder: Found, name: string): readonly Found[] {
-    return this.#names.spellings(folder.path, name);
-  }
-
-  protected openFound(file: Found): VirtualStream {
-    return new BytesStream((file as MemoryEntry).bytes!);
+  protected openFound(file: MemoryEntry): VirtualStream {
+    return new BytesStream(file.bytes!);
   }
 
   protected override createFile(path: string): OutputStream {
@@ -51,11 +37,11 @@ export class MemorySource extends FileSource {
   }
 
   protected override async removeFound(found: Found): Promise<void> {
-    this.#names.delete(found.path);
+    this.names.delete(found.path);
   }
 
   #addFile(path: string, bytes: Bytes): void {
-    if (this.#names.get(path)?.type === 'directory')
+    if (this.names.get(path)?.type === 'directory')
       throw new VfsError('EISDIR', `${quote(path)} is a folder.`, { path });
     this.#add({
       path,
@@ -70,9 +56,9 @@ export class MemorySource extends FileSource {
   #add(entry: MemoryEntry): void {
     const { path, type } = entry;
     for (let folder = type === 'file' ? folderOf(path) : path; folder !== ''; folder = folderOf(folder)) {
-      if (this.#names.get(folder)?.type === 'file')
+      if (this.names.get(folder)?.type === 'file')
         throw new VfsError('ENOTDIR', `${quote(folder)} is a file.`, { path });
     }
-    this.#names.set(entry);
+    this.names.set(entry);
   }
 }

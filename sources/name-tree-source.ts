@@ -2,7 +2,7 @@ import { FileSource } from '../lib/file-source.js';
 import type { Found } from '../lib/found.js';
 import { NameTree } from '../lib/name-tree.js';
 
-/** A source whose files lie elsewhere, and whose names are copied to memory so that they can be synchronous. */
+/** A source that keeps all its names in memory, wherever its bytes are. */
 export abstract class NameTreeSource<F extends Found> extends FileSource<F> {
   protected readonly names = new NameTree<F>((path) => ({ path, type: 'directory' }) as F);
 

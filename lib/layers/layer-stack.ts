@@ -1,6 +1,6 @@
 import { fold } from '../paths/fold.js';
 import { compareText, nameOf } from '../paths/path.js';
-import type { Layer, Place } from './layer.js';
+import { Layer, type Place } from './layer.js';
 import { NameRouter } from './name-router.js';
 
 /** Up to this many layers, asking each in turn costs less than merging their names. */
@@ -105,7 +105,11 @@ export class LayerStack {
 
   /** Every layer's part of the folder at a clean path. None if a reader sees no folder there. */
   folderAt(path: string): Place[] {
-    return folderParts(this.layers.flatMap((layer) => layer.findAll(path)));
+    const parts = folderParts(this.layers.flatMap((layer) => layer.findAll(path)));
+    // A layer without names may have the folder. Listing its root says that nobody can know.
+    const nameless =
+      parts.length === 0 && this.layers.find((layer) => !layer.core.listable && layer.covers(path));
+    return nameless ? new Layer(nameless.core).findAll('') : parts;
   }
 
   /** The file at a clean path, or all the files in the folder there. */

@@ -35,6 +35,8 @@ export class SourceCore {
   /** Where the bytes are, for messages. */
   location: string | undefined;
   writable = false;
+  /** False for an archive that stores no names. */
+  listable = true;
   /** Content ids, for archives that know them: what this one leads to, and for a patch what it starts from. */
   lineage: { from?: string; to?: string } = {};
   /** For a patch that a game can do without: told, in place of an error, that its base is missing. */

@@ -140,6 +140,7 @@ export class StorageSource extends FileSource {
   #adopt(archive: OpenArchive): void {
     this.#archive = archive;
     this.#openBuilds.add(archive);
+    coreOf(this).listable = archive.index.listable;
     coreOf(this).lineage = { from: archive.index.patches, to: archive.index.contentId };
   }
 
