@@ -73,6 +73,21 @@ describeWithNginx('storage in a page', () => {
     expect(await codeOf(page, `jade.openIndexedDb()`)).toBe('EINVAL');
   });
 
+  test.each([true, false])('it keeps the rules of every source, with inMemory %s', async (inMemory) => {
+    await site.addPage(
+      'check',
+      `import { openIndexedDb } from 'jade-vfs';
+      import { checkSource } from 'jade-vfs/testing';
+      window.check = async (options) => {
+        const source = await openIndexedDb('game', options);
+        await source.writeFile('Deep/Slot.json', 'saved');
+        await checkSource(source, { 'Deep/Slot.json': 'saved' });
+      };`,
+    );
+    const page = await browser.newPage(`${site.url}check.html`);
+    await expect(page.evaluate(`check({ inMemory: ${inMemory} })`)).resolves.toBeUndefined();
+  });
+
   test('a full store is ENOSPC, and the old save is whole', async () => {
     const page = await browser.newPage(site.url);
     const tools = await page.context().newCDPSession(page);

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { loadVfs, openDevServer, openStorage } from '../../index.js';
+import { checkSource } from '../../testing.js';
 import { serve } from '../support/dev-server.js';
 import { startHost } from '../support/range-host.js';
 import { expectBytes, failureOf, noise, packed, tempFolder, until, writeTree } from '../support/trees.js';
@@ -47,6 +48,7 @@ describe('jade-vfs serve', () => {
       '',
     ]);
     expectBytes(await source.readFile('music.ogg'), long);
+    await checkSource(source, { [odd]: 'odd' });
     const stream = source.open('music.ogg');
     expectBytes(await stream.read(2_000_000, 50), long.subarray(2_000_000, 2_000_050));
 

@@ -1,5 +1,6 @@
 import { getEventListeners } from 'node:events';
 import { openStorage } from '../../../index.js';
+import { checkSource } from '../../../testing.js';
 import { startHost } from '../../support/range-host.js';
 import { SPRITE_SIZE, buildGame, sprite } from '../../support/remote-game.js';
 import { KEY, expectBytes, failureOf, packed, until } from '../../support/trees.js';
@@ -25,6 +26,13 @@ describe('an archive at a URL', () => {
     expect(host.sent).toBeLessThan(game.archive.length / 50);
     for (const { method, headers } of host.requests)
       expect(`${method} ${headers.range}`).toMatch(/^GET bytes=\d+-\d+$/);
+  });
+
+  test('keeps the rules of every source', async () => {
+    const small = await buildGame({ sprites: 5 });
+    host.files['game.jpak'] = small.archive;
+    await mount();
+    await expect(checkSource(storage, small.files)).resolves.toBeUndefined();
   });
 
   test('an encrypted one reads the same', async () => {
