@@ -134,6 +134,11 @@ export async function serveThroughWorker(
     const advice = 'Put its script beside the page, or in a folder above it.';
     throw new VfsError('EINVAL', `The Service Worker reaches only pages in ${scope}. ${advice}`);
   }
+  const nearest = await navigator.serviceWorker.getRegistration();
+  if (nearest && nearest.scope !== scope) {
+    const advice = 'A page has only one: call relayRequests() in that one, or unregister it.';
+    throw new VfsError('EINVAL', `Another Service Worker has the pages in ${nearest.scope}. ${advice}`);
+  }
   const { root, pageId } = await greet(await activeWorker(registration));
   const url = resolvePrefix(options.prefix ?? root, scope);
   const lock = lockName(pageId, url);

@@ -81,6 +81,13 @@ describeWithNginx('serveThroughWorker', () => {
     expect(await serve(page, '', { worker, prefix: 'vfs/' })).toMatch(/^EINVAL.*relays/);
   });
 
+  test('a nearer worker that would keep the page is explained', async () => {
+    site.write({ 'other.js': '' });
+    const page = await browser.newPage(`${site.url}index.html`);
+    await page.evaluate(`navigator.serviceWorker.register('other.js', { scope: 'index' }).then(() => {})`);
+    expect(await serve(page, '')).toMatch(/^EINVAL: Another Service Worker/);
+  });
+
   test('a script that is missing or out of reach is explained', async () => {
     site.write({ 'deep/worker.js': '' });
     const page = await browser.newPage(site.url);
