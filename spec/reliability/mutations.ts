@@ -1,0 +1,106 @@
+// Seeded damage, and repairs of the checksums that would keep it from reaching a parser.
+import { crc32, deflateRawSync, inflateRawSync } from 'node:zlib';
+
+/** Gives a function that returns whole numbers below its argument. */
+export function randomFrom(seed) {
+  let state = seed;
+  return (bound) => {
+    state = (state + 0x9e3779b9) | 0;
+    let mixed = Math.imul(state ^ (state >>> 16), 0x85ebca6b);
+    mixed = Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35);
+    return ((mixed ^ (mixed >>> 16)) >>> 0) % Math.max(1, bound);
+  };
+}
+
+const EDGES = [
+  [0],
+  [1],
+  [0x7f],
+  [0x80],
+  [0xff],
+  [0xff, 0xff],
+  [0xff, 0xff, 0xff, 0x7f],
+  [0xff, 0xff, 0xff, 0xff],
+  [0, 0, 0, 0],
+];
+const WORDS = [
+  '../',
+  '\\',
+  ':',
+  '"',
+  '<',
+  '&',
+  '{',
+  '}',
+  '[',
+  ']',
+  ',',
+  '**',
+  '${',
+  '-1',
+  '1e999',
+  'null',
+  '__proto__',
+  '\u0000',
+  '\ufeff',
+];
+
+export function mutate(original, random) {
+  let bytes = Buffer.from(original);
+  for (let count = 1 + random(3); count > 0; count--) {
+    const [at, from, length] = [random(bytes.length), random(bytes.length), 1 + random(24)];
+    const splice = (removed, added) =>
+      Buffer.concat([bytes.subarray(0, at), Buffer.from(added), bytes.subarray(at + removed)]);
+    const edge = EDGES[random(EDGES.length)];
+    const changes = [
+      () => splice(1, [bytes[at] ^ (1 << random(8))]),
+      () => splice(1, [bytes[at] + random(5) - 2]),
+      () => splice(edge.length, edge),
+      () => splice(edge.length, edge),
+      () => splice(length, bytes.subarray(from, from + length)),
+      () => splice(length, []),
+      () => splice(random(2), WORDS[random(WORDS.length)]),
+      () => splice(0, bytes.subarray(from, from + length)),
+    ];
+    bytes = changes[random(changes.length)]();
+  }
+  return bytes;
+}
+
+function seal(record, previous = 0) {
+  record.writeUInt32LE(crc32(record.subarray(0, -4), previous), record.length - 4);
+  return record;
+}
+
+const sameLength = (bytes, random) => Buffer.concat([mutate(bytes, random), bytes], bytes.length);
+
+/** A plain .jpak with its decoded index, its header or its trailer mutated, and every checksum of those right. */
+export function mutateJpak(archive, random) {
+  let [header, trailer] = [Buffer.from(archive.subarray(0, 56)), Buffer.from(archive.subarray(-56))];
+  const start = Number(trailer.readBigUInt64LE(0));
+  const part = random(8);
+  let index = inflateRawSync(archive.subarray(start, -56));
+  if (part > 1) index = part === 2 ? mutate(index, random) : sameLength(index, random);
+  const stored = deflateRawSync(index);
+  [stored.length, stored.length, index.length].forEach((size, field) =>
+    trailer.writeBigUInt64LE(BigInt(size), 8 + 8 * field),
+  );
+  trailer.writeUInt32LE(crc32(stored), 40);
+  if (part === 0) header = seal(sameLength(header, random));
+  if (part === 1) trailer = sameLength(trailer, random);
+  header.copy(trailer, 48, 52);
+  return Buffer.concat([header, archive.subarray(56, start), stored, seal(trailer)]);
+}
+
+/** A filtered file of one stored block, with its blob or footer mutated and both checksums right. */
+export function mutateFiltered(file, random) {
+  const footerLength = 34 + file.readUInt16LE(file.length - 6);
+  const parts = [file.subarray(12, -footerLength), file.subarray(-footerLength)].map((part) =>
+    Buffer.from(part),
+  );
+  const chosen = random(2);
+  parts[chosen] = sameLength(parts[chosen], random);
+  const [blob, footer] = parts;
+  footer.writeUInt32LE(crc32(blob), footer.length - 10);
+  return Buffer.concat([file.subarray(0, 12), blob, seal(footer, crc32(file.subarray(0, 12)))]);
+}
