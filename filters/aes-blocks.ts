@@ -63,18 +63,18 @@ export abstract class AesBlocks extends BlockFilter {
 
 /** @internal The filter as a container makes it, from the key that it derived. */
 export class KeyedAes extends AesBlocks {
-  private readonly ready: Cipher;
+  readonly #ready: Cipher;
 
   constructor(key: Bytes) {
     super();
-    this.ready = aes.createCipher(key);
+    this.#ready = aes.createCipher(key);
   }
 
   protected cipherSync(): Cipher {
-    return this.ready;
+    return this.#ready;
   }
 
   protected cipher(): Cipher {
-    return this.ready;
+    return this.#ready;
   }
 }

@@ -53,14 +53,14 @@ export abstract class BlockStream implements VirtualStream {
   protected abstract decodeAsync(block: Uint8Array, index: number): Promise<Uint8Array> | Uint8Array;
 
   readSync(offset = 0, length?: number): Bytes {
-    const job = this.begin(offset, length);
+    const job = this.#begin(offset, length);
     if (this.table && job.first <= job.last)
-      this.useTable(readNow(this.input, this.table.offset, this.table.length));
+      this.#useTable(readNow(this.input, this.table.offset, this.table.length));
     while (job.first <= job.last) {
-      const { offset: start, length: span } = this.batchOf(job, SYNC_BATCH);
+      const { offset: start, length: span } = this.#batchOf(job, SYNC_BATCH);
       const raw = expectLength(readNow(this.input, start, span), span);
-      const blocks = this.split(raw, job, SYNC_BATCH);
-      this.collect(
+      const blocks = this.#split(raw, job, SYNC_BATCH);
+      this.#collect(
         job,
         raw,
         blocks,
@@ -71,23 +71,23 @@ export abstract class BlockStream implements VirtualStream {
   }
 
   async read(offset = 0, length?: number, options?: ReadOptions): Promise<Bytes> {
-    const job = this.begin(offset, length);
+    const job = this.#begin(offset, length);
     let wholeInput: Bytes | undefined;
     if (this.table && job.first <= job.last) {
       // Blocks and table in one read save a round trip where the input is remote.
       const { offset: tableStart, length: tableLength } = this.table;
       const start = job.to - job.from === this.size && this.count <= ASYNC_BATCH ? 0 : tableStart;
       const bytes = await this.input.read(start, tableStart + tableLength - start, options);
-      if (this.table) this.useTable(bytes.subarray(tableStart - start));
+      if (this.table) this.#useTable(bytes.subarray(tableStart - start));
       if (start === 0) wholeInput = bytes;
     }
     while (job.first <= job.last) {
       options?.signal?.throwIfAborted();
-      const { offset: start, length: span } = this.batchOf(job, ASYNC_BATCH);
+      const { offset: start, length: span } = this.#batchOf(job, ASYNC_BATCH);
       const raw = wholeInput?.subarray(start, start + span) ?? (await this.input.read(start, span, options));
-      const blocks = this.split(expectLength(raw, span), job, ASYNC_BATCH);
+      const blocks = this.#split(expectLength(raw, span), job, ASYNC_BATCH);
       const decoded = blocks.map((block, index) => this.decodeAsync(block, job.first + index));
-      this.collect(job, raw, blocks, decoded.length === 1 ? [await decoded[0]] : await Promise.all(decoded));
+      this.#collect(job, raw, blocks, decoded.length === 1 ? [await decoded[0]] : await Promise.all(decoded));
       if (job.first <= job.last) await runtime.nextTurn();
     }
     return job.result ?? allocate(0);
@@ -103,12 +103,12 @@ export abstract class BlockStream implements VirtualStream {
     return Math.min(BLOCK_SIZE, this.size - index * BLOCK_SIZE);
   }
 
-  private useTable(bytes: Bytes): void {
+  #useTable(bytes: Bytes): void {
     this.loadTable(expectLength(bytes, this.table!.length));
     this.table = undefined;
   }
 
-  private begin(from: number, length: number | undefined): Assembly {
+  #begin(from: number, length: number | undefined): Assembly {
     const to = from + lengthOfRead(this.size, from, length);
     const job: Assembly = {
       from,
@@ -127,12 +127,12 @@ export abstract class BlockStream implements VirtualStream {
     return job;
   }
 
-  private batchOf(job: Assembly, most: number): ByteRange {
+  #batchOf(job: Assembly, most: number): ByteRange {
     const offset = this.startOf(job.first);
     return { offset, length: this.startOf(Math.min(job.last + 1, job.first + most)) - offset };
   }
 
-  private split(raw: Bytes, job: Assembly, most: number): Bytes[] {
+  #split(raw: Bytes, job: Assembly, most: number): Bytes[] {
     if (job.first === job.last) return [raw];
     const base = this.startOf(job.first);
     return Array.from({ length: Math.min(job.last - job.first + 1, most) }, (_, step) =>
@@ -140,7 +140,7 @@ export abstract class BlockStream implements VirtualStream {
     );
   }
 
-  private collect(job: Assembly, raw: Bytes, blocks: Bytes[], decoded: Uint8Array[]): void {
+  #collect(job: Assembly, raw: Bytes, blocks: Bytes[], decoded: Uint8Array[]): void {
     const { first } = job;
     job.first += decoded.length;
     const isWholeRead =
@@ -151,12 +151,12 @@ export abstract class BlockStream implements VirtualStream {
       job.result = exact(raw);
     } else {
       decoded.forEach((block, step) => {
-        if (copyInto(job, first + step, block) < block.length) this.keep(first + step, block);
+        if (copyInto(job, first + step, block) < block.length) this.#keep(first + step, block);
       });
     }
   }
 
-  private keep(index: number, block: Uint8Array): void {
+  #keep(index: number, block: Uint8Array): void {
     this.kept ??= new Map();
     if (index < this.count - 2) {
       for (const older of this.kept.keys()) if (older < this.count - 2) this.kept.delete(older);

@@ -13,7 +13,7 @@ export function checksumTableSize(size: number): number {
 
 /** The first `size` bytes of the input, each block verified when it is read. */
 export class ChecksumStream extends BlockStream {
-  private checksums: DataView | undefined;
+  #checksums: DataView | undefined;
 
   constructor(
     input: VirtualStream,
@@ -26,7 +26,7 @@ export class ChecksumStream extends BlockStream {
 
   protected loadTable(bytes: Uint8Array): void {
     if (runtime.crc32(bytes) !== this.checksum) throw corrupt('The table of block checksums fails its own');
-    this.checksums = viewOf(bytes.slice());
+    this.#checksums = viewOf(bytes.slice());
   }
 
   protected startOf(index: number): number {
@@ -34,7 +34,7 @@ export class ChecksumStream extends BlockStream {
   }
 
   protected decode(block: Uint8Array, index: number): Uint8Array {
-    const expected = this.checksums?.getUint32(index * 4, true) ?? this.checksum;
+    const expected = this.#checksums?.getUint32(index * 4, true) ?? this.checksum;
     if (runtime.crc32(block) !== expected) throw corrupt(`Block ${index} fails its checksum`);
     return block;
   }
@@ -47,18 +47,18 @@ export class ChecksumStream extends BlockStream {
 /** Works out the checksums of bytes as they are written. */
 export class Checksummer {
   private readonly checksums: number[] = [0];
-  private filled = 0;
+  #filled = 0;
 
   add(chunk: Uint8Array): void {
     const { checksums } = this;
     for (let offset = 0; offset < chunk.length;) {
-      if (this.filled === BLOCK_SIZE) {
+      if (this.#filled === BLOCK_SIZE) {
         checksums.push(0);
-        this.filled = 0;
+        this.#filled = 0;
       }
-      const part = chunk.subarray(offset, offset + BLOCK_SIZE - this.filled);
+      const part = chunk.subarray(offset, offset + BLOCK_SIZE - this.#filled);
       checksums.push(runtime.crc32(part, checksums.pop()));
-      this.filled += part.length;
+      this.#filled += part.length;
       offset += part.length;
     }
   }

@@ -22,19 +22,19 @@ const smallerOf = (block: Uint8Array, deflated: Uint8Array): Uint8Array =>
 /** Compresses each block on its own, and stores those that would shrink by under 10%. */
 export class DeflateFilter extends BlockFilter {
   readonly id = 'deflate';
-  private readonly level: number;
+  readonly #level: number;
 
   constructor({ level = LEVEL.default }: { level?: number } = {}) {
     super();
-    this.level = parseOption(LEVEL, level, 'the filter "deflate"') as number;
+    this.#level = parseOption(LEVEL, level, 'the filter "deflate"') as number;
   }
 
   encode(block: Uint8Array): Uint8Array {
-    return mayShrink(block) ? smallerOf(block, zlib.deflateSync(block, this.level)) : block;
+    return mayShrink(block) ? smallerOf(block, zlib.deflateSync(block, this.#level)) : block;
   }
 
   override async encodeAsync(block: Uint8Array): Promise<Uint8Array> {
-    return mayShrink(block) ? smallerOf(block, await zlib.deflate(block, this.level)) : block;
+    return mayShrink(block) ? smallerOf(block, await zlib.deflate(block, this.#level)) : block;
   }
 
   decode(block: Uint8Array, { length }: BlockContext): Uint8Array {

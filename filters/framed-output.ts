@@ -11,10 +11,10 @@ const MOST_IN_FLIGHT = 8;
 /** Cuts what is written into blocks, has a `BlockFilter` encode them, and frames the result. */
 export class FramedOutput extends SerialOutput {
   /** The block being filled. A full one waits here for the next byte, since it may yet be the last. */
-  private parts: Uint8Array[] = [];
-  private filled = 0;
-  private started = 0;
-  private readonly inFlight: Promise<Uint8Array>[] = [];
+  #parts: Uint8Array[] = [];
+  #filled = 0;
+  #started = 0;
+  readonly #inFlight: Promise<Uint8Array>[] = [];
   private readonly lengths: number[] = [];
 
   constructor(
@@ -27,20 +27,20 @@ export class FramedOutput extends SerialOutput {
 
   protected async append(chunk: Uint8Array): Promise<void> {
     for (let offset = 0; offset < chunk.length;) {
-      if (this.filled === BLOCK_SIZE) this.startBlock(false);
-      if (this.inFlight.length >= MOST_IN_FLIGHT) await this.writeOldest();
-      const part = copy(chunk.subarray(offset, offset + BLOCK_SIZE - this.filled));
-      this.parts.push(part);
-      this.filled += part.length;
+      if (this.#filled === BLOCK_SIZE) this.#startBlock(false);
+      if (this.#inFlight.length >= MOST_IN_FLIGHT) await this.#writeOldest();
+      const part = copy(chunk.subarray(offset, offset + BLOCK_SIZE - this.#filled));
+      this.#parts.push(part);
+      this.#filled += part.length;
       offset += part.length;
     }
   }
 
   protected async commit(): Promise<void> {
-    const lastLength = this.filled;
-    this.startBlock(true);
-    while (this.inFlight.length > 0) await this.writeOldest();
-    const table = this.frame(lastLength);
+    const lastLength = this.#filled;
+    this.#startBlock(true);
+    while (this.#inFlight.length > 0) await this.#writeOldest();
+    const table = this.#frame(lastLength);
     if (table) await this.output.write(table);
     await this.output.close();
   }
@@ -49,26 +49,26 @@ export class FramedOutput extends SerialOutput {
     return this.output.abort(reason);
   }
 
-  private startBlock(last: boolean): void {
-    const block = this.parts.length === 1 ? this.parts[0] : concat(this.parts);
-    const context = { index: this.started++, last, length: block.length, binding: this.binding };
-    this.parts = [];
-    this.filled = 0;
+  #startBlock(last: boolean): void {
+    const block = this.#parts.length === 1 ? this.#parts[0] : concat(this.#parts);
+    const context = { index: this.#started++, last, length: block.length, binding: this.binding };
+    this.#parts = [];
+    this.#filled = 0;
     const { filter } = this;
     const encoding = filter.encodeAsync?.(block, context) ?? Promise.resolve(filter.encode(block, context));
     // Its failure is seen when its turn comes, or no longer matters.
     encoding.catch(() => {});
-    this.inFlight.push(encoding);
+    this.#inFlight.push(encoding);
   }
 
-  private async writeOldest(): Promise<void> {
-    const encoded = await this.inFlight.shift()!;
+  async #writeOldest(): Promise<void> {
+    const encoded = await this.#inFlight.shift()!;
     this.lengths.push(encoded.length);
     await this.output.write(encoded);
   }
 
   /** What must follow the blocks, if anything. */
-  private frame(lastLength: number): Uint8Array | undefined {
+  #frame(lastLength: number): Uint8Array | undefined {
     const { lengths } = this;
     const plainSize = (lengths.length - 1) * BLOCK_SIZE + lastLength;
     const encodedSize = lengths.reduce((total, length) => total + length, 0);

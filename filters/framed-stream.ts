@@ -7,8 +7,8 @@ import { TABLE_ROW, evenGrowth } from './framing.js';
 
 /** Reads what a `BlockFilter` wrote. */
 export class FramedStream extends BlockStream {
-  private readonly growth: number | undefined;
-  private starts: Float64Array | undefined;
+  readonly #growth: number | undefined;
+  #starts: Float64Array | undefined;
 
   constructor(
     input: VirtualStream,
@@ -17,8 +17,8 @@ export class FramedStream extends BlockStream {
     private readonly binding: Uint8Array,
   ) {
     super(input, size);
-    this.growth = evenGrowth(size, input.size);
-    if (this.growth !== undefined) return;
+    this.#growth = evenGrowth(size, input.size);
+    if (this.#growth !== undefined) return;
     const length = this.count * TABLE_ROW;
     this.table = { offset: input.size - length, length };
   }
@@ -33,41 +33,41 @@ export class FramedStream extends BlockStream {
     if (unpadded + (evenGrowth(this.size, unpadded) === undefined ? 0 : 1) !== this.input.size) {
       throw corrupt(`The table of ${quote(this.filter.id)} blocks does not fit the data`);
     }
-    this.starts = starts;
+    this.#starts = starts;
   }
 
   protected startOf(index: number): number {
-    if (this.starts) return this.starts[index];
-    return index === this.count ? this.input.size : index * (BLOCK_SIZE + this.growth!);
+    if (this.#starts) return this.#starts[index];
+    return index === this.count ? this.input.size : index * (BLOCK_SIZE + this.#growth!);
   }
 
   protected decode(block: Uint8Array, index: number): Uint8Array {
     try {
-      return this.checked(this.filter.decode(block, this.contextOf(index)), index);
+      return this.#checked(this.filter.decode(block, this.#contextOf(index)), index);
     } catch (error) {
-      throw this.failure(error, index);
+      throw this.#failure(error, index);
     }
   }
 
   protected async decodeAsync(block: Uint8Array, index: number): Promise<Uint8Array> {
     if (!this.filter.decodeAsync) return this.decode(block, index);
     try {
-      return this.checked(await this.filter.decodeAsync(block, this.contextOf(index)), index);
+      return this.#checked(await this.filter.decodeAsync(block, this.#contextOf(index)), index);
     } catch (error) {
-      throw this.failure(error, index);
+      throw this.#failure(error, index);
     }
   }
 
-  private contextOf(index: number): BlockContext {
+  #contextOf(index: number): BlockContext {
     return { index, last: index === this.count - 1, length: this.lengthOf(index), binding: this.binding };
   }
 
-  private checked(decoded: Uint8Array, index: number): Uint8Array {
+  #checked(decoded: Uint8Array, index: number): Uint8Array {
     if (decoded.length === this.lengthOf(index)) return decoded;
     throw new Error(`it gave ${decoded.length} bytes, not ${this.lengthOf(index)}`);
   }
 
-  private failure(error: unknown, index: number): unknown {
+  #failure(error: unknown, index: number): unknown {
     if (error instanceof VfsError) return error;
     return corrupt(
       `Block ${index} fails in the filter ${quote(this.filter.id)} (${messageOf(error)})`,

@@ -55,7 +55,7 @@ export function filterPurpose(id: string): string {
 
 /** Gives each purpose a key of its own, so that a weak plugin cannot give away the key that AES uses. */
 export class Keys {
-  private master: Promise<Bytes> | undefined;
+  #master: Promise<Bytes> | undefined;
 
   constructor(
     private readonly secret: ParsedSecret,
@@ -66,7 +66,7 @@ export class Keys {
   async derive(purpose: string): Promise<Bytes> {
     const { kind, bytes } = this.secret;
     const { salt, rounds } = this.stretching;
-    this.master ??= kind === 'key' ? Promise.resolve(bytes) : digest.pbkdf2(bytes, copy(salt), rounds);
-    return digest.hmac(await this.master, keyMessage(salt, purpose));
+    this.#master ??= kind === 'key' ? Promise.resolve(bytes) : digest.pbkdf2(bytes, copy(salt), rounds);
+    return digest.hmac(await this.#master, keyMessage(salt, purpose));
   }
 }

@@ -4,8 +4,8 @@ import type { Warning } from '../lib/source-types.js';
 /** Passes one call's progress and warnings on to its caller, and keeps the warnings for its result. */
 export class Reporter {
   readonly warnings: Warning[] = [];
-  private loaded = 0;
-  private total = 0;
+  #loaded = 0;
+  #total = 0;
 
   constructor(private readonly options: CommonOptions) {}
 
@@ -17,12 +17,12 @@ export class Reporter {
   /** Adds the items' bytes to the work that is to be done, and returns how many they are. */
   expect(items: readonly { size: number }[]): number {
     const bytes = items.reduce((total, item) => total + item.size, 0);
-    this.total += bytes;
+    this.#total += bytes;
     return bytes;
   }
 
   readonly advance = ({ path }: { path: string }, bytes: number): void => {
-    this.loaded += bytes;
-    this.options.onProgress?.({ loaded: this.loaded, total: this.total, path });
+    this.#loaded += bytes;
+    this.options.onProgress?.({ loaded: this.#loaded, total: this.#total, path });
   };
 }

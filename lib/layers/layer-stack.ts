@@ -80,7 +80,7 @@ export function walkFolders(
 export class LayerStack {
   /** The ranks of the layers that must always be asked, when there are enough others to route among. */
   private readonly live: number[] | undefined;
-  private router: NameRouter | undefined;
+  #router: NameRouter | undefined;
 
   constructor(readonly layers: readonly Layer[]) {
     const live = layers.flatMap((layer, rank) => (layer.core.driver.namesAreFixed ? [] : [rank]));
@@ -96,7 +96,7 @@ export class LayerStack {
   /** What the first layer with anything to say about a clean path says. */
   answerFor(path: string): Place | undefined {
     const { layers, live } = this;
-    const first = live ? (this.router ??= new NameRouter(layers)).firstFor(path) : 0;
+    const first = live ? (this.#router ??= new NameRouter(layers)).firstFor(path) : 0;
     let place: Place | undefined;
     if (live) for (let i = 0; !place && live[i] < first; i++) place = layers[live[i]].find(path);
     for (let rank = first; !place && rank < layers.length; rank++) place = layers[rank].find(path);

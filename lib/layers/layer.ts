@@ -77,8 +77,8 @@ export class Layer {
   find(path: string): Place | undefined {
     if (this.core.released) throw this.core.closedError();
     const sourcePath = this.toSource(path);
-    const exact = sourcePath === undefined ? undefined : this.lookUp(sourcePath);
-    return exact && this.shows(exact) ? this.placeOf(exact) : this.findAll(path)[0];
+    const exact = sourcePath === undefined ? undefined : this.#lookUp(sourcePath);
+    return exact && this.#shows(exact) ? this.#placeOf(exact) : this.findAll(path)[0];
   }
 
   /** Every spelling of the path, best first; or else the mark or file that it lies under. */
@@ -86,10 +86,10 @@ export class Layer {
     if (this.core.released) throw this.core.closedError();
     const sourcePath = this.toSource(path);
     if (sourcePath === undefined) {
-      return pathWithin(path, this.at) === undefined ? [] : [this.towardsMountPoint(partsOf(path).length)];
+      return pathWithin(path, this.at) === undefined ? [] : [this.#towardsMountPoint(partsOf(path).length)];
     }
-    const { matches, rest } = this.descend(sourcePath);
-    if (rest === '') return matches.sort(preferring(sourcePath)).map((found) => this.placeOf(found));
+    const { matches, rest } = this.#descend(sourcePath);
+    if (rest === '') return matches.sort(preferring(sourcePath)).map((found) => this.#placeOf(found));
     if (matches.some((found) => found.type === 'directory')) return [];
     return [{ layer: this, path, type: 'deleted', found: matches[0] }];
   }
@@ -97,7 +97,7 @@ export class Layer {
   /** The source's path for a file to be written: spelled like the file or the folders that are there already. */
   spellForWriting(path: string): string {
     const sourcePath = this.toSource(path)!;
-    const { matches, rest } = this.descend(sourcePath);
+    const { matches, rest } = this.#descend(sourcePath);
     const existing = sourcePath.slice(
       0,
       Math.max(0, sourcePath.length - rest.length - (rest === '' ? 0 : 1)),
@@ -113,7 +113,7 @@ export class Layer {
       return this.findAll(partsOf(this.at).slice(0, depth).join('/'));
     }
     const places: Place[] = [];
-    for (const found of this.listFolder(folder.found)) {
+    for (const found of this.#listFolder(folder.found)) {
       if (this.accepts && !this.accepts(found.path, found.type)) continue;
       const name = nameOf(found.path);
       const type = isReachableName(name) ? found.type : 'skipped';
@@ -123,15 +123,15 @@ export class Layer {
   }
 
   /** Walks down from the source's root in every spelling, as far as anything matches. */
-  private descend(sourcePath: string): { matches: Found[]; rest: string } {
+  #descend(sourcePath: string): { matches: Found[]; rest: string } {
     const parts = partsOf(sourcePath);
-    let matches = [this.lookUp('') ?? ROOT];
+    let matches = [this.#lookUp('') ?? ROOT];
     let depth = 0;
     for (; depth < parts.length; depth++) {
       const next: Found[] = [];
       for (const folder of matches) {
         if (folder.type !== 'directory') continue;
-        for (const found of this.spellingsOf(folder, parts[depth])) if (this.shows(found)) next.push(found);
+        for (const found of this.#spellingsOf(folder, parts[depth])) if (this.#shows(found)) next.push(found);
       }
       if (next.length === 0) break;
       matches = next;
@@ -139,44 +139,44 @@ export class Layer {
     return { matches, rest: parts.slice(depth).join('/') };
   }
 
-  private lookUp(sourcePath: string): Found | undefined {
+  #lookUp(sourcePath: string): Found | undefined {
     try {
       return this.core.driver.lookUp(sourcePath);
     } catch (error) {
-      throw this.failure('look up', sourcePath, error);
+      throw this.#failure('look up', sourcePath, error);
     }
   }
 
-  private spellingsOf(folder: Found, name: string): readonly Found[] {
+  #spellingsOf(folder: Found, name: string): readonly Found[] {
     try {
       return this.core.driver.spellingsOf(folder, name);
     } catch (error) {
-      throw this.failure('look up', joinPath(folder.path, name), error);
+      throw this.#failure('look up', joinPath(folder.path, name), error);
     }
   }
 
-  private listFolder(folder: Found): Found[] {
+  #listFolder(folder: Found): Found[] {
     try {
       return [...this.core.driver.listFolder(folder)];
     } catch (error) {
-      throw this.failure('list', folder.path, error);
+      throw this.#failure('list', folder.path, error);
     }
   }
 
-  private failure(verb: string, path: string, error: unknown): unknown {
+  #failure(verb: string, path: string, error: unknown): unknown {
     const what = path === '' ? 'the root' : quote(path);
     return explain(error, `Cannot ${verb} ${what} in ${this.core.label}`, { path, source: this.core.name });
   }
 
-  private shows(found: Found): boolean {
+  #shows(found: Found): boolean {
     return found.type !== 'skipped' && (this.accepts?.(found.path, found.type) ?? true);
   }
 
-  private placeOf(found: Found): Place {
+  #placeOf(found: Found): Place {
     return { layer: this, path: this.toView(found.path), type: found.type, found };
   }
 
-  private towardsMountPoint(depth: number): Place {
+  #towardsMountPoint(depth: number): Place {
     return {
       layer: this,
       path: partsOf(this.at).slice(0, depth).join('/'),

@@ -33,41 +33,41 @@ export function confinement({ include, exclude = [] }: MountOptions): PathFilter
 
 /** One source in one `Vfs`. */
 export class Mount {
-  private readonly at: string;
-  private readonly from: string;
-  private readonly filter: PathFilter | undefined;
-  private readonly forward = (notice: Notice): void => this.owner.announce(notice);
+  readonly #at: string;
+  readonly #from: string;
+  readonly #filter: PathFilter | undefined;
+  readonly #forward = (notice: Notice): void => this.owner.announce(notice);
 
   constructor(
     private readonly owner: SourceCore,
     readonly core: SourceCore,
     readonly options: MountOptions,
   ) {
-    this.at = cleanPath(options.at ?? '');
-    this.from = cleanPath(options.from ?? '');
-    this.filter = confinement(options);
+    this.#at = cleanPath(options.at ?? '');
+    this.#from = cleanPath(options.from ?? '');
+    this.#filter = confinement(options);
   }
 
   /** One of the source's layers as the `Vfs` sees it, unless none of it shows. */
   place(layer: Layer): Layer | undefined {
-    const rooted = layer.within(this.from);
-    return (this.filter ? rooted?.confined(this.filter) : rooted)?.under(this.at);
+    const rooted = layer.within(this.#from);
+    return (this.#filter ? rooted?.confined(this.#filter) : rooted)?.under(this.#at);
   }
 
   /** Where a folder of the source lies in the `Vfs`, unless it is outside what is mounted. */
   locate(folder: string): string | undefined {
-    const rest = pathWithin(this.from, folder);
-    return rest === undefined ? undefined : joinPath(this.at, rest);
+    const rest = pathWithin(this.#from, folder);
+    return rest === undefined ? undefined : joinPath(this.#at, rest);
   }
 
   /** Starts passing the source's notices on. */
   attach(): void {
-    this.core.listeners.add(this.forward);
+    this.core.listeners.add(this.#forward);
     if (this.owner.isWatched) this.core.countWatcher(1);
   }
 
   detach(): void {
-    this.core.listeners.delete(this.forward);
+    this.core.listeners.delete(this.#forward);
     if (this.owner.isWatched) this.core.countWatcher(-1);
   }
 }

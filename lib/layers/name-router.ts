@@ -18,19 +18,19 @@ interface Folder {
  * A folder is merged when a path first goes through it.
  */
 export class NameRouter {
-  private readonly root: Folder;
+  readonly #root: Folder;
 
   constructor(layers: readonly Layer[]) {
-    this.root = { first: 0, cut: layers.length, places: [] };
+    this.#root = { first: 0, cut: layers.length, places: [] };
     layers.forEach((layer, rank) => {
       if (layer.core.driver.namesAreFixed)
-        layer.findAll('').forEach((place) => include(this.root, rank, place));
+        layer.findAll('').forEach((place) => include(this.#root, rank, place));
     });
   }
 
   /** No layer with fixed names above the returned one has an answer for the path. */
   firstFor(path: string): number {
-    let node: Folder | number = this.root;
+    let node: Folder | number = this.#root;
     for (const part of partsOf(fold(path))) {
       if (typeof node === 'number') break;
       node = (node.children ??= merge(node)).get(part) ?? node.cut;

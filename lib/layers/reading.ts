@@ -65,29 +65,29 @@ export function readWholeSync(request: Request): Bytes {
 /** The stream that callers get: a source's own, with checked arguments and errors that name the file. */
 export class OpenFile implements VirtualStream {
   readonly size: number;
-  private readonly stream: VirtualStream;
-  private closing: Promise<void> | undefined;
+  readonly #stream: VirtualStream;
+  #closing: Promise<void> | undefined;
 
   constructor(
     private readonly request: Request,
     private readonly place: Place,
   ) {
     try {
-      this.stream = place.layer.core.driver.openFound(place.found!);
+      this.#stream = place.layer.core.driver.openFound(place.found!);
     } catch (error) {
-      throw this.failure(error);
+      throw this.#failure(error);
     }
-    this.size = this.stream.size;
+    this.size = this.#stream.size;
   }
 
   async read(offset = 0, length?: number, options?: ReadOptions): Promise<Bytes> {
     options?.signal?.throwIfAborted();
     const start = startOfRead(this.request);
     try {
-      const bytes = await this.stream.read(offset, this.check(offset, length), options);
+      const bytes = await this.#stream.read(offset, this.#check(offset, length), options);
       return report(this.request, this.place, start, offset, bytes);
     } catch (error) {
-      throw this.failure(error, options?.signal);
+      throw this.#failure(error, options?.signal);
     }
   }
 
@@ -99,10 +99,10 @@ export class OpenFile implements VirtualStream {
         this.place,
         start,
         offset,
-        readNow(this.stream, offset, this.check(offset, length)),
+        readNow(this.#stream, offset, this.#check(offset, length)),
       );
     } catch (error) {
-      throw this.failure(error);
+      throw this.#failure(error);
     }
   }
 
@@ -112,16 +112,16 @@ export class OpenFile implements VirtualStream {
   }
 
   close(): Promise<void> {
-    return (this.closing ??= this.stream.close());
+    return (this.#closing ??= this.#stream.close());
   }
 
-  private check(offset: number, length: number | undefined): number {
-    if (this.closing) throw closed('The stream');
+  #check(offset: number, length: number | undefined): number {
+    if (this.#closing) throw closed('The stream');
     if (this.place.layer.core.released) throw closed('The source');
     return lengthOfRead(this.size, offset, length);
   }
 
-  private failure(error: unknown, signal?: AbortSignal): unknown {
+  #failure(error: unknown, signal?: AbortSignal): unknown {
     return this.request.failure('read', error, this.place.layer.core, signal);
   }
 }

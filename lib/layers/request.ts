@@ -16,23 +16,23 @@ export class Request {
   readonly stack: LayerStack;
   /** Clean, within the stack. */
   readonly path: string;
-  private readonly defined: string | undefined;
-  private readonly isUndefinedName: boolean;
+  readonly #defined: string | undefined;
+  readonly #isUndefinedName: boolean;
 
   constructor(
     readonly core: SourceCore,
     readonly asked: string,
   ) {
     core.assertOpen();
-    ({ defined: this.defined, path: this.path } = parsePath(asked));
-    const stack = this.defined === undefined ? core.stack : core.definedStack(this.defined);
-    this.isUndefinedName = !stack;
+    ({ defined: this.#defined, path: this.path } = parsePath(asked));
+    const stack = this.#defined === undefined ? core.stack : core.definedStack(this.#defined);
+    this.#isUndefinedName = !stack;
     this.stack = stack ?? new LayerStack([]);
   }
 
   /** A path of the stack, in the form in which this one was asked. */
   format(path: string): string {
-    return formatPath(path, this.defined);
+    return formatPath(path, this.#defined);
   }
 
   /** The file, or the error that says why there is none. */
@@ -45,7 +45,7 @@ export class Request {
   /** The parts of the folder, or the error that says why there is none. */
   folder(): Place[] {
     const folders = this.stack.folderAt(this.path);
-    if (folders.length > 0 || (this.path === '' && !this.isUndefinedName)) return folders;
+    if (folders.length > 0 || (this.path === '' && !this.#isUndefinedName)) return folders;
     throw this.stack.resolve(this.path)
       ? this.refusal('list', 'ENOTDIR', 'It is a file.')
       : this.missing('list');
@@ -53,12 +53,12 @@ export class Request {
 
   /** Whether this is the root, which exists even where nothing is mounted. */
   get isRoot(): boolean {
-    return this.path === '' && this.defined === undefined;
+    return this.path === '' && this.#defined === undefined;
   }
 
   entryOf(place: Place): Entry {
     try {
-      return this.describe(place, place.type === 'file' ? (place.found!.size ?? 0) : 0);
+      return this.#describe(place, place.type === 'file' ? (place.found!.size ?? 0) : 0);
     } catch (error) {
       throw this.failure('read', error, place.layer.core);
     }
@@ -70,11 +70,11 @@ export class Request {
       return this.entryOf(place);
     } catch {
       const get = (): number => new Request(this.core, this.format(place.path)).entryOf(place).size;
-      return Object.defineProperty(this.describe(place, 0), 'size', { get, enumerable: false });
+      return Object.defineProperty(this.#describe(place, 0), 'size', { get, enumerable: false });
     }
   }
 
-  private describe({ path, type, found, layer }: Place, size: number): Entry {
+  #describe({ path, type, found, layer }: Place, size: number): Entry {
     const entry: Entry = {
       path: this.format(path),
       name: nameOf(path),
@@ -88,12 +88,12 @@ export class Request {
 
   /** Throws if the path goes through a name that is not defined, or through a file. */
   assertReachable(verb: Verb): void {
-    if (this.isUndefinedName) {
-      const names = suggestNames(this.defined!, definedNames(this.core));
-      const drive = /^[a-z]$/.test(fold(this.defined!))
+    if (this.#isUndefinedName) {
+      const names = suggestNames(this.#defined!, definedNames(this.core));
+      const drive = /^[a-z]$/.test(fold(this.#defined!))
         ? ' Paths here are virtual, and never start with a drive.'
         : '';
-      throw this.refusal(verb, 'ENOENT', `No path is defined as ${quote(this.defined!)}. ${names}${drive}`);
+      throw this.refusal(verb, 'ENOENT', `No path is defined as ${quote(this.#defined!)}. ${names}${drive}`);
     }
     for (let folder = folderOf(this.path); folder !== ''; folder = folderOf(folder)) {
       const type = this.stack.resolve(folder)?.type;

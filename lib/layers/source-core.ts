@@ -55,11 +55,11 @@ export class SourceCore {
   /** Set once pending writes have landed: no work at all is done. */
   released = false;
 
-  private plainStack: LayerStack | undefined;
-  private readonly definedStacks = new Map<string, LayerStack>();
-  private watchers = 0;
-  private stopWatching: (() => void | Promise<void>) | undefined;
-  private stopping: Promise<unknown> | undefined;
+  #plainStack: LayerStack | undefined;
+  readonly #definedStacks = new Map<string, LayerStack>();
+  #watchers = 0;
+  #stopWatching: (() => void | Promise<void>) | undefined;
+  #stopping: Promise<unknown> | undefined;
 
   constructor(
     readonly source: FileSource,
@@ -76,7 +76,7 @@ export class SourceCore {
 
   /** The innermost sources, as plain paths see them. */
   get stack(): LayerStack {
-    return (this.plainStack ??= new LayerStack(
+    return (this.#plainStack ??= new LayerStack(
       this.mounts?.flatMap((mount) =>
         mount.core.stack.layers.flatMap((layer) => mount.place(layer) ?? []),
       ) ?? [new Layer(this)],
@@ -86,11 +86,11 @@ export class SourceCore {
   /** The innermost sources as a defined path sees them, or `undefined` if nothing defines the name. */
   definedStack(name: string): LayerStack | undefined {
     const key = fold(name);
-    if (!this.definedStacks.has(key)) {
+    if (!this.#definedStacks.has(key)) {
       const layers = definedLayers(this, key);
-      if (layers) this.definedStacks.set(key, new LayerStack(layers));
+      if (layers) this.#definedStacks.set(key, new LayerStack(layers));
     }
-    return this.definedStacks.get(key);
+    return this.#definedStacks.get(key);
   }
 
   /** This source and all that are mounted in it, at any depth. */
@@ -108,8 +108,8 @@ export class SourceCore {
 
   announce(notice: Notice): void {
     if (notice.type === 'change' && notice.reshaped) {
-      this.plainStack = undefined;
-      this.definedStacks.clear();
+      this.#plainStack = undefined;
+      this.#definedStacks.clear();
     }
     for (const listener of [...this.listeners]) listener(notice);
   }
@@ -125,33 +125,33 @@ export class SourceCore {
   }
 
   get isWatched(): boolean {
-    return this.watchers > 0;
+    return this.#watchers > 0;
   }
 
   /** Counts who wants outside changes. The source watches for them while anyone does. */
   countWatcher(step: 1 | -1): void {
     const before = this.isWatched;
-    this.watchers += step;
+    this.#watchers += step;
     if (before === this.isWatched) return;
     this.mounts?.forEach((mount) => mount.core.countWatcher(step));
-    this.endWatching();
+    this.#endWatching();
     if (!this.isWatched || this.closing) return;
-    this.stopWatching = this.driver.startWatching?.((error) => this.announce({ type: 'error', error }));
+    this.#stopWatching = this.driver.startWatching?.((error) => this.announce({ type: 'error', error }));
   }
 
   close(): Promise<void> {
-    return (this.closing ??= this.shutDown());
+    return (this.closing ??= this.#shutDown());
   }
 
-  private endWatching(): void {
-    this.stopping = Promise.allSettled([this.stopping, this.stopWatching?.()]);
-    this.stopWatching = undefined;
+  #endWatching(): void {
+    this.#stopping = Promise.allSettled([this.#stopping, this.#stopWatching?.()]);
+    this.#stopWatching = undefined;
   }
 
-  private async shutDown(): Promise<void> {
+  async #shutDown(): Promise<void> {
     const cleanUps = [...this.cleanUps].map((cleanUp) => cleanUp());
-    this.endWatching();
-    await Promise.allSettled([...cleanUps, this.stopping, this.writes.idle()]);
+    this.#endWatching();
+    await Promise.allSettled([...cleanUps, this.#stopping, this.writes.idle()]);
     this.released = true;
     await this.driver.release?.();
   }

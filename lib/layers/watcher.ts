@@ -29,11 +29,11 @@ function stampOf({ found }: Place): string {
  */
 export class Watcher {
   /** By folded path. */
-  private readonly seen: Map<string, Seen>;
-  private readonly dirty = new Set<string>();
-  private timer: ReturnType<typeof setTimeout> | undefined;
-  private dirtySince = 0;
-  private stopped = false;
+  readonly #seen: Map<string, Seen>;
+  readonly #dirty = new Set<string>();
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #dirtySince = 0;
+  #stopped = false;
 
   constructor(
     private readonly core: SourceCore,
@@ -42,70 +42,70 @@ export class Watcher {
     private readonly options: WatchOptions,
   ) {
     const request = new Request(core, dir);
-    this.seen = this.look(request, request.path);
-    core.listeners.add(this.onNotice);
+    this.#seen = this.#look(request, request.path);
+    core.listeners.add(this.#onNotice);
     core.cleanUps.add(this.stop);
     core.countWatcher(1);
   }
 
   readonly stop = (): void => {
-    if (this.stopped) return;
-    this.stopped = true;
-    clearTimeout(this.timer);
-    this.core.listeners.delete(this.onNotice);
+    if (this.#stopped) return;
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+    this.core.listeners.delete(this.#onNotice);
     this.core.cleanUps.delete(this.stop);
     this.core.countWatcher(-1);
   };
 
-  private readonly onNotice = (notice: Notice): void => {
-    if (this.stopped) return;
-    if (notice.type === 'error') return this.fail(notice.error);
+  readonly #onNotice = (notice: Notice): void => {
+    if (this.#stopped) return;
+    if (notice.type === 'error') return this.#fail(notice.error);
     const { stack, path: watched } = new Request(this.core, this.dir);
     const paths =
       notice.core.mounts || notice.path === ''
         ? ['']
         : stack.layers.filter(({ core }) => core === notice.core).map((layer) => layer.toView(notice.path));
     for (const path of paths) {
-      if (pathWithin(watched, path) !== undefined) this.markDirty(path);
-      else if (pathWithin(path, watched) !== undefined) this.markDirty(watched);
+      if (pathWithin(watched, path) !== undefined) this.#markDirty(path);
+      else if (pathWithin(path, watched) !== undefined) this.#markDirty(watched);
     }
   };
 
-  private markDirty(path: string): void {
-    if (this.dirty.size === 0) this.dirtySince = performance.now();
-    this.dirty.add(path);
-    if (performance.now() - this.dirtySince > LONGEST_WAIT_MS) return;
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.flush(), QUIET_MS);
+  #markDirty(path: string): void {
+    if (this.#dirty.size === 0) this.#dirtySince = performance.now();
+    this.#dirty.add(path);
+    if (performance.now() - this.#dirtySince > LONGEST_WAIT_MS) return;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#flush(), QUIET_MS);
   }
 
-  private flush(): void {
+  #flush(): void {
     const request = new Request(this.core, this.dir);
-    const paths = this.dirty.size > MOST_PATHS ? [request.path] : [...this.dirty];
-    this.dirty.clear();
+    const paths = this.#dirty.size > MOST_PATHS ? [request.path] : [...this.#dirty];
+    this.#dirty.clear();
     const events: WatchEvent[] = [];
-    for (const path of paths) this.guarded(() => this.compare(request, path, events));
-    for (const event of events) if (!this.stopped) this.guarded(() => this.listener(event));
+    for (const path of paths) this.#guarded(() => this.#compare(request, path, events));
+    for (const event of events) if (!this.#stopped) this.#guarded(() => this.listener(event));
   }
 
-  private compare(request: Request, path: string, events: WatchEvent[]): void {
-    const now = this.look(request, path);
+  #compare(request: Request, path: string, events: WatchEvent[]): void {
+    const now = this.#look(request, path);
     const top = fold(path);
     const inside = top === '' ? '' : `${top}/`;
-    for (const [key, before] of this.seen) {
+    for (const [key, before] of this.#seen) {
       if (now.has(key) || (key !== top && !key.startsWith(inside))) continue;
-      this.seen.delete(key);
+      this.#seen.delete(key);
       events.push({ type: 'remove', path: request.format(before.path) });
     }
     for (const [key, after] of now) {
-      const before = this.seen.get(key);
+      const before = this.#seen.get(key);
       if (before?.core === after.core && before.stamp === after.stamp) continue;
-      this.seen.set(key, after);
+      this.#seen.set(key, after);
       events.push({ type: before ? 'change' : 'add', path: request.format(after.path) });
     }
   }
 
-  private look(request: Request, path: string): Map<string, Seen> {
+  #look(request: Request, path: string): Map<string, Seen> {
     const seen = new Map<string, Seen>();
     for (const place of request.stack.filesAt(path)) {
       const key = fold(place.path);
@@ -119,15 +119,15 @@ export class Watcher {
     return seen;
   }
 
-  private guarded(step: () => void): void {
+  #guarded(step: () => void): void {
     try {
       step();
     } catch (error) {
-      this.fail(error);
+      this.#fail(error);
     }
   }
 
-  private fail(error: unknown): void {
+  #fail(error: unknown): void {
     (this.options.onError ?? console.warn)(error);
   }
 }

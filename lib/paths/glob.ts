@@ -84,8 +84,8 @@ function tooComplex(pattern: string): VfsError {
  * A pattern with a `/` is matched against the whole path, any other against the name.
  */
 export class Glob {
-  private readonly byName: Step[][] = [];
-  private readonly byPath: Step[][] = [];
+  readonly #byName: Step[][] = [];
+  readonly #byPath: Step[][] = [];
 
   constructor(patterns: string | readonly string[]) {
     for (const pattern of [patterns].flat()) {
@@ -95,7 +95,7 @@ export class Glob {
       for (const alternative of expandBraces(fold(pattern))) {
         const parts = alternative.split(/[/\\]/);
         const steps = parts.filter((part) => part !== '' && part !== '.').map(partStep);
-        (parts.length > 1 ? this.byPath : this.byName).push(steps);
+        (parts.length > 1 ? this.#byPath : this.#byName).push(steps);
       }
     }
   }
@@ -103,18 +103,18 @@ export class Glob {
   /** Whether any pattern matches the path, whose parts are separated by `/`. */
   matches(path: string): boolean {
     const name = [fold(nameOf(path))];
-    if (this.byName.some((steps) => matchSteps(steps, name))) return true;
-    if (this.byPath.length === 0) return false;
+    if (this.#byName.some((steps) => matchSteps(steps, name))) return true;
+    if (this.#byPath.length === 0) return false;
     const parts = partsOf(fold(path.replace(/^\//, '')));
-    return this.byPath.some((steps) => matchSteps(steps, parts));
+    return this.#byPath.some((steps) => matchSteps(steps, parts));
   }
 
   /** @internal Whether any pattern matches the path or a folder that it lies in. */
   covers(path: string): boolean {
     const parts = partsOf(fold(path));
     return (
-      this.byName.some((steps) => parts.some((part) => matchSteps(steps, [part]))) ||
-      this.byPath.some((steps) => matchSteps([...steps, ANY], parts))
+      this.#byName.some((steps) => parts.some((part) => matchSteps(steps, [part]))) ||
+      this.#byPath.some((steps) => matchSteps([...steps, ANY], parts))
     );
   }
 
@@ -125,6 +125,6 @@ export class Glob {
       const mismatch = parts.findIndex((part, depth) => !steps[depth]?.(part));
       return mismatch < 0 || steps[mismatch] === ANY;
     };
-    return this.byName.length > 0 || this.byPath.some(reaches);
+    return this.#byName.length > 0 || this.#byPath.some(reaches);
   }
 }

@@ -6,9 +6,9 @@ import { type OutputStream, closed } from './virtual-stream.js';
  * repeated by `close()`, and ending twice is harmless.
  */
 export abstract class SerialOutput implements OutputStream {
-  private queue: Promise<unknown> = Promise.resolve();
-  private ending: Promise<void> | undefined;
-  private failure: { error: unknown } | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  #ending: Promise<void> | undefined;
+  #failure: { error: unknown } | undefined;
 
   protected abstract append(chunk: Uint8Array): Promise<void> | void;
   protected abstract commit(): Promise<void> | void;
@@ -16,8 +16,8 @@ export abstract class SerialOutput implements OutputStream {
   protected abstract discard(reason: unknown): Promise<void> | void;
 
   write(chunk: Uint8Array): Promise<void> {
-    if (this.ending) return Promise.reject(this.failure?.error ?? closed('The output'));
-    return this.enqueue(() => {
+    if (this.#ending) return Promise.reject(this.#failure?.error ?? closed('The output'));
+    return this.#enqueue(() => {
       if (!ArrayBuffer.isView(chunk))
         throw new VfsError('EINVAL', `write() takes bytes, not ${typeof chunk}.`);
       return this.append(new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.byteLength));
@@ -25,26 +25,26 @@ export abstract class SerialOutput implements OutputStream {
   }
 
   close(): Promise<void> {
-    return (this.ending ??= this.enqueue(() => this.commit()));
+    return (this.#ending ??= this.#enqueue(() => this.commit()));
   }
 
   async abort(reason: unknown = new VfsError('ERR_VFS_CLOSED', 'The output was aborted.')): Promise<void> {
-    this.ending ??= this.enqueue(() => Promise.reject(reason));
-    await this.ending.catch(() => {});
+    this.#ending ??= this.#enqueue(() => Promise.reject(reason));
+    await this.#ending.catch(() => {});
   }
 
-  private enqueue(step: () => Promise<void> | void): Promise<void> {
-    const done = this.queue.then(async () => {
-      if (this.failure) throw this.failure.error;
+  #enqueue(step: () => Promise<void> | void): Promise<void> {
+    const done = this.#queue.then(async () => {
+      if (this.#failure) throw this.#failure.error;
       try {
         await step();
       } catch (error) {
-        this.failure = { error };
+        this.#failure = { error };
         await this.discard(error);
         throw error;
       }
     });
-    this.queue = done.catch(() => {});
+    this.#queue = done.catch(() => {});
     return done;
   }
 }

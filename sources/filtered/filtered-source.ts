@@ -51,7 +51,7 @@ function blameSecret(error: unknown): never {
 class FilteredEntry implements Found {
   readonly path: string;
   readonly type: Found['type'];
-  private plainSize: number | undefined;
+  #plainSize: number | undefined;
 
   constructor(readonly place: Place) {
     this.path = place.path;
@@ -59,8 +59,8 @@ class FilteredEntry implements Found {
   }
 
   get size(): number {
-    if (this.type !== 'file' || this.plainSize !== undefined) return this.plainSize ?? 0;
-    return (this.plainSize = readAndClose(openStored(this.place), readEnvelope).record.sizes[0]);
+    if (this.type !== 'file' || this.#plainSize !== undefined) return this.#plainSize ?? 0;
+    return (this.#plainSize = readAndClose(openStored(this.place), readEnvelope).record.sizes[0]);
   }
 
   get modified(): Date | undefined {
@@ -74,8 +74,8 @@ class FilteredEntry implements Found {
 }
 
 class FilteredOutput extends SerialOutput {
-  private readonly blob: ReturnType<typeof createBlob>;
-  private head: Promise<void> | undefined;
+  readonly #blob: ReturnType<typeof createBlob>;
+  #head: Promise<void> | undefined;
 
   constructor(
     private readonly stored: OutputStream,
@@ -83,25 +83,25 @@ class FilteredOutput extends SerialOutput {
   ) {
     super();
     const binding = digest.random(BINDING_SIZE);
-    this.blob = createBlob((chunk) => this.store(chunk), filters, { binding, checksummed: true });
+    this.#blob = createBlob((chunk) => this.#store(chunk), filters, { binding, checksummed: true });
   }
 
   protected append(chunk: Uint8Array): Promise<void> {
-    return this.blob.output.write(chunk);
+    return this.#blob.output.write(chunk);
   }
 
   protected async commit(): Promise<void> {
-    await this.blob.output.close();
-    await this.store(encodeFooter({ ids: this.filters.map(({ id }) => id), record: this.blob.record }));
+    await this.#blob.output.close();
+    await this.#store(encodeFooter({ ids: this.filters.map(({ id }) => id), record: this.#blob.record }));
     await this.stored.close();
   }
 
   protected async discard(reason: unknown): Promise<void> {
-    await Promise.allSettled([this.blob.output.abort(reason), this.stored.abort(reason)]);
+    await Promise.allSettled([this.#blob.output.abort(reason), this.stored.abort(reason)]);
   }
 
-  private async store(chunk: Uint8Array): Promise<void> {
-    await (this.head ??= this.stored.write(HEAD));
+  async #store(chunk: Uint8Array): Promise<void> {
+    await (this.#head ??= this.stored.write(HEAD));
     await this.stored.write(chunk);
   }
 }

@@ -47,15 +47,15 @@ export async function syncFolder(fs: Fs, folder: string): Promise<void> {
  * Without `durable` the two syncs are left out, for files that can be made again.
  */
 export class AtomicOutput extends SerialOutput {
-  private readonly folder: string;
-  private readonly temporary: string;
+  readonly #folder: string;
+  readonly #temporary: string;
   private descriptor: number | undefined;
-  private created = false;
-  private buffer: Bytes = allocate(0);
-  private filled = 0;
+  #created = false;
+  #buffer: Bytes = allocate(0);
+  #filled = 0;
   /** The previous buffer, on its way to the disk while this one fills. */
-  private spare: Bytes | undefined;
-  private flushing: Promise<void> = Promise.resolve();
+  #spare: Bytes | undefined;
+  #flushing: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly fs: Fs,
@@ -63,17 +63,17 @@ export class AtomicOutput extends SerialOutput {
     private readonly durable = true,
   ) {
     super();
-    this.folder = disk.path.dirname(target);
-    this.temporary = disk.path.join(this.folder, `.${toHex(digest.random(8))}.jade-tmp`);
+    this.#folder = disk.path.dirname(target);
+    this.#temporary = disk.path.join(this.#folder, `.${toHex(digest.random(8))}.jade-tmp`);
   }
 
   protected async append(chunk: Uint8Array): Promise<void> {
     for (let offset = 0; offset < chunk.length;) {
-      if (this.filled === BUFFER_SIZE) await this.startFlush();
-      const part = chunk.subarray(offset, offset + BUFFER_SIZE - this.filled);
-      this.reserve(this.filled + part.length);
-      this.buffer.set(part, this.filled);
-      this.filled += part.length;
+      if (this.#filled === BUFFER_SIZE) await this.#startFlush();
+      const part = chunk.subarray(offset, offset + BUFFER_SIZE - this.#filled);
+      this.#reserve(this.#filled + part.length);
+      this.#buffer.set(part, this.#filled);
+      this.#filled += part.length;
       offset += part.length;
     }
   }
@@ -82,40 +82,40 @@ export class AtomicOutput extends SerialOutput {
   protected commit(): Promise<void> {
     const { fs } = this;
     return descriptorGate.run(async () => {
-      await this.flushing;
-      await this.writeOut(this.buffer.subarray(0, this.filled));
+      await this.#flushing;
+      await this.#writeOut(this.#buffer.subarray(0, this.#filled));
       if (this.durable) await call((done) => fs.fsync(this.descriptor!, done));
-      await this.closeDescriptor();
-      await this.rename();
-      if (this.durable) await syncFolder(fs, this.folder);
+      await this.#closeDescriptor();
+      await this.#rename();
+      if (this.durable) await syncFolder(fs, this.#folder);
     });
   }
 
   protected async discard(): Promise<void> {
     const ignore = (): void => {};
-    await this.flushing.catch(ignore);
-    await this.closeDescriptor().catch(ignore);
-    if (this.created) await call((done) => this.fs.unlink(this.temporary, done)).catch(ignore);
+    await this.#flushing.catch(ignore);
+    await this.#closeDescriptor().catch(ignore);
+    if (this.#created) await call((done) => this.fs.unlink(this.#temporary, done)).catch(ignore);
   }
 
-  private reserve(length: number): void {
-    if (length <= this.buffer.length) return;
-    const larger = allocate(Math.min(BUFFER_SIZE, Math.max(length, this.buffer.length * 2)));
-    larger.set(this.buffer.subarray(0, this.filled));
-    this.buffer = larger;
+  #reserve(length: number): void {
+    if (length <= this.#buffer.length) return;
+    const larger = allocate(Math.min(BUFFER_SIZE, Math.max(length, this.#buffer.length * 2)));
+    larger.set(this.#buffer.subarray(0, this.#filled));
+    this.#buffer = larger;
   }
 
-  private async startFlush(): Promise<void> {
-    await this.flushing;
-    this.flushing = this.writeOut(this.buffer);
+  async #startFlush(): Promise<void> {
+    await this.#flushing;
+    this.#flushing = this.#writeOut(this.#buffer);
     // The next flush or the commit reports its failure.
-    this.flushing.catch(() => {});
-    [this.buffer, this.spare] = [this.spare ?? allocate(BUFFER_SIZE), this.buffer];
-    this.filled = 0;
+    this.#flushing.catch(() => {});
+    [this.#buffer, this.#spare] = [this.#spare ?? allocate(BUFFER_SIZE), this.#buffer];
+    this.#filled = 0;
   }
 
-  private async writeOut(bytes: Bytes): Promise<void> {
-    const descriptor = this.descriptor ?? (await this.create());
+  async #writeOut(bytes: Bytes): Promise<void> {
+    const descriptor = this.descriptor ?? (await this.#create());
     for (let offset = 0; offset < bytes.length;) {
       offset += await call<number>((done) =>
         this.fs.write(descriptor, bytes, offset, bytes.length - offset, null, done),
@@ -123,47 +123,47 @@ export class AtomicOutput extends SerialOutput {
     }
   }
 
-  private async create(): Promise<number> {
+  async #create(): Promise<number> {
     const { fs } = this;
-    await this.makeFolder(this.folder);
-    const descriptor = await call<number>((done) => fs.open(this.temporary, 'wx', done));
+    await this.#makeFolder(this.#folder);
+    const descriptor = await call<number>((done) => fs.open(this.#temporary, 'wx', done));
     this.descriptor = descriptor;
-    this.created = true;
+    this.#created = true;
     const old = unlessMissing(() => fs.statSync(this.target, { throwIfNoEntry: false }));
     // Some file systems have no modes, and that is no reason to lose the write.
     if (old?.isFile()) await call((done) => fs.fchmod(descriptor, old.mode & 0o777, done)).catch(() => {});
     return descriptor;
   }
 
-  private async makeFolder(folder: string): Promise<void> {
+  async #makeFolder(folder: string): Promise<void> {
     const { fs } = this;
     const parent = disk.path.dirname(folder);
     const stats = unlessMissing(() => fs.statSync(folder, { throwIfNoEntry: false }));
     if (stats?.isDirectory() === false)
       throw new VfsError('ENOTDIR', `${quote(folder)} is a file, not a folder.`);
     if (stats || parent === folder) return;
-    await this.makeFolder(parent);
+    await this.#makeFolder(parent);
     await call((done) => fs.mkdir(folder, done)).catch(
       (error) => codeOf(error) === 'EEXIST' || Promise.reject(error),
     );
     if (this.durable) await syncFolder(fs, parent);
   }
 
-  private async closeDescriptor(): Promise<void> {
+  async #closeDescriptor(): Promise<void> {
     const { descriptor } = this;
     this.descriptor = undefined;
     if (descriptor !== undefined) await call((done) => this.fs.close(descriptor, done));
   }
 
   /** On Windows a virus scanner or an indexer often holds a new file for a moment. */
-  private async rename(pause = 10): Promise<void> {
+  async #rename(pause = 10): Promise<void> {
     try {
-      await call((done) => this.fs.rename(this.temporary, this.target, done));
+      await call((done) => this.fs.rename(this.#temporary, this.target, done));
     } catch (error) {
       const isHeld = disk.isWindows && ['EPERM', 'EACCES', 'EBUSY'].includes(codeOf(error) ?? '');
       if (!isHeld || pause > 2000) throw error;
       await new Promise((resolve) => setTimeout(resolve, pause));
-      await this.rename(pause * 2);
+      await this.#rename(pause * 2);
     }
   }
 }

@@ -21,39 +21,39 @@ export class DiskEntry implements Found {
   ) {}
 
   get size(): number {
-    return this.stat()?.size ?? 0;
+    return this.#stat()?.size ?? 0;
   }
 
   get modified(): Date | undefined {
-    const time = this.stat()?.mtimeMs;
+    const time = this.#stat()?.mtimeMs;
     return time === undefined ? undefined : new Date(time);
   }
 
   get version(): string {
-    const stats = this.stat();
+    const stats = this.#stat();
     return stats ? stampOf(stats) : '';
   }
 
-  private stat(): Stats | undefined {
+  #stat(): Stats | undefined {
     return (this.stats ??= unlessMissing(() => this.fs.statSync(this.real, { throwIfNoEntry: false })));
   }
 }
 
 /** @internal A folder on disk as it is now: its names, and the links that stay inside it. */
 export class DiskFolder {
-  private realRoot: string;
+  #realRoot: string;
 
   constructor(
     private readonly fs: Fs,
     readonly location: string,
   ) {
-    this.realRoot = location;
+    this.#realRoot = location;
     this.root();
   }
 
   root(): DiskEntry {
-    this.realRoot = realPath(this.fs, this.location) ?? this.location;
-    return new DiskEntry(this.fs, '', 'directory', this.realRoot);
+    this.#realRoot = realPath(this.fs, this.location) ?? this.location;
+    return new DiskEntry(this.fs, '', 'directory', this.#realRoot);
   }
 
   /** Only plain hits: what goes through a link, or is spelled otherwise on disk, is left to the listings. */
@@ -65,7 +65,7 @@ export class DiskFolder {
     const stats = unlessMissing(() => fs.lstatSync(full, { throwIfNoEntry: false }));
     if (!stats || !(stats.isFile() || stats.isDirectory()) || isTemporaryName(basename(full)))
       return undefined;
-    const real = join(this.realRoot, path);
+    const real = join(this.#realRoot, path);
     if (realPath(fs, full) !== real) return undefined;
     return new DiskEntry(fs, path, stats.isFile() ? 'file' : 'directory', real, [], stats);
   }
@@ -74,10 +74,10 @@ export class DiskFolder {
     const dirents = unlessMissing(() => this.fs.readdirSync(folder.real, { withFileTypes: true })) ?? [];
     return dirents
       .filter(({ name }) => !isTemporaryName(name) && (wanted?.(name) ?? true))
-      .map((dirent) => this.child(folder, dirent));
+      .map((dirent) => this.#child(folder, dirent));
   }
 
-  private child(folder: DiskEntry, dirent: Dirent): DiskEntry {
+  #child(folder: DiskEntry, dirent: Dirent): DiskEntry {
     const { fs } = this;
     const { sep } = disk.path;
     const path = joinPath(folder.path, dirent.name);
@@ -99,7 +99,7 @@ export class DiskFolder {
     if (!dirent.isSymbolicLink()) return entry(dirent, full, folder.linkedFrom);
     const real = realPath(fs, full);
     if (real === undefined) return skipped('it is a link that leads nowhere');
-    if (!isInside(this.realRoot, real)) return skipped('it is a link that leaves the folder');
+    if (!isInside(this.#realRoot, real)) return skipped('it is a link that leaves the folder');
     const linkedFrom = [...folder.linkedFrom, folder.real];
     if (linkedFrom.some((visited) => isInside(real, visited)))
       return skipped('it is a link that leads in a circle');

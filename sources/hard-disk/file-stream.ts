@@ -21,38 +21,38 @@ export function stampOf(stats: { ino: number; size: number; mtimeMs: number }): 
 export class FileStream implements VirtualStream {
   readonly size: number;
   readonly stamp: string;
-  private readonly descriptor: number;
-  private reading = 0;
-  private closing: Promise<void> | undefined;
-  private onIdle: (() => void) | undefined;
+  readonly #descriptor: number;
+  #reading = 0;
+  #closing: Promise<void> | undefined;
+  #onIdle: (() => void) | undefined;
 
   constructor(
     private readonly fs: Fs,
     path: string,
     private readonly onClose?: (stream: FileStream) => void,
   ) {
-    this.descriptor = fs.openSync(path, 'r');
+    this.#descriptor = fs.openSync(path, 'r');
     try {
-      const stats = fs.fstatSync(this.descriptor);
+      const stats = fs.fstatSync(this.#descriptor);
       if (stats.isDirectory()) throw new VfsError('EISDIR', 'It is a folder.');
       this.size = stats.size;
       this.stamp = stampOf(stats);
     } catch (error) {
-      fs.closeSync(this.descriptor);
+      fs.closeSync(this.#descriptor);
       throw error;
     }
   }
 
   /** Whether the open file has been written to. One that was replaced by a rename has not. */
   get isOverwritten(): boolean {
-    return !this.closing && stampOf(this.fs.fstatSync(this.descriptor)) !== this.stamp;
+    return !this.#closing && stampOf(this.fs.fstatSync(this.#descriptor)) !== this.stamp;
   }
 
   readSync(offset = 0, length?: number): Bytes {
-    const bytes = this.prepare(offset, length);
+    const bytes = this.#prepare(offset, length);
     for (let done = 0; done < bytes.length;) {
       const count = this.fs.readSync(
-        this.descriptor,
+        this.#descriptor,
         bytes,
         done,
         Math.min(LONGEST_READ, bytes.length - done),
@@ -68,39 +68,39 @@ export class FileStream implements VirtualStream {
     options?.signal?.throwIfAborted();
     const count = lengthOfRead(this.size, offset, length);
     if (shortcut.admits(count)) return shortcut.time(() => this.readSync(offset, count));
-    const bytes = this.prepare(offset, count);
-    this.reading++;
+    const bytes = this.#prepare(offset, count);
+    this.#reading++;
     try {
       for (let done = 0; done < bytes.length;) {
         options?.signal?.throwIfAborted();
-        done += await this.readSome(bytes, done, offset + done);
+        done += await this.#readSome(bytes, done, offset + done);
       }
       return bytes;
     } finally {
-      if (--this.reading === 0) this.onIdle?.();
+      if (--this.#reading === 0) this.#onIdle?.();
     }
   }
 
   /** Waits for reads in flight: the system would hand the descriptor's number to the next file that is opened. */
   close(): Promise<void> {
-    return (this.closing ??= this.release());
+    return (this.#closing ??= this.#release());
   }
 
-  private async release(): Promise<void> {
-    if (this.reading > 0) await new Promise<void>((resolve) => (this.onIdle = resolve));
+  async #release(): Promise<void> {
+    if (this.#reading > 0) await new Promise<void>((resolve) => (this.#onIdle = resolve));
     this.onClose?.(this);
-    this.fs.closeSync(this.descriptor);
+    this.fs.closeSync(this.#descriptor);
   }
 
-  private prepare(offset: number, length: number | undefined): Bytes {
-    if (this.closing) throw closed('The file');
+  #prepare(offset: number, length: number | undefined): Bytes {
+    if (this.#closing) throw closed('The file');
     return allocate(lengthOfRead(this.size, offset, length));
   }
 
-  private readSome(bytes: Bytes, done: number, position: number): Promise<number> {
+  #readSome(bytes: Bytes, done: number, position: number): Promise<number> {
     return new Promise((resolve, reject) => {
       this.fs.read(
-        this.descriptor,
+        this.#descriptor,
         bytes,
         done,
         Math.min(LONGEST_READ, bytes.length - done),

@@ -14,24 +14,24 @@ const SLICE_MS = 2;
  * memory, and only for a slice of each turn of the event loop. The loop is the process's, so this state is too.
  */
 class ReadShortcut {
-  private sliceEnd: number | undefined;
-  private detours = 0;
-  private startedAt = 0;
+  #sliceEnd: number | undefined;
+  #detours = 0;
+  #startedAt = 0;
 
   admits(length: number): boolean {
-    if (length > LARGEST_READ || this.detours-- > 0) return false;
-    this.detours = 0;
-    this.startedAt = performance.now();
-    if (this.sliceEnd !== undefined) return this.startedAt < this.sliceEnd;
-    this.sliceEnd = this.startedAt + SLICE_MS;
-    void runtime.nextTurn().then(() => (this.sliceEnd = undefined));
+    if (length > LARGEST_READ || this.#detours-- > 0) return false;
+    this.#detours = 0;
+    this.#startedAt = performance.now();
+    if (this.#sliceEnd !== undefined) return this.#startedAt < this.#sliceEnd;
+    this.#sliceEnd = this.#startedAt + SLICE_MS;
+    void runtime.nextTurn().then(() => (this.#sliceEnd = undefined));
     return true;
   }
 
   /** Runs the read that was just admitted. */
   time<T>(read: () => T): T {
     const result = read();
-    if (performance.now() - this.startedAt > SLOW_MS) this.detours = READS_AFTER_SLOW;
+    if (performance.now() - this.#startedAt > SLOW_MS) this.#detours = READS_AFTER_SLOW;
     return result;
   }
 }

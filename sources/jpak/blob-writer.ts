@@ -52,8 +52,8 @@ interface PendingBlob {
 export class BlobWriter {
   readonly blobs = new Map<PackItem, WrittenBlob>();
   readonly counts = { duplicates: 0, reused: 0 };
-  private readonly activeChains = new Map<string, ActiveChain>();
-  private readonly chainsBySpecs = new Map<readonly FilterSpec[] | undefined, ActiveChain>();
+  readonly #activeChains = new Map<string, ActiveChain>();
+  readonly #chainsBySpecs = new Map<readonly FilterSpec[] | undefined, ActiveChain>();
 
   constructor(
     private readonly job: WriteJob,
@@ -63,7 +63,7 @@ export class BlobWriter {
   ) {}
 
   get chains(): Chain[] {
-    return [...this.activeChains.values()].map(({ filters, checksummed }) => ({ filters, checksummed }));
+    return [...this.#activeChains.values()].map(({ filters, checksummed }) => ({ filters, checksummed }));
   }
 
   async writeAll(files: readonly PackItem[]): Promise<void> {
@@ -72,7 +72,7 @@ export class BlobWriter {
     const writeOldest = async (): Promise<void> => {
       const { item, blob } = window.shift()!;
       windowBytes -= item.size;
-      await this.writeSmall(item, await blob);
+      await this.#writeSmall(item, await blob);
     };
 
     let turnAt = 0;
@@ -82,45 +82,45 @@ export class BlobWriter {
         turnAt = performance.now() + TURN_EVERY_MS;
       }
       this.job.signal?.throwIfAborted();
-      const chain = this.chainsBySpecs.get(item.filters) ?? (await this.activate(item.filters));
+      const chain = this.#chainsBySpecs.get(item.filters) ?? (await this.#activate(item.filters));
       if (item.size > LARGEST_IN_MEMORY) {
         while (window.length > 0) await writeOldest();
-        await this.writeLarge(item, chain);
+        await this.#writeLarge(item, chain);
         continue;
       }
       while (window.length >= WINDOW.files || windowBytes + item.size > WINDOW.bytes) await writeOldest();
-      window.push({ item, blob: unhandled(this.prepare(item, chain)) });
+      window.push({ item, blob: unhandled(this.#prepare(item, chain)) });
       windowBytes += item.size;
     }
     while (window.length > 0) await writeOldest();
   }
 
   /** With a secret, every chain encrypts: AES goes last unless the chain has it already. */
-  private async activate(specs: readonly FilterSpec[] | undefined): Promise<ActiveChain> {
+  async #activate(specs: readonly FilterSpec[] | undefined): Promise<ActiveChain> {
     const { plugins } = this.job;
     const filters = [...(specs ?? [plugins.resolveFilter({ type: deflateType.id })])];
     if (this.keys && !filters.some(({ type }) => type === AES_ID)) filters.push({ type: AES_ID });
     const checksummed = filters.length === 0 || plugins.filter(filters.at(-1)!.type) !== aesType;
     const key = JSON.stringify({ filters, checksummed });
-    if (!this.activeChains.has(key)) {
+    if (!this.#activeChains.has(key)) {
       const instances = await Promise.all(filters.map((spec) => plugins.createFilter(spec, this.keys)));
-      const position = this.activeChains.size;
-      this.activeChains.set(key, { filters, checksummed, key, position, instances, blobs: new Map() });
+      const position = this.#activeChains.size;
+      this.#activeChains.set(key, { filters, checksummed, key, position, instances, blobs: new Map() });
     }
-    this.chainsBySpecs.set(specs, this.activeChains.get(key)!);
-    return this.activeChains.get(key)!;
+    this.#chainsBySpecs.set(specs, this.#activeChains.get(key)!);
+    return this.#activeChains.get(key)!;
   }
 
-  private async prepare(item: PackItem, chain: ActiveChain): Promise<PendingBlob> {
+  async #prepare(item: PackItem, chain: ActiveChain): Promise<PendingBlob> {
     const bytes = await withStream(item.open(), (stream) => readSoon(stream, 0, item.size, this.job));
     const hash = await digest.sha256(bytes);
     let blob = chain.blobs.get(hash);
     if (!blob)
-      chain.blobs.set(hash, (blob = { chain, hash, encoding: unhandled(this.encode(bytes, chain, hash)) }));
+      chain.blobs.set(hash, (blob = { chain, hash, encoding: unhandled(this.#encode(bytes, chain, hash)) }));
     return blob;
   }
 
-  private async encode(
+  async #encode(
     bytes: Bytes,
     chain: ActiveChain,
     hash: string,
@@ -132,13 +132,13 @@ export class BlobWriter {
     const keep = chain.instances.every((filter) => filter instanceof BlockFilter)
       ? (chunk: Uint8Array) => chunk
       : copy;
-    const { output, record } = this.createBlob(async (chunk) => void chunks.push(keep(chunk)), chain, hash);
+    const { output, record } = this.#createBlob(async (chunk) => void chunks.push(keep(chunk)), chain, hash);
     await withOutput(output, () => output.write(bytes));
     return { record, chunks, reused: false };
   }
 
-  private async writeSmall(item: PackItem, blob: PendingBlob): Promise<void> {
-    await this.place(item, blob, async () => {
+  async #writeSmall(item: PackItem, blob: PendingBlob): Promise<void> {
+    await this.#place(item, blob, async () => {
       const { record, chunks, reused } = await blob.encoding!;
       blob.encoding = undefined;
       blob.reused = reused;
@@ -148,7 +148,7 @@ export class BlobWriter {
     this.job.advance(item, item.size);
   }
 
-  private async writeLarge(item: PackItem, chain: ActiveChain): Promise<void> {
+  async #writeLarge(item: PackItem, chain: ActiveChain): Promise<void> {
     const { job, sink } = this;
     // Each of the two passes counts for half.
     let reported = 0;
@@ -160,14 +160,14 @@ export class BlobWriter {
     const blob = chain.blobs.get(hash) ?? { chain, hash };
     chain.blobs.set(hash, blob);
 
-    await this.place(item, blob, async () => {
+    await this.#place(item, blob, async () => {
       const kept = await this.previous?.take(chain.key, hash, false);
       blob.reused = kept !== undefined;
       if (kept) {
         for await (const chunk of chunksOf(kept.stored as VirtualStream, job)) await sink.write(chunk);
         return kept.record;
       }
-      const { output, record } = this.createBlob((chunk) => sink.write(chunk), chain, hash);
+      const { output, record } = this.#createBlob((chunk) => sink.write(chunk), chain, hash);
       const again = await withOutput(output, () =>
         hashStream(item.open(), job, (chunk) =>
           output.write(chunk).then(() => advance(Math.floor(chunk.length / 2))),
@@ -181,7 +181,7 @@ export class BlobWriter {
   }
 
   /** Gives the item its blob, which `write` puts into the archive unless an equal file has done so. */
-  private async place(item: PackItem, blob: PendingBlob, write: () => Promise<BlobRecord>): Promise<void> {
+  async #place(item: PackItem, blob: PendingBlob, write: () => Promise<BlobRecord>): Promise<void> {
     if (blob.written) this.counts.duplicates++;
     const offset = this.sink.position;
     blob.written ??= { offset, record: await write(), chain: blob.chain.position, hash: blob.hash };
@@ -193,7 +193,7 @@ export class BlobWriter {
    * Under a secret the binding is random, so that no other build's tags fit. Otherwise the output must be repeatable,
    * so it comes from the content. Deflate ignores it, and zeros then keep it out of the index.
    */
-  private createBlob(
+  #createBlob(
     sink: (chunk: Uint8Array) => Promise<void>,
     chain: ActiveChain,
     hash: string,

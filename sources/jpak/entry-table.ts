@@ -20,12 +20,12 @@ export class EntryTable {
   /** What went into each filter and came out of the last. For a folder, the first is its number of children. */
   readonly sizes: Column[];
   private readonly names: Uint8Array;
-  private readonly nameEnds: Column;
-  private readonly checksums: Column;
-  private readonly bindings: Column;
+  readonly #nameEnds: Column;
+  readonly #checksums: Column;
+  readonly #bindings: Column;
   /** By folder: its names outside ASCII, under this runtime's folding. Made when a look-up there first misses. */
-  private readonly otherNames = new Map<number, ReadonlyMap<string, number[]>>();
-  private isTree = false;
+  readonly #otherNames = new Map<number, ReadonlyMap<string, number[]>>();
+  #isTree = false;
 
   constructor(
     readonly count: number,
@@ -35,9 +35,9 @@ export class EntryTable {
     this.names = sections.get('name')?.[0] ?? new Uint8Array();
     this.kinds = column('kind');
     this.starts = column('strt');
-    this.nameEnds = column('nend');
-    this.checksums = column('csum');
-    this.bindings = column('bind');
+    this.#nameEnds = column('nend');
+    this.#checksums = column('csum');
+    this.#bindings = column('bind');
     this.sizes = (sections.get('size') ?? [undefined]).map((planes) => new Column(planes, count));
     if (count > this.names.length + 1 || this.kinds.get(0) !== FOLDER)
       throw corrupt('The index has no proper root');
@@ -51,8 +51,8 @@ export class EntryTable {
       if (this.kinds.get(entry) !== FOLDER) return -1;
       const slash = key.indexOf('/', from);
       const to = slash < 0 ? key.length : slash;
-      const end = this.endOf(entry);
-      entry = this.bisect(this.starts.get(entry), end, key, from, to, true);
+      const end = this.#endOf(entry);
+      entry = this.#bisect(this.starts.get(entry), end, key, from, to, true);
       if (entry < 0) return -1;
       from = to + 1;
     }
@@ -62,50 +62,50 @@ export class EntryTable {
   /** The folder's children whose names equal `name` but for case and normalisation. */
   spellings(folder: number, name: string): number[] {
     const key = fold(name);
-    const matches = [...(this.otherNamesIn(folder).get(key) ?? [])];
+    const matches = [...(this.#otherNamesIn(folder).get(key) ?? [])];
     if (!isAscii(key)) return matches;
     const first = this.starts.get(folder);
-    const end = this.endOf(folder);
-    let entry = this.bisect(first, end, key, 0, key.length, false);
+    const end = this.#endOf(folder);
+    let entry = this.#bisect(first, end, key, 0, key.length, false);
     if (entry < 0) return matches;
-    while (entry > first && this.compare(entry - 1, key, 0, key.length, false) === 0) entry--;
-    while (entry < end && this.compare(entry, key, 0, key.length, false) === 0) matches.push(entry++);
+    while (entry > first && this.#compare(entry - 1, key, 0, key.length, false) === 0) entry--;
+    while (entry < end && this.#compare(entry, key, 0, key.length, false) === 0) matches.push(entry++);
     return matches;
   }
 
   children(folder: number): number[] {
-    if (!this.isTree) this.assertTree();
+    if (!this.#isTree) this.#assertTree();
     const first = this.starts.get(folder);
-    return Array.from({ length: this.endOf(folder) - first }, (_, step) => first + step);
+    return Array.from({ length: this.#endOf(folder) - first }, (_, step) => first + step);
   }
 
   name(entry: number): string {
-    return decodeText(this.nameBytes(entry));
+    return decodeText(this.#nameBytes(entry));
   }
 
   record(entry: number, chain: Chain): BlobRecord {
     const sizes: number[] = [];
     for (let stage = 0; stage <= chain.filters.length; stage++)
       sizes.push(this.sizes[stage]?.get(entry) ?? 0);
-    const checksum = chain.checksummed ? this.checksums.get(entry) : undefined;
-    return { sizes, checksum, binding: this.bindings.bytes(entry, BINDING_SIZE) };
+    const checksum = chain.checksummed ? this.#checksums.get(entry) : undefined;
+    return { sizes, checksum, binding: this.#bindings.bytes(entry, BINDING_SIZE) };
   }
 
-  private nameBytes(entry: number): Uint8Array {
-    return this.names.subarray(this.nameEnds.get(entry - 1), this.nameEnds.get(entry));
+  #nameBytes(entry: number): Uint8Array {
+    return this.names.subarray(this.#nameEnds.get(entry - 1), this.#nameEnds.get(entry));
   }
 
-  private endOf(folder: number): number {
+  #endOf(folder: number): number {
     const first = this.starts.get(folder);
     const end = first + this.sizes[0].get(folder);
     if (first <= folder || end > this.count) throw corrupt('A folder of the index lies outside it');
     return end;
   }
 
-  private bisect(first: number, end: number, key: string, from: number, to: number, exact: boolean): number {
+  #bisect(first: number, end: number, key: string, from: number, to: number, exact: boolean): number {
     for (let low = first, high = end; low < high;) {
       const middle = (low + high) >>> 1;
-      const order = this.compare(middle, key, from, to, exact);
+      const order = this.#compare(middle, key, from, to, exact);
       if (order === 0) return middle;
       if (order < 0) low = middle + 1;
       else high = middle;
@@ -114,10 +114,10 @@ export class EntryTable {
   }
 
   /** The stored order, on a part of `key` so that no string is made. With `exact`, the raw bytes break a tie. */
-  private compare(entry: number, key: string, from: number, to: number, exact: boolean): number {
+  #compare(entry: number, key: string, from: number, to: number, exact: boolean): number {
     const { names } = this;
-    const start = this.nameEnds.get(entry - 1);
-    const length = this.nameEnds.get(entry) - start;
+    const start = this.#nameEnds.get(entry - 1);
+    const length = this.#nameEnds.get(entry) - start;
     const shared = Math.min(length, to - from);
     let tie = 0;
     for (let step = 0; step < shared; step++) {
@@ -131,33 +131,33 @@ export class EntryTable {
     return length - (to - from) || (exact ? tie : 0);
   }
 
-  private otherNamesIn(folder: number): ReadonlyMap<string, number[]> {
-    let others = this.otherNames.get(folder);
+  #otherNamesIn(folder: number): ReadonlyMap<string, number[]> {
+    let others = this.#otherNames.get(folder);
     if (others) return others;
     const byKey = new Map<string, number[]>();
-    for (let entry = this.starts.get(folder), end = this.endOf(folder); entry < end; entry++) {
-      if (this.isAsciiName(entry)) continue;
+    for (let entry = this.starts.get(folder), end = this.#endOf(folder); entry < end; entry++) {
+      if (this.#isAsciiName(entry)) continue;
       const key = fold(this.name(entry));
       byKey.set(key, [...(byKey.get(key) ?? []), entry]);
     }
-    this.otherNames.set(folder, (others = byKey.size > 0 ? byKey : NO_NAMES));
+    this.#otherNames.set(folder, (others = byKey.size > 0 ? byKey : NO_NAMES));
     return others;
   }
 
-  private isAsciiName(entry: number): boolean {
-    const end = Math.min(this.names.length, this.nameEnds.get(entry));
-    for (let at = this.nameEnds.get(entry - 1); at < end; at++) if (this.names[at] > 127) return false;
+  #isAsciiName(entry: number): boolean {
+    const end = Math.min(this.names.length, this.#nameEnds.get(entry));
+    for (let at = this.#nameEnds.get(entry - 1); at < end; at++) if (this.names[at] > 127) return false;
     return true;
   }
 
   /** Folders that shared children would make a walk take exponential time. Only listing needs this, so it waits. */
-  private assertTree(): void {
+  #assertTree(): void {
     let next = 1;
     for (let entry = 0; entry < this.count; entry++) {
       if (this.kinds.get(entry) !== FOLDER) continue;
       if (this.starts.get(entry) !== next) throw corrupt('The folders of the index are not a tree');
-      next = this.endOf(entry);
+      next = this.#endOf(entry);
     }
-    this.isTree = true;
+    this.#isTree = true;
   }
 }

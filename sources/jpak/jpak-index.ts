@@ -77,10 +77,10 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
   readonly patches: string | undefined;
   readonly table: EntryTable;
   readonly chains: Chain[];
-  private readonly head: ReturnType<typeof INDEX_HEAD.read>;
+  readonly #head: ReturnType<typeof INDEX_HEAD.read>;
   /** For each chain its filters, or why they cannot be made. That fails only the files that use it. */
   private filters: PromiseSettledResult<Filter[]>[] = [];
-  private hashes: VirtualStream | undefined;
+  #hashes: VirtualStream | undefined;
 
   private constructor(
     private readonly archive: VirtualStream,
@@ -88,12 +88,12 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
     private readonly limits: Limits,
   ) {
     const sections = splitSections(container.index);
-    this.head = INDEX_HEAD.read(sections.get('head')?.[0] ?? new Uint8Array());
-    enforceLimit(limits, 'entries', this.head.entries - 1);
-    this.table = new EntryTable(this.head.entries, sections);
+    this.#head = INDEX_HEAD.read(sections.get('head')?.[0] ?? new Uint8Array());
+    enforceLimit(limits, 'entries', this.#head.entries - 1);
+    this.table = new EntryTable(this.#head.entries, sections);
     this.chains = parseChains(sections.get('chns')?.[0]);
     this.encrypted = container.keys !== undefined;
-    this.contentId = toHex(this.head.contentId);
+    this.contentId = toHex(this.#head.contentId);
     const base = sections.get('base')?.[0];
     this.patches = base && toHex(base);
   }
@@ -121,11 +121,11 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
 
   listFolder(folder: JpakEntry): JpakEntry[] {
     enforceLimit(this.limits, 'folderDepth', partsOf(folder.path).length);
-    return this.table.children(folder.number).map((number) => this.child(folder, number));
+    return this.table.children(folder.number).map((number) => this.#child(folder, number));
   }
 
   spellingsOf(folder: JpakEntry, name: string): JpakEntry[] {
-    return this.table.spellings(folder.number, name).map((number) => this.child(folder, number));
+    return this.table.spellings(folder.number, name).map((number) => this.#child(folder, number));
   }
 
   entry(path: string, number: number): JpakEntry {
@@ -136,7 +136,7 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
     enforceLimit(this.limits, 'fileSize', file.size);
     const record = this.recordOf(file);
     return openBlob(
-      this.slice(this.table.starts.get(file.number), storedLength(record)),
+      this.#slice(this.table.starts.get(file.number), storedLength(record)),
       this.filtersOf(file),
       record,
     );
@@ -173,15 +173,15 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
   }
 
   async hashOf(file: JpakEntry, options?: ReadOptions): Promise<string> {
-    this.hashes ??= this.openHashes();
-    return toHex(await this.hashes.read(file.number * HASH_SIZE, HASH_SIZE, options));
+    this.#hashes ??= this.openHashes();
+    return toHex(await this.#hashes.read(file.number * HASH_SIZE, HASH_SIZE, options));
   }
 
   /** The SHA-256 of every entry, in their order. */
   openHashes(): VirtualStream {
-    const { hashesOffset, hashesStoredSize, hashesChecksum, hashesBinding } = this.head;
+    const { hashesOffset, hashesStoredSize, hashesChecksum, hashesBinding } = this.#head;
     const size = this.table.count * HASH_SIZE;
-    const stored = this.slice(hashesOffset, hashesStoredSize);
+    const stored = this.#slice(hashesOffset, hashesStoredSize);
     const record = this.encrypted
       ? { sizes: [size, hashesStoredSize], checksum: undefined, binding: hashesBinding }
       : { sizes: [size], checksum: hashesChecksum, binding: hashesBinding };
@@ -206,7 +206,7 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
     }
   }
 
-  private child(folder: JpakEntry, number: number): JpakEntry {
+  #child(folder: JpakEntry, number: number): JpakEntry {
     const name = this.table.name(number);
     if (!isReachableName(name)) throw corrupt('The index holds a name that no path can reach');
     const path = joinPath(folder.path, name);
@@ -214,7 +214,7 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
     return this.entry(path, number);
   }
 
-  private slice(offset: number, length: number): VirtualStream {
+  #slice(offset: number, length: number): VirtualStream {
     if (offset + length > this.container.trailer.indexOffset)
       throw corrupt('Its bytes lie outside the archive');
     return new SliceStream(this.archive, offset, length);

@@ -18,7 +18,7 @@ export interface ReusableBlob {
 /** The archive that an update replaces, as a stock of blobs. */
 export class PreviousArchive {
   /** By chain and content hash, an entry that has them. */
-  private readonly entries = new Map<string, Map<string, number>>();
+  readonly #entries = new Map<string, Map<string, number>>();
 
   private constructor(
     private readonly index: JpakIndex,
@@ -30,7 +30,7 @@ export class PreviousArchive {
       const hash = hashes.subarray(number * HASH_SIZE, (number + 1) * HASH_SIZE);
       byChain[index.table.kinds.get(number) - FIRST_CHAIN]?.set(toHex(hash), number);
     }
-    index.chains.forEach((chain, position) => this.entries.set(JSON.stringify(chain), byChain[position]));
+    index.chains.forEach((chain, position) => this.#entries.set(JSON.stringify(chain), byChain[position]));
   }
 
   /** `undefined` if nothing of it can be kept. A secret that does not open it is an error: it may be a typing slip. */
@@ -62,7 +62,7 @@ export class PreviousArchive {
 
   /** The blob with this chain and content, once it has passed its checks. Small ones come in memory. */
   async take(chainKey: string, hash: string, inMemory: boolean): Promise<ReusableBlob | undefined> {
-    const number = this.entries.get(chainKey)?.get(hash);
+    const number = this.#entries.get(chainKey)?.get(hash);
     if (number === undefined) return undefined;
     try {
       const file = this.index.entry('', number);

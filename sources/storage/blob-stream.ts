@@ -12,7 +12,7 @@ import {
 /** A stream on a `Blob` or a `File`. Only what is preloaded can be read synchronously. */
 export class BlobStream implements VirtualStream {
   readonly size: number;
-  private preloaded: { offset: number; bytes: Bytes }[] = [];
+  #preloaded: { offset: number; bytes: Bytes }[] = [];
 
   constructor(private readonly blob: Blob) {
     this.size = blob.size;
@@ -33,7 +33,7 @@ export class BlobStream implements VirtualStream {
 
   readSync(offset = 0, length?: number): Bytes {
     const count = lengthOfRead(this.size, offset, length);
-    const piece = this.pieceWith({ offset, length: count });
+    const piece = this.#pieceWith({ offset, length: count });
     if (count > 0 && !piece) throw notSync();
     return piece ? piece.slice() : new Uint8Array();
   }
@@ -43,7 +43,7 @@ export class BlobStream implements VirtualStream {
     for (const range of [...ranges].sort((a, b) => a.offset - b.offset)) {
       const last = runs.at(-1);
       const length = lengthOfRead(this.size, range.offset, range.length);
-      if (this.pieceWith({ offset: range.offset, length })) continue;
+      if (this.#pieceWith({ offset: range.offset, length })) continue;
       if (!last || range.offset > last.offset + last.length) runs.push({ offset: range.offset, length });
       else last.length = Math.max(last.length, range.offset + length - last.offset);
     }
@@ -51,17 +51,17 @@ export class BlobStream implements VirtualStream {
     let loaded = 0;
     for (const { offset, length } of runs) {
       const bytes = await this.read(offset, length, options);
-      this.preloaded.push({ offset, bytes });
+      this.#preloaded.push({ offset, bytes });
       options.onProgress?.({ loaded: (loaded += length), total });
     }
   }
 
   async close(): Promise<void> {
-    this.preloaded = [];
+    this.#preloaded = [];
   }
 
-  private pieceWith({ offset, length }: ByteRange): Bytes | undefined {
-    const piece = this.preloaded.find(
+  #pieceWith({ offset, length }: ByteRange): Bytes | undefined {
+    const piece = this.#preloaded.find(
       (one) => one.offset <= offset && offset + length <= one.offset + one.bytes.length,
     );
     return piece?.bytes.subarray(offset - piece.offset, offset - piece.offset + length);

@@ -35,7 +35,7 @@ export class NotAnArchive extends Error {
 
 /** One build of an archive. Its host stays open until both the source and the last entry stream let go of it. */
 export class OpenArchive {
-  private users = 1;
+  #users = 1;
 
   private constructor(
     readonly host: HostStream,
@@ -80,12 +80,12 @@ export class OpenArchive {
   }
 
   get hasOpenStreams(): boolean {
-    return this.users > 1;
+    return this.#users > 1;
   }
 
   open(file: Found): VirtualStream {
     const stream = new EntryStream(this, this.index.open(file));
-    this.users++;
+    this.#users++;
     return stream;
   }
 
@@ -94,7 +94,7 @@ export class OpenArchive {
     const stream = this.index.open(file);
     const range = this.host.expect && this.index.rangeOf(file);
     const release = range && this.host.expect!(range);
-    this.users++;
+    this.#users++;
     try {
       return await stream.read(0, stream.size, options);
     } catch (error) {
@@ -102,7 +102,7 @@ export class OpenArchive {
     } finally {
       release?.();
       closeQuietly(stream);
-      if (this.users > 1) this.users--;
+      if (this.#users > 1) this.#users--;
       else await this.letGo();
     }
   }
@@ -116,7 +116,7 @@ export class OpenArchive {
   }
 
   async letGo(): Promise<void> {
-    if (--this.users > 0) return;
+    if (--this.#users > 0) return;
     this.onClosed(this);
     await this.host.close();
   }
@@ -134,7 +134,7 @@ export class OpenArchive {
 
 class EntryStream implements VirtualStream {
   readonly size: number;
-  private closing: Promise<void> | undefined;
+  #closing: Promise<void> | undefined;
 
   constructor(
     private readonly archive: OpenArchive,
@@ -158,10 +158,10 @@ class EntryStream implements VirtualStream {
   }
 
   close(): Promise<void> {
-    return (this.closing ??= this.end());
+    return (this.#closing ??= this.#end());
   }
 
-  private async end(): Promise<void> {
+  async #end(): Promise<void> {
     const closing = this.stream.close();
     await this.archive.letGo();
     await closing;

@@ -35,7 +35,7 @@ function pathInside(name: string): string | undefined {
 export class TableIndex implements ArchiveIndex<TableEntry> {
   readonly encrypted: boolean;
   readonly listable: boolean;
-  private readonly names = new NameTree((path) => new TableEntry(this, path, { path, type: 'directory' }));
+  readonly #names = new NameTree((path) => new TableEntry(this, path, { path, type: 'directory' }));
   readonly leftOut: string[] = [];
 
   constructor(
@@ -48,18 +48,18 @@ export class TableIndex implements ArchiveIndex<TableEntry> {
     let count = 0;
     for (const entry of table.entries) {
       enforceLimit(limits, 'entries', ++count);
-      this.add(entry);
+      this.#add(entry);
     }
     for (const problem of table.problems ?? []) this.leftOut.push(problem);
   }
 
   lookUp(path: string): TableEntry | undefined {
     const entry = path === '' ? undefined : this.table.find?.(path);
-    return entry ? new TableEntry(this, path, entry) : this.names.get(path);
+    return entry ? new TableEntry(this, path, entry) : this.#names.get(path);
   }
 
   listFolder(folder: Found): TableEntry[] {
-    if (this.listable) return this.names.list(folder.path);
+    if (this.listable) return this.#names.list(folder.path);
     throw new VfsError(
       'ERR_VFS_UNSUPPORTED',
       'The archive stores no names, so it cannot be listed. Its files can be read by name only.',
@@ -67,7 +67,7 @@ export class TableIndex implements ArchiveIndex<TableEntry> {
   }
 
   spellingsOf(folder: Found, name: string): readonly TableEntry[] {
-    return this.names.spellings(folder.path, name);
+    return this.#names.spellings(folder.path, name);
   }
 
   open(file: TableEntry): VirtualStream {
@@ -99,23 +99,23 @@ export class TableIndex implements ArchiveIndex<TableEntry> {
     return this.leftOut;
   }
 
-  private add(entry: ArchiveEntry): void {
+  #add(entry: ArchiveEntry): void {
     enforceLimit(this.limits, 'pathLength', entry.path.length);
     const path = pathInside(entry.path);
-    if (path === undefined) return this.leaveOut(entry.path, 'its name would leave the root');
+    if (path === undefined) return this.#leaveOut(entry.path, 'its name would leave the root');
     if (path.length > this.limits.folderDepth)
       enforceLimit(this.limits, 'folderDepth', partsOf(path).length - 1);
     const isFolder = entry.type === 'directory';
-    if (this.names.get(path)?.type === 'directory') {
-      return isFolder ? undefined : this.leaveOut(entry.path, 'a folder has the same name');
+    if (this.#names.get(path)?.type === 'directory') {
+      return isFolder ? undefined : this.#leaveOut(entry.path, 'a folder has the same name');
     }
     let parent = isFolder ? path : folderOf(path);
-    while (!this.names.get(parent)) parent = folderOf(parent);
-    if (this.names.get(parent)!.type === 'file') this.leaveOut(parent, 'a folder has the same name');
-    this.names.set(new TableEntry(this, path, entry));
+    while (!this.#names.get(parent)) parent = folderOf(parent);
+    if (this.#names.get(parent)!.type === 'file') this.#leaveOut(parent, 'a folder has the same name');
+    this.#names.set(new TableEntry(this, path, entry));
   }
 
-  private leaveOut(name: string, reason: string): void {
+  #leaveOut(name: string, reason: string): void {
     this.leftOut.push(`${quote(name)} is not mounted: ${reason}.`);
   }
 }
