@@ -166,6 +166,13 @@ describeInBrowser('the demo', () => {
       );
       await until(async () => (await skyOf(page)).red === 0);
       expect(await skyOf(page)).toEqual({ red: 0, green: 255, blue: 0 });
+      edit('InHouse/Shaders/common.glsl', /^/, '\nnonsense here;\n');
+      await shows(page, 'notice', "Shaders:common.glsl:2: 'nonsense'");
+      expect(await skyOf(page)).toEqual({ red: 0, green: 255, blue: 0 });
+      edit('InHouse/Shaders/common.glsl', '\nnonsense here;\n', '');
+      edit('Base/Config/settings.ini', 'Edited Bay', 'Mended Bay');
+      await shows(page, 'headline', 'Mended Bay');
+      expect(await textOf(page, 'notice')).toBe('');
       edit('Base/Models/gem.mesh.lua', '"ccw"', '"sideways"');
       await shows(page, 'notice', 'Models:gem.mesh.lua:3: "winding"');
 

@@ -33,6 +33,7 @@ export class Content {
   constructor(
     private readonly source: FileSource,
     private readonly onError: (error: unknown) => void,
+    private readonly onReload: () => void,
   ) {
     const paths = ['Scripts:?.lua', 'Scripts:?/init.lua'];
     const scriptLoader = luaLoader({ fengari, paths, instructionLimit: 2_000_000 });
@@ -47,7 +48,8 @@ export class Content {
       this.assets.loadGroup([...models, ...sounds], { onProgress }),
     ]);
     this.files = files.handles;
-    for (const handle of named.handles) this.named.set(handle.path, handle);
+    for (const handle of Object.values(files.handles)) handle.onReload(this.onReload);
+    for (const handle of named.handles) this.keep(handle.path, handle);
     // A file that failed to load gets another try once it changes.
     this.source.watch('', () => this.named.forEach((handle, path) => handle ?? this.named.delete(path)));
   }
@@ -60,11 +62,16 @@ export class Content {
     return this.valueOf(`Sounds:${name}.wav`) as AudioBuffer | undefined;
   }
 
+  private keep(path: string, handle: AssetHandle): void {
+    this.named.set(path, handle);
+    handle.onReload(this.onReload);
+  }
+
   /** A mod may name a model or sound of its own, which is loaded when it is first asked for. */
   private valueOf(path: string): unknown {
     if (!this.named.has(path)) {
       this.named.set(path, undefined);
-      this.assets.load(path).then((handle) => this.named.set(path, handle), this.onError);
+      this.assets.load(path).then((handle) => this.keep(path, handle), this.onError);
     }
     return this.named.get(path)?.value;
   }

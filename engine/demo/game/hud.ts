@@ -2,6 +2,7 @@
 
 const NOTICE_MS = 7000;
 let noticeTimer: ReturnType<typeof setTimeout> | undefined;
+let showsError = false;
 
 /** An element of index.html. */
 export function element<Kind extends HTMLElement = HTMLElement>(id: string): Kind {
@@ -17,9 +18,15 @@ export function show(texts: Record<string, unknown>): void {
 
 /** Shows news or an error for a few seconds. */
 export function notify(news: unknown): void {
+  showsError = news instanceof Error;
   show({ notice: news instanceof Error ? news.message : news });
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => show({ notice: '' }), NOTICE_MS);
+}
+
+/** Takes an error off the screen, and leaves news. */
+export function dismissError(): void {
+  if (showsError) show({ notice: '' });
 }
 
 /** Lets a few words float up from a place on the screen. */

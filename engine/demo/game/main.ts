@@ -5,12 +5,12 @@ import secrets from '../secrets.json' with { type: 'json' };
 import { Content } from './content.js';
 import { Game } from './game.js';
 import { HighScore } from './high-score.js';
-import { element, notify, show } from './hud.js';
+import { dismissError, element, notify, show } from './hud.js';
 import { acceptMods } from './mod-drop.js';
 
 async function start(): Promise<void> {
   const vfs = await loadVfs('configuration.xml', { secrets });
-  const content = new Content(vfs, notify);
+  const content = new Content(vfs, notify, dismissError);
   const highScore = new HighScore(vfs, notify);
   await highScore.load();
 

@@ -1,6 +1,7 @@
 import type { AssetHandle } from 'jade-vfs/engine';
 import { Color, ColorManagement, type IUniform, ShaderMaterial, Texture } from 'three';
 import type { Content } from './content.js';
+import { stagesOf } from './shader-check.js';
 
 // The shaders write the colours of look.ini to the screen as they are.
 ColorManagement.enabled = false;
@@ -32,13 +33,12 @@ export class Materials {
     });
   }
 
-  /** One file holds both stages of a shader, and tells them apart by `#ifdef VERTEX`. */
   create(shader: 'sky' | 'water' | 'solid' | 'spray'): ShaderMaterial {
     const material = new ShaderMaterial({
       uniforms: { ...this.uniforms, glow: { value: 0 }, afloat: { value: 0 } },
     });
     follow(this.files[shader], (code) => {
-      material.setValues({ vertexShader: `#define VERTEX\n${code}`, fragmentShader: code });
+      material.setValues(stagesOf(code));
       material.needsUpdate = true;
     });
     return material;

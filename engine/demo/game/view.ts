@@ -15,6 +15,7 @@ import {
 import type { Content } from './content.js';
 import { Materials } from './materials.js';
 import type { GameEvent, Round, Thing } from './rules.js';
+import { describeFault } from './shader-check.js';
 import { Spray } from './spray.js';
 
 const WAKE_PER_METRE = 7;
@@ -36,8 +37,8 @@ export class View {
     onError: (error: unknown) => void,
   ) {
     this.renderer = new WebGLRenderer({ canvas, antialias: true });
-    this.renderer.debug.onShaderError = (gl, _program, ...stages) =>
-      onError(`A shader does not compile: ${stages.map((stage) => gl.getShaderInfoLog(stage)).join('')}`);
+    this.renderer.debug.onShaderError = (gl, program, ...stages) =>
+      onError(new Error(describeFault(gl, program, stages)));
     this.materials = new Materials(content.files);
     const sky = new Mesh(new SphereGeometry(400, 16, 8), this.materials.create('sky'));
     sky.material.side = BackSide;
