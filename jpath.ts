@@ -23,8 +23,16 @@ export interface JPathFindOptions extends JPathOptions {
   ignoreExtension?: boolean;
 }
 
-const within = (path: string, { specialDirectory }: JPathOptions): string =>
-  specialDirectory ? `${specialDirectory}:${path}` : path;
+function within(path: string, options: JPathOptions): string {
+  // Older code passes these by position, and would otherwise read or write at the root without a word.
+  if (typeof options !== 'object' || options === null) {
+    throw new VfsError(
+      'EINVAL',
+      "JPath takes its options in an object, as in { specialDirectory: 'Textures' }.",
+    );
+  }
+  return options.specialDirectory ? `${options.specialDirectory}:${path}` : path;
+}
 
 /** Jade's older path class on top of a `FileSource`. It keeps no state, so old and new calls see the same files. */
 export class JPath {

@@ -21,6 +21,18 @@ async function textOf(stream) {
 }
 
 describe('JPath', () => {
+  test('options that are given by position are refused, and nothing is written', async () => {
+    const jpath = new JPath(new MemorySource({}));
+    const calls = [
+      () => jpath.findFile('a', 'Textures'),
+      () => jpath.getFile('a', 'Textures'),
+      () => jpath.getFiles('', true),
+      () => jpath.writeFile('a', 'text', 'Scenes'),
+    ];
+    for (const call of calls) expect((await failureOf(call)).message).toContain('{ specialDirectory');
+    expect(jpath.getFiles()).toEqual([]);
+  });
+
   test('fromRoot searches the game, whole, before the engine', async () => {
     const jpath = JPath.fromRoot(tempFolder(GAME));
     expect(jpath.findFile('HERO.png', textures)).toBe('Textures:ui/hero.png');
