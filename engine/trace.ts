@@ -1,4 +1,5 @@
 import type { FileSource } from '../index.js';
+import { assertSource } from './assert-source.js';
 
 /** One read of a file, or of a part of one. */
 export interface TracedRead {
@@ -35,6 +36,7 @@ export class Trace {
   readonly #stop: () => void;
 
   constructor(source: FileSource) {
+    assertSource(source, 'new Trace');
     const origin = performance.now();
     this.#stop = source.onRead(({ path, source: layer, offset, bytes, start, duration }) => {
       this.#reads.push({ path, layer: layer.name, offset, bytes, start: start - origin, duration });

@@ -1,4 +1,5 @@
-import { type FileSource, VfsError } from '../../index.js';
+import type { FileSource } from '../../index.js';
+import { assertSource } from '../assert-source.js';
 import { iniLoader } from '../loaders/ini.js';
 import { jsonLoader } from '../loaders/json.js';
 import { audioLoader, imageLoader } from '../loaders/media.js';
@@ -25,9 +26,7 @@ export class Assets {
   readonly #graph: AssetGraph;
 
   constructor(source: FileSource, options: AssetsOptions = {}) {
-    if (typeof source?.readFile !== 'function') {
-      throw new VfsError('EINVAL', 'Assets come from a FileSource, such as the Vfs of `await loadVfs(…)`.');
-    }
+    assertSource(source, 'new Assets');
     const { loaders = [], hotReload = true, onError = (error) => console.warn(error) } = options;
     const builtIns = [textLoader, jsonLoader, iniLoader, meshLoader, imageLoader, audioLoader];
     this.#graph = new AssetGraph(source, new LoaderSet([...loaders, ...builtIns]), hotReload, onError);

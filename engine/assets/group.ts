@@ -32,8 +32,9 @@ export async function holdGroup(
   paths: GroupPaths,
   { signal, onProgress }: GroupOptions,
 ): Promise<AssetGroup> {
-  if (typeof paths !== 'object' || paths === null) {
-    throw new VfsError('EINVAL', 'A group is a list of paths, or a record of them.');
+  // A Set, a Map or a promise has no values of its own, and would pass for an empty group.
+  if (!/^\[object (Array|Object|Module)\]$/.test(Object.prototype.toString.call(paths))) {
+    throw new VfsError('EINVAL', 'A group is an array of paths, or a plain object of them.');
   }
   signal?.throwIfAborted();
   const list: string[] = Object.values(paths);

@@ -8,11 +8,11 @@ export interface AssetHandle<Value = unknown> extends Disposable {
   readonly path: string;
   /** The last value that loaded. Throws `ERR_VFS_CLOSED` after `release`. */
   readonly value: Value;
-  /** Why the latest reload failed, until one succeeds. */
+  /** Why the latest reload of this asset or of a dependency failed, until one succeeds. */
   readonly error: VfsError | undefined;
   /** Called with each new value, before the old one is disposed. Returns a function that stops it. */
   onReload(listener: (value: Value) => void): () => void;
-  /** Called when a reload fails, in place of the `onError` option. Returns a function that stops it. */
+  /** Called when such a reload fails, in place of the `onError` option. Returns a function that stops it. */
   onError(listener: (error: VfsError) => void): () => void;
   /** The last release disposes the asset. Releasing twice is harmless. */
   release(): void;
@@ -83,7 +83,7 @@ class Handle implements AssetHandle {
   }
 
   get error(): VfsError | undefined {
-    return this.#slot.error;
+    return this.#slot.findError();
   }
 
   onReload(listener: (value: unknown) => void): () => void {

@@ -50,9 +50,10 @@ export class LoaderSet {
     const match = this.longestFirst.find(({ ending }) => key.endsWith(ending));
     if (match) return match.loader;
     const known = [...new Set(this.longestFirst.map(({ ending }) => ending))].sort().join(' ');
+    const needed = key.endsWith('.lua') ? 'luaLoader({ fengari })' : 'one';
     throw new VfsError(
       'ERR_VFS_UNSUPPORTED',
-      `No loader takes ${quoted(path)}. Give one in the "loaders" option. These endings have one: ${known}`,
+      `No loader takes ${quoted(path)}. Give ${needed} in the "loaders" option. These endings have one: ${known}`,
       { path },
     );
   }

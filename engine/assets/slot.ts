@@ -61,14 +61,29 @@ export class Slot {
     return undefined;
   }
 
-  /** Tells the holders why a reload failed. If none of them listens, the error goes to `onError`. */
+  /** The error of this slot, or else of one that its value was made from. */
+  findError(): VfsError | undefined {
+    let found: VfsError | undefined;
+    this.chainTo((slot) => (found = slot.error) !== undefined);
+    return found;
+  }
+
+  /** Tells why a reload failed to all who hold this slot or a dependent. If none of them listens, `onError` does. */
   report(error: VfsError): void {
     if (this.isGone) return;
     const isKnown = error.code === 'ERR_VFS_CYCLE' && error.message === this.error?.message;
     this.error = error;
     if (isKnown) return;
-    const heard = [...this.holders].filter((holder) => holder.failed(error));
+    const heard = this.allHolders().filter((holder) => holder.failed(error));
     if (heard.length === 0) this.graph.onError(error);
+  }
+
+  private allHolders(): Holder[] {
+    const slots = new Set<Slot>([this]);
+    for (const { dependents } of slots) {
+      for (const dependent of dependents) dependent.slots.forEach((slot) => slots.add(slot));
+    }
+    return [...slots].flatMap((slot) => [...slot.holders]);
   }
 
   private show(next: Load): void {

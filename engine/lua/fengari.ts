@@ -39,3 +39,14 @@ export function raise({ lua, lauxlib }: Fengari, thread: LuaThread, message: str
   lua.lua_concat(thread, 2);
   return lua.lua_error(thread) as never;
 }
+
+/** The files whose top level is on the call stack, outermost first. */
+export function runningFiles({ lua }: Fengari, thread: LuaThread): string[] {
+  const files: string[] = [];
+  const frame = new lua.lua_Debug();
+  for (let level = 0; lua.lua_getstack(thread, level, frame); level++) {
+    lua.lua_getinfo(thread, luaString('S'), frame);
+    if (textOf(frame.what) === 'main') files.unshift(textOf(frame.source).replace(/^@/, ''));
+  }
+  return files;
+}

@@ -1,7 +1,16 @@
 import { type Bytes, type FileSource, VfsError, normalizePath } from '../../index.js';
+import { assertSource } from '../assert-source.js';
 import { quoted } from '../asset-error.js';
 import { decodeText } from '../decode-text.js';
-import { type Fengari, type LuaThread, fengariOf, luaString, raise, textOf } from './fengari.js';
+import {
+  type Fengari,
+  type LuaThread,
+  fengariOf,
+  luaString,
+  raise,
+  runningFiles,
+  textOf,
+} from './fengari.js';
 
 /** How `require` finds and reads modules. */
 export interface RequireOptions {
@@ -32,6 +41,7 @@ export class LuaModules {
     private readonly source: FileSource,
     private readonly options: RequireOptions,
   ) {
+    assertSource(source, 'Lua');
     this.fengari = fengariOf(options?.fengari);
     this.templates = options.paths ?? ['?.lua', '?/init.lua'];
     if (!Array.isArray(this.templates) || !this.templates.every((template) => template.includes('?'))) {
@@ -118,9 +128,20 @@ export class LuaModules {
       lua.lua_pushstring(thread, luaString(tried.join('')));
       return 1;
     }
+    this.refuseCycle(thread, path);
     this.compile(thread, path);
     lua.lua_pushstring(thread, luaString(path));
     return 2;
+  }
+
+  /** A file may run inside itself once, as a script that is also a module does. Twice, it would fill the stack. */
+  private refuseCycle(thread: LuaThread, path: string): void {
+    const running = runningFiles(this.fengari, thread);
+    const latest = running.lastIndexOf(path);
+    if (running.indexOf(path) === latest) return;
+    const chain = [...running.slice(latest), path].map(quoted).join(' -> ');
+    const advice = 'Move one "require" into the function that needs it.';
+    raise(this.fengari, thread, `Modules require each other in a cycle: ${chain}. ${advice}`, 2);
   }
 
   private chunkOf(path: string): Uint8Array {

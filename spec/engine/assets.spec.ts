@@ -137,6 +137,18 @@ describe('groups and cancelling', () => {
     expect(recipes.disposed).toEqual(['aa', 'bbb']);
   });
 
+  test('what is no array or record is refused, and not taken for an empty group', async () => {
+    const { assets } = setUp({ 'a.txt': 'a' });
+    for (const paths of [
+      'a.txt',
+      new Set(['a.txt']),
+      new Map([['a', 'a.txt']]),
+      Promise.resolve(['a.txt']),
+    ]) {
+      expect((await failureOf(() => assets.loadGroup(paths))).code).toBe('EINVAL');
+    }
+  });
+
   test('a cancelled group holds nothing, not even what finishes afterwards', async () => {
     const slow = gatedLoader();
     const { assets, recipes } = setUp({ 'a.recipe': 'a', 'b.slow': 'b' }, slow);

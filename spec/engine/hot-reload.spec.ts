@@ -64,6 +64,42 @@ test('a removed dependency is reported to onError, and its dependent stays as it
   await shows(handle, 'back');
 });
 
+test('the failed reload of a dependency is told once to those who hold its dependents', async () => {
+  const files = { 'a.recipe': '+b.recipe +c.recipe', 'b.recipe': '+c.recipe', 'c.recipe': 'c' };
+  const { vfs, errors, assets } = setUp(files);
+  const handle = await assets.load('a.recipe');
+  const heard = [];
+  handle.onError((error) => heard.push(error));
+  await vfs.writeFile('c.recipe', 'broken');
+  await until(() => heard.length + errors.length > 0);
+  expect([heard.map(({ path }) => path), errors, handle.value.text]).toEqual([['c.recipe'], [], 'c c']);
+  expect(handle.error).toBe(heard[0]);
+  await vfs.writeFile('c.recipe', 'C');
+  await shows(handle, 'C C');
+  expect(handle.error).toBeUndefined();
+});
+
+test.each(['before', 'after'])(
+  'a dependency that is mended as it fails is picked up, if watchers hear %s',
+  async (when) => {
+    const mendedTooLate = {
+      endings: ['.late'],
+      async load(file) {
+        const text = await file.text();
+        if (text === 'mended') return { text };
+        const noticed = new Promise((resolve) => vfs.watch('', resolve));
+        await vfs.writeFile(file.path, 'mended');
+        if (when === 'before') await noticed;
+        throw new Error('It was broken when it was read.');
+      },
+    };
+    const { vfs, assets } = setUp({ 'a.recipe': '?b.late', 'b.late': 'broken' }, mendedTooLate);
+    const handle = await assets.load('a.recipe');
+    expect(handle.value.text).toBe('none');
+    await shows(handle, 'mended');
+  },
+);
+
 test('a reload that lacked a file is tried again when the file comes, however deep it lies', async () => {
   const { vfs, assets } = setUp({ 'a.recipe': 'a', 'b.recipe': '+c.recipe' });
   const handle = await assets.load('a.recipe');

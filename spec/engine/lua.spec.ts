@@ -16,6 +16,20 @@ function precompiled(code) {
 }
 
 describe('require', () => {
+  test('a cycle shows its chain, and a script may still require itself once', async () => {
+    const state = stateOf({ 'a.lua': 'require "b"', 'b.lua': '\nrequire "a"' });
+    expect((await failureOf(() => state.require('a'))).message).toMatch(
+      /^b\.lua:2: .* cycle: "a.lua" -> "b.lua" -> "a.lua"\./,
+    );
+    expect(run('if ... then return 1 end return require("main") + 1')).toBe(2);
+  });
+
+  test('a folder in place of a source, and a script without its loader, are explained', async () => {
+    expect((await failureOf(() => new LuaState('scripts', { fengari }))).message).toContain('FileSource');
+    const assets = new Assets(new MemorySource({ 'a.lua': '' }));
+    expect((await failureOf(() => assets.load('a.lua'))).message).toContain('luaLoader({ fengari })');
+  });
+
   test('it finds dotted names and init.lua, and runs a module once', () => {
     const state = stateOf({
       'AI/path.lua': 'runs = (runs or 0) + 1 return { runs = runs, name = ..., file = select(2, ...) }',

@@ -43,3 +43,7 @@ test('its paths lay a pack out in first-use order, and show what was never read'
   expect(Buffer.from(output.bytes).toString('latin1')).toMatch(/from the mod[^]*the shader[^]*never read/);
   expect([trace.paths, unordered]).toEqual([['z.txt', 'gfx/a.glsl'], ['never.txt']]);
 });
+
+test('a source that is not awaited yet is refused', () => {
+  expect(() => new Trace(Promise.resolve(game()))).toThrow('needs a FileSource');
+});
