@@ -1,11 +1,11 @@
 // Decides whether what a cache holds of a URL is still what the server has.
 import { digest } from '#digest';
 import { type Bytes, decodeText, encodeText, equalBytes, toHex } from '../../lib/bytes.js';
-import { messageOf } from '../../lib/errors.js';
+import { VfsError, codeOf, messageOf } from '../../lib/errors.js';
 import { displayUrl } from '../../lib/location.js';
 import type { CacheLedger } from './cache-ledger.js';
 import { CachedFile, SEGMENT_SIZE } from './cached-file.js';
-import { type Answer, HttpClient, Setback } from './http-client.js';
+import { type Answer, type Exchange, HttpClient, Setback } from './http-client.js';
 import {
   HEAD_SIZE,
   RemoteFile,
@@ -27,9 +27,25 @@ interface Stored {
   version: Version;
 }
 
+const isOutOfReach = (error: unknown): boolean => (error as Error)?.cause instanceof Setback;
+
+/** One short try, for a question to which the cache has an answer of its own. */
+function check<T>({ url, options }: HttpClient, range: string, consume: Exchange<T>['consume']): Promise<T> {
+  const timeout = Math.min(options.timeout ?? Infinity, LONGEST_CHECK_MS);
+  const impatient = new HttpClient(url, { ...options, retries: 0, timeout });
+  return impatient.get({ range: () => range, signal: options.signal, consume });
+}
+
+function warn({ url, options }: HttpClient, what: string, cause: unknown): void {
+  options.onWarning?.({ message: `${what}: ${messageOf(cause)}`, path: displayUrl(url), cause });
+}
+
+function failureReporter(client: HttpClient): (error: unknown) => void {
+  return (error) => warn(client, `${displayUrl(client.url)} cannot be cached`, error);
+}
+
 /** One request for the file's last bytes gives its size and validators too. */
 function isCurrent(client: HttpClient, known: Version, end: Bytes): Promise<boolean> {
-  const timeout = Math.min(client.options.timeout ?? Infinity, LONGEST_CHECK_MS);
   const consume = async (answer: Answer): Promise<boolean> => {
     if (answer.status === 416) return false;
     const isPlainRange = answer.status === 206 && !answer.headers.has('Content-Encoding');
@@ -39,22 +55,12 @@ function isCurrent(client: HttpClient, known: Version, end: Bytes): Promise<bool
     return Boolean((known.tag && seen.tag) || (known.modified && seen.modified));
   };
   // The range asks for one byte too many, which only a longer file has.
-  const range = (): string => `${known.size - end.length}-${known.size}`;
-  const { signal } = client.options;
-  return new HttpClient(client.url, { ...client.options, retries: 0, timeout }).get({
-    range,
-    signal,
-    consume,
-  });
+  return check(client, `${known.size - end.length}-${known.size}`, consume);
 }
 
 /** The cached version if it is current or the server is out of reach. Otherwise the server's, in its place. */
-export async function openCached(ledger: CacheLedger, key: string, client: HttpClient): Promise<CachedFile> {
-  const path = displayUrl(client.url);
-  const warn = (what: string, cause: unknown): void =>
-    client.options.onWarning?.({ message: `${what}: ${messageOf(cause)}`, path, cause });
-  const onFailure = (error: unknown): void => warn(`${path} cannot be cached`, error);
-  const hash = (await digest.sha256(encodeText(key))).slice(0, 32);
+async function openVersion(ledger: CacheLedger, hash: string, client: HttpClient): Promise<CachedFile> {
+  const onFailure = failureReporter(client);
   const versionName = `${hash}.version.jcache`;
   const cachedAs = (id: string, file: RemoteFile): CachedFile => {
     ledger.protect(versionName);
@@ -70,8 +76,8 @@ export async function openCached(ledger: CacheLedger, key: string, client: HttpC
     try {
       if (end && (await isCurrent(client, version, end))) return cached;
     } catch (error) {
-      if (!((error as Error)?.cause instanceof Setback)) throw error;
-      warn(`The cached copy of ${path} is used unchecked`, error);
+      if (!isOutOfReach(error)) throw error;
+      warn(client, `The cached copy of ${displayUrl(client.url)} is used unchecked`, error);
       return cached;
     }
   }
@@ -87,4 +93,37 @@ export async function openCached(ledger: CacheLedger, key: string, client: HttpC
   const head = file.head.length <= ledger.maxBytes ? file.head : new Uint8Array();
   for (let at = 0; at < head.length; at += SEGMENT_SIZE) cached.add(at, head.subarray(at, at + SEGMENT_SIZE));
   return cached;
+}
+
+/** A file that the server lacked at the last visit stays missing while the server is out of reach. */
+async function requireServer(client: HttpClient): Promise<void> {
+  try {
+    await check(client, '0-0', async () => {});
+  } catch (cause) {
+    if (!isOutOfReach(cause)) throw cause;
+    warn(client, `${displayUrl(client.url)} is taken to be still missing`, cause);
+    throw new VfsError('ENOENT', 'The server is out of reach, and had no such file at the last visit.', {
+      cause,
+    });
+  }
+}
+
+/**
+ * Opens a URL through a cache. That a file is missing is cached too, so that an offline start has the layers of the
+ * last visit: it neither fails for an optional patch that never was, nor brings back one that was withdrawn.
+ */
+export async function openCached(ledger: CacheLedger, key: string, client: HttpClient): Promise<CachedFile> {
+  const hash = (await digest.sha256(encodeText(key))).slice(0, 32);
+  const marker = `${hash}.missing.jcache`;
+  ledger.protect(marker);
+  if (ledger.has(marker)) await requireServer(client);
+  try {
+    const cached = await openVersion(ledger, hash, client);
+    if (ledger.has(marker)) await ledger.remove([marker]).catch(failureReporter(client));
+    return cached;
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' && !ledger.has(marker))
+      await ledger.write(marker, []).catch(failureReporter(client));
+    throw error;
+  }
 }

@@ -1,4 +1,4 @@
-import { type Bytes, concat } from '../../lib/bytes.js';
+import { type Bytes, concat, decodeText } from '../../lib/bytes.js';
 import { VfsError, codeOf } from '../../lib/errors.js';
 import { displayUrl } from '../../lib/location.js';
 import { type Answer, type HttpClient, Setback } from './http-client.js';
@@ -89,8 +89,13 @@ export class RemoteFile {
       const version = versionOf(answer, size || (await askSize(client)));
       return version.size >= end ? new RemoteFile(client, version, head) : undefined;
     };
-    const file = await client.get({ range: () => `0-${HEAD_SIZE - 1}`, signal, consume });
-    return file ?? ((await client.get({ signal, consume })) as RemoteFile);
+    const file =
+      (await client.get({ range: () => `0-${HEAD_SIZE - 1}`, signal, consume })) ??
+      ((await client.get({ signal, consume })) as RemoteFile);
+    // Vite and hosts of single-page apps send index.html for what they lack. Others label archives text/html.
+    if (/^\s*<(!doctype )?html/i.test(decodeText(file.head.subarray(0, HEAD_SIZE))))
+      throw new VfsError('ENOENT', 'The server answered with a web page: there is no such file.');
+    return file;
   }
 
   /** Hands `receive` the bytes from `start` up to `end`, in order, as they come. */

@@ -47,6 +47,48 @@ describe('the persistent cache', () => {
     expect(warnings).toEqual([expect.stringContaining('used unchecked')]);
   });
 
+  describe('with an optional patch', () => {
+    const expectLayers = (...names) =>
+      visit(async (vfs) => expect(vfs.sources.map(({ name }) => name)).toEqual(names), { open: loadVfs });
+    const deploy = (patch) => (host.files['patch.jpak'] = patch);
+
+    beforeEach(() => {
+      url = host.url('game.xml');
+      host.files['game.xml'] = Buffer.from(`<VFS>
+        <FilesSource Type="Storage" Name="Patch" Path="patch.jpak" Optional="true"/>
+        <FilesSource Type="Storage" Name="Base" Path="game.jpak"/>
+      </VFS>`);
+    });
+
+    test.each([
+      ['404', undefined],
+      ['its index.html', Buffer.from('<!doctype html><title>Game</title>')],
+    ])('a game starts offline if the host answered %s for it', async (_, answer) => {
+      deploy(answer);
+      await expectLayers('Base');
+      await host.close();
+      expect(await expectLayers('Base')).toContainEqual(expect.stringContaining('still missing'));
+    });
+
+    test('one that was withdrawn does not come back offline', async () => {
+      deploy(game.archive);
+      await expectLayers('Patch', 'Base');
+      deploy(undefined);
+      await expectLayers('Base');
+      await host.close();
+      await expectLayers('Base');
+    });
+
+    test('one that is back is used, offline too', async () => {
+      for (const patch of [undefined, game.archive, undefined, game.archive]) {
+        deploy(patch);
+        await expectLayers(...(patch ? ['Patch'] : []), 'Base');
+      }
+      await host.close();
+      await expectLayers('Patch', 'Base');
+    });
+  });
+
   test('a configuration is cached with its archives, and an edit is seen', async () => {
     const xml = (name) =>
       Buffer.from(`<VFS><FilesSource Type="Storage" Name="${name}" Path="game.jpak"/></VFS>`);
