@@ -1,6 +1,7 @@
 import { disk } from '#disk';
 import { VfsError, codeOf, explain, messageOf, quote } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
+import { coreOf } from '../lib/layers/source-core.js';
 import { resolveLimits } from '../lib/limits.js';
 import { isRemote } from '../lib/location.js';
 import { LITTER } from '../lib/paths/litter.js';
@@ -77,6 +78,7 @@ export interface OpenProject {
 class Assembly {
   readonly owned: FileSource[] = [];
   readonly skipped = new Set<string>();
+  private readonly mounted: FileSource[] = [];
 
   constructor(private readonly options: OpenProjectOptions) {}
 
@@ -92,6 +94,7 @@ class Assembly {
     for (const { source, index } of archivesIn(layers)) {
       for (const message of index.leftOut) this.options.onWarning?.({ message, source: source.name });
     }
+    this.warnOfPatchesWithoutBase();
     const tree = new ProjectTree(nodeAt(layers, '')!);
     for (const [index, edit] of edits.entries()) {
       try {
@@ -113,6 +116,21 @@ class Assembly {
     }
     // A Vfs of its own lets one source be an input twice.
     layers.mount(new Vfs()).mount(source, { ...placing, keepOpen: true });
+    this.mounted.push(source);
+  }
+
+  /** An input that records no content id, such as a folder, is taken on trust as a base. */
+  private warnOfPatchesWithoutBase(): void {
+    const cores = this.mounted.map(coreOf);
+    for (const [index, { lineage, label, name }] of cores.entries()) {
+      if (lineage.from === undefined) continue;
+      if (cores.slice(index + 1).some((base) => (base.lineage.to ?? lineage.from) === lineage.from)) continue;
+      const message =
+        `${label} is a patch, but no input after it is the version that it was made for. ` +
+        'A project builds a plain archive, which deletes nothing and is no patch. ' +
+        'List its base after it in "inputs", or pack the patch itself, without a project.';
+      this.options.onWarning?.({ message, source: name });
+    }
   }
 
   private apply(tree: ProjectTree, edit: ProjectEdit): void {

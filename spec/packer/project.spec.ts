@@ -1,6 +1,6 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openProject, openStorage, pack } from '../../index.js';
+import { diff, openProject, openStorage, pack } from '../../index.js';
 import { KEY, contentsOf, failureOf, packed, tempFolder } from '../support/trees.js';
 
 const ART = { 'art/a.txt': 'a', 'art/ui/b.txt': 'b', 'art/ui/b.psd': 'layers', 'more/a.txt': 'other a' };
@@ -125,4 +125,22 @@ test.each([
   ['', 'is empty'],
 ])('the mistake in %j is named', async (project, advice) => {
   expect((await failureOf(() => openProject(projectFile(project)))).message).toContain(advice);
+});
+
+test.each([
+  [['patch.jpak'], 1, ['a.txt']],
+  [['base.jpak', 'patch.jpak'], 1, ['a.txt', 'ui/b.psd', 'ui/b.txt']],
+  [['patch.jpak', 'other.jpak'], 1, ['a.txt']],
+  [['patch.jpak', 'base.jpak'], 0, ['a.txt']],
+  [['patch.jpak', 'art'], 0, ['a.txt']],
+])('a patch warns unless its base comes after it: %j', async (inputs, count, names) => {
+  const file = projectFile({ inputs });
+  const beside = (name) => join(file, '..', name);
+  await pack(beside('art'), beside('base.jpak'));
+  await pack(beside('more'), beside('other.jpak'));
+  await diff(beside('base.jpak'), beside('more'), beside('patch.jpak'));
+  const warnings = [];
+  const archive = await built(file, { onWarning: ({ message }) => warnings.push(message) });
+  expect(warnings).toEqual(Array(count).fill(expect.stringMatching(/patch\.jpak.* is a patch/)));
+  expect(archive.getFiles('', { recurse: true })).toEqual(names);
 });
