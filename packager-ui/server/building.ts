@@ -5,7 +5,7 @@ import {
   type FileSource,
   type PackResult,
   type Secret,
-  StorageSource,
+  type StorageSource,
   VfsError,
   type Warning,
   compare as compareSources,
@@ -15,9 +15,16 @@ import {
   pack,
   verify as verifySource,
 } from '../../index.js';
-import type { Inputs } from './inputs.js';
+import { type Inputs, holdsEncryptedArchive } from './inputs.js';
+import {
+  assertAbsent,
+  assertFaithfulCopy,
+  assertNotEmptied,
+  assertNotRecipe,
+  assertOriginalsKept,
+} from './losses.js';
 import type { BuildSummary, CallRequest, CallResult, Versions } from './protocol.js';
-import { assertAbsent, isInput } from './saving.js';
+import { isInput } from './saving.js';
 import type { Work } from './work.js';
 
 const messagesOf = (warnings: Warning[]): string[] => warnings.map(({ message }) => message);
@@ -40,8 +47,11 @@ function secretOf(
 
 /** A build holds what is on the disk now, and never quietly less than the user saw. */
 async function refreshStrictly(work: Work): Promise<void> {
+  const known = new Set(work.missing);
   await work.refresh();
-  if (work.missing.length > 0) throw new VfsError('ENOENT', `Nothing was built. ${work.missing.join(' ')}`);
+  const { missing, listing } = work;
+  if (missing.some((message) => !known.has(message) || listing.files.length === 0))
+    throw new VfsError('ENOENT', `Nothing was built. ${missing.join(' ')}`);
 }
 
 export async function build(
@@ -51,11 +61,14 @@ export async function build(
 ): Promise<BuildSummary> {
   const { output, format, encrypt } = request;
   work.assertEditable();
+  const target = { output, format, encrypt };
+  assertNotRecipe(work, output);
+  if (!request.replace) assertFaithfulCopy(work, target);
   if (!request.replace && output !== work.target.output) assertAbsent(output);
   const secret = secretOf(request, work.secret);
   await refreshStrictly(work);
+  if (!request.replace) assertNotEmptied(work, output);
 
-  const target = { output, format, encrypt };
   const { filters, rules, order } = work.packable(target);
   const features = listPlugins(job.plugins).formats.find(({ id }) => id === format)?.writer?.features;
   const write = (update: boolean | undefined): Promise<PackResult> =>
@@ -81,6 +94,7 @@ export async function extract(
   { to, paths, replace }: CallRequest<'extract'>,
   job: CommonOptions,
 ): Promise<CallResult<'extract'>> {
+  assertOriginalsKept(work, to, paths);
   try {
     const options = { ...job, paths: paths?.map((path) => `/${path}`), force: replace };
     const { files, size, warnings } = await extractSource(work.open.source, to, options);
@@ -135,7 +149,7 @@ export function compare(
 ): Promise<CallResult<'compare'>> {
   return withVersions(bench, versions, async (older, newer) => {
     const { added, changed, deleted } = await compareSources(older, newer, job);
-    return { added, changed, deleted, encrypted: older instanceof StorageSource && older.info.encrypted };
+    return { added, changed, deleted, encrypted: holdsEncryptedArchive(older) };
   });
 }
 
@@ -152,6 +166,7 @@ export function patch(
       'A patch cannot replace a version that it is made from. Choose another name.',
     );
   }
+  assertNotRecipe(bench.work(), output);
   if (!request.replace) assertAbsent(output);
   const secret = secretOf(request, bench.inputs.secretFor(older));
   const { filters, rules } =

@@ -1,7 +1,12 @@
 import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { HardDiskSource, VfsError, normalizePath } from '../../index.js';
+import { isSameFile } from './losses.js';
+
+/** A drop that was kept beside another project file, which may itself be a temporary one. */
+const isKeptDrop = (path: string): boolean =>
+  /^dropped-\w{6}$/.test(basename(path)) && dirname(path).endsWith('.files');
 
 /** Copies of the files that were dropped on the page. A browser hands over their bytes, but never their paths. */
 export class Drops {
@@ -32,9 +37,9 @@ export class Drops {
 
   /** Where an added path will last: its own place, or for a drop a copy in `home`. */
   keep(path: string, home: string): string {
-    if (!this.#folders.has(path)) return path;
+    if (!this.#folders.has(path) && !isKeptDrop(path)) return path;
     const copy = join(home, basename(path));
-    cpSync(path, copy, { recursive: true, force: false });
+    if (!isSameFile(path, copy)) cpSync(path, copy, { recursive: true, force: false });
     return copy;
   }
 

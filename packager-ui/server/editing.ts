@@ -1,7 +1,7 @@
 // Turns what the user does to files into steps of the project.
 import { readdirSync, statSync } from 'node:fs';
 import { basename, posix } from 'node:path';
-import { type ProjectEdit, VfsError, pathKey } from '../../index.js';
+import { Glob, type ProjectEdit, VfsError, pathKey } from '../../index.js';
 import { coveredBy, rulesAfterMoves, rulesWithout } from './chains.js';
 import type { CallRequest } from './protocol.js';
 import type { Work } from './work.js';
@@ -33,6 +33,16 @@ function assertFree(work: Work, path: string, own?: string): void {
   if (rival) throw new VfsError('EEXIST', `“${rival.name}” is in this folder already. Choose another name.`);
 }
 
+/** What takes a name that is left out would vanish from the page without a word. */
+function assertNotLeftOut({ project }: Work, targets: string[]): void {
+  const excluded = new Glob(project.exclude ?? []);
+  if (targets.length === 0 || !targets.every((path) => excluded.matches(path))) return;
+  throw new VfsError(
+    'EINVAL',
+    `${describe(targets)} would be left out. Change “Leave out” under Filters first.`,
+  );
+}
+
 function assertNothingReplaced(work: Work, targets: string[]): void {
   const seen = new Set<string>();
   const taken = targets.filter((path) => {
@@ -51,6 +61,7 @@ export async function add(
   const spills = (path: string): boolean => statSync(path).isDirectory() && contentsOnly === true;
   const names = paths.flatMap((path) => (spills(path) ? readdirSync(path) : [basename(path)]));
   const targets = names.map((name) => inFolder(into, name));
+  assertNotLeftOut(work, targets);
   if (!replace) assertNothingReplaced(work, targets);
   const edits = paths.map((path) => ({
     add: path,
@@ -60,6 +71,10 @@ export async function add(
 }
 
 function moveTo(work: Work, label: string, moves: { move: string; to: string }[]): Promise<void> {
+  assertNotLeftOut(
+    work,
+    moves.map(({ to }) => to),
+  );
   return work.change(label, {
     edits: appended(work, moves),
     rules: rulesAfterMoves(work.project.rules ?? [], moves),
@@ -94,6 +109,7 @@ export function remove(work: Work, { paths }: CallRequest<'remove'>): Promise<vo
 export function makeFolder(work: Work, { into, name }: CallRequest<'makeFolder'>): Promise<void> {
   const folder = inFolder(into, checkedName(name));
   assertFree(work, folder);
+  assertNotLeftOut(work, [folder]);
   return work.change(`Made the folder ${describe([folder])}`, { edits: appended(work, [{ folder }]) });
 }
 

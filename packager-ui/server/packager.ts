@@ -9,8 +9,9 @@ import { findDuplicates } from './duplicates.js';
 import * as editing from './editing.js';
 import { Inputs, type Settings } from './inputs.js';
 import { layersOf, reportLayers } from './layers.js';
+import { assertAbsent } from './losses.js';
 import type { CallName, CallRequest, CallResult, Setup, View } from './protocol.js';
-import { assertAbsent, writeProject } from './saving.js';
+import { writeProject } from './saving.js';
 import { Work } from './work.js';
 
 interface Secrets {
@@ -144,8 +145,9 @@ export class Packager {
     work.assertEditable();
     const path = typedPath(request.path).replace(/(\.json)?$/i, (extension) => extension || '.json');
     if (!request.replace && path !== work.projectFile) assertAbsent(path);
+    if (!request.replace && path === work.projectFile) work.assertSavingLosesNothing();
     await writeProject(work, path, this.drops);
-    work.projectFile = path;
+    work.keepIn(path);
     work.markSaved();
   }
 }

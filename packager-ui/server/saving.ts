@@ -1,22 +1,15 @@
-import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, relative, sep } from 'node:path';
 import { HardDiskSource, type Project, VfsError } from '../../index.js';
 import type { Drops } from './drops.js';
+import { isSameFile } from './losses.js';
 import type { Work } from './work.js';
 
 /** The library's default `configSize`: a larger file would be saved but never opened. */
 const LARGEST_PROJECT = 4 * 2 ** 20;
 
-/** Asks before a file that is there is written over. */
-export function assertAbsent(path: string): void {
-  if (existsSync(path))
-    throw new VfsError('REPLACES', `“${basename(path)}” exists already. It will be replaced.`);
-}
-
 /** Whether a file on disk is one of the project's inputs, by whatever link it is reached. */
 export function isInput({ inputs = [] }: Project, path: string): boolean {
-  const real = (other: string): string => (existsSync(other) ? realpathSync.native(other) : other);
-  return inputs.some((input) => real(typeof input === 'string' ? input : input.path) === real(path));
+  return inputs.some((input) => isSameFile(typeof input === 'string' ? input : input.path, path));
 }
 
 /** One input, edit or rule a line, which is easy to read and to merge. */

@@ -1,3 +1,5 @@
+import { statSync } from 'node:fs';
+import { open as openFile } from 'node:fs/promises';
 import { basename, join, parse } from 'node:path';
 import {
   type OpenProject,
@@ -10,14 +12,23 @@ import {
   openProject,
 } from '../../index.js';
 import { chainsIn } from './chains.js';
-import type { Inputs } from './inputs.js';
+import { type Inputs, holdsEncryptedArchive } from './inputs.js';
 import { StoredSizes, listingOf } from './listing.js';
 import type { Chain, Listing, Target, View, WorkState } from './protocol.js';
 
-/** A project as it was after something that the user did. */
+/** A project as it was after something that the user did. It still names what has since gone from the disk. */
 interface Step {
   label: string;
   project: Project;
+}
+
+const modifiedAt = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+
+/** Whether a file has more before its ZIP, such as a program, which writing the ZIP again would lose. */
+async function hasPreamble(path: string): Promise<boolean> {
+  const file = await openFile(path);
+  const { buffer } = await file.read(Buffer.alloc(2)).finally(() => file.close());
+  return buffer.toString() !== 'PK';
 }
 
 /** The project that is open: its history, and its files as they now are. */
@@ -29,11 +40,12 @@ export class Work {
   /** Not part of the history: undoing an edit should not send the next build somewhere else. */
   target: Target = { output: undefined, format: 'jpak', encrypt: false };
   readonly storedSizes = new StoredSizes();
-  /** What the project named but no longer does, because it has gone from the disk. */
+  /** What the project goes without while it is not on the disk. */
   missing: string[] = [];
   #history: Step[] = [];
   #position = 0;
   #saved = '';
+  #projectFileTime: number | undefined;
 
   private constructor(
     public inputs: Inputs,
@@ -56,7 +68,7 @@ export class Work {
   }
 
   get project(): Project {
-    return this.#history[this.#position].project;
+    return this.open.project;
   }
 
   get unsaved(): boolean {
@@ -99,6 +111,24 @@ export class Work {
     this.#saved = this.#fingerprint();
   }
 
+  /** Takes note that the project file has just been read or written. */
+  keepIn(projectFile: string): void {
+    this.projectFile = projectFile;
+    this.#projectFileTime = modifiedAt(projectFile);
+  }
+
+  /** Asks before a save drops what is missing, or what an editor or version control has written meanwhile. */
+  assertSavingLosesNothing(): void {
+    if (this.missing.length > 0)
+      throw new VfsError(
+        'REPLACES',
+        `“${this.name}” will no longer name what is missing. ${this.missing[0]}`,
+      );
+    const time = modifiedAt(this.projectFile!);
+    if (time === undefined || time === this.#projectFileTime) return;
+    throw new VfsError('REPLACES', `Another program has changed “${this.name}”. Its changes will be lost.`);
+  }
+
   assertEditable(): void {
     const reason = this.#whyReadOnly();
     if (reason) throw new VfsError('EROFS', reason);
@@ -107,7 +137,8 @@ export class Work {
   /** Makes one step that can be undone. If the project does not open with it, nothing changes. */
   async change(label: string, changes: Partial<Project>): Promise<void> {
     this.assertEditable();
-    const project = await this.#show({ ...this.project, ...changes });
+    const project = { ...this.project, ...changes };
+    await this.#show(project);
     this.#history.splice(++this.#position, Infinity, { label, project });
   }
 
@@ -115,18 +146,19 @@ export class Work {
   async travel(steps: number): Promise<void> {
     const step = this.#history[this.#position + steps];
     if (!step) return;
-    step.project = await this.#show(step.project);
+    await this.#show(step.project);
     this.#position += steps;
   }
 
   /** Reads everything from the disk again. */
   async refresh(): Promise<void> {
-    this.#history[this.#position].project = await this.#show(this.project, this.inputs.renewed());
+    await this.#show(this.#history[this.#position].project, this.inputs.renewed());
   }
 
   /** Begins a new history. */
   async restart(project: Project | string, inputs = this.inputs): Promise<void> {
-    this.#history = [{ label: '', project: await this.#show(project, inputs) }];
+    await this.#show(project, inputs);
+    this.#history = [{ label: '', project: this.project }];
     this.#position = 0;
   }
 
@@ -169,13 +201,15 @@ export class Work {
   async #openProjectFile(path: string): Promise<void> {
     await this.restart(path);
     const { output, format = 'jpak', encrypt = false } = this.project;
-    Object.assign(this, { kind: 'project', projectFile: path, target: { output, format, encrypt } });
+    Object.assign(this, { kind: 'project', target: { output, format, encrypt } });
+    this.keepIn(path);
   }
 
   async #openSource(path: string): Promise<void> {
     const source = await this.inputs.get(path);
     if (!(source instanceof StorageSource)) {
       this.kind = source instanceof Vfs ? 'configuration' : 'folder';
+      this.target.encrypt = holdsEncryptedArchive(source);
       return this.restart({ version: 1, inputs: [path] });
     }
     this.kind = 'archive';
@@ -187,21 +221,26 @@ export class Work {
     const isWritable = listPlugins(this.inputs.settings.plugins).formats.some(
       ({ id, writer }) => id === format && writer,
     );
-    const output = isWritable && !/^https?:/i.test(path) ? path : undefined;
+    const isReplaceable =
+      isWritable && !/^https?:/i.test(path) && !(format === 'zip' && (await hasPreamble(path)));
+    const output = isReplaceable ? path : undefined;
     this.target = { output, format: isWritable ? format : 'jpak', encrypt: encrypted };
     await this.restart({ version: 1, inputs: [path], ...(await chainsIn(source)) });
   }
 
-  /** Puts a project in the place of the one that shows, and returns it as checked. */
-  async #show(project: Project | string, inputs = this.inputs): Promise<Project> {
+  /** Puts a project in the place of the one that shows. */
+  async #show(project: Project | string, inputs = this.inputs): Promise<void> {
     const missing: string[] = [];
     const attempt = (lenient: boolean): Promise<OpenProject> =>
       openProject(typeof project === 'string' ? project : { ...project, output: this.target.output }, {
         plugins: inputs.settings.plugins,
         openInput: (path) => inputs.get(path),
         lenient,
-        onWarning: ({ message, cause }) =>
-          cause ? missing.push(`${message} The project goes on without it.`) : inputs.warnings.add(message),
+        onWarning: ({ message, cause }) => {
+          if (cause) missing.push(`${message} The project goes on without it.`);
+          // A patch that is only looked at needs no base.
+          else if (!this.#whyReadOnly()) inputs.warnings.add(message);
+        },
       });
     let open: OpenProject | undefined;
     try {
@@ -217,7 +256,6 @@ export class Work {
     await this.open?.source.close();
     if (inputs !== this.inputs) await this.inputs.close();
     Object.assign(this, { open, inputs, missing });
-    return open.project;
   }
 
   #defaultChain({ filters }: Project): Chain {

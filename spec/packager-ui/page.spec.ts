@@ -228,6 +228,15 @@ describeInBrowser('the Storage Packager', () => {
     await page.getByText('There are no files yet').waitFor();
   });
 
+  test('a name that ends with .zip builds a ZIP', async () => {
+    const root = tempFolder({ 'a/x.txt': 'x' });
+    const { user } = await visit(root, 'a');
+    await user.press('Build…');
+    await user.answer('Build the archive', 'mod.ZIP');
+    await user.finish('Archive built');
+    expect((await openStorage(readFileSync(join(root, 'mod.ZIP')))).info.format).toBe('zip');
+  });
+
   test('a cancelled build leaves the old archive, and nothing else', async () => {
     const filters = [{ type: 'mask', slow: true }];
     const project = JSON.stringify({ version: 1, inputs: ['a'], output: 'a.jpak', filters });

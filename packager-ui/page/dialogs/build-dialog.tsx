@@ -27,6 +27,11 @@ export function BuildDialog({ close }: { close: Close }): VNode {
     if (output.endsWith(`.${format}`)) setOutput(output.slice(0, -format.length) + id);
     setFormat(id);
   };
+  const chooseOutput = (path: string): void => {
+    setOutput(path);
+    const named = formats.find(({ id }) => path.trim().toLowerCase().endsWith(`.${id}`));
+    if (named) setFormat(named.id);
+  };
   const submit = async (): Promise<void> => {
     const named = baseName(output).includes('.') ? output : `${output.trim()}.${format}`;
     const lock = can('secret') ? encryption.read() : { encrypt: false };
@@ -46,7 +51,7 @@ export function BuildDialog({ close }: { close: Close }): VNode {
         {count(root.files, 'file')}, {bytes(root.size)}.
         {archive && output === location && ' The open archive is replaced only once the new one is complete.'}
       </p>
-      <OutputField value={output} set={setOutput} />
+      <OutputField value={output} set={chooseOutput} />
       <label class="field">
         Format
         <select value={format} onChange={(event) => chooseFormat(event.currentTarget.value)}>
@@ -58,7 +63,11 @@ export function BuildDialog({ close }: { close: Close }): VNode {
       {!can('filters') && (
         <p class="muted">This format does its own compression, so your filters are not used.</p>
       )}
-      {can('secret') ? encryption.fields : <p class="muted">This format cannot be encrypted.</p>}
+      {can('secret') ? (
+        encryption.fields
+      ) : (
+        <p class={target.encrypt ? 'error' : 'muted'}>This format cannot be encrypted.</p>
+      )}
     </Dialog>
   );
 }

@@ -1,0 +1,139 @@
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { openProject, pack } from '../../index.js';
+import { KEY, contentsOf, readTree, tempFolder } from '../support/trees.js';
+import { startPackager } from './running-packager.js';
+
+const FILES = { 'art/a.txt': 'a', 'art/b.txt': 'b' };
+const PLAIN = { format: 'jpak', encrypt: false };
+const namesIn = ({ result }) => result.listing.files.map(([path]) => path);
+
+test('a folder that goes away never empties the archive, and its edits return with it', async () => {
+  const root = tempFolder(FILES);
+  const { call } = await startPackager(root, 'art');
+  const build = { ...PLAIN, output: join(root, 'art.jpak') };
+  await call('rename', { path: 'a.txt', name: 'c.txt' });
+  await call('build', build);
+  const built = readFileSync(build.output);
+  renameSync(join(root, 'art'), join(root, 'away'));
+  expect((await call('build', build)).failure.code).toBe('ENOENT');
+  expect((await call('build', build)).failure.code).toBe('ENOENT');
+  expect(readFileSync(build.output)).toEqual(built);
+  renameSync(join(root, 'away'), join(root, 'art'));
+  expect(namesIn(await call('refresh'))).toEqual(['b.txt', 'c.txt']);
+  expect(namesIn(await call('undo'))).toEqual(['a.txt', 'b.txt']);
+});
+
+test('a program with a ZIP at its end is not saved over without asking', async () => {
+  const root = tempFolder(FILES);
+  const output = join(root, 'game.exe');
+  await pack(join(root, 'art'), output, { format: 'zip' });
+  writeFileSync(output, Buffer.concat([Buffer.from('MZ program'), readFileSync(output)]));
+  const { call } = await startPackager(root, 'game.exe');
+  expect((await call('view')).result.work.target.output).toBeUndefined();
+  expect((await call('build', { output, format: 'zip', encrypt: false })).failure.code).toBe('REPLACES');
+});
+
+test('saving over an archive asks before it drops the encryption or changes the format', async () => {
+  const root = tempFolder({ ...FILES, key: KEY });
+  const output = join(root, 'a.jpak');
+  await pack(join(root, 'art'), output, { secret: KEY });
+  const { call } = await startPackager(root, 'a.jpak', '--secret-file', 'key');
+  expect((await call('build', { ...PLAIN, output })).failure.message).toContain('no longer be encrypted');
+  expect((await call('build', { ...PLAIN, output, format: 'zip' })).failure.message).toContain(
+    'become a zip',
+  );
+  expect((await call('build', { ...PLAIN, output, replace: true })).result.encrypted).toBe(false);
+});
+
+test('what is made from a configuration with an encrypted layer is encrypted by default', async () => {
+  const xml = '<VFS><FilesSource Type="Storage" Name="Base" Path="a.jpak"/></VFS>';
+  const root = tempFolder({ ...FILES, key: KEY, 'game.xml': xml });
+  await pack(join(root, 'art'), join(root, 'a.jpak'), { secret: KEY });
+  const { call } = await startPackager(root, 'game.xml', '--secret-file', 'key');
+  expect((await call('view')).result.work.target.encrypt).toBe(true);
+  expect((await call('compare', { older: join(root, 'game.xml') })).result.encrypted).toBe(true);
+});
+
+test('no archive takes the place of its configuration or its project file', async () => {
+  const xml = '<VFS><FilesSource Type="HardDisk" Name="Art" Path="art"/></VFS>';
+  const root = tempFolder({ ...FILES, 'game.xml': xml });
+  const { call } = await startPackager(root, 'game.xml');
+  await call('saveProject', { path: 'game.json' });
+  const before = readTree(root);
+  for (const output of ['game.xml', 'game.json']) {
+    const request = { ...PLAIN, output, older: join(root, 'art'), replace: true };
+    for (const name of ['build', 'patch']) expect((await call(name, request)).failure.code).toBe('EINVAL');
+  }
+  expect(readTree(root)).toEqual(before);
+});
+
+test('extracting never replaces the files that it reads', async () => {
+  const root = tempFolder(FILES);
+  const { call } = await startPackager(root, 'art');
+  await call('rename', { path: 'b.txt', name: 'c.txt' });
+  await call('rename', { path: 'a.txt', name: 'b.txt' });
+  expect((await call('extract', { to: 'art', replace: true })).failure.message).toContain('original');
+  expect(readTree(root)).toEqual(FILES);
+  expect((await call('extract', { to: 'art', paths: ['c.txt'] })).result.files).toBe(1);
+});
+
+test('saving asks before it writes over a project file that another program has changed', async () => {
+  const root = tempFolder(FILES);
+  const { call } = await startPackager(root, 'art');
+  const save = async (replace = false) =>
+    (await call('saveProject', { path: 'a.json', replace })).failure?.code;
+  expect([await save(), await save()]).toEqual([undefined, undefined]);
+  await call('refresh');
+  writeFileSync(join(root, 'a.json'), '{ "version": 1, "comment": "by hand" }');
+  expect([await save(), await save(true), await save()]).toEqual(['REPLACES', undefined, undefined]);
+});
+
+test('rescued work takes its dropped files along when it is saved for good', async () => {
+  const root = tempFolder(FILES);
+  const first = await startPackager(root, 'art');
+  const { folder } = (await first.call('beginDrop')).result;
+  await fetch(`${first.url}drop?${new URLSearchParams({ folder, path: 'new.txt' })}`, {
+    method: 'PUT',
+    body: 'new',
+  });
+  await first.call('add', { paths: [folder], into: '', contentsOnly: true });
+  const [, rescued] = /unsaved work is in (.*?\.json)/.exec(await first.stop());
+  const { call } = await startPackager(root, rescued);
+  expect((await call('saveProject', { path: rescued })).failure).toBeUndefined();
+  await call('saveProject', { path: 'game.json' });
+  rmSync(dirname(rescued), { recursive: true });
+  const { source } = await openProject(join(root, 'game.json'));
+  expect(contentsOf(source)['new.txt']).toBe('new');
+  await source.close();
+});
+
+test('a name that is left out is refused, so that nothing vanishes unexplained', async () => {
+  const root = tempFolder({ ...FILES, 'x.psd': '' });
+  const { call } = await startPackager(root, 'art');
+  await call('configure', { exclude: ['*.psd'] });
+  expect((await call('rename', { path: 'a.txt', name: 'a.psd' })).failure.message).toContain('left out');
+  expect((await call('add', { paths: [join(root, 'x.psd')], into: '' })).failure.message).toContain(
+    'left out',
+  );
+  expect(namesIn(await call('view'))).toEqual(['a.txt', 'b.txt']);
+});
+
+test('a project that opens without its folder asks before it is saved or built', async () => {
+  const project = JSON.stringify({ version: 1, inputs: ['unplugged'], output: 'a.jpak' });
+  const root = tempFolder({ 'a.json': project, 'a.jpak': 'last build' });
+  const { call } = await startPackager(root, 'a.json');
+  expect((await call('saveProject', { path: 'a.json' })).failure.message).toContain('unplugged');
+  expect((await call('build', { ...PLAIN, output: 'a.jpak' })).failure.message).toContain('empty archive');
+  expect(readTree(root)).toEqual({ 'a.json': project, 'a.jpak': 'last build' });
+});
+
+test('saving over a ZIP asks before it drops an entry that could not be read', async () => {
+  const root = tempFolder({ ...FILES, 'art/up/odd.txt': 'odd' });
+  const output = join(root, 'a.zip');
+  await pack(join(root, 'art'), output, { format: 'zip' });
+  writeFileSync(output, readFileSync(output, 'latin1').replaceAll('up/odd', '../odd'), 'latin1');
+  const { call } = await startPackager(root, 'a.zip');
+  const { failure } = await call('build', { output, format: 'zip', encrypt: false });
+  expect(failure).toMatchObject({ code: 'REPLACES', message: expect.stringContaining('odd.txt') });
+});
