@@ -1,9 +1,9 @@
-import { concat, copy, viewOf } from '../lib/bytes.js';
+import { concat, copy } from '../lib/bytes.js';
 import { SerialOutput } from '../lib/streams/serial-output.js';
 import type { OutputStream } from '../lib/streams/virtual-stream.js';
 import type { BlockFilter } from './block-filter.js';
 import { BLOCK_SIZE } from './block-stream.js';
-import { TABLE_ROW, evenGrowth } from './framing.js';
+import { tableFor } from './framing.js';
 
 /** Enough to keep the thread pool busy. */
 const MOST_IN_FLIGHT = 8;
@@ -15,7 +15,7 @@ export class FramedOutput extends SerialOutput {
   #filled = 0;
   #started = 0;
   readonly #inFlight: Promise<Uint8Array>[] = [];
-  private readonly lengths: number[] = [];
+  readonly #lengths: number[] = [];
 
   constructor(
     private readonly output: OutputStream,
@@ -40,7 +40,7 @@ export class FramedOutput extends SerialOutput {
     const lastLength = this.#filled;
     this.#startBlock(true);
     while (this.#inFlight.length > 0) await this.#writeOldest();
-    const table = this.#frame(lastLength);
+    const table = tableFor(this.#lengths, (this.#lengths.length - 1) * BLOCK_SIZE + lastLength);
     if (table) await this.output.write(table);
     await this.output.close();
   }
@@ -63,23 +63,7 @@ export class FramedOutput extends SerialOutput {
 
   async #writeOldest(): Promise<void> {
     const encoded = await this.#inFlight.shift()!;
-    this.lengths.push(encoded.length);
+    this.#lengths.push(encoded.length);
     await this.output.write(encoded);
-  }
-
-  /** What must follow the blocks, if anything. */
-  #frame(lastLength: number): Uint8Array | undefined {
-    const { lengths } = this;
-    const plainSize = (lengths.length - 1) * BLOCK_SIZE + lastLength;
-    const encodedSize = lengths.reduce((total, length) => total + length, 0);
-    const growth = evenGrowth(plainSize, encodedSize);
-    if (growth !== undefined && lengths.slice(0, -1).every((length) => length === BLOCK_SIZE + growth))
-      return undefined;
-
-    const padding = evenGrowth(plainSize, encodedSize + lengths.length * TABLE_ROW) === undefined ? 0 : 1;
-    const table = new Uint8Array(padding + lengths.length * TABLE_ROW);
-    const view = viewOf(table);
-    lengths.forEach((length, index) => view.setUint32(padding + index * TABLE_ROW, length, true));
-    return table;
   }
 }

@@ -1,5 +1,6 @@
 // How a BlockFilter's output is laid out: the encoded blocks, then, unless their lengths can be worked out, a table.
-import { blockCount } from './block-stream.js';
+import { viewOf } from '../lib/bytes.js';
+import { BLOCK_SIZE, blockCount } from './block-stream.js';
 
 /** Bytes for each block in the table: its encoded length, little-endian. */
 export const TABLE_ROW = 4;
@@ -12,4 +13,18 @@ export function evenGrowth(plainSize: number, encodedSize: number): number | und
   const count = blockCount(plainSize);
   const growth = (encodedSize - plainSize) / count;
   return count === 1 || (growth >= 0 && Number.isInteger(growth)) ? growth : undefined;
+}
+
+/** What must follow blocks of these encoded lengths, if anything. */
+export function tableFor(lengths: readonly number[], plainSize: number): Uint8Array | undefined {
+  const encodedSize = lengths.reduce((total, length) => total + length, 0);
+  const growth = evenGrowth(plainSize, encodedSize);
+  if (growth !== undefined && lengths.slice(0, -1).every((length) => length === BLOCK_SIZE + growth))
+    return undefined;
+
+  const padding = evenGrowth(plainSize, encodedSize + lengths.length * TABLE_ROW) === undefined ? 0 : 1;
+  const table = new Uint8Array(padding + lengths.length * TABLE_ROW);
+  const view = viewOf(table);
+  lengths.forEach((length, index) => view.setUint32(padding + index * TABLE_ROW, length, true));
+  return table;
 }

@@ -32,6 +32,12 @@ export function openBlob(
   return stream;
 }
 
+/** What a container decides about a blob before it is written. */
+export interface BlobSettings {
+  binding: Uint8Array;
+  checksummed: boolean;
+}
+
 /** Where a blob's bytes go. Ending the blob does not end the container. */
 export type BlobSink = (chunk: Uint8Array) => Promise<void>;
 
@@ -39,7 +45,7 @@ export type BlobSink = (chunk: Uint8Array) => Promise<void>;
 export function createBlob(
   sink: BlobSink,
   filters: readonly Filter[],
-  { binding, checksummed }: { binding: Uint8Array; checksummed: boolean },
+  { binding, checksummed }: BlobSettings,
 ): { output: OutputStream; record: BlobRecord } {
   const record: BlobRecord = {
     sizes: new Array<number>(filters.length + 1).fill(0),

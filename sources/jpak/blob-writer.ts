@@ -1,10 +1,10 @@
 import { digest } from '#digest';
 import { runtime } from '#runtime';
 import { AES_ID, aesType } from '../../filters/aes-type.js';
-import { BlockFilter } from '../../filters/block-filter.js';
+import { type EncodedBlob, encodeBlob } from '../../filters/blob-in-memory.js';
 import { deflateType } from '../../filters/deflate-filter.js';
-import { type BlobRecord, createBlob } from '../../filters/stored-blob.js';
-import { type Bytes, copy, fromHex } from '../../lib/bytes.js';
+import { type BlobRecord, type BlobSettings, createBlob } from '../../filters/stored-blob.js';
+import { type Bytes, fromHex } from '../../lib/bytes.js';
 import { VfsError, quote } from '../../lib/errors.js';
 import type { PackItem, WriteJob } from '../../lib/plugins/archive-format.js';
 import type { Filter, FilterSpec } from '../../lib/plugins/filter.js';
@@ -43,7 +43,7 @@ interface PendingBlob {
   chain: ActiveChain;
   hash: string;
   /** Its stored bytes, until they are written. */
-  encoding?: Promise<{ record: BlobRecord; chunks: Uint8Array[]; reused: boolean }>;
+  encoding?: Promise<EncodedBlob & { reused?: true }>;
   written?: WrittenBlob;
   reused?: boolean;
 }
@@ -120,21 +120,10 @@ export class BlobWriter {
     return blob;
   }
 
-  async #encode(
-    bytes: Bytes,
-    chain: ActiveChain,
-    hash: string,
-  ): Promise<Awaited<NonNullable<PendingBlob['encoding']>>> {
-    const kept = await this.previous?.take(chain.key, hash, true);
+  async #encode(bytes: Bytes, chain: ActiveChain, hash: string): Promise<EncodedBlob & { reused?: true }> {
+    const kept = this.previous && (await this.previous.take(chain.key, hash, true));
     if (kept) return { record: kept.record, chunks: [kept.stored as Uint8Array], reused: true };
-    const chunks: Uint8Array[] = [];
-    // A BlockFilter gives up what it writes. Any other filter may use its buffer again.
-    const keep = chain.instances.every((filter) => filter instanceof BlockFilter)
-      ? (chunk: Uint8Array) => chunk
-      : copy;
-    const { output, record } = this.#createBlob(async (chunk) => void chunks.push(keep(chunk)), chain, hash);
-    await withOutput(output, () => output.write(bytes));
-    return { record, chunks, reused: false };
+    return encodeBlob(bytes, chain.instances, this.#settingsFor(chain, hash));
   }
 
   async #writeSmall(item: PackItem, blob: PendingBlob): Promise<void> {
@@ -167,7 +156,11 @@ export class BlobWriter {
         for await (const chunk of chunksOf(kept.stored as VirtualStream, job)) await sink.write(chunk);
         return kept.record;
       }
-      const { output, record } = this.#createBlob((chunk) => sink.write(chunk), chain, hash);
+      const { output, record } = createBlob(
+        (chunk) => sink.write(chunk),
+        chain.instances,
+        this.#settingsFor(chain, hash),
+      );
       const again = await withOutput(output, () =>
         hashStream(item.open(), job, (chunk) =>
           output.write(chunk).then(() => advance(Math.floor(chunk.length / 2))),
@@ -193,18 +186,14 @@ export class BlobWriter {
    * Under a secret the binding is random, so that no other build's tags fit. Otherwise the output must be repeatable,
    * so it comes from the content. Deflate ignores it, and zeros then keep it out of the index.
    */
-  #createBlob(
-    sink: (chunk: Uint8Array) => Promise<void>,
-    chain: ActiveChain,
-    hash: string,
-  ): ReturnType<typeof createBlob> {
+  #settingsFor(chain: ActiveChain, hash: string): BlobSettings {
     const isUnused = chain.filters.every(({ type }) => type === deflateType.id);
     const binding = this.keys
       ? digest.random(BINDING_SIZE)
       : isUnused
         ? NO_BINDING
         : fromHex(hash).slice(0, BINDING_SIZE);
-    return createBlob(sink, chain.instances, { binding, checksummed: chain.checksummed });
+    return { binding, checksummed: chain.checksummed };
   }
 }
 

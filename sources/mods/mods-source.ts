@@ -1,5 +1,5 @@
 import { disk } from '#disk';
-import { VfsError, codeOf, messageOf, quote } from '../../lib/errors.js';
+import { VfsError, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import { coreOf } from '../../lib/layers/source-core.js';
 import { lastPartOf } from '../../lib/location.js';
@@ -7,57 +7,20 @@ import { suggestNames } from '../../lib/nearest-name.js';
 import { fold } from '../../lib/paths/fold.js';
 import { Glob } from '../../lib/paths/glob.js';
 import { LITTER } from '../../lib/paths/litter.js';
-import type { StorageOptions } from '../../lib/plugins/plugin.js';
 import type { Warning } from '../../lib/source-types.js';
 import { Vfs } from '../../lib/vfs.js';
 import { checkLayers } from '../check-patches.js';
 import { absolutePath, eventualRealPath, unlessMissing } from '../hard-disk/file-system.js';
 import { HardDiskSource } from '../hard-disk/hard-disk-source.js';
-import { openStorage } from '../storage/open-storage.js';
 import { StorageSource } from '../storage/storage-source.js';
 import { applyLoadOrder, stemOf } from './load-order.js';
 import { type Candidate, findCandidates } from './mod-candidates.js';
+import { type Mod, type ModInfo, type ModsOptions, openMod, warningFor } from './mod.js';
 import { wrapperFolderOf } from './wrapper-folder.js';
 
 /** A mod that is being copied in arrives in pieces, so a rescan waits for this much quiet. */
 const QUIET_MS = 150;
 const LOAD_ORDER_FILE = 'load-order.txt';
-
-/** For `openMods`. Warnings go to `console.warn` unless there is an `onWarning`. */
-export interface ModsOptions extends StorageOptions {
-  /** A glob on names that picks the mods, such as `*.pak`. Default: every archive and subfolder. */
-  pattern?: string;
-  /** A mod that cannot be opened is an error, and not a warning. */
-  strict?: boolean;
-  /** A mod that is wrapped in one extra top folder is mounted from inside it. */
-  unwrap?: boolean;
-  /** The load-order file, which need not exist. Default: `load-order.txt` in the first folder. */
-  loadOrder?: string;
-  /** Folders or archives that are one mod each, as Steam Workshop's install folders are. */
-  items?: readonly string[];
-  /** False makes folder mods see outside changes at once, at a cost on every look-up. Default: true. */
-  snapshot?: boolean;
-  /** The game's own files. With them a wrapped mod is told more surely, and a patch is checked before it is mounted. */
-  game?: FileSource;
-  /** False takes the patches among the mods on trust. */
-  checkBase?: boolean;
-}
-
-/** One installed mod. */
-export interface ModInfo {
-  /** Its file's or folder's name, which is its layer's too. */
-  name: string;
-  path: string;
-  enabled: boolean;
-  /** Why it is left out, if it is. */
-  error?: VfsError;
-  /** The extra top folder that it is wrapped in, if any. */
-  wrappedIn?: string;
-}
-
-interface Mod extends Candidate, Pick<ModInfo, 'error' | 'wrappedIn'> {
-  source?: FileSource;
-}
 
 /** A `Vfs` with one layer for each mod. `openMods` makes one. While it is watched, it rescans by itself. */
 export class ModsSource extends Vfs {
@@ -178,7 +141,7 @@ export class ModsSource extends Vfs {
     this.#mods = loadOrder.order.map((name) => mods.get(name)!);
     this.#disabledByFile = loadOrder.disabled;
     this.#arrange();
-    this.#report([...this.#mods.flatMap((mod) => this.#warningFor(mod) ?? []), ...warnings]);
+    this.#report([...this.#mods.flatMap((mod) => warningFor(mod, this.#options) ?? []), ...warnings]);
     await this.#closeRetired();
   }
 
@@ -204,48 +167,17 @@ export class ModsSource extends Vfs {
     return wrappedIn === mod.wrappedIn ? mod : undefined;
   }
 
-  /** `undefined` for a stray file. */
   async #open(candidate: Candidate, signal: AbortSignal | undefined): Promise<Mod | undefined> {
-    const { name, path, isFolder, isMeant } = candidate;
-    const { snapshot = true, strict, game } = this.#options;
-    const mod: Mod = { ...candidate };
-    try {
-      const source = isFolder
-        ? new HardDiskSource(path, { name, snapshot })
-        : await openStorage(path, { ...this.#options, name, signal });
-      mod.source = source;
-      if (source instanceof HardDiskSource || source.info.listable)
-        mod.wrappedIn = wrapperFolderOf(source, game);
-      if (!strict) coreOf(source).onMisfit = (error) => this.#leaveOut(mod, error);
-      return mod;
-    } catch (error) {
-      await mod.source?.close();
-      signal?.throwIfAborted();
-      const isStray = codeOf((error as Error).cause) === 'ERR_NOT_AN_ARCHIVE' || candidate.isEmpty;
-      if (isStray && !isMeant) return undefined;
-      if (strict) throw error;
-      return { ...candidate, error: error as VfsError };
-    }
+    const mod = await openMod(candidate, { ...this.#options, signal });
+    if (mod?.source && !this.#options.strict)
+      coreOf(mod.source).onMisfit = (error) => this.#leaveOut(mod, error);
+    return mod;
   }
 
   #leaveOut(mod: Mod, error: VfsError): void {
     mod.error = error;
     this.#arrange();
-    this.#report([this.#warningFor(mod)!], this.#warned);
-  }
-
-  #warningFor({ name, path, error, wrappedIn }: Mod): Warning | undefined {
-    if (error)
-      return {
-        message: `The mod ${quote(name)} is left out. ${messageOf(error)}`,
-        path,
-        source: name,
-        cause: error,
-      };
-    if (wrappedIn === undefined || this.#options.unwrap) return undefined;
-    const advice = 'Move its contents up one level, or turn on the Unwrap option.';
-    const message = `The mod ${quote(name)} is wrapped in an extra top folder, ${quote(wrappedIn)}, so the game will not find its files. ${advice}`;
-    return { message, path, source: name };
+    this.#report([warningFor(mod, this.#options)!], this.#warned);
   }
 
   /** A warning is given once, for as long as its cause lasts. */

@@ -1,5 +1,6 @@
 import { promisify } from 'node:util';
 import { type ZlibOptions, deflateRaw, deflateRawSync, inflateRaw, inflateRawSync } from 'node:zlib';
+import { Gate } from '../../gate.js';
 import type { Zlib } from '../contracts.js';
 
 const inflateOnPool = promisify(inflateRaw);
@@ -7,6 +8,11 @@ const deflateOnPool = promisify(deflateRaw);
 
 /** Below this many bytes of output, the trip to the thread pool costs the main thread more than inflating does. */
 const SMALLEST_FOR_POOL = 48 * 1024;
+
+const SMALLEST_TO_DEFLATE_ON_POOL = 2048;
+
+/** Each holds some 300 kB from the moment it is queued. */
+const deflaters = new Gate(48);
 
 /** One output chunk with room to spare lets zlib finish in a single call. */
 const inflateOptions = (size: number): ZlibOptions => ({
@@ -20,5 +26,9 @@ export const zlib: Zlib = {
   inflate: async (bytes, size) =>
     (size < SMALLEST_FOR_POOL ? inflateRawSync : inflateOnPool)(bytes, inflateOptions(size)),
   deflateSync: (bytes, level) => deflateRawSync(bytes, deflateOptions(bytes.length, level)),
-  deflate: (bytes, level) => deflateOnPool(bytes, deflateOptions(bytes.length, level)),
+  async deflate(bytes, level) {
+    const options = deflateOptions(bytes.length, level);
+    if (bytes.length < SMALLEST_TO_DEFLATE_ON_POOL) return deflateRawSync(bytes, options);
+    return deflaters.run(() => deflateOnPool(bytes, options));
+  },
 };

@@ -1,0 +1,66 @@
+import { concat, copy } from '../lib/bytes.js';
+import type { Filter } from '../lib/plugins/filter.js';
+import { withOutput } from '../lib/streams/virtual-stream.js';
+import { BlockFilter } from './block-filter.js';
+import { BLOCK_SIZE, blockCount } from './block-stream.js';
+import { Checksummer } from './checksums.js';
+import { tableFor } from './framing.js';
+import { type BlobRecord, type BlobSettings, createBlob } from './stored-blob.js';
+
+/** A blob's record, and its stored bytes in pieces. */
+export interface EncodedBlob {
+  record: BlobRecord;
+  chunks: Uint8Array[];
+}
+
+const isPlainBlockFilter = (filter: Filter): filter is BlockFilter =>
+  filter.applyForWrite === BlockFilter.prototype.applyForWrite;
+
+async function encodeBlocks(
+  plain: Uint8Array,
+  filter: BlockFilter,
+  binding: Uint8Array,
+): Promise<Uint8Array[]> {
+  const count = blockCount(plain.length);
+  const encode = async (_: unknown, index: number): Promise<Uint8Array> => {
+    const block = plain.subarray(index * BLOCK_SIZE, (index + 1) * BLOCK_SIZE);
+    const context = { index, last: index === count - 1, length: block.length, binding };
+    return filter.encodeAsync?.(block, context) ?? filter.encode(block, context);
+  };
+  if (count === 1) return [await encode(undefined, 0)];
+  const blocks = await Promise.all(Array.from({ length: count }, encode));
+  const table = tableFor(
+    blocks.map((block) => block.length),
+    plain.length,
+  );
+  return table ? [...blocks, table] : blocks;
+}
+
+/**
+ * What `createBlob` would write for a whole file, whose bytes it may change. Block filters get the blocks where they
+ * lie: a stream must copy all that it is given.
+ */
+export async function encodeBlob(
+  bytes: Uint8Array,
+  filters: readonly Filter[],
+  settings: BlobSettings,
+): Promise<EncodedBlob> {
+  if (!filters.every(isPlainBlockFilter)) {
+    const chunks: Uint8Array[] = [];
+    const { output, record } = createBlob(async (chunk) => void chunks.push(copy(chunk)), filters, settings);
+    await withOutput(output, () => output.write(bytes));
+    return { record, chunks };
+  }
+
+  const record: BlobRecord = { sizes: [bytes.length], checksum: undefined, binding: settings.binding };
+  let chunks = [bytes];
+  for (const filter of filters) {
+    chunks = await encodeBlocks(chunks.length === 1 ? chunks[0] : concat(chunks), filter, settings.binding);
+    record.sizes.push(chunks.reduce((size, chunk) => size + chunk.length, 0));
+  }
+  if (!settings.checksummed) return { record, chunks };
+  const checksummer = new Checksummer();
+  chunks.forEach((chunk) => checksummer.add(chunk));
+  const { checksum, table } = checksummer.finish();
+  return { record: { ...record, checksum }, chunks: table ? [...chunks, table] : chunks };
+}
