@@ -10,7 +10,10 @@ import { fold } from './paths/fold.js';
 import type { Conflict } from './source-types.js';
 import type { VirtualStream } from './streams/virtual-stream.js';
 
-const isNamed = (core: SourceCore, name: string): boolean => fold(core.name) === fold(name);
+function isNamed(core: SourceCore, name: string): boolean {
+  if (typeof name !== 'string') throw new VfsError('EINVAL', 'A source is asked for by its name.');
+  return fold(core.name) === fold(name);
+}
 
 /** Sources in layers, read as one. It is a `FileSource` itself, and so mounts in another `Vfs`. */
 export class Vfs extends FileSource {

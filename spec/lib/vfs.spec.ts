@@ -59,6 +59,7 @@ describe('mounting', () => {
     const vfs = layered(new MemorySource(), new MemorySource(), memory('Memory'));
     expect(names(vfs.sources)).toEqual(['Memory (3)', 'Memory (2)', 'Memory']);
     expect(() => vfs.mount(memory('MEMORY'))).toThrow(/mounted already/);
+    expect(() => vfs.unmount(vfs.sources[0])).toThrow(/by its name/);
     expect(() => vfs.unmount('Memroy')).toThrow(/Did you mean "Memory"/);
   });
 
