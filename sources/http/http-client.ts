@@ -36,6 +36,20 @@ export interface Exchange<T> {
   consume(answer: Answer): Promise<T>;
 }
 
+/** Where a partial answer lies in the file. `size` is `NaN` where the server does not say. */
+export function placeOf({ headers }: { headers: Headers }): { start?: number; end?: number; size: number } {
+  const match = /(\d+)-(\d+)\/(\d*)/.exec(headers.get('Content-Range') ?? '');
+  return match ? { start: +match[1], end: +match[2] + 1, size: parseInt(match[3]) } : { size: NaN };
+}
+
+/** Some hosts send a range with status 200, or the whole file with 206. The length tells which it is. */
+function statusOfRange(response: Response): number {
+  const { start = NaN, end = NaN, size } = placeOf(response);
+  const length = parseInt(response.headers.get('Content-Length') ?? '');
+  if (response.ok && length === end - start) return 206;
+  return response.ok && length === size ? 200 : response.status;
+}
+
 function refusal({ status, headers }: Response): Error {
   const what = `The server answered ${status}`;
   if (status === 404 || status === 410) return new VfsError('ENOENT', `${what}: there is no such file.`);
@@ -120,7 +134,7 @@ export class HttpClient {
         }),
       );
       body = response.body?.getReader();
-      const { status } = response;
+      const status = range ? statusOfRange(response) : response.status;
       if (status !== 200 && !(range && (status === 206 || status === 416))) throw refusal(response);
       const next = (): Promise<Uint8Array | undefined> => inTime(async () => (await body?.read())?.value);
       return await consume({ status, headers: response.headers, next });

@@ -5,16 +5,8 @@ import { VfsError, codeOf, messageOf } from '../../lib/errors.js';
 import { displayUrl } from '../../lib/location.js';
 import type { CacheLedger } from './cache-ledger.js';
 import { CachedFile, SEGMENT_SIZE } from './cached-file.js';
-import { type Answer, type Exchange, HttpClient, Setback } from './http-client.js';
-import {
-  HEAD_SIZE,
-  RemoteFile,
-  type Version,
-  collect,
-  isSameVersion,
-  placeOf,
-  versionOf,
-} from './remote-file.js';
+import { type Answer, type Exchange, HttpClient, Setback, placeOf } from './http-client.js';
+import { HEAD_SIZE, RemoteFile, type Version, collect, isSameVersion, versionOf } from './remote-file.js';
 
 /** Covers a .jpak's trailer, whose checksums tell two builds apart where the server's headers do not. */
 const COMPARED_BYTES = 56;

@@ -1,7 +1,7 @@
 import { type Bytes, concat, decodeText } from '../../lib/bytes.js';
 import { VfsError, codeOf } from '../../lib/errors.js';
 import { displayUrl } from '../../lib/location.js';
-import { type Answer, type HttpClient, Setback } from './http-client.js';
+import { type Answer, type HttpClient, Setback, placeOf } from './http-client.js';
 
 /** Enough for any archive's header, and for all of a usual configuration file. */
 export const HEAD_SIZE = 8192;
@@ -13,12 +13,6 @@ export interface Version {
   size: number;
   tag?: string;
   modified?: string;
-}
-
-/** Where a partial answer lies in the file. `size` is `NaN` where the server does not say. */
-export function placeOf({ headers }: Answer): { start?: number; end?: number; size: number } {
-  const match = /(\d+)-(\d+)\/(\d*)/.exec(headers.get('Content-Range') ?? '');
-  return match ? { start: +match[1], end: +match[2] + 1, size: parseInt(match[3]) } : { size: NaN };
 }
 
 /** The version that an answer comes from. */

@@ -4,14 +4,14 @@ import { createServer } from 'node:http';
 const started = [];
 afterEach(() => Promise.all(started.splice(0).map((host) => host.close())));
 
-/** Answers as a correct server does. `changes` may replace the `bytes`, the `range` or some `headers`. */
+/** Answers as a correct server does. `changes` may replace the `status`, the `bytes`, the `range` or some `headers`. */
 function answer(host, request, response, changes = {}) {
   const { bytes = host.files[request.url.slice(1).split('?')[0]], range = request.headers.range } = changes;
   if (!bytes) return response.writeHead(404).end();
   const send = (status, body, own = {}) => {
     const headers = { 'Content-Length': body.length, ...host.headers, ...own, ...changes.headers };
     response.writeHead(
-      status,
+      changes.status ?? status,
       Object.fromEntries(Object.entries(headers).filter(([, value]) => value !== null)),
     );
     host.sent += Math.min(body.length, changes.cutAfter ?? Infinity);

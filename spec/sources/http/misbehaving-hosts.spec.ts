@@ -34,6 +34,13 @@ const ODD_HOSTS = {
   'cuts ranges out of the gzipped file': (serve) => serve({ bytes: gzipped, headers: GZIP }),
   'ignores ranges': (serve) => serve({ range: '' }),
   'ignores ranges and gzips': (serve) => serve({ range: '', bytes: gzipped, headers: GZIP }),
+  'sends ranges with status 200': (serve) => serve({ status: 200 }),
+  'sends the whole file, and calls it the range': (serve, { headers: { range } }) =>
+    serve({
+      range: '',
+      status: range ? 206 : 200,
+      headers: { 'Content-Range': range ? `${range.replace('=', ' ')}/${game.archive.length}` : null },
+    }),
   'hides Content-Range': (serve) => serve({ headers: { 'Content-Range': null } }),
   'sends at most 100 kB at a time': (serve, request) =>
     serve({ range: `bytes=${startOf(request)}-${startOf(request) + 99_999}` }),
