@@ -13,9 +13,10 @@ import {
 /** Plain bytes in every block but the last. Part of the stored formats. */
 export const BLOCK_SIZE = 65536;
 
-/** Blocks taken from the input at a time. Few for async reads, so that no step holds up a frame. */
+/** Blocks taken from the input at a time. An async read takes few, so that no step holds up a frame. */
 const SYNC_BATCH = 256;
-const ASYNC_BATCH = 16;
+const ASYNC_BATCH = 48;
+const BLOCKS_PER_TURN = 16;
 
 /** An empty stream has one empty block, so that there is something to authenticate. */
 export function blockCount(size: number): number {
@@ -72,23 +73,23 @@ export abstract class BlockStream implements VirtualStream {
 
   async read(offset = 0, length?: number, options?: ReadOptions): Promise<Bytes> {
     const job = this.#begin(offset, length);
-    let wholeInput: Bytes | undefined;
     if (this.table && job.first <= job.last) {
-      // Blocks and table in one read save a round trip where the input is remote.
-      const { offset: tableStart, length: tableLength } = this.table;
-      const start = job.to - job.from === this.size && this.count <= ASYNC_BATCH ? 0 : tableStart;
-      const bytes = await this.input.read(start, tableStart + tableLength - start, options);
-      if (this.table) this.#useTable(bytes.subarray(tableStart - start));
-      if (start === 0) wholeInput = bytes;
+      const bytes = await this.input.read(this.table.offset, this.table.length, options);
+      if (this.table) this.#useTable(bytes);
     }
     while (job.first <= job.last) {
-      options?.signal?.throwIfAborted();
       const { offset: start, length: span } = this.#batchOf(job, ASYNC_BATCH);
-      const raw = wholeInput?.subarray(start, start + span) ?? (await this.input.read(start, span, options));
-      const blocks = this.#split(expectLength(raw, span), job, ASYNC_BATCH);
-      const decoded = blocks.map((block, index) => this.decodeAsync(block, job.first + index));
-      this.#collect(job, raw, blocks, decoded.length === 1 ? [await decoded[0]] : await Promise.all(decoded));
-      if (job.first <= job.last) await runtime.nextTurn();
+      const raw = expectLength(await this.input.read(start, span, options), span);
+      const blocks = this.#split(raw, job, ASYNC_BATCH);
+      const decoded: Uint8Array[] = [];
+      while (decoded.length < blocks.length) {
+        options?.signal?.throwIfAborted();
+        const next = job.first + decoded.length;
+        const some = blocks.slice(decoded.length, decoded.length + BLOCKS_PER_TURN);
+        decoded.push(...(await Promise.all(some.map((block, step) => this.decodeAsync(block, next + step)))));
+        if (next + some.length <= job.last) await runtime.nextTurn();
+      }
+      this.#collect(job, raw, blocks, decoded);
     }
     return job.result ?? allocate(0);
   }

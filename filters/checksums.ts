@@ -11,6 +11,12 @@ export function checksumTableSize(size: number): number {
   return size > BLOCK_SIZE ? blockCount(size) * 4 : 0;
 }
 
+/** The block, if it has the expected CRC. */
+export function verified(block: Uint8Array, index: number, expected: number): Uint8Array {
+  if (runtime.crc32(block) !== expected) throw corrupt(`Block ${index} fails its checksum`);
+  return block;
+}
+
 /** The first `size` bytes of the input, each block verified when it is read. */
 export class ChecksumStream extends BlockStream {
   #checksums: DataView | undefined;
@@ -34,9 +40,7 @@ export class ChecksumStream extends BlockStream {
   }
 
   protected decode(block: Uint8Array, index: number): Uint8Array {
-    const expected = this.#checksums?.getUint32(index * 4, true) ?? this.checksum;
-    if (runtime.crc32(block) !== expected) throw corrupt(`Block ${index} fails its checksum`);
-    return block;
+    return verified(block, index, this.#checksums?.getUint32(index * 4, true) ?? this.checksum);
   }
 
   protected decodeAsync(block: Uint8Array, index: number): Uint8Array {

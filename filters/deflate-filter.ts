@@ -8,11 +8,11 @@ import { mayShrink } from './compressibility.js';
 const LEVEL = {
   name: 'level',
   label: 'Level',
-  description: '1 packs fastest, 9 smallest. Reading is equally fast.',
+  description: '1 packs fastest, 9 smallest. Reading is about as fast at every level.',
   type: 'integer',
   min: 1,
   max: 9,
-  default: 6,
+  default: 5,
 } as const;
 
 /** Inflating costs time on every load, so it must save a tenth. A block that kept its length is stored. */

@@ -42,36 +42,46 @@ export class FramedStream extends BlockStream {
   }
 
   protected decode(block: Uint8Array, index: number): Uint8Array {
-    try {
-      return this.#checked(this.filter.decode(block, this.#contextOf(index)), index);
-    } catch (error) {
-      throw this.#failure(error, index);
-    }
+    return decodeBlock(this.filter, block, this.#contextOf(index));
   }
 
-  protected async decodeAsync(block: Uint8Array, index: number): Promise<Uint8Array> {
-    if (!this.filter.decodeAsync) return this.decode(block, index);
-    try {
-      return this.#checked(await this.filter.decodeAsync(block, this.#contextOf(index)), index);
-    } catch (error) {
-      throw this.#failure(error, index);
-    }
+  protected decodeAsync(block: Uint8Array, index: number): Promise<Uint8Array> {
+    return decodeBlockAsync(this.filter, block, this.#contextOf(index));
   }
 
   #contextOf(index: number): BlockContext {
     return { index, last: index === this.count - 1, length: this.lengthOf(index), binding: this.binding };
   }
+}
 
-  #checked(decoded: Uint8Array, index: number): Uint8Array {
-    if (decoded.length === this.lengthOf(index)) return decoded;
-    throw new Error(`it gave ${decoded.length} bytes, not ${this.lengthOf(index)}`);
+function checked(decoded: Uint8Array, { length }: BlockContext): Uint8Array {
+  if (decoded.length === length) return decoded;
+  throw new Error(`it gave ${decoded.length} bytes, not ${length}`);
+}
+
+function failure(error: unknown, { id }: BlockFilter, { index }: BlockContext): unknown {
+  if (error instanceof VfsError) return error;
+  return corrupt(`Block ${index} fails in the filter ${quote(id)} (${messageOf(error)})`, error);
+}
+
+/** A filter's `decode`, held to its contract. */
+export function decodeBlock(filter: BlockFilter, block: Uint8Array, context: BlockContext): Uint8Array {
+  try {
+    return checked(filter.decode(block, context), context);
+  } catch (error) {
+    throw failure(error, filter, context);
   }
+}
 
-  #failure(error: unknown, index: number): unknown {
-    if (error instanceof VfsError) return error;
-    return corrupt(
-      `Block ${index} fails in the filter ${quote(this.filter.id)} (${messageOf(error)})`,
-      error,
-    );
+/** Its async form, where it has one. */
+export async function decodeBlockAsync(
+  filter: BlockFilter,
+  block: Uint8Array,
+  context: BlockContext,
+): Promise<Uint8Array> {
+  try {
+    return checked(await (filter.decodeAsync?.(block, context) ?? filter.decode(block, context)), context);
+  } catch (error) {
+    throw failure(error, filter, context);
   }
 }

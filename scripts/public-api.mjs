@@ -17,7 +17,7 @@ const entries = Object.entries(manifest.exports)
   .filter(([, target]) => target.import)
   .map(([path, target]) => [
     manifest.name + path.slice(1),
-    target.import.default.replace(/^\.\/dist\/esm\/(.*)\.js$/, '$1.ts'),
+    target.import.node.replace(/^\.\/dist\/esm\/(.*)\.js$/, '$1.ts'),
   ]);
 
 /** A name that is exported as a type alone is no value, whatever it is where it is declared. */

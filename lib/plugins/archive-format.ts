@@ -1,3 +1,4 @@
+import type { Bytes } from '../bytes.js';
 import type { Found } from '../found.js';
 import type { Limits } from '../limits.js';
 import type { Secret } from '../secret.js';
@@ -71,6 +72,9 @@ export interface ArchiveIndex<F extends Found = Found> extends ArchiveFacts {
   listFolder(folder: F): Iterable<F>;
   spellingsOf(folder: F, name: string): readonly F[];
   open(file: F): VirtualStream;
+  /** A whole file by a shorter way than `open`, for those files that have one. */
+  readSmall?(file: F, options?: ReadOptions): Promise<Bytes> | undefined;
+  readSmallSync?(file: F): Bytes | undefined;
   /** The bytes of the archive that reading the file may touch. */
   rangeOf(file: F): ByteRange | undefined;
   /** `checksum` only where the format has one of the contents. */

@@ -6,6 +6,7 @@ import { SerialOutput } from '../../lib/streams/serial-output.js';
 import { type Fs, call, descriptorGate, unlessMissing } from './file-system.js';
 
 const BUFFER_SIZE = 2 ** 20;
+const FLUSHES_PER_SYNC = 16;
 const TEMPORARY_NAME = /^\.[0-9a-f]{16}\.jade-tmp$/;
 /** No write pauses this long, so an older temporary file was left by a process that was killed. */
 const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
@@ -56,6 +57,8 @@ export class AtomicOutput extends SerialOutput {
   /** The previous buffer, on its way to the disk while this one fills. */
   #spare: Bytes | undefined;
   #flushing: Promise<void> = Promise.resolve();
+  #flushes = 0;
+  #syncing: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly fs: Fs,
@@ -84,6 +87,7 @@ export class AtomicOutput extends SerialOutput {
     return descriptorGate.run(async () => {
       await this.#flushing;
       await this.#writeOut(this.#buffer.subarray(0, this.#filled));
+      await this.#syncing;
       if (this.durable) await call((done) => fs.fsync(this.descriptor!, done));
       await this.#closeDescriptor();
       await this.#rename();
@@ -93,7 +97,7 @@ export class AtomicOutput extends SerialOutput {
 
   protected async discard(): Promise<void> {
     const ignore = (): void => {};
-    await this.#flushing.catch(ignore);
+    await Promise.allSettled([this.#flushing, this.#syncing]);
     await this.#closeDescriptor().catch(ignore);
     if (this.#created) await call((done) => this.fs.unlink(this.#temporary, done)).catch(ignore);
   }
@@ -112,6 +116,15 @@ export class AtomicOutput extends SerialOutput {
     this.#flushing.catch(() => {});
     [this.#buffer, this.#spare] = [this.#spare ?? allocate(BUFFER_SIZE), this.#buffer];
     this.#filled = 0;
+    if (this.durable && ++this.#flushes % FLUSHES_PER_SYNC === 0) this.#startSync();
+  }
+
+  /** Has the disk work while the rest is written, so that the last sync has little left to wait for. */
+  #startSync(): void {
+    const sync = (): Promise<void> => call((done) => this.fs.fsync(this.descriptor!, done));
+    this.#syncing = this.#syncing.then(sync);
+    // The system reports a lost write only once, so the commit must see this failure.
+    this.#syncing.catch(() => {});
   }
 
   async #writeOut(bytes: Bytes): Promise<void> {

@@ -24,7 +24,7 @@ import type { PreviousArchive } from './previous-archive.js';
 /** A larger file is streamed, and read twice: its hash decides whether it must be stored at all. */
 const LARGEST_IN_MEMORY = 16 * 2 ** 20;
 /** How much is read ahead of the output, so that the thread pool always has work. */
-const WINDOW = { bytes: 32 * 2 ** 20, files: 512 };
+const WINDOW = { bytes: 48 * 2 ** 20, files: 4096 };
 /** Reading and hashing are synchronous, so the event loop is given a turn this often. */
 const TURN_EVERY_MS = 4;
 

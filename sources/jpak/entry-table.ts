@@ -7,6 +7,9 @@ import { BINDING_SIZE, type Chain, FOLDER, byteString } from './layout.js';
 
 const lower = (byte: number): number => (byte >= 65 && byte <= 90 ? byte + 32 : byte);
 
+/** Some 300 kB at ordinary path lengths. */
+const FOLDERS_REMEMBERED = 2048;
+
 const NO_NAMES: ReadonlyMap<string, number[]> = new Map();
 
 /**
@@ -25,6 +28,8 @@ export class EntryTable {
   readonly #bindings: Column;
   /** By folder: its names outside ASCII, under this runtime's folding. Made when a look-up there first misses. */
   readonly #otherNames = new Map<number, ReadonlyMap<string, number[]>>();
+  /** The entries of folders that paths have lately gone through. */
+  readonly #folders = new Map<string, number>();
   #isTree = false;
 
   constructor(
@@ -45,18 +50,16 @@ export class EntryTable {
 
   /** The entry with exactly this clean path, or -1. */
   find(path: string): number {
-    const key = byteString(path);
-    let entry = 0;
-    for (let from = 0; from < key.length;) {
-      if (this.kinds.get(entry) !== FOLDER) return -1;
-      const slash = key.indexOf('/', from);
-      const to = slash < 0 ? key.length : slash;
-      const end = this.#endOf(entry);
-      entry = this.#bisect(this.starts.get(entry), end, key, from, to, true);
-      if (entry < 0) return -1;
-      from = to + 1;
-    }
-    return entry;
+    if (path === '') return 0;
+    const slash = path.lastIndexOf('/');
+    const folder = slash < 0 ? 0 : this.#findFolder(path.slice(0, slash));
+    if (folder < 0) return -1;
+    return this.#bisect(
+      this.starts.get(folder),
+      this.#endOf(folder),
+      byteString(path.slice(slash + 1)),
+      true,
+    );
   }
 
   /** The folder's children whose names equal `name` but for case and normalisation. */
@@ -66,10 +69,10 @@ export class EntryTable {
     if (!isAscii(key)) return matches;
     const first = this.starts.get(folder);
     const end = this.#endOf(folder);
-    let entry = this.#bisect(first, end, key, 0, key.length, false);
+    let entry = this.#bisect(first, end, key, false);
     if (entry < 0) return matches;
-    while (entry > first && this.#compare(entry - 1, key, 0, key.length, false) === 0) entry--;
-    while (entry < end && this.#compare(entry, key, 0, key.length, false) === 0) matches.push(entry++);
+    while (entry > first && this.#compare(entry - 1, key, false) === 0) entry--;
+    while (entry < end && this.#compare(entry, key, false) === 0) matches.push(entry++);
     return matches;
   }
 
@@ -91,6 +94,19 @@ export class EntryTable {
     return { sizes, checksum, binding: this.#bindings.bytes(entry, BINDING_SIZE) };
   }
 
+  #findFolder(path: string): number {
+    let folder = this.#folders.get(path);
+    if (folder !== undefined) return folder;
+    folder = 0;
+    for (const name of byteString(path).split('/')) {
+      folder = this.#bisect(this.starts.get(folder), this.#endOf(folder), name, true);
+      if (folder < 0 || this.kinds.get(folder) !== FOLDER) return -1;
+    }
+    if (this.#folders.size >= FOLDERS_REMEMBERED) this.#folders.clear();
+    this.#folders.set(path, folder);
+    return folder;
+  }
+
   #nameBytes(entry: number): Uint8Array {
     return this.names.subarray(this.#nameEnds.get(entry - 1), this.#nameEnds.get(entry));
   }
@@ -102,10 +118,10 @@ export class EntryTable {
     return end;
   }
 
-  #bisect(first: number, end: number, key: string, from: number, to: number, exact: boolean): number {
+  #bisect(first: number, end: number, key: string, exact: boolean): number {
     for (let low = first, high = end; low < high;) {
       const middle = (low + high) >>> 1;
-      const order = this.#compare(middle, key, from, to, exact);
+      const order = this.#compare(middle, key, exact);
       if (order === 0) return middle;
       if (order < 0) low = middle + 1;
       else high = middle;
@@ -113,22 +129,22 @@ export class EntryTable {
     return -1;
   }
 
-  /** The stored order, on a part of `key` so that no string is made. With `exact`, the raw bytes break a tie. */
-  #compare(entry: number, key: string, from: number, to: number, exact: boolean): number {
+  /** The stored order of an entry and a byte string. With `exact`, the raw bytes break a tie. */
+  #compare(entry: number, key: string, exact: boolean): number {
     const { names } = this;
     const start = this.#nameEnds.get(entry - 1);
     const length = this.#nameEnds.get(entry) - start;
-    const shared = Math.min(length, to - from);
+    const shared = Math.min(length, key.length);
     let tie = 0;
     for (let step = 0; step < shared; step++) {
       const stored = names[start + step];
-      const wanted = key.charCodeAt(from + step);
+      const wanted = key.charCodeAt(step);
       if (stored === wanted) continue;
       const order = lower(stored) - lower(wanted);
       if (order !== 0) return order;
       tie ||= stored - wanted;
     }
-    return length - (to - from) || (exact ? tie : 0);
+    return length - key.length || (exact ? tie : 0);
   }
 
   #otherNamesIn(folder: number): ReadonlyMap<string, number[]> {

@@ -1,7 +1,8 @@
 import { runtime } from '#runtime';
 import { checksumTableSize } from '../../filters/checksums.js';
 import { type BlobRecord, openBlob, storedLength } from '../../filters/stored-blob.js';
-import { decodeText, toHex } from '../../lib/bytes.js';
+import { decodeSmallBlob, decodeSmallBlobAsync, isSmallBlob } from '../../filters/small-blob.js';
+import { type Bytes, decodeText, toHex } from '../../lib/bytes.js';
 import { corrupt, messageOf } from '../../lib/errors.js';
 import { type Limits, enforceLimit } from '../../lib/limits.js';
 import { isReachableName, joinPath, partsOf } from '../../lib/paths/path.js';
@@ -133,13 +134,23 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
   }
 
   open(file: JpakEntry): VirtualStream {
-    enforceLimit(this.limits, 'fileSize', file.size);
     const record = this.recordOf(file);
-    return openBlob(
-      this.#slice(this.table.starts.get(file.number), storedLength(record)),
-      this.filtersOf(file),
-      record,
-    );
+    return openBlob(this.#blobOf(file, record), this.filtersOf(file), record);
+  }
+
+  readSmall(file: JpakEntry, options?: ReadOptions): Promise<Bytes> | undefined {
+    const record = this.recordOf(file);
+    const filters = this.filtersOf(file);
+    if (!isSmallBlob(filters, record)) return undefined;
+    const reading = this.#blobOf(file, record).read(0, undefined, options);
+    return reading.then((stored) => decodeSmallBlobAsync(stored, filters, record));
+  }
+
+  readSmallSync(file: JpakEntry): Bytes | undefined {
+    const record = this.recordOf(file);
+    const filters = this.filtersOf(file);
+    if (!isSmallBlob(filters, record)) return undefined;
+    return decodeSmallBlob(this.#blobOf(file, record).readSync(), filters, record);
   }
 
   chainOf(file: JpakEntry): Chain {
@@ -214,7 +225,12 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
     return this.entry(path, number);
   }
 
-  #slice(offset: number, length: number): VirtualStream {
+  #blobOf(file: JpakEntry, record: BlobRecord): SliceStream {
+    enforceLimit(this.limits, 'fileSize', file.size);
+    return this.#slice(this.table.starts.get(file.number), storedLength(record));
+  }
+
+  #slice(offset: number, length: number): SliceStream {
     if (offset + length > this.container.trailer.indexOffset)
       throw corrupt('Its bytes lie outside the archive');
     return new SliceStream(this.archive, offset, length);

@@ -91,17 +91,18 @@ export class OpenArchive {
 
   /** A whole file. Loading is mostly this, so it makes as few objects and promises as it can. */
   async read(file: Found, options?: ReadOptions): Promise<Bytes> {
-    const stream = this.index.open(file);
     const range = this.host.expect && this.index.rangeOf(file);
     const release = range && this.host.expect!(range);
+    let stream: VirtualStream | undefined;
     this.#users++;
     try {
-      return await stream.read(0, stream.size, options);
+      return await (this.index.readSmall?.(file, options) ??
+        (stream = this.index.open(file)).read(0, stream.size, options));
     } catch (error) {
       throw this.blame(error);
     } finally {
       release?.();
-      closeQuietly(stream);
+      if (stream) closeQuietly(stream);
       if (this.#users > 1) this.#users--;
       else await this.letGo();
     }
@@ -109,7 +110,7 @@ export class OpenArchive {
 
   readSync(file: Found): Bytes {
     try {
-      return readAndClose(this.index.open(file), readNow);
+      return this.index.readSmallSync?.(file) ?? readAndClose(this.index.open(file), readNow);
     } catch (error) {
       throw this.blame(error);
     }

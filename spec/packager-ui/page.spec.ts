@@ -91,7 +91,7 @@ describeInBrowser('the Storage Packager', () => {
     expect((await base.details('hero.gif')).filters).toEqual(['aes']);
     expect((await base.details('sounds/hit.wav')).chain.slice(0, 2)).toEqual([
       { type: 'mask', value: 42, style: 'odd', slow: false },
-      { type: 'deflate', level: 6 },
+      { type: 'deflate', level: 5 },
     ]);
     expect(readTree(join(root, 'assets'))['old.txt']).toBe('old');
 

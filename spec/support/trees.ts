@@ -8,7 +8,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join, relative, sep } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pack } from '../../index.js';
 
 const made = [];
@@ -30,13 +30,13 @@ export function tempFolder(files = {}) {
   return writeTree(made.at(-1), files);
 }
 
-/** Every file below a folder on disk, as path to text. */
-export function readTree(root) {
-  const files = readdirSync(root, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const paths = files.map((entry) => join(entry.parentPath, entry.name));
-  return Object.fromEntries(
-    paths.map((path) => [relative(root, path).replaceAll(sep, '/'), readFileSync(path, 'utf8')]),
-  );
+/** Every file below a folder on disk, as path to text. Links are not followed, which newer Nodes' `recursive` does. */
+export function readTree(root, below = '') {
+  const entries = readdirSync(join(root, below), { withFileTypes: true }).flatMap((entry) => {
+    if (entry.isDirectory()) return Object.entries(readTree(root, `${below}${entry.name}/`));
+    return entry.isFile() ? [[below + entry.name, readFileSync(join(root, below, entry.name), 'utf8')]] : [];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** Every file of a source, as path to text. */

@@ -12,11 +12,14 @@ const SMALLEST_FOR_POOL = 48 * 1024;
 const SMALLEST_TO_DEFLATE_ON_POOL = 2048;
 
 /** Each holds some 300 kB from the moment it is queued. */
-const deflaters = new Gate(48);
+const deflaters = new Gate(128);
 
-/** One output chunk with room to spare lets zlib finish in a single call. */
+/**
+ * One output chunk with room to spare lets zlib finish in a single call. For a large result a chunk of the very size
+ * is worth a second call, since it need not be copied.
+ */
 const inflateOptions = (size: number): ZlibOptions => ({
-  chunkSize: size + 64,
+  chunkSize: size > 65536 ? size : size + 64,
   maxOutputLength: Math.max(1, size),
 });
 const deflateOptions = (size: number, level: number): ZlibOptions => ({ chunkSize: size + 1024, level });
