@@ -15,7 +15,7 @@ export const BLOCK_SIZE = 65536;
 
 /** Blocks taken from the input at a time. An async read takes few, so that no step holds up a frame. */
 const SYNC_BATCH = 256;
-const ASYNC_BATCH = 48;
+const ASYNC_BATCH = 32;
 const BLOCKS_PER_TURN = 16;
 
 /** An empty stream has one empty block, so that there is something to authenticate. */
@@ -77,10 +77,12 @@ export abstract class BlockStream implements VirtualStream {
       const bytes = await this.input.read(this.table.offset, this.table.length, options);
       if (this.table) this.#useTable(bytes);
     }
+    // A read that fits in one batch may need no copy. A longer one is copied, which is best done in small steps.
+    const batch = job.last - job.first < ASYNC_BATCH ? ASYNC_BATCH : BLOCKS_PER_TURN;
     while (job.first <= job.last) {
-      const { offset: start, length: span } = this.#batchOf(job, ASYNC_BATCH);
+      const { offset: start, length: span } = this.#batchOf(job, batch);
       const raw = expectLength(await this.input.read(start, span, options), span);
-      const blocks = this.#split(raw, job, ASYNC_BATCH);
+      const blocks = this.#split(raw, job, batch);
       const decoded: Uint8Array[] = [];
       while (decoded.length < blocks.length) {
         options?.signal?.throwIfAborted();

@@ -100,6 +100,8 @@ export abstract class FileSource<F extends Found = Found> {
 
   /** Paths that `open` accepts, in name order. None for a missing folder. */
   getFiles(dir = '', options: Types.GetFilesOptions = {}): string[] {
+    // Node's spelling would otherwise give too few files without a word.
+    if ('recursive' in options) throw new VfsError('EINVAL', 'The option is named "recurse".');
     const request = new Request(coreOf(this), dir);
     return matchingFiles(request, options).map((place) => request.format(place.path));
   }

@@ -35,7 +35,9 @@ export class NameTree<F extends Found> {
   }
 
   list(folder: string): F[] {
-    return [...(this.#folders.get(folder)?.values() ?? [])].flat();
+    const all: F[] = [];
+    this.#folders.get(folder)?.forEach((spellings) => all.push(...spellings));
+    return all;
   }
 
   /** The folder's entries that equal `name` but for letter case and normalisation. */

@@ -1,5 +1,5 @@
 // One run of one scale case: worker.mjs <case> <parameters…>. Prints its figures.
-import { readFileSync, readdirSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
@@ -18,6 +18,12 @@ async function timed(work) {
   const start = performance.now();
   await work();
   return performance.now() - start;
+}
+
+/** On Linux `maxRSS` starts at what the parent process had, so it is only the second choice. */
+function peakKibibytes() {
+  const status = existsSync('/proc/self/status') ? readFileSync('/proc/self/status', 'utf8') : '';
+  return Number(/VmHWM:\s*(\d+)/.exec(status)?.[1] ?? process.resourceUsage().maxRSS);
 }
 
 /** Folders of 1,000 small files that all differ, made up as they are asked for. */
@@ -106,7 +112,7 @@ const CASES = {
 
   async resident(command, from, to) {
     const time = await timed(() => (command === 'pack' ? pack : extract)(from, to, { secret: KEY }));
-    return { time, megabytes: (process.resourceUsage().maxRSS * 1024) / 1e6 };
+    return { time, megabytes: (peakKibibytes() * 1024) / 1e6 };
   },
 };
 

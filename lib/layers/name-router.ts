@@ -6,7 +6,7 @@ import type { Layer, Place } from './layer.js';
 interface Folder {
   /** The first layer that has the folder. */
   first: number;
-  /** The first layer with a file or a mark here or further up, which answers for everything inside. */
+  /** The layer that answers for every name inside that is not indexed: the first with a file or mark on the way. */
   cut: number;
   places: { rank: number; place: Place }[];
   /** By folded name. A number is the first layer that has a file or mark of that name. */
@@ -21,8 +21,10 @@ export class NameRouter {
   readonly #root: Folder;
 
   constructor(layers: readonly Layer[]) {
-    this.#root = { first: 0, cut: layers.length, places: [] };
-    layers.forEach((layer, rank) => {
+    // The lowest is mostly the game itself, and by far the largest. It is asked last anyway, so it needs no index.
+    const lowest = layers.findLastIndex((layer) => layer.core.driver.namesAreFixed);
+    this.#root = { first: 0, cut: lowest, places: [] };
+    layers.slice(0, lowest).forEach((layer, rank) => {
       if (layer.core.driver.namesAreFixed)
         layer.findAll('').forEach((place) => include(this.#root, rank, place));
     });

@@ -78,8 +78,10 @@ export class EntryTable {
 
   children(folder: number): number[] {
     if (!this.#isTree) this.#assertTree();
-    const first = this.starts.get(folder);
-    return Array.from({ length: this.#endOf(folder) - first }, (_, step) => first + step);
+    const children: number[] = [];
+    for (let entry = this.starts.get(folder), end = this.#endOf(folder); entry < end; entry++)
+      children.push(entry);
+    return children;
   }
 
   name(entry: number): string {

@@ -121,7 +121,8 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
   }
 
   listFolder(folder: JpakEntry): JpakEntry[] {
-    enforceLimit(this.limits, 'folderDepth', partsOf(folder.path).length);
+    const { path } = folder;
+    if (path.length > this.limits.folderDepth) enforceLimit(this.limits, 'folderDepth', partsOf(path).length);
     return this.table.children(folder.number).map((number) => this.#child(folder, number));
   }
 

@@ -105,6 +105,7 @@ describe.each(Object.entries(ALL_SOURCES))('%s', (_kind, make) => {
       'Textures/ui/button.png',
     ]);
     expect(source.getFiles('textures', { pattern: 'ui/h*' })).toEqual(['Textures/ui/hero.jpg']);
+    expect(() => source.getFiles('', { recursive: true })).toThrow(/"recurse"/);
     expect(source.getFiles('nowhere', { recurse: true })).toEqual([]);
   });
 
