@@ -10,7 +10,6 @@ import { PluginSet } from '../../lib/plugins/plugin-set.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import type { HttpOptions } from '../http/http-options.js';
-import { BlobStream } from './blob-stream.js';
 import { type HostStream, OpenArchive } from './open-archive.js';
 import { StorageSource } from './storage-source.js';
 
@@ -23,14 +22,20 @@ export function isLocation(from: unknown): from is string | URL {
 }
 
 /** The stream for an input that is already at hand. */
-function streamOf(from: StorageInput): VirtualStream {
+async function streamOf(from: StorageInput): Promise<VirtualStream> {
   const bytes = asBytes(from);
-  if (bytes) return new BytesStream(bytes);
-  if (typeof (from as Blob)?.arrayBuffer === 'function' && 'size' in (from as Blob))
-    return new BlobStream(from as Blob);
-  if (typeof (from as VirtualStream)?.read === 'function' && 'size' in (from as VirtualStream))
-    return from as VirtualStream;
-  throw new VfsError('EINVAL', 'An archive is opened from a path, a URL, bytes, a Blob or a VirtualStream.');
+  const has = (method: string): boolean =>
+    typeof Object(from)[method] === 'function' && 'size' in Object(from);
+  if (has('arrayBuffer')) return new (await import('./blob-stream.js')).BlobStream(from as Blob);
+  if (!bytes && !has('read')) {
+    throw new VfsError(
+      'EINVAL',
+      'An archive is opened from a path, a URL, bytes, a Blob or a VirtualStream.',
+    );
+  }
+  // These can be read synchronously from the start, with no preload to fetch the inflater.
+  await zlib.prepareSync?.();
+  return bytes ? new BytesStream(bytes) : (from as VirtualStream);
 }
 
 /** Opens an archive of any format that `options.plugins` know. It takes over a stream that it is given. */
@@ -52,9 +57,7 @@ export async function openStorage(from: StorageInput, options: OpenStorageOption
   const openHost = async (): Promise<HostStream> => {
     if (onDisk) return onDisk.open();
     if (given !== undefined) return (await import('../http/http-stream.js')).openHttpStream(given, options);
-    const stream = streamOf(from);
-    if (!(stream instanceof BlobStream)) await zlib.prepareSync?.();
-    return stream;
+    return streamOf(from);
   };
   const open = async (openingSignal?: AbortSignal): Promise<OpenArchive> => {
     try {
