@@ -18,8 +18,9 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+/** The modules. The other exports are plain files, such as the ready Service Worker script. */
 const entries = Object.keys(manifest.exports)
-  .filter((entry) => !entry.endsWith('.json'))
+  .filter((entry) => manifest.exports[entry].import)
   .map((entry) => manifest.name + entry.slice(1));
 
 const env = { ...process.env, JADE_VFS_SECRET: `hex:${'0123456789abcdef'.repeat(4)}` };
