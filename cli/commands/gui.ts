@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { CliContext } from '../cli-context.js';
+import { parsePort } from '../port.js';
 
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ['open'],
@@ -15,11 +16,6 @@ function openInBrowser(url: string, cli: CliContext): void {
     .on('error', advise)
     .on('exit', (status) => status && advise())
     .unref();
-}
-
-function parsePort(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) < 65536) return Number(text);
-  throw new InvalidArgumentError('A port is a number up to 65535.');
 }
 
 /** `jade-vfs gui`. The server is loaded only when the command runs. */

@@ -1,14 +1,10 @@
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { CliContext } from '../cli-context.js';
+import { parsePort } from '../port.js';
 
 /** JADE on a telephone's keys. Fixed, so that a configuration can name it. */
 const DEFAULT_PORT = 5233;
-
-function parsePort(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
-  throw new InvalidArgumentError('A port is a number from 0 to 65535.');
-}
 
 function addOrigin(text: string, earlier: string[] = []): string[] {
   const url = URL.canParse(text) ? new URL(text) : undefined;
