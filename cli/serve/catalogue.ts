@@ -26,7 +26,7 @@ function definitionsIn(source: FileSource): [string, string][] {
 export class Catalogue {
   /** By name, the plain folder that shows the same files, or `null` where the layers keep them in several. */
   private readonly definedPaths = new Map<string, string | null>();
-  /** Counts changes by path, since one can leave size and time as they were. */
+  /** Counts, by path, the changes that size and time do not show. */
   private readonly revisions = new Map<string, number>();
 
   constructor(private readonly source: FileSource) {
@@ -50,9 +50,16 @@ export class Catalogue {
 
   /** Calls `send` for each change. Returns a function that stops it. */
   watch(send: (line: string) => void, onError: (error: unknown) => void): () => void {
+    const stampOf = ({ size, modified }: Entry): string => `${size}-${modified?.getTime()}`;
+    const known = this.roots.flatMap((root) => entriesIn(this.source, root));
+    const stamps = new Map(known.map((entry) => [entry.path, stampOf(entry)]));
     const onChange = ({ path }: { path: string }): void => {
-      this.revisions.set(path, (this.revisions.get(path) ?? 0) + 1);
       const entry = this.source.stat(path);
+      // A listing may have told a page of this change already. A new revision would then make it a second one.
+      if (!entry?.modified || stamps.get(path) === stampOf(entry)) {
+        this.revisions.set(path, (this.revisions.get(path) ?? 0) + 1);
+      }
+      if (entry) stamps.set(path, stampOf(entry));
       // A file that is now spelled otherwise is gone under its old name.
       const entries = [
         ...(entry?.path === path ? [] : [this.gone(path)]),
