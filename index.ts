@@ -1,6 +1,6 @@
 // The entry `jade-vfs`. It binds the built-in plugins into the calls that take plugins.
-import { aesType } from './filters/aes-type.js';
-import { deflateType } from './filters/deflate-filter.js';
+import { aesType } from './filters/aes/aes-type.js';
+import { deflateType } from './filters/deflate/deflate-filter.js';
 import { VfsError } from './lib/errors.js';
 import type { FileSource } from './lib/file-source.js';
 import type { CommonOptions, Plugin, StorageInput } from './lib/plugins/plugin.js';
@@ -8,26 +8,26 @@ import { type PluginList, listOf } from './lib/plugins/plugin-list.js';
 import { PluginSet } from './lib/plugins/plugin-set.js';
 import type { Vfs } from './lib/vfs.js';
 import type { CompareOptions, Comparison, DiffResult } from './packer/diff.js';
-import type { ExtractOptions, ExtractResult } from './packer/extract.js';
-import type { OpenSourceOptions, SourceInput } from './packer/input.js';
-import type { OpenProject, OpenProjectOptions, Project } from './packer/project.js';
+import type { ExtractOptions, ExtractResult } from './packer/extract/extract.js';
+import type { OpenSourceOptions, SourceInput } from './packer/input/open-input.js';
+import type { OpenProject, OpenProjectOptions, Project } from './packer/project/project.js';
 import type { VerifyResult } from './packer/verify.js';
 import type { PackOptions, PackOutput, PackResult } from './packer/write-archive.js';
-import type { CheckPatchesOptions } from './sources/check-patches.js';
-import { foreignFormats } from './sources/foreign-formats.js';
-import { jpakFormat } from './sources/jpak/jpak-format.js';
-import type { LoadOptions } from './sources/load-vfs.js';
+import type { CheckPatchesOptions } from './sources/patches/check-patches.js';
+import { foreignFormats } from './formats/foreign-formats.js';
+import { jpakFormat } from './formats/jpak/jpak-format.js';
+import type { LoadOptions } from './configuration/load-vfs.js';
 import type { ModsOptions } from './sources/mods/mod.js';
 import type { ModsSource } from './sources/mods/mods-source.js';
-import { sourceTypes } from './sources/source-types.js';
+import { sourceTypes } from './configuration/source-types/source-types.js';
 import { type OpenStorageOptions, openStorage as openAnyStorage } from './sources/storage/open-storage.js';
 import type { StorageSource } from './sources/storage/storage-source.js';
-import { webSourceTypes } from './sources/web-source-types.js';
+import { webSourceTypes } from './configuration/source-types/web-source-types.js';
 
-export { AesFilter } from './filters/aes-filter.js';
-export { type BlockContext, BlockFilter } from './filters/block-filter.js';
-export { DeflateFilter } from './filters/deflate-filter.js';
-export type { Bytes, FileData } from './lib/bytes.js';
+export { AesFilter } from './filters/aes/aes-filter.js';
+export { type BlockContext, BlockFilter } from './filters/block/block-filter.js';
+export { DeflateFilter } from './filters/deflate/deflate-filter.js';
+export type { Bytes, FileData } from './lib/bytes/bytes.js';
 export { VfsError, type VfsErrorCode, printable } from './lib/errors.js';
 export { FileSource, type SourceSetup } from './lib/file-source.js';
 export type { Found } from './lib/found.js';
@@ -61,7 +61,7 @@ export type {
   Warning,
   WatchEvent,
   WatchOptions,
-} from './lib/source-types.js';
+} from './lib/source-values.js';
 export { BytesStream } from './lib/streams/bytes-stream.js';
 export { toReadableStream } from './lib/streams/readable-stream.js';
 export type {
@@ -80,12 +80,12 @@ export type {
   Project,
   ProjectEdit,
   ProjectInput,
-} from './packer/project.js';
+} from './packer/project/project.js';
 export type { Problem } from './packer/verify.js';
 export type { PackRule } from './packer/write-archive.js';
 export { FilteredSource } from './sources/filtered/filtered-source.js';
 export { type HardDiskOptions, HardDiskSource } from '#hard-disk';
-export { MemorySource } from './sources/memory-source.js';
+export { MemorySource } from './sources/memory/memory-source.js';
 export type { ModInfo } from './sources/mods/mod.js';
 export type { StorageInfo } from './sources/storage/storage-source.js';
 export { StorageSource } from './sources/storage/storage-source.js';
@@ -153,12 +153,12 @@ export async function openStorage(
 
 /** Builds a `Vfs` from a configuration XML at a path or URL. */
 export async function loadVfs(location: string | URL, options: LoadOptions = {}): Promise<Vfs> {
-  return (await import('./sources/load-vfs.js')).loadVfs(location, withAllBuiltIns(options));
+  return (await import('./configuration/load-vfs.js')).loadVfs(location, withAllBuiltIns(options));
 }
 
 /** Opens a folder, an archive or a configuration XML, whichever `from` turns out to be. */
 export async function openSource(from: StorageInput, options: OpenSourceOptions = {}): Promise<FileSource> {
-  return (await import('./packer/input.js')).openSource(from, withAllBuiltIns(options));
+  return (await import('./packer/input/open-input.js')).openSource(from, withAllBuiltIns(options));
 }
 
 /** Mounts every archive and subfolder of a folder, or of several, as a layer of its own. */
@@ -174,12 +174,12 @@ export async function openProject(
   from: string | URL | Project,
   options: OpenProjectOptions = {},
 ): Promise<OpenProject> {
-  return (await import('./packer/project.js')).openProject(from, withAllBuiltIns(options));
+  return (await import('./packer/project/project.js')).openProject(from, withAllBuiltIns(options));
 }
 
 /** Fails with `ERR_VFS_CHANGED` unless every patch in a `Vfs` has its base below it. `loadVfs` does this itself. */
 export async function checkPatches(vfs: FileSource, options: CheckPatchesOptions = {}): Promise<void> {
-  return (await import('./sources/check-patches.js')).checkPatches(vfs, options);
+  return (await import('./sources/patches/check-patches.js')).checkPatches(vfs, options);
 }
 
 /** Writes all that a reader of `from` sees as one archive. If it fails, what was at `to` stays as it was. */
@@ -216,7 +216,7 @@ export async function extract(
   to: string | URL,
   options: ExtractOptions = {},
 ): Promise<ExtractResult> {
-  return (await import('./packer/extract.js')).extract(from, to, withAllBuiltIns(options));
+  return (await import('./packer/extract/extract.js')).extract(from, to, withAllBuiltIns(options));
 }
 
 /** Reads every file of every layer and reports all faults. It rejects only if `from` cannot be opened or listed. */

@@ -23,8 +23,8 @@ export default {
     '^#disk-archive$': '<rootDir>/sources/storage/disk-archive.ts',
     '^#hard-disk$': '<rootDir>/sources/hard-disk/hard-disk-source.ts',
     '^jade-vfs$': '<rootDir>/index.ts',
-    '^jade-vfs/engine$': '<rootDir>/engine/index.ts',
-    '^jade-vfs/(jpath|testing|service-worker)$': '<rootDir>/$1.ts',
+    '^jade-vfs/(engine|jpath|testing)$': '<rootDir>/$1/index.ts',
+    '^jade-vfs/service-worker$': '<rootDir>/serving/worker/service-worker.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
 };

@@ -1,6 +1,6 @@
 import type { CommanderError } from 'commander';
 import { type FileSource, Vfs, VfsError } from '../index.js';
-import type { Terminal } from './terminal.js';
+import type { Terminal } from './output/terminal.js';
 
 /** A command line that cannot be right, whatever is on the disk. Its exit status is 2. */
 export class UsageError extends Error {

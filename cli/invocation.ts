@@ -9,12 +9,12 @@ import {
 } from '../index.js';
 import type { CliContext } from './cli-context.js';
 import { hasCode, withAdvice } from './failure.js';
-import type { GlobalOptions } from './global-options.js';
-import { loadPlugin } from './load-plugin.js';
-import { readSecretFile } from './secret-file.js';
-import { askHidden, canPrompt } from './secret-prompt.js';
-import type { Terminal } from './terminal.js';
-import { trySecret } from './try-secret.js';
+import type { GlobalOptions } from './arguments/global-options.js';
+import { loadPlugin } from './arguments/load-plugin.js';
+import { readSecretFile } from './secrets/secret-file.js';
+import { askHidden, canPrompt } from './secrets/secret-prompt.js';
+import type { Terminal } from './output/terminal.js';
+import { trySecret } from './secrets/try-secret.js';
 
 const PROMPTS = 3;
 const HOW_TO_GIVE_A_SECRET = 'Set JADE_VFS_SECRET, use --secret-file, or run this in a terminal to be asked.';

@@ -13,11 +13,11 @@ import { addServeCommand } from './commands/serve.js';
 import { addVerifyCommand } from './commands/verify.js';
 import { addWhichCommand } from './commands/which.js';
 import { UsageError, reportFailure } from './failure.js';
-import { addGlobalOptions, readGlobalOptions } from './global-options.js';
+import { addGlobalOptions, readGlobalOptions } from './arguments/global-options.js';
 import { Interruption } from './interruption.js';
 import { Invocation } from './invocation.js';
-import { describePlugins } from './plugin-help.js';
-import { Terminal } from './terminal.js';
+import { describePlugins } from './output/plugin-help.js';
+import { Terminal } from './output/terminal.js';
 
 const COMMANDS = [
   addPackCommand,

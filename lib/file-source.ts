@@ -1,5 +1,5 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-import { type Bytes, type FileData, copyFileData } from './bytes.js';
+import { type Bytes, type FileData, copyFileData } from './bytes/bytes.js';
 import { VfsError, quote } from './errors.js';
 import type { Found } from './found.js';
 import type { Driver } from './layers/driver.js';
@@ -14,7 +14,7 @@ import { Watcher } from './layers/watcher.js';
 import { openOutput, removeEntry, writeWhole } from './layers/writing.js';
 import { fold } from './paths/fold.js';
 import { cleanPath, joinPath, nameOf, parsePath } from './paths/path.js';
-import type * as Types from './source-types.js';
+import type * as Types from './source-values.js';
 import {
   type OutputStream,
   type PreloadOptions,
@@ -24,7 +24,7 @@ import {
   readNow,
   withStream,
 } from './streams/virtual-stream.js';
-import { decodeFile } from './text.js';
+import { decodeFile } from './bytes/text.js';
 
 /** What a subclass tells `FileSource` about itself. */
 export interface SourceSetup {

@@ -5,9 +5,9 @@ import { Mount, type MountOptions } from './layers/mount.js';
 import { conflictsIn } from './layers/providers.js';
 import { Request } from './layers/request.js';
 import { type SourceCore, coreOf } from './layers/source-core.js';
-import { suggestNames } from './nearest-name.js';
+import { suggestNames } from './paths/nearest-name.js';
 import { fold } from './paths/fold.js';
-import type { Conflict } from './source-types.js';
+import type { Conflict } from './source-values.js';
 import type { VirtualStream } from './streams/virtual-stream.js';
 
 function isNamed(core: SourceCore, name: string): boolean {

@@ -5,14 +5,14 @@ import { coreOf } from '../lib/layers/source-core.js';
 import { fold } from '../lib/paths/fold.js';
 import { Glob } from '../lib/paths/glob.js';
 import { folderOf, formatPath, joinPath, nameOf } from '../lib/paths/path.js';
-import { type FileStream, stampOf } from '../sources/hard-disk/file-stream.js';
-import { unlessMissing } from '../sources/hard-disk/file-system.js';
-import { contentIdOf } from '../sources/jpak/content-id.js';
-import { type InputOptions, type SourceInput, withInput } from './input.js';
-import { Item, archivesIn, isArchive } from './inventory.js';
+import { type FileStream, stampOf } from '../io/disk/file-stream.js';
+import { unlessMissing } from '../io/disk/file-system.js';
+import { contentIdOf } from '../formats/jpak/content-id.js';
+import { type InputOptions, type SourceInput, withInput } from './input/open-input.js';
+import { Item, archivesIn, isArchive } from './input/inventory.js';
 import { packableItems } from './pack.js';
 import { Reporter } from './reporter.js';
-import { steady } from './steady-input.js';
+import { steady } from './input/steady-input.js';
 import {
   type Entry,
   type PackOptions,

@@ -3,12 +3,12 @@ import { coreOf } from '../lib/layers/source-core.js';
 import { LITTER } from '../lib/paths/litter.js';
 import { pathWithin } from '../lib/paths/path.js';
 import { CHUNK_SIZE } from '../lib/streams/virtual-stream.js';
-import { isInside } from '../sources/hard-disk/file-system.js';
+import { isInside } from '../io/disk/file-system.js';
 import type { DiskEntry } from '../sources/hard-disk/disk-folder.js';
-import { type SourceInput, withInput } from './input.js';
-import { type InventoryOptions, type Item, takeInventory } from './inventory.js';
+import { type SourceInput, withInput } from './input/open-input.js';
+import { type InventoryOptions, type Item, takeInventory } from './input/inventory.js';
 import { Reporter } from './reporter.js';
-import { steady } from './steady-input.js';
+import { steady } from './input/steady-input.js';
 import {
   type PackOptions,
   type PackOutput,

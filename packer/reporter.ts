@@ -1,5 +1,5 @@
 import type { CommonOptions } from '../lib/plugins/plugin.js';
-import type { Warning } from '../lib/source-types.js';
+import type { Warning } from '../lib/source-values.js';
 
 /** Passes one call's progress and warnings on to its caller, and keeps the warnings for its result. */
 export class Reporter {

@@ -2,11 +2,11 @@ import { codeOf, messageOf, quote } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
 import { coreOf } from '../lib/layers/source-core.js';
 import { formatPath } from '../lib/paths/path.js';
-import type { Warning } from '../lib/source-types.js';
+import type { Warning } from '../lib/source-values.js';
 import { hashStream } from '../lib/streams/hash-stream.js';
 import type { ModsSource } from '../sources/mods/mods-source.js';
-import { type OpenSourceOptions, type SourceInput, withInput } from './input.js';
-import { type Item, archivesIn, takeInventory } from './inventory.js';
+import { type OpenSourceOptions, type SourceInput, withInput } from './input/open-input.js';
+import { type Item, archivesIn, takeInventory } from './input/inventory.js';
 import { Reporter } from './reporter.js';
 
 /** One fault that `verify` found. */

@@ -1,5 +1,5 @@
 import { disk } from '#disk';
-import { abortable } from '../lib/abortable.js';
+import { abortable } from '../lib/tasks/abortable.js';
 import { VfsError, explain, quote } from '../lib/errors.js';
 import { enforceLimit, resolveLimits } from '../lib/limits.js';
 import { Glob } from '../lib/paths/glob.js';
@@ -8,13 +8,13 @@ import { cleanPath, folderOf, formatPath, partsOf, pathKey } from '../lib/paths/
 import type { ArchiveFormat, PackItem, WriteJob, WriterFeature } from '../lib/plugins/archive-format.js';
 import type { FilterSpec } from '../lib/plugins/filter.js';
 import { PluginSet } from '../lib/plugins/plugin-set.js';
-import type { Warning } from '../lib/source-types.js';
+import type { Warning } from '../lib/source-values.js';
 import { type OutputStream, withOutput } from '../lib/streams/virtual-stream.js';
-import { AtomicOutput, sweepFolder } from '../sources/hard-disk/atomic-output.js';
-import { FileStream } from '../sources/hard-disk/file-stream.js';
-import { absolutePath, eventualRealPath, unlessMissing } from '../sources/hard-disk/file-system.js';
+import { AtomicOutput, sweepFolder } from '../io/disk/atomic-output.js';
+import { FileStream } from '../io/disk/file-stream.js';
+import { absolutePath, eventualRealPath, unlessMissing } from '../io/disk/file-system.js';
 import { isLocation } from '../sources/storage/open-storage.js';
-import type { InputOptions } from './input.js';
+import type { InputOptions } from './input/open-input.js';
 import type { Reporter } from './reporter.js';
 
 /** Where an archive goes: a path, or an output that is closed on success and aborted on failure. */

@@ -5,15 +5,15 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inlineStubs, joinCore, platformFiles } from './join-modules.mjs';
 
-const NODE_ONLY = ['cli', 'packager-ui', 'lib/platform/node'];
+const NODE_ONLY = ['cli', 'packager-ui', 'serving/local', 'lib/platform/node'];
 
 const SMALLEST_GAME = `
   export { Vfs, openStorage } from './index.js';
-  export { openHttpStream } from './sources/http/http-stream.js';`;
+  export { openHttpStream } from './io/http/http-stream.js';`;
 
 /** HTTP is in core.js itself, and a page should not spend a round trip on finding that out. */
 function inlineHttp(core) {
-  const lazy = 'await import("./sources/http/http-stream.js")';
+  const lazy = 'await import("./io/http/http-stream.js")';
   writeFileSync(core, readFileSync(core, 'utf8').replace(lazy, '{ openHttpStream }'));
 }
 

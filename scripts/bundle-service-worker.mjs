@@ -3,7 +3,7 @@ import { build } from 'esbuild';
 
 export default function bundleServiceWorker(root) {
   const contents = `
-    import { relayRequests } from './service-worker.ts';
+    import { relayRequests } from './serving/worker/service-worker.ts';
     relayRequests();
     // It keeps no state, so a new version can take over from an old one at once.
     self.skipWaiting();`;

@@ -9,14 +9,14 @@ import { buildWeb } from './build-web.mjs';
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
 /** Programs that only Node runs, and only as ES modules. */
-export const ESM_ONLY = ['cli', 'packager-ui'];
+export const ESM_ONLY = ['cli', 'packager-ui', 'serving/local'];
 
 const readJson = (name) => JSON.parse(readFileSync(join(root, name), 'utf8'));
 
 function sourceFiles() {
   const { include, exclude } = readJson('tsconfig.json');
   const inFolder = (folder) =>
-    existsSync(join(root, folder))
+    !folder.endsWith('.ts') && existsSync(join(root, folder))
       ? readdirSync(join(root, folder), { recursive: true }).map(
           (name) => `${folder}/${name.replaceAll(sep, '/')}`,
         )
@@ -33,7 +33,7 @@ export async function compile() {
   await build({ ...shared, entryPoints: files, format: 'esm', outdir: 'dist/esm' });
   await build({
     ...shared,
-    entryPoints: files.filter((file) => !ESM_ONLY.includes(file.split('/')[0])),
+    entryPoints: files.filter((file) => !ESM_ONLY.some((folder) => file.startsWith(`${folder}/`))),
     format: 'cjs',
     outdir: 'dist/cjs',
     // A user's default Jest has no import(), so lazy modules become lazy require() calls.

@@ -48,7 +48,7 @@ function packageNames(program) {
   const checker = program.getTypeChecker();
   const entries = program
     .getSourceFiles()
-    .filter(({ fileName }) => /\/dist\/esm\/(engine\/)?(index|jpath|testing)\.d\.ts$/.test(fileName));
+    .filter(({ fileName }) => /\/dist\/esm\/((engine|jpath|testing)\/)?index\.d\.ts$/.test(fileName));
   return new Set(
     entries
       .flatMap((file) => checker.getExportsOfModule(checker.getSymbolAtLocation(file)))

@@ -3,15 +3,15 @@ import type { FileSource } from '../lib/file-source.js';
 import type { DevServerOptions } from './dev-server/dev-server-source.js';
 import type { IndexedDbOptions } from './indexed-db/indexed-db-source.js';
 
-export { HttpCache, type HttpCacheOptions } from './http/http-cache.js';
-export type { HttpOptions } from './http/http-options.js';
-export { type ObjectUrlOptions, type ObjectUrls, createObjectUrls } from './serving/object-urls.js';
-export { type RequestHandlerOptions, createRequestHandler } from './serving/request-handler.js';
+export { HttpCache, type HttpCacheOptions } from '../io/http/http-cache.js';
+export type { HttpOptions } from '../io/http/http-options.js';
+export { type ObjectUrlOptions, type ObjectUrls, createObjectUrls } from '../serving/object-urls.js';
+export { type RequestHandlerOptions, createRequestHandler } from '../serving/request-handler.js';
 export {
   type ServeThroughWorkerOptions,
   type ServedSource,
   serveThroughWorker,
-} from './serving/serve-through-worker.js';
+} from '../serving/worker/serve-through-worker.js';
 export type { DevServerOptions, IndexedDbOptions };
 
 /**

@@ -1,4 +1,4 @@
-import { type Bytes, copy } from '../lib/bytes.js';
+import { type Bytes, copy } from '../lib/bytes/bytes.js';
 import { VfsError, quote } from '../lib/errors.js';
 import type { Filter } from '../lib/plugins/filter.js';
 import { type OutputStream, type VirtualStream, readNow, withStream } from '../lib/streams/virtual-stream.js';

@@ -1,4 +1,4 @@
-import { type FileData, copy, copyFileData } from '../lib/bytes.js';
+import { type FileData, copy, copyFileData } from '../lib/bytes/bytes.js';
 import { quote } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
 import { coreOf } from '../lib/layers/source-core.js';

@@ -1,4 +1,4 @@
-import { equalBytes } from '../lib/bytes.js';
+import { equalBytes } from '../lib/bytes/bytes.js';
 import { VfsError, messageOf, printable } from '../lib/errors.js';
 
 const EXAMPLES_SHOWN = 3;

@@ -1,5 +1,5 @@
 // The two ends that a filter is put between. They note what it does to them.
-import { type Bytes, concat, copy } from '../lib/bytes.js';
+import { type Bytes, concat, copy } from '../lib/bytes/bytes.js';
 import { BytesStream } from '../lib/streams/bytes-stream.js';
 import { type OutputStream, type VirtualStream, closed } from '../lib/streams/virtual-stream.js';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Invocation } from '../invocation.js';
-import { asLayers, partRows, partsOf } from '../providers.js';
-import { count, table } from '../wording.js';
+import { asLayers, partRows, partsOf } from '../output/provider-lines.js';
+import { count, table } from '../output/wording.js';
 
 /** `jade-vfs conflicts` */
 export function addConflictsCommand(program: Command, cli: Invocation): void {

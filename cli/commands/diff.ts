@@ -9,9 +9,9 @@ import {
   printSummary,
   protectInputs,
   writingOptions,
-} from '../archive-options.js';
+} from '../arguments/archive-options.js';
 import type { Invocation } from '../invocation.js';
-import { firstFew } from '../wording.js';
+import { firstFew } from '../output/wording.js';
 
 type Versions = [older: FileSource, newer: FileSource];
 

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { extract } from '../../index.js';
 import { suggesting } from '../failure.js';
 import type { Invocation } from '../invocation.js';
-import { count, elapsed, formatSize } from '../wording.js';
+import { count, elapsed, formatSize } from '../output/wording.js';
 
 /** `jade-vfs extract` */
 export function addExtractCommand(program: Command, cli: Invocation): void {

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import type { CliContext } from '../cli-context.js';
-import { parsePort } from '../port.js';
+import { parsePort } from '../arguments/port.js';
 
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ['open'],

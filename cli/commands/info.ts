@@ -7,10 +7,10 @@ import {
   StorageSource,
   Vfs,
 } from '../../index.js';
-import { type FileFacts, factsOf, formatChain } from '../file-facts.js';
-import { isEncrypted } from '../inner-sources.js';
+import { type FileFacts, factsOf, formatChain } from '../output/file-facts.js';
+import { isEncrypted } from '../secrets/inner-sources.js';
 import type { Invocation } from '../invocation.js';
-import { count, firstFew, formatSize, table } from '../wording.js';
+import { count, firstFew, formatSize, table } from '../output/wording.js';
 
 /** A source, and the sources inside it. */
 interface Layer extends Partial<Omit<StorageInfo, 'size'>> {

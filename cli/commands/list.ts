@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { type FileSource, Glob, StorageSource } from '../../index.js';
 import { reportMiss } from '../failure.js';
-import { type FileFacts, factsOf, formatChain } from '../file-facts.js';
+import { type FileFacts, factsOf, formatChain } from '../output/file-facts.js';
 import type { Invocation } from '../invocation.js';
-import { table } from '../wording.js';
+import { table } from '../output/wording.js';
 
 /** The files that match a glob, which may go through a defined path. */
 function filesMatching(source: FileSource, pattern: string): string[] {

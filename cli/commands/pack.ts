@@ -17,11 +17,11 @@ import {
   printSummary,
   protectInputs,
   writingOptions,
-} from '../archive-options.js';
+} from '../arguments/archive-options.js';
 import { hasCode, withAdvice } from '../failure.js';
 import type { Invocation } from '../invocation.js';
-import { readTraceOrder } from '../trace-order.js';
-import { count, firstFew } from '../wording.js';
+import { readTraceOrder } from '../arguments/trace-order.js';
+import { count, firstFew } from '../output/wording.js';
 
 interface PackFlags extends ArchiveFlags {
   format?: string;

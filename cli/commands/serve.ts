@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { CliContext } from '../cli-context.js';
-import { parsePort } from '../port.js';
+import { parsePort } from '../arguments/port.js';
 
 /** JADE on a telephone's keys. Fixed, so that a configuration can name it. */
 const DEFAULT_PORT = 5233;

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { verify } from '../../index.js';
 import type { Invocation } from '../invocation.js';
-import { count, elapsed, formatSize } from '../wording.js';
+import { count, elapsed, formatSize } from '../output/wording.js';
 
 /** `jade-vfs verify` */
 export function addVerifyCommand(program: Command, cli: Invocation): void {

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { reportMiss } from '../failure.js';
 import type { Invocation } from '../invocation.js';
-import { asLayers, partRows, partsOf } from '../providers.js';
-import { table } from '../wording.js';
+import { asLayers, partRows, partsOf } from '../output/provider-lines.js';
+import { table } from '../output/wording.js';
 
 /** `jade-vfs which` */
 export function addWhichCommand(program: Command, cli: Invocation): void {

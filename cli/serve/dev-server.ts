@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type IncomingMessage, type ServerResponse, createServer } from 'node:http';
 import { type FileSource, createRequestHandler } from '../../index.js';
-import { listenLocally, sendFile, sendText } from '../local-server.js';
+import { listenLocally, sendFile, sendText } from '../../serving/local/local-server.js';
 import { accessFor } from './access.js';
 import { Catalogue } from './catalogue.js';
 

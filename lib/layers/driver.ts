@@ -1,4 +1,4 @@
-import type { Bytes } from '../bytes.js';
+import type { Bytes } from '../bytes/bytes.js';
 import type { Found } from '../found.js';
 import type { OutputStream, PreloadOptions, ReadOptions, VirtualStream } from '../streams/virtual-stream.js';
 

@@ -1,5 +1,5 @@
 import { compareText, formatPath } from '../paths/path.js';
-import type { Conflict, Provider } from '../source-types.js';
+import type { Conflict, Provider } from '../source-values.js';
 import { type LayerStack, groupChildren } from './layer-stack.js';
 import type { Place } from './layer.js';
 

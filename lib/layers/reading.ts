@@ -1,4 +1,4 @@
-import type { Bytes } from '../bytes.js';
+import type { Bytes } from '../bytes/bytes.js';
 import { joinPath } from '../paths/path.js';
 import {
   type PreloadOptions,

@@ -1,8 +1,8 @@
 import { VfsError, explain, quote } from '../errors.js';
-import { suggestNames } from '../nearest-name.js';
+import { suggestNames } from '../paths/nearest-name.js';
 import { fold } from '../paths/fold.js';
 import { folderOf, formatPath, nameOf, parsePath } from '../paths/path.js';
-import type { Entry } from '../source-types.js';
+import type { Entry } from '../source-values.js';
 import { definedNames } from './defined-paths.js';
 import { LayerStack } from './layer-stack.js';
 import type { Place } from './layer.js';

@@ -1,8 +1,8 @@
-import { nearestName } from '../nearest-name.js';
+import { nearestName } from '../paths/nearest-name.js';
 import { fold } from '../paths/fold.js';
 import { Glob } from '../paths/glob.js';
 import { folderOf, nameOf, partsOf, pathWithin } from '../paths/path.js';
-import type { FindFileOptions, GetFilesOptions } from '../source-types.js';
+import type { FindFileOptions, GetFilesOptions } from '../source-values.js';
 import { LayerStack, type Listed, listFolders, walkFolders } from './layer-stack.js';
 import type { Layer, Place } from './layer.js';
 import type { Request } from './request.js';

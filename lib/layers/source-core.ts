@@ -1,7 +1,7 @@
 import { VfsError, quote } from '../errors.js';
 import type { FileSource } from '../file-source.js';
 import { fold } from '../paths/fold.js';
-import type { ReadEvent } from '../source-types.js';
+import type { ReadEvent } from '../source-values.js';
 import { closed } from '../streams/virtual-stream.js';
 import { definedLayers } from './defined-paths.js';
 import type { Driver } from './driver.js';

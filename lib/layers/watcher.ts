@@ -1,6 +1,6 @@
 import { fold } from '../paths/fold.js';
 import { pathWithin } from '../paths/path.js';
-import type { WatchEvent, WatchOptions } from '../source-types.js';
+import type { WatchEvent, WatchOptions } from '../source-values.js';
 import type { Place } from './layer.js';
 import { Request } from './request.js';
 import type { Notice, SourceCore } from './source-core.js';

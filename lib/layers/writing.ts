@@ -1,4 +1,4 @@
-import type { Bytes } from '../bytes.js';
+import type { Bytes } from '../bytes/bytes.js';
 import { fold } from '../paths/fold.js';
 import { isReachableName, partsOf } from '../paths/path.js';
 import { type OutputStream, closed, withOutput } from '../streams/virtual-stream.js';

@@ -1,5 +1,5 @@
 // What the library needs from a platform. `#name` imports node/name.ts or web/name.ts, and both keep to these types.
-import type { Bytes } from '../bytes.js';
+import type { Bytes } from '../bytes/bytes.js';
 
 /** `#runtime`: the small things that every bundle needs. */
 export interface Runtime {

@@ -1,8 +1,8 @@
-import type { Bytes } from '../bytes.js';
+import type { Bytes } from '../bytes/bytes.js';
 import type { Found } from '../found.js';
 import type { Limits } from '../limits.js';
 import type { Secret } from '../secret.js';
-import type { Warning } from '../source-types.js';
+import type { Warning } from '../source-values.js';
 import type { ByteRange, OutputStream, ReadOptions, VirtualStream } from '../streams/virtual-stream.js';
 import type { FilterSpec } from './filter.js';
 import type { PluginSet } from './plugin-set.js';

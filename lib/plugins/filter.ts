@@ -1,4 +1,4 @@
-import type { Bytes } from '../bytes.js';
+import type { Bytes } from '../bytes/bytes.js';
 import type { OutputStream, VirtualStream } from '../streams/virtual-stream.js';
 import type { OptionDescription, OptionValue, OptionValues } from './options.js';
 

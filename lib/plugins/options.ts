@@ -1,5 +1,5 @@
 import { VfsError, quote } from '../errors.js';
-import { suggestNames } from '../nearest-name.js';
+import { suggestNames } from '../paths/nearest-name.js';
 import { fold } from '../paths/fold.js';
 
 /** The value of one option. */

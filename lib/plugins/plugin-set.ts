@@ -1,5 +1,5 @@
 import { VfsError, codeOf, messageOf, quote } from '../errors.js';
-import { suggestNames } from '../nearest-name.js';
+import { suggestNames } from '../paths/nearest-name.js';
 import { fold } from '../paths/fold.js';
 import type { Keys } from '../secret.js';
 import type { ArchiveFormat } from './archive-format.js';

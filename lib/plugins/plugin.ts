@@ -1,8 +1,8 @@
-import type { Bytes } from '../bytes.js';
+import type { Bytes } from '../bytes/bytes.js';
 import type { FileSource } from '../file-source.js';
 import type { Limits } from '../limits.js';
 import type { Secret } from '../secret.js';
-import type { Warning } from '../source-types.js';
+import type { Warning } from '../source-values.js';
 import type { Progress, VirtualStream } from '../streams/virtual-stream.js';
 import type { ArchiveFormat } from './archive-format.js';
 import type { FilterType } from './filter.js';

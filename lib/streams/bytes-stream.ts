@@ -1,4 +1,4 @@
-import { type Bytes, copy } from '../bytes.js';
+import { type Bytes, copy } from '../bytes/bytes.js';
 import { type ReadOptions, type VirtualStream, lengthOfRead } from './virtual-stream.js';
 
 /** A stream on bytes in memory. It keeps the array that it is given, and each read returns a copy. */

@@ -1,5 +1,5 @@
 import { digest } from '#digest';
-import type { Bytes } from '../bytes.js';
+import type { Bytes } from '../bytes/bytes.js';
 import { type ReadOptions, type VirtualStream, chunksOf, withStream } from './virtual-stream.js';
 
 /** The SHA-256 of a stream in hexadecimal. It is read in bounded memory, shown to `onChunk` on the way, and closed. */

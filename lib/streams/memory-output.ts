@@ -1,4 +1,4 @@
-import { type Bytes, concat, copy } from '../bytes.js';
+import { type Bytes, concat, copy } from '../bytes/bytes.js';
 import { SerialOutput } from './serial-output.js';
 
 /** Collects what is written, and hands it to `onCommit` in one piece when closed. */

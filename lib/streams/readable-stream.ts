@@ -1,4 +1,4 @@
-import type { Bytes } from '../bytes.js';
+import type { Bytes } from '../bytes/bytes.js';
 import { type VirtualStream, lengthOfRead } from './virtual-stream.js';
 
 const PIECE_SIZE = 256 * 1024;

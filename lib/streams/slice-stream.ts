@@ -1,4 +1,4 @@
-import type { Bytes } from '../bytes.js';
+import type { Bytes } from '../bytes/bytes.js';
 import {
   CLOSED_AT_ONCE,
   type ReadOptions,

@@ -1,4 +1,4 @@
-import type { Bytes } from '../bytes.js';
+import type { Bytes } from '../bytes/bytes.js';
 import { VfsError, codeOf, corrupt } from '../errors.js';
 import type { Nesting } from '../limits.js';
 

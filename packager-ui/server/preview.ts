@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { sendFile } from '../../cli/local-server.js';
+import { sendFile } from '../../serving/local/local-server.js';
 import { type FileSource, createRequestHandler } from '../../index.js';
 
 /**

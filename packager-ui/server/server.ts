@@ -2,7 +2,7 @@ import { randomBytes, randomUUID, timingSafeEqual } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { type IncomingMessage, type ServerResponse, createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { isLoopback, listenLocally, sendText } from '../../cli/local-server.js';
+import { isLoopback, listenLocally, sendText } from '../../serving/local/local-server.js';
 import type { Progress, VfsError } from '../../index.js';
 import type { Settings } from './inputs.js';
 import { Packager } from './packager.js';

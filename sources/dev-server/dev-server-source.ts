@@ -1,20 +1,20 @@
 // The client of `jade-vfs serve`. docs/dev-server.md describes what the two say to each other.
-import { abortable, pause } from '../../lib/abortable.js';
-import { type Bytes, concat, decodeText } from '../../lib/bytes.js';
+import { abortable, pause } from '../../lib/tasks/abortable.js';
+import { type Bytes, concat, decodeText } from '../../lib/bytes/bytes.js';
 import { VfsError, explain, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
-import { Gate } from '../../lib/gate.js';
-import { displayUrl } from '../../lib/location.js';
+import { Gate } from '../../lib/tasks/gate.js';
+import { displayUrl } from '../../lib/paths/location.js';
 import { cleanPath, joinPath, parsePath } from '../../lib/paths/path.js';
 import type { CommonOptions } from '../../lib/plugins/plugin.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import type { PreloadOptions, ReadOptions, VirtualStream } from '../../lib/streams/virtual-stream.js';
-import { type Answer, HttpClient, Setback, absoluteUrl } from '../http/http-client.js';
-import type { HttpOptions } from '../http/http-options.js';
-import { collect } from '../http/remote-file.js';
-import { NameTreeSource } from '../name-tree-source.js';
-import { preloadEach } from '../preload-each.js';
+import { type Answer, HttpClient, Setback, absoluteUrl } from '../../io/http/http-client.js';
+import type { HttpOptions } from '../../io/http/http-options.js';
+import { collect } from '../../io/http/remote-file.js';
+import { NameTreeSource } from '../memory/name-tree-source.js';
+import { preloadEach } from '../memory/preload-each.js';
 import { ServedStream } from './served-stream.js';
 
 const RECONNECT_MS = 1000;

@@ -1,8 +1,8 @@
-import { type Bytes, allocate } from '../../lib/bytes.js';
+import { type Bytes, allocate } from '../../lib/bytes/bytes.js';
 import { type ReadOptions, type VirtualStream, lengthOfRead } from '../../lib/streams/virtual-stream.js';
-import { type Answer, type HttpClient, placeOf } from '../http/http-client.js';
-import { collect } from '../http/remote-file.js';
-import { type Version, changed, isSameVersion, versionOf } from '../http/version.js';
+import { type Answer, type HttpClient, placeOf } from '../../io/http/http-client.js';
+import { collect } from '../../io/http/remote-file.js';
+import { type Version, changed, isSameVersion, versionOf } from '../../io/http/version.js';
 
 /** A file of the development server, one request a read. All reads come from the version that the first one met. */
 export class ServedStream implements VirtualStream {

@@ -1,10 +1,10 @@
 // The container of one filtered file: a head, the stored blob, and a footer that says how to read it.
 // docs/format.md is the specification.
 import { runtime } from '#runtime';
-import { type BlobRecord, storedLength } from '../../filters/stored-blob.js';
-import { type Bytes, concat, decodeText, encodeText, equalBytes } from '../../lib/bytes.js';
+import { type BlobRecord, storedLength } from '../../filters/blob/stored-blob.js';
+import { type Bytes, concat, decodeText, encodeText, equalBytes } from '../../lib/bytes/bytes.js';
 import { VfsError, corrupt } from '../../lib/errors.js';
-import { RecordLayout } from '../../lib/record-layout.js';
+import { RecordLayout } from '../../lib/bytes/record-layout.js';
 
 const SIGNATURE = Uint8Array.of(0x89, 0x4a, 0x46, 0x4c, 0x54, 0x0d, 0x0a, 0x1a);
 const VERSION = 1;

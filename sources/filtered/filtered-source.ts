@@ -1,8 +1,8 @@
 import { digest } from '#digest';
-import { AES_ID } from '../../filters/aes-type.js';
-import { createBlob } from '../../filters/create-blob.js';
-import { openBlob, storedLength } from '../../filters/stored-blob.js';
-import type { Bytes } from '../../lib/bytes.js';
+import { AES_ID } from '../../filters/aes/aes-type.js';
+import { createBlob } from '../../filters/blob/create-blob.js';
+import { openBlob, storedLength } from '../../filters/blob/stored-blob.js';
+import type { Bytes } from '../../lib/bytes/bytes.js';
 import { VfsError, codeOf, quote } from '../../lib/errors.js';
 import { FileSource } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';

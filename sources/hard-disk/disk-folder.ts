@@ -3,9 +3,9 @@ import { disk } from '#disk';
 import type { Found } from '../../lib/found.js';
 import { joinPath } from '../../lib/paths/path.js';
 import type { PlainFile } from '../../lib/plugins/archive-format.js';
-import { isTemporaryName } from './atomic-output.js';
-import { stampOf } from './file-stream.js';
-import { type Fs, isInside, realPath, unlessMissing } from './file-system.js';
+import { isTemporaryName } from '../../io/disk/atomic-output.js';
+import { stampOf } from '../../io/disk/file-stream.js';
+import { type Fs, isInside, realPath, unlessMissing } from '../../io/disk/file-system.js';
 
 /** What is kept of a `stat`. A pack holds one for every file, and the whole is ten times as large. */
 type Facts = Required<Parameters<typeof stampOf>[0]>;

@@ -1,17 +1,17 @@
 import { disk } from '#disk';
-import type { Bytes } from '../../lib/bytes.js';
+import type { Bytes } from '../../lib/bytes/bytes.js';
 import { VfsError, explain, quote } from '../../lib/errors.js';
 import { FileSource } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
-import { lastPartOf } from '../../lib/location.js';
-import { NameTree } from '../../lib/name-tree.js';
+import { lastPartOf } from '../../lib/paths/location.js';
+import { NameTree } from '../../lib/paths/name-tree.js';
 import { fold } from '../../lib/paths/fold.js';
 import { nameOf, partsOf } from '../../lib/paths/path.js';
 import { whyNotOnWindows } from '../../lib/paths/windows-names.js';
 import type { OutputStream, ReadOptions, VirtualStream } from '../../lib/streams/virtual-stream.js';
-import { AtomicOutput, isTemporaryName, sweepFolder, syncFolder } from './atomic-output.js';
+import { AtomicOutput, isTemporaryName, sweepFolder, syncFolder } from '../../io/disk/atomic-output.js';
 import { type DiskEntry, DiskFolder } from './disk-folder.js';
-import { FileStream } from './file-stream.js';
+import { FileStream } from '../../io/disk/file-stream.js';
 import {
   type FileSystem,
   type Fs,
@@ -21,7 +21,7 @@ import {
   eventualRealPath,
   isInside,
   unlessMissing,
-} from './file-system.js';
+} from '../../io/disk/file-system.js';
 
 /** For `HardDiskSource`. */
 export interface HardDiskOptions {

@@ -1,4 +1,4 @@
-import type { Bytes } from '../../lib/bytes.js';
+import type { Bytes } from '../../lib/bytes/bytes.js';
 import { VfsError, messageOf, quote } from '../../lib/errors.js';
 import { folderOf } from '../../lib/paths/path.js';
 

@@ -1,13 +1,13 @@
 import { digest } from '#digest';
 import { zlib } from '#zlib';
-import { type Bytes, toHex } from '../../lib/bytes.js';
+import { type Bytes, toHex } from '../../lib/bytes/bytes.js';
 import { VfsError } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import { MemoryOutput } from '../../lib/streams/memory-output.js';
 import type { OutputStream, PreloadOptions, VirtualStream } from '../../lib/streams/virtual-stream.js';
-import { NameTreeSource } from '../name-tree-source.js';
-import { preloadEach } from '../preload-each.js';
+import { NameTreeSource } from '../memory/name-tree-source.js';
+import { preloadEach } from '../memory/preload-each.js';
 import { FileDatabase, type StoredEntry } from './file-database.js';
 
 /** For `openIndexedDb`. */

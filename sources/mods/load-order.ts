@@ -1,8 +1,8 @@
 import { quote } from '../../lib/errors.js';
-import { nearestName } from '../../lib/nearest-name.js';
+import { nearestName } from '../../lib/paths/nearest-name.js';
 import { fold } from '../../lib/paths/fold.js';
 import { compareText } from '../../lib/paths/path.js';
-import { decodeFile } from '../../lib/text.js';
+import { decodeFile } from '../../lib/bytes/text.js';
 
 /** Orders names as people do, `mod2` before `mod10`, and the same in every locale. */
 export function compareNaturally(a: string, b: string): number {

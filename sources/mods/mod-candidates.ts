@@ -2,8 +2,8 @@ import { disk } from '#disk';
 import { fold } from '../../lib/paths/fold.js';
 import { Glob } from '../../lib/paths/glob.js';
 import { LITTER } from '../../lib/paths/litter.js';
-import { stampOf } from '../hard-disk/file-stream.js';
-import { unlessMissing } from '../hard-disk/file-system.js';
+import { stampOf } from '../../io/disk/file-stream.js';
+import { unlessMissing } from '../../io/disk/file-system.js';
 import { compareNaturally } from './load-order.js';
 
 /** Hidden files, unfinished downloads, and documents that happen to be ZIP files. */

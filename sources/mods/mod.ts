@@ -1,7 +1,7 @@
 import { type VfsError, codeOf, messageOf, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import type { StorageOptions } from '../../lib/plugins/plugin.js';
-import type { Warning } from '../../lib/source-types.js';
+import type { Warning } from '../../lib/source-values.js';
 import { HardDiskSource } from '../hard-disk/hard-disk-source.js';
 import { openStorage } from '../storage/open-storage.js';
 import type { Candidate } from './mod-candidates.js';

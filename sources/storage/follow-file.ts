@@ -1,8 +1,8 @@
 import { disk } from '#disk';
 import type { Found } from '../../lib/found.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
-import { type FileStream, stampOf } from '../hard-disk/file-stream.js';
-import { eventualRealPath, unlessMissing } from '../hard-disk/file-system.js';
+import { type FileStream, stampOf } from '../../io/disk/file-stream.js';
+import { eventualRealPath, unlessMissing } from '../../io/disk/file-system.js';
 import type { OpenArchive } from './open-archive.js';
 import type { Follow } from './storage-source.js';
 

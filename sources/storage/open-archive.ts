@@ -1,4 +1,4 @@
-import type { Bytes } from '../../lib/bytes.js';
+import type { Bytes } from '../../lib/bytes/bytes.js';
 import { VfsError, codeOf } from '../../lib/errors.js';
 import type { Found } from '../../lib/found.js';
 import { type Limits, type Nesting, SMALL_READ, enforceExpansion, enforceLimit } from '../../lib/limits.js';
@@ -68,7 +68,7 @@ export class OpenArchive {
         if (!table) continue;
         const index =
           (table as IndexedTable).index ??
-          new (await import('./table-index.js')).TableIndex(table, host, limits);
+          new (await import('../../formats/table/table-index.js')).TableIndex(table, host, limits);
         host.mounted?.();
         return new OpenArchive(host, index, format.id, limits, onClosed);
       }

@@ -1,15 +1,15 @@
 import { diskArchive } from '#disk-archive';
 import { zlib } from '#zlib';
-import { asBytes } from '../../lib/bytes.js';
+import { asBytes } from '../../lib/bytes/bytes.js';
 import { VfsError, explain, quote } from '../../lib/errors.js';
 import { resolveLimits } from '../../lib/limits.js';
-import { displayUrl, isRemote, lastPartOf } from '../../lib/location.js';
+import { displayUrl, isRemote, lastPartOf } from '../../lib/paths/location.js';
 import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
 import type { StorageInput, StorageOptions } from '../../lib/plugins/plugin.js';
 import { PluginSet } from '../../lib/plugins/plugin-set.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
-import type { HttpOptions } from '../http/http-options.js';
+import type { HttpOptions } from '../../io/http/http-options.js';
 import { type HostStream, OpenArchive } from './open-archive.js';
 import { StorageSource } from './storage-source.js';
 
@@ -26,7 +26,7 @@ async function streamOf(from: StorageInput): Promise<VirtualStream> {
   const bytes = asBytes(from);
   const has = (method: string): boolean =>
     typeof Object(from)[method] === 'function' && 'size' in Object(from);
-  if (has('arrayBuffer')) return new (await import('./blob-stream.js')).BlobStream(from as Blob);
+  if (has('arrayBuffer')) return new (await import('../../io/blob-stream.js')).BlobStream(from as Blob);
   if (!bytes && !has('read')) {
     throw new VfsError(
       'EINVAL',
@@ -56,7 +56,8 @@ export async function openStorage(from: StorageInput, options: OpenStorageOption
   const onDisk = given === undefined || isRemote(given) ? undefined : diskArchive(given, openOuter);
   const openHost = async (): Promise<HostStream> => {
     if (onDisk) return onDisk.open();
-    if (given !== undefined) return (await import('../http/http-stream.js')).openHttpStream(given, options);
+    if (given !== undefined)
+      return (await import('../../io/http/http-stream.js')).openHttpStream(given, options);
     return streamOf(from);
   };
   const open = async (openingSignal?: AbortSignal): Promise<OpenArchive> => {

@@ -1,5 +1,5 @@
 import { zlib } from '#zlib';
-import type { Bytes } from '../../lib/bytes.js';
+import type { Bytes } from '../../lib/bytes/bytes.js';
 import { FileSource, type SourceSetup } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
 import { type Listed, walkFolders } from '../../lib/layers/layer-stack.js';
@@ -9,7 +9,7 @@ import { coreOf } from '../../lib/layers/source-core.js';
 import type { ArchiveFacts, EntryDetails } from '../../lib/plugins/archive-format.js';
 import type { PreloadOptions, ReadOptions, VirtualStream } from '../../lib/streams/virtual-stream.js';
 import { VfsError } from '../../lib/errors.js';
-import type { IndexedEntry } from './indexed-entry.js';
+import type { IndexedEntry } from '../../formats/table/indexed-entry.js';
 import type { OpenArchive } from './open-archive.js';
 
 /** What a `StorageSource` says about its archive. */

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { loadVfs, openDevServer, openStorage } from '../../index.js';
-import { checkSource } from '../../testing.js';
+import { checkSource } from '../../testing/index.js';
 import { serve } from '../support/dev-server.js';
 import { startHost } from '../support/range-host.js';
 import { expectBytes, failureOf, noise, packed, tempFolder, until, writeTree } from '../support/trees.js';

@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BytesStream, HardDiskSource, MemorySource, openStorage, pack, verify } from '../../index.js';
-import { FileStream } from '../../sources/hard-disk/file-stream.js';
+import { FileStream } from '../../io/disk/file-stream.js';
 import { KEY, expectBytes, noise, packed, prose, tempFolder } from '../support/trees.js';
 
 /** More than the packer holds at once, so that it uses its memory again while deflating and writing lag behind. */

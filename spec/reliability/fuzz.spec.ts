@@ -159,7 +159,7 @@ const TARGETS = {
     }),
   ],
   glob: [() => '{a,b{c,d}}/**/[!a-z]?*.png', (bytes) => new Glob(String(bytes)).matches('bc/x/y/1é.png')],
-  mesh: [() => project('engine/demo/Base/Models/gem.mesh.lua'), asAsset('a.mesh.lua')],
+  mesh: [() => project('demo/Base/Models/gem.mesh.lua'), asAsset('a.mesh.lua')],
 };
 
 test.each(Object.entries(TARGETS))(

@@ -1,7 +1,7 @@
-import { aesType } from '../../filters/aes-type.js';
-import { deflateType } from '../../filters/deflate-filter.js';
+import { aesType } from '../../filters/aes/aes-type.js';
+import { deflateType } from '../../filters/deflate/deflate-filter.js';
 import { AesFilter, BlockFilter, BytesStream, DeflateFilter } from '../../index.js';
-import { checkFilter } from '../../testing.js';
+import { checkFilter } from '../../testing/index.js';
 import { KEY, failureOf, noise } from '../support/trees.js';
 
 test.each([

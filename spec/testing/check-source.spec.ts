@@ -14,7 +14,7 @@ import {
   openMods,
   openStorage,
 } from '../../index.js';
-import { checkSource } from '../../testing.js';
+import { checkSource } from '../../testing/index.js';
 import { KEY, collector, failureOf, noise, packed, prose, tempFolder, writeTree } from '../support/trees.js';
 
 const FILES = {

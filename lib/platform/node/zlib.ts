@@ -1,8 +1,8 @@
 import { promisify } from 'node:util';
 import { type ZlibOptions, deflateRaw, deflateRawSync, inflateRaw, inflateRawSync } from 'node:zlib';
-import { allocate } from '../../bytes.js';
-import { mayShrink } from '../../compressibility.js';
-import { Gate } from '../../gate.js';
+import { allocate } from '../../bytes/bytes.js';
+import { mayShrink } from '../compressibility.js';
+import { Gate } from '../../tasks/gate.js';
 import type { Zlib } from '../contracts.js';
 import { hasInflater, inflateExactly } from './inflater.js';
 

@@ -1,6 +1,6 @@
 import 'node-forge/lib/aes.js';
 import forge from 'node-forge/lib/forge.js';
-import { type Bytes, concat, copy } from '../../bytes.js';
+import { type Bytes, concat, copy } from '../../bytes/bytes.js';
 import type { Aes, Cipher } from '../contracts.js';
 import { fromBinaryString, toBinaryString } from './binary-string.js';
 import { digest } from './digest.js';

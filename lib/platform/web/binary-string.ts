@@ -1,5 +1,5 @@
 // node-forge takes and gives bytes as strings, one character each.
-import type { Bytes } from '../../bytes.js';
+import type { Bytes } from '../../bytes/bytes.js';
 
 /** Each byte of a piece is an argument of one call, and the stack has room for only so many. */
 const PIECE_SIZE = 8192;

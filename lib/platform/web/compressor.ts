@@ -1,3 +1,3 @@
 // All that deflating needs, as one download.
 export { deflateRaw } from 'pako/browser/deflate';
-export { mayShrink } from '../../compressibility.js';
+export { mayShrink } from '../compressibility.js';

@@ -1,4 +1,4 @@
-import { type Bytes, toHex } from '../../bytes.js';
+import { type Bytes, toHex } from '../../bytes/bytes.js';
 import type { Digest, Hasher } from '../contracts.js';
 
 // `crypto.subtle` is absent on pages that are served over plain HTTP from another machine.

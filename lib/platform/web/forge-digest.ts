@@ -2,7 +2,7 @@
 import forge from 'node-forge/lib/forge.js';
 import 'node-forge/lib/hmac.js';
 import 'node-forge/lib/sha256.js';
-import type { Bytes } from '../../bytes.js';
+import type { Bytes } from '../../bytes/bytes.js';
 import type { Hasher } from '../contracts.js';
 import { fromBinaryString, toBinaryString } from './binary-string.js';
 import { runtime } from './runtime.js';

@@ -1,5 +1,5 @@
 import { Deflate } from 'pako/browser/deflate';
-import { concat } from '../../bytes.js';
+import { concat } from '../../bytes/bytes.js';
 import type { DeflatePiece } from '../format-contracts.js';
 
 const SYNC_FLUSH = 2;

@@ -1,0 +1,122 @@
+import { type Bytes, allocate } from '../../lib/bytes/bytes.js';
+import { VfsError, codeOf } from '../../lib/errors.js';
+import {
+  type ReadOptions,
+  type VirtualStream,
+  closed,
+  lengthOfRead,
+} from '../../lib/streams/virtual-stream.js';
+import { shortcut } from './read-shortcut.js';
+import type { Fs } from './file-system.js';
+
+/** Node refuses reads of 2 GiB, and a smaller step lets a cancellation through sooner. */
+const LONGEST_READ = 2 ** 26;
+
+/** What tells one state of a file from another. */
+export function stampOf(stats: { ino: number; size: number; mtimeMs: number; blksize?: number }): string {
+  // Inside an asar, Electron gives no block size, and makes up a new inode at every look.
+  return `${stats.blksize === undefined ? 0 : stats.ino}:${stats.size}:${stats.mtimeMs}`;
+}
+
+/** @internal A file on disk, read by position through one descriptor. */
+export class FileStream implements VirtualStream {
+  readonly size: number;
+  readonly stamp: string;
+  readonly #descriptor: number;
+  #reading = 0;
+  #closing: Promise<void> | undefined;
+  #onIdle: (() => void) | undefined;
+
+  constructor(
+    private readonly fs: Fs,
+    path: string,
+    private readonly onClose?: (stream: FileStream) => void,
+  ) {
+    this.#descriptor = fs.openSync(path, 'r');
+    try {
+      const stats = fs.fstatSync(this.#descriptor);
+      if (stats.isDirectory()) throw new VfsError('EISDIR', 'It is a folder.');
+      this.size = stats.size;
+      this.stamp = stampOf(stats);
+    } catch (error) {
+      fs.closeSync(this.#descriptor);
+      throw error;
+    }
+  }
+
+  /** Whether the open file has been written to. One that was replaced by a rename has not. */
+  get isOverwritten(): boolean {
+    return !this.#closing && stampOf(this.fs.fstatSync(this.#descriptor)) !== this.stamp;
+  }
+
+  readSync(offset = 0, length?: number): Bytes {
+    const bytes = this.#prepare(offset, length);
+    for (let done = 0; done < bytes.length;) {
+      try {
+        const step = Math.min(LONGEST_READ, bytes.length - done);
+        const count = this.fs.readSync(this.#descriptor, bytes, done, step, offset + done);
+        if (count === 0) throw shrunk();
+        done += count;
+      } catch (error) {
+        unlessInterrupted(error);
+      }
+    }
+    return bytes;
+  }
+
+  async read(offset = 0, length?: number, options?: ReadOptions): Promise<Bytes> {
+    options?.signal?.throwIfAborted();
+    const count = lengthOfRead(this.size, offset, length);
+    if (shortcut.admits(count)) return shortcut.time(() => this.readSync(offset, count));
+    const bytes = this.#prepare(offset, count);
+    this.#reading++;
+    try {
+      for (let done = 0; done < bytes.length;) {
+        options?.signal?.throwIfAborted();
+        done += await this.#readSome(bytes, done, offset + done).catch(unlessInterrupted);
+      }
+      return bytes;
+    } finally {
+      if (--this.#reading === 0) this.#onIdle?.();
+    }
+  }
+
+  /** Waits for reads in flight: the system would hand the descriptor's number to the next file that is opened. */
+  close(): Promise<void> {
+    return (this.#closing ??= this.#release());
+  }
+
+  async #release(): Promise<void> {
+    if (this.#reading > 0) await new Promise<void>((resolve) => (this.#onIdle = resolve));
+    this.onClose?.(this);
+    this.fs.closeSync(this.#descriptor);
+  }
+
+  #prepare(offset: number, length: number | undefined): Bytes {
+    if (this.#closing) throw closed('The file');
+    return allocate(lengthOfRead(this.size, offset, length));
+  }
+
+  #readSome(bytes: Bytes, done: number, position: number): Promise<number> {
+    return new Promise((resolve, reject) => {
+      this.fs.read(
+        this.#descriptor,
+        bytes,
+        done,
+        Math.min(LONGEST_READ, bytes.length - done),
+        position,
+        (error, count) => (error || count === 0 ? reject(error ?? shrunk()) : resolve(count)),
+      );
+    });
+  }
+}
+
+/** libuv repeats most calls that a signal interrupts, but not a read. Such a read has given no bytes. */
+function unlessInterrupted(error: unknown): number {
+  if (codeOf(error) !== 'EINTR') throw error;
+  return 0;
+}
+
+function shrunk(): VfsError {
+  return new VfsError('ERR_VFS_CHANGED', 'The file has become shorter since it was opened. Open it again.');
+}

@@ -1,0 +1,116 @@
+import { runtime } from '#runtime';
+import { type Bytes, concat, encodeText, viewOf } from '../../lib/bytes/bytes.js';
+import { codeOf } from '../../lib/errors.js';
+import type { FileSource } from '../../lib/file-source.js';
+
+/** Every item ends with the CRC-32 of its name and its bytes. */
+const CHECKSUM_SIZE = 4;
+
+/** Other files in the store are left alone. */
+const OWN_NAME = /^[\da-f]{32}\..+\.jcache$/;
+
+const checksumOf = (name: string, bytes: Uint8Array): number =>
+  runtime.crc32(bytes, runtime.crc32(encodeText(name)));
+
+/** The checksummed items of a cache's store, kept within a number of bytes. Changes are made one at a time. */
+export class CacheLedger {
+  /** Name to stored size, least recently used first. */
+  private readonly sizes = new Map<string, number>();
+  private readonly protectedNames = new Set<string>();
+  private changes: Promise<unknown> = Promise.resolve();
+  size = 0;
+
+  constructor(
+    private readonly store: FileSource,
+    readonly maxBytes: number,
+  ) {
+    const items = store.list().filter(({ name, type }) => type === 'file' && OWN_NAME.test(name));
+    items.sort((a, b) => Number(a.modified ?? 0) - Number(b.modified ?? 0));
+    for (const { name, size } of items) this.note(name, size);
+  }
+
+  /** The items whose names begin so, with the lengths that `read` gives. */
+  list(prefix: string): { name: string; length: number }[] {
+    return [...this.sizes]
+      .filter(([name]) => name.startsWith(prefix))
+      .map(([name, size]) => ({ name, length: size - CHECKSUM_SIZE }));
+  }
+
+  has(name: string): boolean {
+    return this.sizes.has(name);
+  }
+
+  /** Keeps an item from being evicted to make room for others. */
+  protect(name: string): void {
+    this.protectedNames.add(name);
+  }
+
+  /** `undefined` for an item that is gone or damaged: the network can always stand in for it. */
+  async read(name: string): Promise<Bytes | undefined> {
+    if (!this.has(name)) return undefined;
+    this.note(name, this.sizes.get(name)!);
+    const stored = await this.store.readFile(name).catch(() => new Uint8Array());
+    const bytes = stored.subarray(0, -CHECKSUM_SIZE);
+    if (bytes.length > 0 && viewOf(stored).getUint32(bytes.length, true) === checksumOf(name, bytes))
+      return bytes;
+    await this.remove([name]).catch(() => {});
+    return undefined;
+  }
+
+  /** Resolves to whether there was room. */
+  write(name: string, parts: readonly Uint8Array[]): Promise<boolean> {
+    return this.inTurn(async () => {
+      const stored = concat([...parts, new Uint8Array(CHECKSUM_SIZE)]);
+      const length = stored.length - CHECKSUM_SIZE;
+      viewOf(stored).setUint32(length, checksumOf(name, stored.subarray(0, length)), true);
+      if (!(await this.makeRoom(stored.length))) return false;
+      await this.store.writeFile(name, stored);
+      this.note(name, stored.length);
+      return true;
+    });
+  }
+
+  /** Without names, removes all that is there when its turn comes. */
+  remove(names?: readonly string[]): Promise<void> {
+    return this.inTurn(async () => {
+      for (const name of names ?? [...this.sizes.keys()]) await this.evict(name);
+    });
+  }
+
+  /** Brings a store that an earlier, larger bound has filled within this one. */
+  trim(): Promise<unknown> {
+    return this.inTurn(() => this.makeRoom(0));
+  }
+
+  private async makeRoom(length: number): Promise<boolean> {
+    const victims: string[] = [];
+    let excess = this.size + length - this.maxBytes;
+    for (const [name, size] of this.sizes) {
+      if (excess <= 0) break;
+      if (this.protectedNames.has(name)) continue;
+      victims.push(name);
+      excess -= size;
+    }
+    if (excess > 0) return false;
+    for (const name of victims) await this.evict(name);
+    return true;
+  }
+
+  private async evict(name: string): Promise<void> {
+    this.size -= this.sizes.get(name) ?? 0;
+    this.sizes.delete(name);
+    await this.store.remove(name).catch((error) => codeOf(error) === 'ENOENT' || Promise.reject(error));
+  }
+
+  private note(name: string, size: number): void {
+    this.size += size - (this.sizes.get(name) ?? 0);
+    this.sizes.delete(name);
+    this.sizes.set(name, size);
+  }
+
+  private inTurn<T>(change: () => Promise<T>): Promise<T> {
+    const result = this.changes.then(change);
+    this.changes = result.catch(() => {});
+    return result;
+  }
+}

@@ -1,0 +1,100 @@
+import type { Bytes } from '../../lib/bytes/bytes.js';
+
+/** What is kept of the pieces that nobody uses, so that read-ahead and repeated reads find them. */
+const MOST_IDLE_BYTES = 32 * 2 ** 20;
+
+/** The bytes from `start` up to `end`. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** A stretch of a remote file that is in memory, or on its way. */
+export class Piece implements Span {
+  /** Set once all of them have come. */
+  bytes: Bytes | undefined;
+  /** How many reads need it. A preload never lets go. */
+  users = 0;
+  isPreloaded = false;
+  /** The furthest end of a read that has used it. */
+  readUpTo = 0;
+  readonly arrival: Promise<void>;
+  reject!: (error: unknown) => void;
+  private resolve!: () => void;
+
+  constructor(
+    readonly start: number,
+    readonly end: number,
+  ) {
+    this.arrival = new Promise((resolve, reject) => Object.assign(this, { resolve, reject }));
+    // Nobody may ever wait for a piece that was read ahead.
+    this.arrival.catch(() => {});
+  }
+
+  fill(bytes: Bytes): void {
+    this.bytes = bytes;
+    this.resolve();
+  }
+}
+
+/** The index of the first of these ordered, separate spans that ends after `offset`. */
+export function firstAfter(spans: readonly Span[], offset: number): number {
+  let low = 0;
+  for (let high = spans.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (spans[middle].end > offset) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** The pieces of one file, none overlapping, so that no byte is asked for twice at a time. */
+export class Pieces {
+  #ordered: Piece[] = [];
+  /** Least recently used first. */
+  readonly #idle = new Set<Piece>();
+  #idleBytes = 0;
+
+  /** The pieces that hold a span. `make` is asked for those that are missing, and may fill a hole in part. */
+  cover(start: number, end: number, make: (start: number, end: number) => Piece): Piece[] {
+    const ordered = this.#ordered;
+    const first = firstAfter(ordered, start);
+    let index = first;
+    for (let offset = start; offset < end; offset = ordered[index++].end) {
+      const holeEnd = Math.min(end, ordered[index]?.start ?? end);
+      if (holeEnd > offset) ordered.splice(index, 0, make(offset, holeEnd));
+    }
+    return ordered.slice(first, index);
+  }
+
+  /** Counts a user in or out. With 0, only notes that the piece has arrived. */
+  use(piece: Piece, step: number): void {
+    this.#wake(piece);
+    piece.users += step;
+    if (piece.users > 0 || !piece.bytes) return;
+    this.#idle.add(piece);
+    this.#idleBytes += piece.bytes.length;
+    for (const oldest of this.#idle) {
+      if (this.#idleBytes <= MOST_IDLE_BYTES) break;
+      this.drop(oldest);
+    }
+  }
+
+  /** Those who hold the piece keep it. Later reads fetch its bytes anew. */
+  drop(piece: Piece): void {
+    this.#wake(piece);
+    const index = firstAfter(this.#ordered, piece.start);
+    if (this.#ordered[index] === piece) this.#ordered.splice(index, 1);
+  }
+
+  /** Drops all that has arrived, but for what `keeps` picks. */
+  clear(keeps?: (piece: Piece) => boolean): void {
+    this.#ordered = this.#ordered.filter((piece) => !piece.bytes || keeps?.(piece));
+    this.#idle.clear();
+    this.#idleBytes = 0;
+  }
+
+  #wake(piece: Piece): void {
+    if (this.#idle.delete(piece)) this.#idleBytes -= piece.end - piece.start;
+  }
+}

@@ -1,0 +1,40 @@
+// Tells one deployment of a file from the next.
+import { VfsError } from '../../lib/errors.js';
+import { SIGNATURE } from '../../formats/jpak/layout.js';
+import type { Answer } from './http-client.js';
+
+/** What a server says of a file. Across origins a server may hide any of it. */
+export interface Version {
+  size: number;
+  tag?: string;
+  modified?: string;
+}
+
+/** The version that an answer comes from. */
+export function versionOf({ headers }: Answer, size: number): Version {
+  // Servers mark the tag of a compressed answer, but the file is the same.
+  const tag = headers.get('ETag')?.replace(/^W\/|-(gzip|br|zstd)(?="$)/g, '');
+  return { size, tag, modified: headers.get('Last-Modified') ?? undefined };
+}
+
+/** Compares what both versions say. */
+export function isSameVersion(known: Version, seen: Version): boolean {
+  if (seen.size >= 0 && seen.size !== known.size) return false;
+  if (known.tag && seen.tag) return known.tag === seen.tag;
+  return !known.modified || !seen.modified || known.modified === seen.modified;
+}
+
+/** Whether a file that begins so is a .jpak. Its last bytes differ from build to build, and every read is checked. */
+export function isJpak(head: Uint8Array): boolean {
+  return SIGNATURE.every((byte, at) => head[at] === byte);
+}
+
+/** Whether bytes of another build of the same size would be noticed: by the headers, or a .jpak's or ZIP's checksums. */
+export function showsChanges({ tag, modified }: Version, head: Uint8Array): boolean {
+  return Boolean(tag || modified) || isJpak(head) || String.fromCharCode(head[0], head[1]) === 'PK';
+}
+
+/** The error for an answer from another version of the file. */
+export function changed(): VfsError {
+  return new VfsError('ERR_VFS_CHANGED', 'The file on the server was replaced or removed. Open it again.');
+}

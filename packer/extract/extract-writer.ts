@@ -1,0 +1,128 @@
+import { disk } from '#disk';
+import { VfsError, explain, quote } from '../../lib/errors.js';
+import { fold } from '../../lib/paths/fold.js';
+import { chunksOf, withStream } from '../../lib/streams/virtual-stream.js';
+import { AtomicOutput, sweepFolder } from '../../io/disk/atomic-output.js';
+import { call, unlessMissing } from '../../io/disk/file-system.js';
+import { NewFolders } from '../../io/disk/new-folders.js';
+import type { ExtractionPlan, PlannedFile } from './extract-plan.js';
+import type { Reporter } from '../reporter.js';
+import { steady } from '../input/steady-input.js';
+
+const FILES_AT_A_TIME = 8;
+
+/** Runs `task` on a few values at a time. After a failure it starts no more, and waits for those under way. */
+async function forEachOf<T>(values: Iterable<T>, task: (value: T) => Promise<void>): Promise<void> {
+  const queue = [...values].reverse();
+  const failures: unknown[] = [];
+  const work = async (): Promise<void> => {
+    while (queue.length > 0 && failures.length === 0) {
+      await task(queue.pop()!).catch((error) => failures.push(error));
+    }
+  };
+  await Promise.all(Array.from({ length: FILES_AT_A_TIME }, work));
+  if (failures.length > 0) throw failures[0];
+}
+
+/** Files whose names differ only in case or normalisation. A disk may take them for one, so they go in turn. */
+function groupTwins(files: readonly PlannedFile[]): Iterable<PlannedFile[]> {
+  const groups = new Map<string, PlannedFile[]>();
+  for (const file of files) {
+    const key = fold(file.target);
+    groups.set(key, [...(groups.get(key) ?? []), file]);
+  }
+  return groups.values();
+}
+
+/** Fails if the file would land on one that it was not meant to replace. */
+function assertFree(file: PlannedFile, twins: readonly PlannedFile[]): void {
+  const { item, target, replaces } = file;
+  const twin = twins.slice(0, twins.indexOf(file)).findLast((earlier) => earlier.replaces === replaces);
+  const isTaken =
+    replaces === undefined ? unlessMissing(() => disk.fs.lstatSync(target, { throwIfNoEntry: false })) : twin;
+  if (!isTaken) return;
+  const reason = twin
+    ? `this disk takes it for ${quote(twin.item.path)}. Extract each to a folder of its own`
+    : `${quote(target)} has appeared in the meantime`;
+  throw new VfsError('EEXIST', `Cannot extract ${quote(item.path)}: ${reason}.`, { path: item.path });
+}
+
+function failing({ item, target }: PlannedFile): (error: unknown) => never {
+  return (error) => {
+    throw explain(error, `Cannot write ${quote(target)}`, { path: item.path });
+  };
+}
+
+/** What an extraction has done so far, all of which it can take back until it replaces the first file. */
+class Extraction {
+  readonly #folders = new NewFolders(disk.fs);
+  readonly #added: string[] = [];
+  /** Temporary files that have not been renamed. */
+  readonly #staged = new Map<PlannedFile, AtomicOutput>();
+
+  constructor(
+    private readonly reporter: Reporter,
+    private readonly signal: AbortSignal | undefined,
+  ) {}
+
+  async run({ folders, files }: ExtractionPlan): Promise<void> {
+    for (const folder of folders) await this.#prepare(folder);
+    await forEachOf(groupTwins(files), async (twins) => {
+      for (const file of twins) {
+        await this.#stage(file);
+        assertFree(file, twins);
+        if (file.replaces !== undefined) continue;
+        await this.#commit(file);
+        this.#added.push(file.target);
+      }
+    });
+    this.signal?.throwIfAborted();
+    await forEachOf(this.#staged.keys(), (file) => this.#commit(file));
+  }
+
+  async undo(reason: unknown): Promise<void> {
+    await forEachOf(this.#staged.values(), (output) => output.abort(reason));
+    await forEachOf(this.#added, (path) => call((done) => disk.fs.unlink(path, done)).catch(() => {}));
+    await this.#folders.undo();
+  }
+
+  async #prepare(folder: string): Promise<void> {
+    this.signal?.throwIfAborted();
+    await sweepFolder(disk.fs, folder);
+    await this.#folders.make(folder).catch((error) => {
+      throw explain(error, `Cannot make the folder ${quote(folder)}`, { path: folder });
+    });
+  }
+
+  async #stage(file: PlannedFile): Promise<void> {
+    const output = new AtomicOutput(disk.fs, file.target, 'copy');
+    this.#staged.set(file, output);
+    await withStream(steady(file.item).open(), async (stream) => {
+      for await (const chunk of chunksOf(stream, { signal: this.signal })) {
+        await output.write(chunk).catch(failing(file));
+        this.reporter.advance(file.item, chunk.length);
+      }
+    });
+    await output.stage().catch(failing(file));
+  }
+
+  async #commit(file: PlannedFile): Promise<void> {
+    await this.#staged.get(file)!.close().catch(failing(file));
+    this.#staged.delete(file);
+  }
+}
+
+/** Carries out a plan. Old files are replaced last, once all new bytes are on disk, so a failure can be undone. */
+export async function writeExtraction(
+  plan: ExtractionPlan,
+  reporter: Reporter,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const extraction = new Extraction(reporter, signal);
+  try {
+    await extraction.run(plan);
+  } catch (error) {
+    await extraction.undo(error);
+    throw error;
+  }
+}

@@ -1,0 +1,28 @@
+import { VfsError, quote } from '../../lib/errors.js';
+import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
+import type { Item } from './inventory.js';
+import type { Entry } from '../write-archive.js';
+
+function hasChanged({ place: { found, layer } }: Item): boolean {
+  const { version, path } = found!;
+  return version !== undefined && version !== layer.core.stack.resolve(path)?.found?.version;
+}
+
+function openSteady(item: Item): VirtualStream {
+  const stream = item.open();
+  return {
+    size: stream.size,
+    async read(offset = 0, length, options) {
+      const bytes = await stream.read(offset, length, options);
+      if (offset + bytes.length < stream.size || !hasChanged(item)) return bytes;
+      const message = `${quote(item.path)} was written to in the meantime. Try again when nothing changes it.`;
+      throw new VfsError('ERR_VFS_CHANGED', message, { path: item.path });
+    },
+    close: () => stream.close(),
+  };
+}
+
+/** The item, but the read that reaches its end fails if it has been written to since it was listed, even at the same size. */
+export function steady(item: Item): Entry {
+  return { path: item.path, type: item.type, size: item.size, open: () => openSteady(item) };
+}

@@ -1,0 +1,107 @@
+import { FileSource } from '../../lib/file-source.js';
+import type { Found } from '../../lib/found.js';
+import type { Place } from '../../lib/layers/layer.js';
+import { OpenFile } from '../../lib/layers/reading.js';
+import { Request } from '../../lib/layers/request.js';
+import type { Glob } from '../../lib/paths/glob.js';
+import { cleanPath, formatPath, joinPath, partsOf } from '../../lib/paths/path.js';
+import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
+import type { DiskEntry } from '../../sources/hard-disk/disk-folder.js';
+import type { ProjectTree, TreeNode } from './project-tree.js';
+
+/** An input's entry, under its path in the project. */
+class ProjectEntry implements Found {
+  readonly type: Found['type'];
+
+  constructor(
+    readonly path: string,
+    readonly node: TreeNode,
+  ) {
+    this.type = this.original?.type ?? 'directory';
+  }
+
+  get size(): number | undefined {
+    return this.original?.size;
+  }
+
+  get modified(): Date | undefined {
+    return this.original?.modified;
+  }
+
+  get reason(): string | undefined {
+    return this.original?.reason;
+  }
+
+  /** By this, `pack` knows its own output among the inputs. */
+  get real(): string | undefined {
+    return (this.original as DiskEntry | undefined)?.real;
+  }
+
+  /** Where an input has it. */
+  get origin(): Place | undefined {
+    return this.node.place;
+  }
+
+  private get original(): Found | undefined {
+    return this.node.place?.found;
+  }
+}
+
+interface ProjectSetup {
+  name: string | undefined;
+  /** Closed with the source. */
+  owned: readonly FileSource[];
+  excluded: Glob;
+  /** The real path of the project's archive, which is never one of its files. */
+  output: string | undefined;
+}
+
+/** A project's tree as a source, without what the project excludes. */
+export class ProjectSource extends FileSource<ProjectEntry> {
+  readonly #tree: ProjectTree;
+  readonly #setup: ProjectSetup;
+
+  constructor(tree: ProjectTree, setup: ProjectSetup) {
+    super({ name: setup.name, defaultName: 'Project' });
+    this.#tree = tree;
+    this.#setup = setup;
+  }
+
+  originOf(path: string): { source: FileSource; path: string } | undefined {
+    const place = this.#tree.find(cleanPath(path))?.place;
+    if (place?.type !== 'file') return undefined;
+    return { source: place.layer.core.source, path: formatPath(place.found!.path) };
+  }
+
+  protected lookUp(path: string): ProjectEntry | undefined {
+    let entry: ProjectEntry | undefined = new ProjectEntry('', this.#tree.root);
+    for (const name of partsOf(path)) {
+      entry = entry && this.spellingsOf(entry, name).find(({ node }) => node.name === name);
+    }
+    return entry;
+  }
+
+  protected listFolder(folder: ProjectEntry): ProjectEntry[] {
+    return this.#entriesOf(folder, folder.node.children);
+  }
+
+  protected override spellingsOf(folder: ProjectEntry, name: string): ProjectEntry[] {
+    return this.#entriesOf(folder, folder.node.spellingsOf(name));
+  }
+
+  protected openFound({ node }: ProjectEntry): VirtualStream {
+    const place = node.place!;
+    return new OpenFile(new Request(place.layer.core, formatPath(place.found!.path)), place);
+  }
+
+  protected override async release(): Promise<void> {
+    await Promise.all(this.#setup.owned.map((source) => source.close()));
+  }
+
+  #entriesOf(folder: ProjectEntry, nodes: readonly TreeNode[]): ProjectEntry[] {
+    const { output } = this.#setup;
+    return nodes
+      .map((node) => new ProjectEntry(joinPath(folder.path, node.name), node))
+      .filter((entry) => !this.#setup.excluded.matches(entry.path) && !(output && entry.real === output));
+  }
+}

@@ -1,0 +1,144 @@
+import { VfsError, quote } from '../../lib/errors.js';
+import type { FileSource } from '../../lib/file-source.js';
+import { listFolders } from '../../lib/layers/layer-stack.js';
+import type { Place } from '../../lib/layers/layer.js';
+import { coreOf } from '../../lib/layers/source-core.js';
+import { nearestName } from '../../lib/paths/nearest-name.js';
+import { fold } from '../../lib/paths/fold.js';
+import { cleanPath, folderOf, nameOf, partsOf, pathWithin } from '../../lib/paths/path.js';
+
+/** A file or folder of a project. A folder is read from its input when it is first looked into. */
+export class TreeNode {
+  private groups: Map<string, TreeNode[]> | undefined;
+
+  constructor(
+    public name: string,
+    /** Absent for a folder that no input has. */
+    readonly place?: Place,
+    private readonly parts: readonly Place[] = [],
+  ) {}
+
+  get isFolder(): boolean {
+    return (this.place?.type ?? 'directory') === 'directory';
+  }
+
+  get children(): TreeNode[] {
+    return [...this.byFoldedName().values()].flat();
+  }
+
+  spellingsOf(name: string): readonly TreeNode[] {
+    return this.byFoldedName().get(fold(name)) ?? [];
+  }
+
+  /** The exact spelling wins, so that an edit can tell `a.png` from `A.png`. */
+  child(name: string): TreeNode | undefined {
+    const spellings = this.spellingsOf(name);
+    return spellings.find((node) => node.name === name) ?? spellings[0];
+  }
+
+  attach(node: TreeNode): TreeNode {
+    this.byFoldedName().set(fold(node.name), [...this.spellingsOf(node.name), node]);
+    return node;
+  }
+
+  detach(node: TreeNode): void {
+    const rest = this.spellingsOf(node.name).filter((other) => other !== node);
+    this.byFoldedName().set(fold(node.name), rest);
+  }
+
+  private byFoldedName(): Map<string, TreeNode[]> {
+    if (this.groups) return this.groups;
+    const listed = listFolders(this.parts, true).filter(({ place }) => place.type !== 'deleted');
+    this.groups = new Map();
+    for (const { name, place, folders } of listed) this.attach(new TreeNode(name, place, folders));
+    return this.groups;
+  }
+}
+
+/** The node for a source's root, or for one of the files in it. */
+export function nodeAt(source: FileSource, name: string): TreeNode | undefined {
+  const { stack } = coreOf(source);
+  if (name === '') return new TreeNode('', undefined, stack.folderAt(''));
+  const place = stack.resolve(name);
+  return place && new TreeNode(name, place);
+}
+
+const inTheWay = (path: string, kind: string): VfsError =>
+  new VfsError('EEXIST', `The ${kind} ${quote(path)} is in the way. Delete or move it first.`, { path });
+
+/** Folders merge, and a file replaces a file. */
+function merge(folder: TreeNode, node: TreeNode, rival: TreeNode | undefined): void {
+  if (rival && rival.isFolder !== node.isFolder)
+    throw inTheWay(rival.name, rival.isFolder ? 'folder' : 'file');
+  if (rival?.isFolder) return mergeContents(rival, node);
+  if (rival) folder.detach(rival);
+  folder.attach(node);
+}
+
+function mergeContents(folder: TreeNode, from: TreeNode): void {
+  // Rivals are found first, so that two new files that differ only in case do not replace one another.
+  const pairs = from.children.map((node) => ({ node, rival: folder.child(node.name) }));
+  for (const { node, rival } of pairs) merge(folder, node, rival);
+}
+
+/** The names of a project, on which its edits are made. */
+export class ProjectTree {
+  constructor(readonly root: TreeNode) {}
+
+  /** What is at a clean path. */
+  find(path: string): TreeNode | undefined {
+    return partsOf(path).reduce<TreeNode | undefined>((node, name) => node?.child(name), this.root);
+  }
+
+  makeFolder(path: string): TreeNode {
+    let folder = this.root;
+    for (const name of partsOf(cleanPath(path))) {
+      folder = folder.child(name) ?? folder.attach(new TreeNode(name));
+      if (!folder.isFolder) throw inTheWay(name, 'file');
+    }
+    return folder;
+  }
+
+  /** `to` is the node's whole new path. */
+  put(node: TreeNode, to: string): void {
+    const path = cleanPath(to);
+    if (path === '' && node.isFolder) return mergeContents(this.root, node);
+    if (path === '')
+      throw new VfsError('EINVAL', `"to" must end with a name for the file ${quote(node.name)}.`);
+    const folder = this.makeFolder(folderOf(path));
+    node.name = nameOf(path);
+    merge(folder, node, folder.child(node.name));
+  }
+
+  /** What is not there needs no removing, so a project outlives the files that it leaves out. */
+  remove(text: string): TreeNode | undefined {
+    const path = cleanPath(text);
+    const folder = this.find(folderOf(path));
+    const node = folder?.child(nameOf(path));
+    if (node) folder!.detach(node);
+    return node;
+  }
+
+  move(from: string, to: string): void {
+    const path = cleanPath(from);
+    if (pathWithin(path, cleanPath(to)) && this.find(path)?.isFolder) {
+      throw new VfsError('EINVAL', `The folder ${quote(from)} cannot be moved into itself.`, { path });
+    }
+    const node = this.remove(path);
+    if (node) {
+      try {
+        return this.put(node, to);
+      } catch (error) {
+        // A lenient caller goes on, and must not lose what could not be moved.
+        this.put(node, path);
+        throw error;
+      }
+    }
+    const nearest = nearestName(
+      nameOf(path),
+      this.find(folderOf(path))?.children.map(({ name }) => name) ?? [],
+    );
+    const hint = nearest === undefined ? '' : ` Did you mean ${quote(nearest)}?`;
+    throw new VfsError('ENOENT', `There is no ${quote(from)} to move.${hint}`, { path });
+  }
+}

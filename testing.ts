@@ -1,3 +1,0 @@
-// The entry `jade-vfs/testing`: conformance checks for plugin authors, for use in any test framework or none.
-export { checkFilter } from './testing/check-filter.js';
-export { type CheckSourceOptions, checkSource } from './testing/check-source.js';
