@@ -89,7 +89,18 @@ export { MemorySource } from './sources/memory/memory-source.js';
 export type { ModInfo } from './sources/mods/mod.js';
 export type { StorageInfo } from './sources/storage/storage-source.js';
 export { StorageSource } from './sources/storage/storage-source.js';
-export * from './sources/web-exports.js';
+export type { DevServerOptions } from './sources/dev-server/dev-server-source.js';
+export type { IndexedDbOptions } from './sources/indexed-db/indexed-db-source.js';
+export { openDevServer, openIndexedDb } from './sources/web-sources.js';
+export { HttpCache, type HttpCacheOptions } from './io/http/http-cache.js';
+export type { HttpOptions } from './io/http/http-options.js';
+export { type ObjectUrlOptions, type ObjectUrls, createObjectUrls } from './serving/object-urls.js';
+export { type RequestHandlerOptions, createRequestHandler } from './serving/request-handler.js';
+export {
+  type ServeThroughWorkerOptions,
+  type ServedSource,
+  serveThroughWorker,
+} from './serving/worker/serve-through-worker.js';
 export type {
   CheckPatchesOptions,
   CompareOptions,

@@ -1,5 +1,5 @@
 import type { SourceType } from '../../lib/plugins/plugin.js';
-import { openDevServer, openIndexedDb } from '../../sources/web-exports.js';
+import { openDevServer, openIndexedDb } from '../../sources/web-sources.js';
 
 /** The built-in source types for pages. */
 export const webSourceTypes: readonly SourceType[] = [

@@ -4,7 +4,7 @@ import { type Bytes, viewOf } from '../../lib/bytes/bytes.js';
 import type { FilterSpec } from '../../lib/plugins/filter.js';
 import { RecordLayout } from '../../lib/bytes/record-layout.js';
 
-export const SIGNATURE = Uint8Array.of(0x89, 0x4a, 0x50, 0x41, 0x4b, 0x0d, 0x0a, 0x1a);
+export { JPAK_SIGNATURE as SIGNATURE } from '../../lib/bytes/signatures.js';
 export const VERSION = 1;
 
 /** The header's `secret` field is a position in this list. */

@@ -1,6 +1,6 @@
 // Tells one deployment of a file from the next.
 import { VfsError } from '../../lib/errors.js';
-import { SIGNATURE } from '../../formats/jpak/layout.js';
+import { JPAK_SIGNATURE } from '../../lib/bytes/signatures.js';
 import type { Answer } from './http-client.js';
 
 /** What a server says of a file. Across origins a server may hide any of it. */
@@ -26,7 +26,7 @@ export function isSameVersion(known: Version, seen: Version): boolean {
 
 /** Whether a file that begins so is a .jpak. Its last bytes differ from build to build, and every read is checked. */
 export function isJpak(head: Uint8Array): boolean {
-  return SIGNATURE.every((byte, at) => head[at] === byte);
+  return JPAK_SIGNATURE.every((byte, at) => head[at] === byte);
 }
 
 /** Whether bytes of another build of the same size would be noticed: by the headers, or a .jpak's or ZIP's checksums. */

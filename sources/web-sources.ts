@@ -1,18 +1,7 @@
-// The public names for HTTP and web pages. The sources load on first use, so that other games never pay for them.
+// The sources for web pages. They load on first use, so that other games never pay for them.
 import type { FileSource } from '../lib/file-source.js';
 import type { DevServerOptions } from './dev-server/dev-server-source.js';
 import type { IndexedDbOptions } from './indexed-db/indexed-db-source.js';
-
-export { HttpCache, type HttpCacheOptions } from '../io/http/http-cache.js';
-export type { HttpOptions } from '../io/http/http-options.js';
-export { type ObjectUrlOptions, type ObjectUrls, createObjectUrls } from '../serving/object-urls.js';
-export { type RequestHandlerOptions, createRequestHandler } from '../serving/request-handler.js';
-export {
-  type ServeThroughWorkerOptions,
-  type ServedSource,
-  serveThroughWorker,
-} from '../serving/worker/serve-through-worker.js';
-export type { DevServerOptions, IndexedDbOptions };
 
 /**
  * Opens files that a browser keeps across reloads. Games on one site share its databases, so name yours for the game.
