@@ -1,45 +1,19 @@
 import js from '@eslint/js';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
+import { importDirection } from './scripts/import-direction.mjs';
 
-/** The folders of the library, each of which may import only those before it. */
-const LIBRARY = ['lib', 'filters', 'sources', 'packer'];
-/** What is built on the library, and may use only its public API. */
-const APPLICATIONS = ['cli', 'packager-ui', 'engine'];
+const NOT_THE_PRODUCT = ['spec/**', 'bench/**', 'demo/**', 'config-samples/**'];
 
-const folders = (names, message) => ({ regex: `^(\\.\\./)+(${names.join('|')})/`, message });
-/** The rule for imports does not look at import(). A selector's pattern cannot hold a slash. */
-const lazyImport = ({ regex, message }) => ({
-  selector: `ImportExpression[source.value=/${regex.replaceAll('/', '\\u002F')}/]`,
-  message,
-});
-const restrict = (files, patterns) => ({
-  files,
-  rules: {
-    'no-restricted-imports': ['error', { patterns }],
-    'no-restricted-syntax': ['error', ...patterns.map(lazyImport)],
-  },
-});
-
-const upward = (folder) => [
-  folders(
-    [...LIBRARY.slice(LIBRARY.indexOf(folder) + 1), 'testing', ...APPLICATIONS],
-    'Imports point towards lib.',
-  ),
-  {
-    regex: '^(\\.\\./)+(index|jpath|testing|service-worker)\\.js$',
-    message: 'The entries import the library, not the reverse.',
-  },
+/** Code that only Node runs. All the rest must also bundle for a page. */
+const NODE_ONLY = [
+  'lib/platform/node/**',
+  'serving/local/**',
+  'cli/**',
+  'packager-ui/server/**',
+  'integrations/**',
 ];
-const nodeOnly = {
-  regex: '^node:',
-  allowTypeImports: true,
-  message: 'Platform code lives behind # imports.',
-};
-const publicOnly = [
-  folders(LIBRARY, 'Use the public API in index.ts.'),
-  { regex: '^#', message: 'Use the public API.' },
-];
+const PLATFORM_CODE = 'Platform code lives behind # imports.';
 
 export default tseslint.config(
   { ignores: ['**/dist/', 'coverage/'] },
@@ -53,12 +27,25 @@ export default tseslint.config(
   },
   { files: ['spec/**'], languageOptions: { globals: globals.jest } },
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
-  ...LIBRARY.map((folder) => restrict([`${folder}/**`], [...upward(folder), nodeOnly])),
-  restrict(['lib/platform/node/**'], upward('lib')),
-  restrict(
-    ['*.ts', 'testing/**'],
-    [{ regex: `^\\.\\.?/(${APPLICATIONS.join('|')})/`, message: 'Imports point towards lib.' }, nodeOnly],
-  ),
-  restrict(['cli/**', 'packager-ui/**'], publicOnly),
-  restrict(['engine/**/*.ts'], [...publicOnly, nodeOnly]),
+  {
+    files: ['**/*.ts', '**/*.tsx'],
+    ignores: NOT_THE_PRODUCT,
+    plugins: { layout: { rules: { 'import-direction': importDirection } } },
+    rules: { 'layout/import-direction': 'error' },
+  },
+  {
+    files: ['**/*.ts', '**/*.tsx'],
+    ignores: [...NOT_THE_PRODUCT, ...NODE_ONLY],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^node:', allowTypeImports: true, message: PLATFORM_CODE }] },
+      ],
+      // The rule for imports does not look at import().
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'ImportExpression[source.value=/^node:/]', message: PLATFORM_CODE },
+      ],
+    },
+  },
 );

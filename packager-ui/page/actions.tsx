@@ -1,34 +1,17 @@
 // What the buttons, menus and keys do.
-import type { CallName, CallRequest, View } from '../server/protocol.js';
 import { call } from './api.js';
+import { announceChange, change, moveInto, openPath } from './changes.js';
 import { BuildDialog } from './dialogs/build-dialog.js';
 import { ask } from './dialogs/dialog.js';
 import { MoveDialog } from './dialogs/move-dialog.js';
 import { pickPath, pickPaths } from './dialogs/picker.js';
 import { askText } from './dialogs/prompts.js';
-import { showExtraction, showVerification } from './dialogs/summaries.js';
+import { showExtraction } from './dialogs/summaries.js';
 import { ChainDialog } from './filters/chain-dialog.js';
 import { guarded, request } from './requests.js';
 import { chainOf, select, selectedItems, showView, state, update } from './store.js';
 import { folderOf, inFolder, nameOf } from './tree.js';
 import { baseName } from './wording.js';
-
-/** Makes a call that changes the work. Tells whether it was made. */
-export async function change<Name extends CallName>(name: Name, body: CallRequest<Name>): Promise<boolean> {
-  const view = (await request(name, body)) as View | undefined;
-  if (view) showView(view);
-  return view !== undefined;
-}
-
-/** Says what was just done, with a way back. */
-export function announceChange(): void {
-  if (state.work!.undo) update({ toast: { text: state.work!.undo, canUndo: true } });
-}
-
-export const openPath = guarded(async (path?: string) => {
-  const view = await request('open', { path });
-  if (view) showView(view, true);
-});
 
 export const start = guarded(async () => {
   const [setup, view] = await Promise.all([call('setup', {}), call('view', {})]);
@@ -62,11 +45,6 @@ export function rename(path = [...state.selection][0]): void {
     select(inFolder(folderOf(path), name.trim()));
   });
 }
-
-export const moveInto = guarded(async (into: string, paths: string[]) => {
-  if (paths.every((path) => folderOf(path) === into)) return;
-  if (await change('move', { paths, into })) announceChange();
-});
 
 export async function move(): Promise<void> {
   const paths = [...state.selection];
@@ -127,9 +105,4 @@ export const extract = guarded(async (paths?: string[]) => {
   });
   const result = to && (await request('extract', { to, paths }, 'Extracting'));
   if (result) showExtraction(to, result);
-});
-
-export const verify = guarded(async (path?: string) => {
-  const result = await request('verify', { path }, 'Verifying');
-  if (result) showVerification(result);
 });

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream/promises';
-import { VfsError } from '../../index.js';
+import { VfsError } from '../../lib/errors.js';
 
 /** The headers that the request handler looks at. */
 const CONDITIONS = ['range', 'if-range', 'if-match', 'if-none-match'];

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { change } from '../actions.js';
+import { change } from '../changes.js';
 import { request } from '../requests.js';
 import { state } from '../store.js';
 import { baseName, bytes, count } from '../wording.js';

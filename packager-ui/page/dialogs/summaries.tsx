@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { BuildSummary, CallResult } from '../../server/protocol.js';
-import { openPath, verify } from '../actions.js';
+import { openPath } from '../changes.js';
+import { guarded, request } from '../requests.js';
 import { Button } from '../controls/button.js';
 import { Icon } from '../controls/icon.js';
 import { Notes } from '../controls/notes.js';
@@ -64,7 +65,7 @@ export function showExtraction(folder: string, { files, size, warnings }: CallRe
   ));
 }
 
-export function showVerification({ name, files, size, problems }: CallResult<'verify'>): void {
+function showVerification({ name, files, size, problems }: CallResult<'verify'>): void {
   const title = problems.length === 0 ? 'No problems found' : `${count(problems.length, 'problem')} found`;
   void ask((close) => (
     <Dialog title={title} dismiss="Done" close={close}>
@@ -75,3 +76,8 @@ export function showVerification({ name, files, size, problems }: CallResult<'ve
     </Dialog>
   ));
 }
+
+export const verify = guarded(async (path?: string) => {
+  const result = await request('verify', { path }, 'Verifying');
+  if (result) showVerification(result);
+});

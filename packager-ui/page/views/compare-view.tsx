@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Changes, Versions } from '../../server/protocol.js';
-import { change } from '../actions.js';
+import { change } from '../changes.js';
 import { Button } from '../controls/button.js';
 import { EmptyState } from '../controls/empty-state.js';
 import { VirtualList } from '../controls/virtual-list.js';

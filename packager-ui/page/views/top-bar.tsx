@@ -1,7 +1,9 @@
 import type { VNode } from 'preact';
-import { build, extract, open, openPath, saveProject, travel, verify } from '../actions.js';
+import { build, extract, open, saveProject, travel } from '../actions.js';
+import { openPath } from '../changes.js';
 import { Button } from '../controls/button.js';
 import { Icon } from '../controls/icon.js';
+import { verify } from '../dialogs/summaries.js';
 import { type Tab, state, update } from '../store.js';
 import { bytes, count } from '../wording.js';
 

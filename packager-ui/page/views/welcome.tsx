@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
-import { open, openPath } from '../actions.js';
+import { open } from '../actions.js';
+import { openPath } from '../changes.js';
 import { Icon } from '../controls/icon.js';
 
 export function Welcome(): VNode {

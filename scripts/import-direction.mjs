@@ -1,0 +1,63 @@
+// The ESLint rule that keeps imports pointing one way. docs/architecture.md gives the reasons.
+import { dirname, relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+
+/** A folder of the library may import itself and the ranks before its own. Folders of one rank are strangers. */
+const RANKS = [
+  ['lib'],
+  ['filters'],
+  ['formats', 'io'],
+  ['sources'],
+  ['configuration', 'serving'],
+  ['packer'],
+  ['index'],
+];
+const rankOf = (part) => RANKS.findIndex((parts) => parts.includes(part));
+
+/** What a part outside the library may import, besides itself and the entries. */
+const ALSO_ALLOWED = { cli: ['packager-ui/', 'serving/local/'], 'packager-ui': ['serving/local/'] };
+
+const isEntry = (path) => /^(integrations\/[^/]+\/|(engine|jpath|testing)\/)?index\.[jt]s$/.test(path);
+
+/** The top folder, but each integration is a part of its own. */
+const partOf = (path) => /^(integrations\/[^/]+(?=\/)|[^/.]+)/.exec(path)?.[0];
+
+/** Why the file may not import the specifier, if it may not. `file` is relative to the root, with slashes. */
+export function importFault(file, specifier) {
+  const part = partOf(file);
+  const rank = rankOf(part);
+  if (specifier.startsWith('#')) return rank < 0 ? 'Use the public API in index.ts.' : undefined;
+  if (/^jade-vfs($|\/)/.test(specifier))
+    return rank < 0 ? undefined : 'The entries import the library, not the reverse.';
+  if (!specifier.startsWith('.')) return undefined;
+
+  const target = relative(root, resolve(root, dirname(file), specifier)).replaceAll(sep, '/');
+  if (ALSO_ALLOWED[part]?.some((folder) => target.startsWith(folder))) return undefined;
+  if (target.startsWith('serving/local/') && !file.startsWith('serving/local/')) {
+    return 'Only cli and packager-ui use serving/local, which needs Node.';
+  }
+  const other = partOf(target);
+  if (other === part) return undefined;
+  if (rank < 0) return isEntry(target) ? undefined : 'Use the public API in index.ts.';
+  const otherRank = rankOf(other);
+  return otherRank >= 0 && otherRank < rank
+    ? undefined
+    : `Imports point towards lib: ${part} may not use ${other}.`;
+}
+
+export const importDirection = {
+  meta: { type: 'problem', schema: [] },
+  create(context) {
+    const file = relative(root, context.filename).replaceAll(sep, '/');
+    const check = ({ source }) => {
+      const message = typeof source?.value === 'string' && importFault(file, source.value);
+      if (message) context.report({ node: source, message });
+    };
+    return {
+      'ImportDeclaration, ImportExpression, TSImportType, ExportNamedDeclaration, ExportAllDeclaration':
+        check,
+    };
+  },
+};
