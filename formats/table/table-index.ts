@@ -114,8 +114,8 @@ export class TableIndex implements ArchiveIndex<TableEntry> {
     };
   }
 
-  async findProblems(): Promise<readonly string[]> {
-    return this.leftOut;
+  async findProblems(signal?: AbortSignal): Promise<readonly string[]> {
+    return [...this.leftOut, ...((await this.table.findProblems?.(signal)) ?? [])];
   }
 
   #add(entry: ArchiveEntry): void {

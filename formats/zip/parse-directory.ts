@@ -11,6 +11,7 @@ const ENTRIES_PER_TURN = 8192;
 const FLAGS_AT = 8;
 const NAME_LENGTH_AT = 28;
 const EXTRA_LENGTH_AT = 30;
+const DIGITAL_SIGNATURE = 0x05054b50;
 
 /** Answers at once, which makes yauzl parse an entry within the call that asks for it. */
 class MemoryReader extends yauzl.RandomAccessReader {
@@ -54,6 +55,12 @@ function blankBrokenField(bytes: Uint8Array, entryAt: number, directoryEnd: numb
   for (let at = endOfFields(bytes, start, end); at < end; at++) bytes[at] = 0;
 }
 
+/** Only a digital signature or padding may follow the last entry. Anything else was cut off it by a damaged length. */
+function checkRest(rest: Uint8Array): void {
+  if (signatureAt(rest, 0) === DIGITAL_SIGNATURE || rest.every((byte) => byte === 0)) return;
+  throw corrupt(`The ZIP directory has ${rest.length} bytes that belong to no entry`);
+}
+
 /** Calls `visit` with each entry and the position of its name in `directory`. */
 export async function parseDirectory(
   directory: Bytes,
@@ -66,7 +73,8 @@ export async function parseDirectory(
   parser.on('entry', (entry) => results.push(entry));
   parser.on('error', (error) => (failure = error));
 
-  for (let at = 0, count = 1; signatureAt(directory, at) === SIGNATURE.central; count++) {
+  let at = 0;
+  for (let count = 1; signatureAt(directory, at) === SIGNATURE.central; count++) {
     // yauzl ends the listing at this flag, which concerns one entry alone.
     const strongEncryption = bytes[at + FLAGS_AT] & FLAG.strongEncryption;
     bytes[at + FLAGS_AT] &= ~strongEncryption;
@@ -88,4 +96,5 @@ export async function parseDirectory(
       signal?.throwIfAborted();
     }
   }
+  checkRest(directory.subarray(at));
 }

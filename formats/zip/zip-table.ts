@@ -1,3 +1,10 @@
+// ZIP. Integers are little-endian, and it is read from its end. records.ts has the fields of each part.
+//
+//   entries    for each: a local header, its data, and perhaps a descriptor with its CRC and sizes
+//   directory  a central header for each entry, with the offset of its local header
+//   end        perhaps a ZIP64 end record and its locator; then the end record, which says where the directory is
+//
+// Specified in PKWARE's APPNOTE.TXT, whose section 4.3.6 gives this layout.
 import type { Entry } from 'yauzl';
 import { decodeText } from '../../lib/bytes/bytes.js';
 import { codeOf, corrupt, messageOf, quote } from '../../lib/errors.js';
@@ -10,6 +17,7 @@ import type { DirectoryPlace } from './find-directory.js';
 import { nameDecoder } from './names.js';
 import { parseDirectory } from './parse-directory.js';
 import { CENTRAL_HEADER, FULL, LOCAL_HEADER } from './records.js';
+import { checkUnreadEntries, foldersWithData } from './unread-entries.js';
 import { ZipEntry } from './zip-entry.js';
 
 const LONGEST_HEADER = LOCAL_HEADER.size + 2 * FULL.u16;
@@ -108,10 +116,15 @@ export async function readZipTable(
   shareRoom(all, place.start);
   await zip.codecs.loadFor(all);
 
-  const encrypted = all.some((entry) => entry.isEncrypted);
-  if (linkEntries.size === 0) return { entries: all, encrypted };
+  const table = {
+    encrypted: all.some((entry) => entry.isEncrypted),
+    problems: foldersWithData(all),
+    findProblems: (signal?: AbortSignal) => checkUnreadEntries(all, archive, signal),
+  };
+  if (linkEntries.size === 0) return { ...table, entries: all };
   const entries = all.filter((entry) => !linkEntries.has(entry));
   const { links, unread } = await readLinks(linkEntries, archive, context);
   const linked = followLinks(entries, links, context.limits);
-  return { entries: [...entries, ...linked.entries], encrypted, problems: [...unread, ...linked.problems] };
+  const problems = [...table.problems, ...unread, ...linked.problems];
+  return { ...table, entries: [...entries, ...linked.entries], problems };
 }

@@ -37,8 +37,10 @@ export interface ArchiveTable {
   find?(path: string): ArchiveEntry | undefined;
   /** Whether any of it needs a secret. */
   encrypted?: boolean;
-  /** Faults that leave the rest usable. `verify` reports them. */
+  /** Faults that leave the rest usable. Opening the archive warns of them, and `verify` reports them. */
   problems?: readonly string[];
+  /** Further faults, which take too much reading to look for on opening. Only `verify` calls it. */
+  findProblems?(signal?: AbortSignal): Promise<readonly string[]>;
 }
 
 /** How one file lies in its archive. */

@@ -79,6 +79,8 @@ export async function openStorage(from: StorageInput, options: OpenStorageOption
 
   const archive = await open(signal);
   try {
+    for (const message of archive.index.leftOut)
+      options.onWarning?.({ message, source: name ?? defaultName });
     return StorageSource.create(
       archive,
       openBuilds,

@@ -200,6 +200,56 @@ describe('names', () => {
   });
 });
 
+describe('damage to the directory that would make a file vanish', () => {
+  const NAME_LENGTH = 28;
+  const MODE = 41;
+  const NAME = 46;
+  const ONE = [{ name: 'a/text.txt', data: 'some text', mode: 0o100644 }];
+  /** With one byte of the first central header changed. */
+  const damaged = (entries, at, value) => {
+    const bytes = Buffer.from(zipOf(entries));
+    bytes[bytes.indexOf('PK\x01\x02') + at] = value;
+    return bytes;
+  };
+
+  test.each([0, 1, 2, 9, 11])('a name length of %i in place of 10 fails the opening', async (length) => {
+    const error = await failureOf(() => openStorage(damaged(ONE, NAME_LENGTH, length)));
+    expect(error.code).toBe('ERR_VFS_CORRUPT');
+  });
+
+  test.each([
+    ["a link's mode", damaged(ONE, MODE, 0xa1), '"a/text.txt" is not mounted: it is a link'],
+    ["a folder's name", damaged(ONE, NAME + 9, 0x2f), '"a/text.tx/" is named like a folder'],
+  ])('%s gives a warning on opening, and fails verify', async (_, bytes, text) => {
+    const warnings = [];
+    await openStorage(bytes, { onWarning: ({ message }) => warnings.push(message) });
+    expect(warnings).toEqual([expect.stringContaining(text)]);
+    expect((await verify(bytes)).problems.map(({ message }) => message)).toEqual(warnings);
+  });
+
+  test.each([
+    [
+      "a later file's name",
+      damaged(
+        [
+          { name: 'a1', data: 'x' },
+          { name: 'a2', data: 'y' },
+        ],
+        NAME + 1,
+        0x32,
+      ),
+    ],
+    ["a folder's name on an empty file", damaged([{ name: 'a1', data: '' }], NAME + 1, 0x2f)],
+  ])('%s fails verify', async (_, bytes) => {
+    const { problems } = await verify(bytes);
+    expect(problems.map(({ message }) => message)).toEqual([expect.stringContaining('a file that is lost')]);
+  });
+
+  test('a real folder and a name that is really repeated are no damage', async () => {
+    expect((await verify(zipOf([{ name: 'dir/', data: '' }, ...TWO, ...TWO]))).problems).toEqual([]);
+  });
+});
+
 describe('symbolic links', () => {
   const link = (name, data) => ({ name, data, mode: 0o120777 });
 
