@@ -4,7 +4,7 @@ import type { Loader } from '../assets/loader.js';
 
 /**
  * A file or a section of it. `[a.b]` is section `b` of section `a`, and `key[] =` lines make a list.
- * `true`, `false` and `null` become those values. All else, numbers too, stays text.
+ * `true` and `false` in any letter case, and `null`, become those values. All else, numbers too, stays text.
  */
 export type IniSection = Record<string, Untyped>;
 
@@ -17,7 +17,10 @@ const COMMENT = /(?:^|\s);.*|(?<=\S)\s+#.*|^\s+#\s.*/;
 
 function valueOf(text: string): string {
   const [, quote, inside] = QUOTED.exec(text) ?? [];
-  return quote ? inside.replaceAll(`\\${quote}`, quote) : text.replace(COMMENT, '').trim();
+  if (quote) return inside.replaceAll(`\\${quote}`, quote);
+  const value = text.replace(COMMENT, '').trim();
+  // The parser knows only the lower case, and Python and Unreal write `False`.
+  return /^(true|false)$/i.test(value) ? value.toLowerCase() : value;
 }
 
 /**

@@ -69,6 +69,11 @@ test('INI is read as people type it', async () => {
   });
 });
 
+test('INI booleans may have any letter case, outside quotes', async () => {
+  const text = 'a = False\nb = TRUE ; on\nc[] = fAlSe\nd = "False"\ne = Falsetto';
+  expect(await load('a.ini', text)).toEqual({ a: false, b: true, c: [false], d: 'False', e: 'Falsetto' });
+});
+
 test.each(['[look', 'speed: 3', '= 3'])('an INI line such as %j is refused by number', async (line) => {
   expect(await faultOf('a.ini', `a = 1\n\n${line}`)).toContain(`a.ini:3: \`${line}\``);
 });
