@@ -1,3 +1,9 @@
+// Doom's WAD. Integers are little-endian, and offsets count from the start of the file. It has no folders.
+//
+//   header     "IWAD" or "PWAD", u32 number of lumps, u32 offset of the directory
+//   directory  16 bytes for each lump: u32 offset, u32 size, its name in 8 bytes padded with zeros
+//
+// Defined by `wadinfo_t` and `filelump_t` in linuxdoom-1.10/w_wad.h of github.com/id-Software/DOOM.
 import type { ArchiveContext, ArchiveEntry, ArchiveTable } from '../lib/plugins/archive-format.js';
 import { RecordLayout } from '../lib/bytes/record-layout.js';
 import { type VirtualStream, readSoon } from '../lib/streams/virtual-stream.js';

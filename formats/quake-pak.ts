@@ -1,3 +1,9 @@
+// Quake's PAK. Integers are little-endian, and offsets count from the start of the file.
+//
+//   header     "PACK", u32 offset of the directory, u32 its length in bytes
+//   directory  64 bytes for each file: its path in 56 bytes padded with zeros, u32 offset, u32 size
+//
+// Described in "Quake PAK" on fileformats.archiveteam.org. The engine's names are `dpackheader_t` and `dpackfile_t`.
 import { corrupt } from '../lib/errors.js';
 import type { ArchiveContext, ArchiveTable } from '../lib/plugins/archive-format.js';
 import { RecordLayout } from '../lib/bytes/record-layout.js';

@@ -1,3 +1,10 @@
+// Electron's asar. Integers are little-endian.
+//
+//   header  u32 4, u32 size of the index
+//   index   u32 size of its payload, u32 length of the JSON, the JSON tree of names, padding
+//   files   one after another, not compressed; the offsets in the JSON count from here
+//
+// Specified under "Format" in the README of github.com/electron/asar.
 import { decodeText, encodeText } from '../../lib/bytes/bytes.js';
 import { VfsError, codeOf, corrupt, quote } from '../../lib/errors.js';
 import { type Limits, enforceLimit } from '../../lib/limits.js';

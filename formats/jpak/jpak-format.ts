@@ -1,3 +1,8 @@
+// The .jpak archive, written front to back:
+//
+//   header | a blob for each file | hashes | index | extension | trailer
+//
+// The trailer says where the index is, and the index where each blob is. Specified in docs/format.md.
 import type { ArchiveFormat, IndexedTable } from '../../lib/plugins/archive-format.js';
 import { JpakIndex } from './jpak-index.js';
 

@@ -1,3 +1,13 @@
+// The Tofu engine's PAK. Integers are little-endian. A 12-byte header ("TOFUPAK!", version 0, flags) is followed by
+// one of four layouts:
+//
+//   A  u32 count; for each file FF FF, u16 name length, u32 size, name, payload
+//   B  payloads; for each file a 16-byte id, u32 offset, u32 size; u32 offset of those records, u32 count
+//   C  payloads; for each file u32 offset, u32 size, u16 name length, name; u32 offset of those records, u32 count
+//   D  u32 count; for each file a 16-byte id, u32 offset, u32 size; payloads
+//
+// An id is the MD5 of a name. The layouts are those that each release's packer writes, and the letters are ours.
+// docs/archive-formats.md says which release has which.
 import { toHex } from '../../lib/bytes/bytes.js';
 import { VfsError, corrupt } from '../../lib/errors.js';
 import type { ArchiveContext, ArchiveEntry, ArchiveTable } from '../../lib/plugins/archive-format.js';
