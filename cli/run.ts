@@ -35,7 +35,7 @@ const COMMANDS = [
 ];
 
 const OVERVIEW = `
-A <source> is a folder, an archive, a URL or a configuration XML.
+A <source> is a folder, an archive, a URL, a configuration XML or a project.json.
 The secret comes from --secret-file, from JADE_VFS_SECRET, or from a prompt.
 Exit status: 0, 1 for a failure, 2 for wrong usage.
 

@@ -33,7 +33,7 @@ export function addCatCommand(program: Command, cli: Invocation): void {
     .command('cat')
     .summary("print a file's bytes")
     .description("Writes a file's bytes to standard output, unchanged. With --json, they are in base64.")
-    .argument('<source>', 'a folder, an archive, a URL or a configuration XML')
+    .argument('<source>', 'a folder, an archive, a URL, a configuration XML or a project.json')
     .argument('<path>', 'the file, plain or through a defined path')
     .action((from: string, path: string) =>
       cli.withSource(from, async (source) => {

@@ -54,7 +54,10 @@ export function addDiffCommand(program: Command, cli: Invocation): void {
     .description(
       'Writes a patch of added and changed files and deletion marks. Mounted over <old>, it reads as <new>.',
     )
-    .argument('<old>', 'the version that players have: a folder, an archive, a URL or a configuration XML')
+    .argument(
+      '<old>',
+      'the version that players have: a folder, an archive, a URL, a configuration XML or a project.json',
+    )
     .argument('<new>', 'the version to bring them to')
     .option('-o, --output <file>', 'the patch to write')
     .option('--dry-run', 'list the changes and write nothing');

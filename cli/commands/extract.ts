@@ -12,7 +12,7 @@ export function addExtractCommand(program: Command, cli: Invocation): void {
     .description(
       'Writes the files of a source into a folder, and never outside it. If it fails, the folder stays as it was.',
     )
-    .argument('<source>', 'a folder, an archive, a URL or a configuration XML')
+    .argument('<source>', 'a folder, an archive, a URL, a configuration XML or a project.json')
     .argument('[paths...]', 'only these files, folders or globs')
     .requiredOption('-o, --output <folder>', 'the folder to write into; it is made if it is missing')
     .option('--force', 'overwrite files that are there')

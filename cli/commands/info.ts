@@ -124,6 +124,6 @@ export function addInfoCommand(program: Command, cli: Invocation): void {
     .command('info')
     .summary('describe a source')
     .description("Prints an archive's format, sizes, filters and content id, or a configuration's layers.")
-    .argument('<source>', 'a folder, an archive, a URL or a configuration XML')
+    .argument('<source>', 'a folder, an archive, a URL, a configuration XML or a project.json')
     .action((from: string) => cli.withNames(from, (source) => describe(source, cli)));
 }

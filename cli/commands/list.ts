@@ -41,7 +41,7 @@ export function addListCommand(program: Command, cli: Invocation): void {
     .command('list')
     .summary("print every file's path")
     .description("Prints every file's path, one a line.")
-    .argument('<source>', 'a folder, an archive, a URL or a configuration XML')
+    .argument('<source>', 'a folder, an archive, a URL, a configuration XML or a project.json')
     .argument('[paths...]', 'only these files, folders or globs')
     .option('-l, --long', "add sizes, and each file's filters or layer")
     .action((from: string, wanted: string[], { long }: { long?: boolean }) =>

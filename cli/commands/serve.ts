@@ -20,7 +20,7 @@ export function addServeCommand(program: Command, cli: CliContext): void {
     .description(
       'Serves files on this machine only, so that a page can mount, list and watch them. Ctrl-C stops it.',
     )
-    .argument('<source>', 'a folder, an archive, a URL or a configuration XML')
+    .argument('<source>', 'a folder, an archive, a URL, a configuration XML or a project.json')
     .option('-p, --port <number>', 'the port; 0 picks a free one', parsePort, DEFAULT_PORT)
     .option('--allow-origin <origin>', 'let pages of this origin read too; may be repeated', addOrigin)
     .action(async (from: string, { port, allowOrigin = [] }: { port: number; allowOrigin?: string[] }) => {

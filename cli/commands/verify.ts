@@ -9,7 +9,7 @@ export function addVerifyCommand(program: Command, cli: Invocation): void {
     .command('verify')
     .summary('read every file and report all damage')
     .description('Reads every file of every layer, hidden ones too. Exits with 1 if it finds a problem.')
-    .argument('<source>', 'a folder, an archive, a URL or a configuration XML')
+    .argument('<source>', 'a folder, an archive, a URL, a configuration XML or a project.json')
     .action((from: string) =>
       cli.withSource(from, async (source) => {
         const result = await cli.terminal.withProgress('Verifying', (onProgress) =>
