@@ -11,7 +11,6 @@ const ENTRIES_PER_TURN = 8192;
 const FLAGS_AT = 8;
 const NAME_LENGTH_AT = 28;
 const EXTRA_LENGTH_AT = 30;
-const DIGITAL_SIGNATURE = 0x05054b50;
 
 /** Answers at once, which makes yauzl parse an entry within the call that asks for it. */
 class MemoryReader extends yauzl.RandomAccessReader {
@@ -55,18 +54,12 @@ function blankBrokenField(bytes: Uint8Array, entryAt: number, directoryEnd: numb
   for (let at = endOfFields(bytes, start, end); at < end; at++) bytes[at] = 0;
 }
 
-/** Only a digital signature or padding may follow the last entry. Anything else was cut off it by a damaged length. */
-function checkRest(rest: Uint8Array): void {
-  if (signatureAt(rest, 0) === DIGITAL_SIGNATURE || rest.every((byte) => byte === 0)) return;
-  throw corrupt(`The ZIP directory has ${rest.length} bytes that belong to no entry`);
-}
-
-/** Calls `visit` with each entry and the position of its name in `directory`. */
+/** Calls `visit` with each entry and the position of its name in `directory`. Returns what follows the last. */
 export async function parseDirectory(
   directory: Bytes,
   { signal }: ReadOptions,
   visit: (entry: Entry, nameAt: number) => void,
-): Promise<void> {
+): Promise<Uint8Array> {
   const { parser, bytes } = await openParser(directory);
   const results: Entry[] = [];
   let failure: unknown;
@@ -96,5 +89,5 @@ export async function parseDirectory(
       signal?.throwIfAborted();
     }
   }
-  checkRest(directory.subarray(at));
+  return directory.subarray(at);
 }

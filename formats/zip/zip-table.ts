@@ -16,13 +16,14 @@ import { Codecs } from './codecs.js';
 import type { DirectoryPlace } from './find-directory.js';
 import { nameDecoder } from './names.js';
 import { parseDirectory } from './parse-directory.js';
-import { CENTRAL_HEADER, FULL, LOCAL_HEADER } from './records.js';
+import { CENTRAL_HEADER, FULL, LOCAL_HEADER, signatureAt } from './records.js';
 import { checkUnreadEntries, foldersWithData } from './unread-entries.js';
 import { ZipEntry } from './zip-entry.js';
 
 const LONGEST_HEADER = LOCAL_HEADER.size + 2 * FULL.u16;
 const UNIX_HOSTS = [3, 19];
 const UNIX_LINK = 0o12;
+const DIGITAL_SIGNATURE = 0x05054b50;
 
 const isLink = ({ versionMadeBy, externalFileAttributes }: Entry): boolean =>
   externalFileAttributes >>> 28 === UNIX_LINK && UNIX_HOSTS.includes(versionMadeBy >> 8);
@@ -32,6 +33,12 @@ function checkCount(found: number, { count, isZip64 }: DirectoryPlace): void {
   if (found === count || (!isZip64 && found > count && (found % 2 ** 16 === count || count === FULL.u16)))
     return;
   throw corrupt(`The ZIP directory has ${found} entries, and declares ${count}`);
+}
+
+/** Only a digital signature or padding may follow the last entry. Anything else was cut off it by a damaged length. */
+function checkRest(rest: Uint8Array): void {
+  if (signatureAt(rest, 0) === DIGITAL_SIGNATURE || rest.every((byte) => byte === 0)) return;
+  throw corrupt(`The ZIP directory has ${rest.length} bytes that belong to no entry`);
 }
 
 /** Makes offsets absolute. Wrapped ones are taken to rise; where that is wrong, the local header will not match. */
@@ -106,12 +113,13 @@ export async function readZipTable(
 
   const all: ZipEntry[] = [];
   const linkEntries = new Set<ZipEntry>();
-  await parseDirectory(directory, context, (parsed, nameAt) => {
+  const rest = await parseDirectory(directory, context, (parsed, nameAt) => {
     const entry = new ZipEntry(zip, decodeName(parsed), parsed, nameAt);
     enforceLimit(limits, 'entries', all.push(entry));
     if (isLink(parsed)) linkEntries.add(entry);
   });
   checkCount(all.length, place);
+  checkRest(rest);
   placeEntries(all, place);
   shareRoom(all, place.start);
   await zip.codecs.loadFor(all);
