@@ -1,3 +1,10 @@
+import { entries, platformSources } from './scripts/manifest.mjs';
+
+const aliases = [
+  ...Object.entries(platformSources('node')),
+  ...entries.map(({ name, source }) => [name, source]),
+];
+
 export default {
   roots: ['<rootDir>/spec'],
   testMatch: ['**/*.spec.[jt]s'],
@@ -19,12 +26,7 @@ export default {
     ],
   },
   moduleNameMapper: {
-    '^#(aes|digest|disk|legacy-crypto|runtime|yauzl|zip-writer|zlib)$': '<rootDir>/lib/platform/node/$1.ts',
-    '^#disk-archive$': '<rootDir>/sources/storage/disk-archive.ts',
-    '^#hard-disk$': '<rootDir>/sources/hard-disk/hard-disk-source.ts',
-    '^jade-vfs$': '<rootDir>/index.ts',
-    '^jade-vfs/(engine|jpath|testing)$': '<rootDir>/$1/index.ts',
-    '^jade-vfs/service-worker$': '<rootDir>/serving/worker/service-worker.ts',
+    ...Object.fromEntries(aliases.map(([name, source]) => [`^${name}$`, `<rootDir>/${source}`])),
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
 };

@@ -47,7 +47,13 @@ function licenceComment(root, packages) {
 }
 
 export default async function bundleYauzl(root) {
-  const shared = { absWorkingDir: root, bundle: true, target: 'es2022', legalComments: 'none' };
+  const shared = {
+    absWorkingDir: root,
+    bundle: true,
+    target: 'es2022',
+    legalComments: 'none',
+    sourcemap: true,
+  };
   for (const format of ['esm', 'cjs']) {
     await build({
       ...shared,

@@ -5,7 +5,7 @@
 //   ```xml file=a.xml   In any language: is saved under that name for the examples that follow.
 //
 // A page's examples run in order in one scratch folder, which starts with a copy of config-samples/.
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import {
   cpSync,
   existsSync,
@@ -20,8 +20,8 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { transformSync } from 'esbuild';
-import { root } from './compile.mjs';
 import { typeFaults } from './example-types.mjs';
+import { root } from './manifest.mjs';
 
 /** Only there to end an example that hangs. */
 const TIMEOUT_MS = 120_000;
@@ -77,10 +77,7 @@ function createScratch() {
   return scratch;
 }
 
-// The tests' quick build leaves no declarations.
-if (!existsSync(join(root, 'dist/esm/index.d.ts'))) {
-  execFileSync(process.execPath, [join(root, 'scripts/build.mjs')], { stdio: 'inherit' });
-}
+await import('./build.mjs');
 
 const pages = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)].filter(
   (page) => page.endsWith('.md') && existsSync(join(root, page)),

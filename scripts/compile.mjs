@@ -1,52 +1,33 @@
-// Turns the TypeScript source into dist/esm, dist/web and dist/cjs. Declarations are build.mjs's job.
+// Turns the TypeScript source into the JavaScript of dist/esm, dist/web and dist/cjs. Declarations are build.mjs's job.
 import { build } from 'esbuild';
-import { chmodSync, existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { chmodSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { buildNode } from './build-node.mjs';
 import { buildWeb } from './build-web.mjs';
+import { isDeclaration, removeFiles, rewrite } from './dist-files.mjs';
+import { isStamp, unlessFresh } from './freshness.mjs';
+import { foldersNotIn, includedFiles, isIn, isModule, manifest, root, tsconfig } from './manifest.mjs';
 
-export const root = fileURLToPath(new URL('..', import.meta.url));
-
-/** Programs that only Node runs, and only as ES modules. */
-export const ESM_ONLY = ['cli', 'packager-ui', 'serving/local'];
-
-const readJson = (name) => JSON.parse(readFileSync(join(root, name), 'utf8'));
-
-function sourceFiles() {
-  const { include, exclude } = readJson('tsconfig.json');
-  const inFolder = (folder) =>
-    !folder.endsWith('.ts') && existsSync(join(root, folder))
-      ? readdirSync(join(root, folder), { recursive: true }).map(
-          (name) => `${folder}/${name.replaceAll(sep, '/')}`,
-        )
-      : [];
-  return [...readdirSync(root), ...include.flatMap(inFolder)]
-    .filter((file) => file.endsWith('.ts') && !file.endsWith('.d.ts'))
-    .filter((file) => !exclude.some((folder) => file.startsWith(`${folder}/`)));
-}
-
-export async function compile() {
-  rmSync(join(root, 'dist'), { recursive: true, force: true });
-  const files = sourceFiles();
-  const shared = { absWorkingDir: root, outbase: '.', target: 'es2022', platform: 'node' };
+async function compileAll() {
+  removeFiles(join(root, 'dist'), (path) => !isDeclaration(path) && !isStamp(path));
+  const files = includedFiles().filter((file) => isModule(file) && !isIn(tsconfig.exclude, file));
+  // The package ships no TypeScript, so each map holds its sources. Later steps carry the maps along.
+  const shared = { absWorkingDir: root, outbase: '.', target: 'es2022', platform: 'node', sourcemap: true };
   await build({ ...shared, entryPoints: files, format: 'esm', outdir: 'dist/esm' });
   await build({
     ...shared,
-    entryPoints: files.filter((file) => !ESM_ONLY.some((folder) => file.startsWith(`${folder}/`))),
+    entryPoints: files.filter((file) => !isIn(foldersNotIn('cjs'), file)),
     format: 'cjs',
     outdir: 'dist/cjs',
     // A user's default Jest has no import(), so lazy modules become lazy require() calls.
     supported: { 'dynamic-import': false },
   });
 
-  const { imports, bin } = readJson('package.json');
+  const { imports, bin } = manifest;
   const commonJs = JSON.stringify({ type: 'commonjs', sideEffects: false, imports }, null, 2);
-  writeFileSync(join(root, 'dist/cjs/package.json'), commonJs.replaceAll('./dist/esm/', './'));
-  Object.values(bin)
-    .map((file) => join(root, file))
-    .filter(existsSync)
-    .forEach((file) => chmodSync(file, 0o755));
+  writeFileSync(join(root, 'dist/cjs/package.json'), rewrite(commonJs, /\.\/dist\/esm\//g, './'));
+  for (const file of Object.values(bin)) chmodSync(join(root, file), 0o755);
 
   // Each bundle-*.mjs prebuilds one piece that ships bundled.
   for (const name of readdirSync(join(root, 'scripts')).filter((file) => file.startsWith('bundle-'))) {
@@ -56,5 +37,7 @@ export async function compile() {
   await buildWeb(root);
   await buildNode(root);
 }
+
+export const compile = () => unlessFresh('javascript', compileAll);
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await compile();

@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import ts from 'typescript';
+import { entries } from './manifest.mjs';
 
 const UNKNOWN_NAME = [2304, 2552, 18004];
 const UNKNOWN_MODULE = [2307, 7016];
@@ -46,11 +47,11 @@ function saveModules(examples) {
 /** Every name that the package's declarations export, from any of its files that the examples reach. */
 function packageNames(program) {
   const checker = program.getTypeChecker();
-  const entries = program
-    .getSourceFiles()
-    .filter(({ fileName }) => /\/dist\/esm\/((engine|jpath|testing)\/)?index\.d\.ts$/.test(fileName));
+  const endings = entries.map(({ source }) => `/dist/esm/${source.replace(/ts$/, 'd.ts')}`);
   return new Set(
-    entries
+    program
+      .getSourceFiles()
+      .filter(({ fileName }) => endings.some((ending) => fileName.endsWith(ending)))
       .flatMap((file) => checker.getExportsOfModule(checker.getSymbolAtLocation(file)))
       .map(({ name }) => name),
   );

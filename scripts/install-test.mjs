@@ -2,26 +2,16 @@
 // `node scripts/install-test.mjs [tarball] [git]` runs the named ways, or both.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { entries, manifest, root } from './manifest.mjs';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
-const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-/** The modules. The other exports are plain files, such as the ready Service Worker script. */
-const entries = Object.keys(manifest.exports)
-  .filter((entry) => manifest.exports[entry].import)
-  .map((entry) => manifest.name + entry.slice(1));
+const namesOf = (chosen) => chosen.map(({ name }) => name);
+/** An integration may need an optional peer. All other entries must work without any. */
+const integrations = entries.filter(({ source }) => source.startsWith('integrations/'));
+const plainEntries = namesOf(entries.filter((entry) => !integrations.includes(entry)));
 
 const env = { ...process.env, JADE_VFS_SECRET: `hex:${'0123456789abcdef'.repeat(4)}` };
 // Inside a git hook these would point every git command back at the checkout.
@@ -81,7 +71,7 @@ async function main() {
   const texts = [vfs.readFileSync('TEXT\\\\Hello.txt', 'utf8'), await vfs.readFile('zipped/text/hello.txt', 'utf8')];
   await vfs.close();
   const exported = {};
-  for (const entry of ${JSON.stringify(entries)}) exported[entry] = Object.keys(await ${load}(entry)).sort();
+  for (const entry of ${JSON.stringify(plainEntries)}) exported[entry] = Object.keys(await ${load}(entry)).sort();
   console.log(JSON.stringify({ texts, exported }));
 }
 main();
@@ -94,7 +84,7 @@ const CONFIGURATION = `<VFS>
 
 const TYPED_GAME = `
 import { type Bytes, Vfs, openStorage } from 'jade-vfs';
-${entries.map((entry, number) => `export * as entry${number} from '${entry}';`).join('\n')}
+${plainEntries.map((entry, number) => `export * as entry${number} from '${entry}';`).join('\n')}
 
 export async function read(path: string): Promise<[string, Bytes]> {
   const vfs = new Vfs();
@@ -135,7 +125,8 @@ function checkScripts(project) {
   const play = (...args) => JSON.parse(run(project, process.execPath, ...args));
   const imported = play('game.mjs');
   assert.deepEqual(imported.texts, [HELLO, HELLO]);
-  for (const entry of entries) assert.notDeepEqual(imported.exported[entry], [], `${entry} exports nothing.`);
+  for (const entry of plainEntries)
+    assert.notDeepEqual(imported.exported[entry], [], `${entry} exports nothing.`);
   assert.deepEqual(play('game.cjs'), imported);
   // Where require() can load ES modules it does, and then only this flag reaches the CommonJS build.
   if (process.features.require_module) {
@@ -153,6 +144,21 @@ function checkTypes(project) {
   run(project, process.execPath, tsc, ...flags, '--module', 'node16', 'typed.mts', 'typed.cts');
   const older = ['--module', 'commonjs', '--moduleResolution', 'node10', '--ignoreDeprecations', '6.0'];
   run(project, process.execPath, tsc, ...flags, ...older, 'typed.cts');
+}
+
+/** Runs last, since it lends the project the checkout's copies of the optional peers. */
+function checkIntegrations(project) {
+  for (const peer of Object.keys(manifest.peerDependencies)) {
+    const link = join(project, 'node_modules', peer);
+    mkdirSync(dirname(link), { recursive: true });
+    if (!existsSync(link)) symlinkSync(join(root, 'node_modules', peer), link, 'junction');
+  }
+  for (const { name, builds } of integrations) {
+    for (const load of builds.has('cjs') ? ['import', 'require'] : ['import']) {
+      const script = `Promise.resolve(${load}('${name}')).then((all) => console.log(Object.keys(all).join()))`;
+      assert.notEqual(run(project, process.execPath, '-e', script).trim(), '', `${name} exports nothing.`);
+    }
+  }
 }
 
 for (const way of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(WAYS)) {
@@ -174,6 +180,7 @@ for (const way of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(
   checkCommand(project);
   checkScripts(project);
   checkTypes(project);
+  checkIntegrations(project);
   // After a failure the folder stays, to be looked at.
   rmSync(folder, { recursive: true });
   console.log(`Installed from ${way}: the command, import, require and the types all work.`);

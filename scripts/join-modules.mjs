@@ -1,18 +1,25 @@
 // Joins the modules that an entry loads at once into one core.js. Each stays as a stub, so every path still imports.
 import { build } from 'esbuild';
-import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { rewrite, slashed } from './dist-files.mjs';
+import { manifest } from './manifest.mjs';
 
-const specifierOf = (folder, file) =>
-  `./${relative(folder, file).replaceAll(sep, '/')}`.replace(/^\.\/\.\./, '..');
+const specifierOf = (folder, file) => `./${slashed(folder, file)}`.replace(/^\.\/\.\./, '..');
 const reexport = (names, from) => `export { ${names.join(', ')} } from '${from}';\n`;
 
 /** The file that each `#` import means under a condition, as a path below dist/esm. */
-export function platformFiles(root, condition) {
-  const { imports } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+export function platformFiles(condition) {
   return Object.fromEntries(
-    Object.entries(imports).map(([name, paths]) => [name, paths[condition].replace('dist/esm/', '')]),
+    Object.entries(manifest.imports).map(([name, paths]) => [
+      name,
+      rewrite(paths[condition], 'dist/esm/', ''),
+    ]),
   );
+}
+
+function save({ outputFiles }) {
+  for (const { path, contents } of outputFiles) writeFileSync(path, contents);
 }
 
 /** Bundles modules of the folder in memory. `leaveOut` gives the specifier for an import that is to stay one. */
@@ -35,12 +42,16 @@ function bundle({ folder, platform }, options, leaveOut) {
 }
 
 /** Bundles a module's text, but for other packages and what it loads lazily. */
-function bundleEagerPart(job, contents) {
-  return bundle(job, { stdin: { contents, resolveDir: job.folder } }, ({ kind, path, resolveDir }) => {
-    if (!/^[.#]/.test(path)) return path;
-    if (kind !== 'dynamic-import') return undefined;
-    return path.startsWith('.') ? specifierOf(job.folder, join(resolveDir, path)) : path;
-  });
+function bundleEagerPart(job, contents, options) {
+  return bundle(
+    job,
+    { stdin: { contents, resolveDir: job.folder }, ...options },
+    ({ kind, path, resolveDir }) => {
+      if (!/^[.#]/.test(path)) return path;
+      if (kind !== 'dynamic-import') return undefined;
+      return path.startsWith('.') ? specifierOf(job.folder, join(resolveDir, path)) : path;
+    },
+  );
 }
 
 /** The modules that the entry needs, each with the names that it exports. */
@@ -58,21 +69,27 @@ export async function inlineStubs(job, files) {
   const core = join(folder, 'core.js');
   const stubs = files.map((file) => join(folder, file));
   const others = readdirSync(folder, { recursive: true })
-    .filter((file) => file.endsWith('.js') && !leaveAlone(file.replaceAll(sep, '/')))
     .map((file) => join(folder, file))
+    .filter((file) => file.endsWith('.js') && !leaveAlone(slashed(folder, file)))
     .filter((file) => file !== core && !stubs.includes(file));
-  const rewrite = async (file) => {
-    const { outputFiles } = await bundle(job, { entryPoints: [file] }, ({ kind, path, resolveDir }) => {
+  const relink = async (file) => {
+    const options = {
+      entryPoints: [file],
+      outfile: file,
+      allowOverwrite: true,
+      sourcemap: existsSync(`${file}.map`),
+    };
+    const result = await bundle(job, options, ({ kind, path, resolveDir }) => {
       const target =
         path === 'core' ? core : path in imports ? join(folder, imports[path]) : join(resolveDir, path);
       if (stubs.includes(target) && kind !== 'dynamic-import') return undefined;
       return path === 'core' || path in imports ? specifierOf(dirname(file), target) : path;
     });
-    writeFileSync(file, outputFiles[0].text);
+    save(result);
   };
-  await Promise.all(others.map(rewrite));
+  await Promise.all(others.map(relink));
   // What loads a core module lazily still needs its stub.
-  await Promise.all(stubs.map(rewrite));
+  await Promise.all(stubs.map(relink));
 }
 
 /**
@@ -87,11 +104,11 @@ export async function joinCore(job) {
       `./${file}`,
     ),
   );
-  const [{ text }] = (await bundleEagerPart(job, numbered.join(''))).outputFiles;
-  writeFileSync(join(job.folder, 'core.js'), text);
+  save(await bundleEagerPart(job, numbered.join(''), { outfile: 'core.js', sourcemap: true }));
   modules.forEach(({ file, names }, number) => {
     const own = names.map((name) => `${name}$${number} as ${name}`);
     writeFileSync(join(job.folder, file), reexport(own, 'core'));
+    rmSync(join(job.folder, `${file}.map`));
   });
   return modules.map(({ file }) => file);
 }

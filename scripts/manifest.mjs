@@ -1,6 +1,6 @@
 // What the build, the checks and Jest know about the package, all of it read from package.json and tsconfig.json.
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { join, posix, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
@@ -48,3 +48,12 @@ export function includedFiles() {
 
 export const isModule = (file) => /(?<!\.d)\.tsx?$/.test(file);
 export const isIn = (folders, file) => folders.some((folder) => `${file}/`.startsWith(`${folder}/`));
+
+/** Programs that only Node runs, and only as ES modules. */
+const PROGRAMS = ['cli', 'packager-ui', 'serving/local'];
+
+/** The folders that a build, `cjs` or `web`, leaves out. */
+export const foldersNotIn = (build) => [
+  ...PROGRAMS,
+  ...entries.filter(({ builds }) => !builds.has(build)).map(({ source }) => posix.dirname(source)),
+];

@@ -5,28 +5,21 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { brokenPromises, fact, typesIn } from './api-facts.mjs';
-import { compile, root } from './compile.mjs';
+import { compile } from './compile.mjs';
+import { entries, manifest, root } from './manifest.mjs';
 import { typeFacts } from './type-facts.mjs';
 
 const record = join(root, 'spec/promises/public-api.txt');
 const recording = process.argv.includes('--record');
-const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 const recorded = recording ? [] : readFileSync(record, 'utf8').trim().split(/\r?\n/);
-if (recording) await compile();
+if (!process.env.JADE_VFS_SKIP_BUILD) await compile();
 const { listPlugins, loadVfs } = await import('jade-vfs');
-
-const entries = Object.entries(manifest.exports)
-  .filter(([, target]) => target.import)
-  .map(([path, target]) => [
-    manifest.name + path.slice(1),
-    target.import.node.replace(/^\.\/dist\/esm\/(.*)\.js$/, '$1.ts'),
-  ]);
 
 /** A name that is exported as a type alone is no value, whatever it is where it is declared. */
 async function exportFacts() {
-  const sources = Object.fromEntries(entries.map(([name, file]) => [name, join(root, file)]));
+  const sources = Object.fromEntries(entries.map(({ name, source }) => [name, join(root, source)]));
   const loaded = new Map();
-  for (const [name] of entries) loaded.set(name, await import(name));
+  for (const { name } of entries) loaded.set(name, await import(name));
   const facts = typeFacts(join(root, 'tsconfig.json'), sources, recording ? undefined : typesIn(recorded));
   return facts.filter((line) => {
     const [, entry, name] = /^(\S+) exports the value (\w+)$/.exec(line) ?? [];

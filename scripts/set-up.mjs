@@ -1,4 +1,4 @@
-// Lets `npm start` and `npm test` work on a fresh clone. Installing also builds, through `prepare`.
+// Lets `npm start` and `npm test` work on a fresh clone, and on what the source says now.
 import { execSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 
@@ -6,4 +6,4 @@ const root = new URL('..', import.meta.url);
 const run = (command) => execSync(command, { cwd: root, stdio: 'inherit' });
 
 if (!existsSync(new URL('node_modules/esbuild', root))) run('npm ci --include=dev --no-audit --no-fund');
-if (!existsSync(new URL('dist/esm/index.js', root))) run('npm run -s build');
+await import('./build.mjs');

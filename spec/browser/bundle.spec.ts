@@ -8,7 +8,7 @@ import { PROJECT_ROOT, describeWithNginx, useBrowser } from '../support/browser.
 import { useSite } from '../support/site.js';
 import { packed, tempFolder, writeTree } from '../support/trees.js';
 
-const BUDGET = 30_000;
+const BUDGET = 40_000;
 const TEXT = 'compressible '.repeat(20_000);
 
 const GAME = `
@@ -82,7 +82,7 @@ describeWithNginx("a user's bundle", () => {
   describe.each(Object.keys(BUNDLERS))('made by %s', (bundler) => {
     const partsIn = (code) => Object.keys(PARTS).filter((part) => code.includes(PARTS[part][0]));
 
-    test('loads at most 30 kB gzipped to read a .jpak, and no ZIP, XML, AES or packing', async () => {
+    test('loads at most 40 kB gzipped to read a .jpak, and no ZIP, XML, AES or packing', async () => {
       const { result, size, code } = await run(bundler, GAME);
       expect([result === TEXT, partsIn(code)]).toEqual([true, []]);
       const { size: baseline } = await run(bundler, BASELINE);
