@@ -1,13 +1,12 @@
-import { runtime } from '#runtime';
 import { type Bytes, allocate, exact } from '../../lib/bytes/bytes.js';
 import { corrupt } from '../../lib/errors.js';
+import { PAUSE, type Step, type Steps, reading, runLater, runNow } from '../../lib/streams/steps.js';
 import {
   type ByteRange,
   type ReadOptions,
   type VirtualStream,
   expectLength,
   lengthOfRead,
-  readNow,
 } from '../../lib/streams/virtual-stream.js';
 
 /** Plain bytes in every block but the last. Part of the stored formats. */
@@ -36,6 +35,10 @@ interface Assembly {
   /** All the input, if it came with the table. */
   input: Bytes | undefined;
 }
+
+/** True from the start for most small reads in a row, which kept blocks serve without any step. */
+const isDone = (job: Assembly): boolean => job.first > job.last;
+const resultOf = (job: Assembly): Bytes => job.result ?? allocate(0);
 
 /** A seekable stream whose input holds its blocks one after another, each encoded on its own, and perhaps a table. */
 export abstract class BlockStream implements VirtualStream {
@@ -66,51 +69,16 @@ export abstract class BlockStream implements VirtualStream {
 
   readSync(offset = 0, length?: number): Bytes {
     const job = this.#begin(offset, length);
-    const first = this.#tableRead(job, SYNC_BATCH);
-    if (first) this.#useTable(job, first, readNow(this.input, first.offset, first.length));
-    while (job.first <= job.last) {
-      const { offset: start, length: span } = this.#batchOf(job, SYNC_BATCH);
-      const raw = expectLength(job.input?.subarray(0, span) ?? readNow(this.input, start, span), span);
-      const blocks = this.#split(raw, job, SYNC_BATCH);
-      this.#collect(
-        job,
-        raw,
-        blocks,
-        blocks.map((block, step) =>
-          this.decode(block, job.first + step, this.#outputOf(job, job.first + step)),
-        ),
-      );
-    }
-    return job.result ?? allocate(0);
+    return isDone(job) ? resultOf(job) : runNow(this.#steps(job, SYNC_BATCH));
   }
 
   async read(offset = 0, length?: number, options?: ReadOptions): Promise<Bytes> {
     const job = this.#begin(offset, length);
+    if (isDone(job)) return resultOf(job);
     // A read that fits in one batch may need no copy. A longer one is copied, which is best done in small steps.
     const most = ASYNC_BATCH[this.work];
     const batch = job.last - job.first < most ? most : BLOCKS_PER_TURN;
-    const first = this.#tableRead(job, batch);
-    if (first) this.#useTable(job, first, await this.input.read(first.offset, first.length, options));
-    while (job.first <= job.last) {
-      const { offset: start, length: span } = this.#batchOf(job, batch);
-      const raw = expectLength(
-        job.input?.subarray(0, span) ?? (await this.input.read(start, span, options)),
-        span,
-      );
-      const blocks = this.#split(raw, job, batch);
-      const decoded: Uint8Array[] = [];
-      while (decoded.length < blocks.length) {
-        options?.signal?.throwIfAborted();
-        const next = job.first + decoded.length;
-        const decoding = blocks
-          .slice(decoded.length, decoded.length + BLOCKS_PER_TURN)
-          .map((block, step) => this.decodeAsync(block, next + step, this.#outputOf(job, next + step)));
-        decoded.push(...(await Promise.all(decoding)));
-        if (next + decoding.length <= job.last) await runtime.nextTurn();
-      }
-      this.#collect(job, raw, blocks, decoded);
-    }
-    return job.result ?? allocate(0);
+    return runLater(this.#steps(job, batch), options);
   }
 
   close(): Promise<void> {
@@ -123,15 +91,52 @@ export abstract class BlockStream implements VirtualStream {
     return Math.min(BLOCK_SIZE, this.size - index * BLOCK_SIZE);
   }
 
+  /** The rest of a read, which takes up to `batch` blocks from the input at a time. */
+  *#steps(job: Assembly, batch: number): Steps<Bytes> {
+    const table = this.#tableRead(job, batch);
+    if (table) this.#useTable(job, yield reading(this.input, table.offset, table.length));
+    while (!isDone(job)) {
+      const { offset, length } = this.#batchOf(job, batch);
+      const raw = job.input
+        ? expectLength(job.input.subarray(0, length), length)
+        : yield reading(this.input, offset, length);
+      const blocks = this.#split(raw, job, batch);
+      const decoded: Uint8Array[] = [];
+      while (decoded.length < blocks.length) {
+        yield this.#decoding(job, blocks, decoded);
+        if (job.first + decoded.length <= job.last) yield PAUSE;
+      }
+      this.#collect(job, raw, blocks, decoded);
+    }
+    return resultOf(job);
+  }
+
+  /** Adds the next turn's share of `blocks` to `decoded`. */
+  #decoding(job: Assembly, blocks: Bytes[], decoded: Uint8Array[]): Step {
+    const first = job.first + decoded.length;
+    const share = blocks.slice(decoded.length, decoded.length + BLOCKS_PER_TURN);
+    return {
+      now: () =>
+        share.forEach((block, step) =>
+          decoded.push(this.decode(block, first + step, this.#outputOf(job, first + step))),
+        ),
+      later: async () => {
+        const decoding = share.map((block, step) =>
+          this.decodeAsync(block, first + step, this.#outputOf(job, first + step)),
+        );
+        decoded.push(...(await Promise.all(decoding)));
+      },
+    };
+  }
+
   /** What to read for the table, if it is still needed. Where all blocks fit in one batch, they come with it. */
   #tableRead(job: Assembly, batch: number): ByteRange | undefined {
-    if (!this.table || job.first > job.last) return undefined;
+    if (!this.table) return undefined;
     const isAll = this.work === 'decodes' && job.last - job.first === this.count - 1 && this.count <= batch;
     return isAll ? { offset: 0, length: this.input.size } : this.table;
   }
 
-  #useTable(job: Assembly, range: ByteRange, bytes: Bytes): void {
-    expectLength(bytes, range.length);
+  #useTable(job: Assembly, bytes: Bytes): void {
     if (bytes.length === this.input.size) job.input = bytes;
     // Another read may have loaded it meanwhile.
     if (this.table) this.loadTable(bytes.subarray(-this.table.length));

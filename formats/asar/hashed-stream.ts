@@ -3,7 +3,8 @@ import { legacyCrypto } from '#legacy-crypto';
 import { type Bytes, allocate } from '../../lib/bytes/bytes.js';
 import { corrupt } from '../../lib/errors.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
-import { type Step, SteppedStream, type Steps, reading } from '../../lib/streams/stepped-stream.js';
+import { SteppedStream } from '../../lib/streams/stepped-stream.js';
+import { type Step, type Steps, reading } from '../../lib/streams/steps.js';
 
 /** The SHA-256 of each block of a file, in hexadecimal. */
 export interface Integrity {

@@ -1,6 +1,7 @@
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
-import { PAUSE, SteppedStream, type Steps, reading } from '../../lib/streams/stepped-stream.js';
+import { SteppedStream } from '../../lib/streams/stepped-stream.js';
+import { PAUSE, type Steps, reading } from '../../lib/streams/steps.js';
 
 /** A few milliseconds of work. */
 const BYTES_PER_TURN = 2 ** 20;

@@ -1,6 +1,6 @@
 import { runtime } from '#runtime';
 import { corrupt } from '../../lib/errors.js';
-import { PAUSE, type Steps } from '../../lib/streams/stepped-stream.js';
+import { PAUSE, type Steps } from '../../lib/streams/steps.js';
 
 /** A few milliseconds of work where the CRC is not native. */
 const BYTES_PER_TURN = 2 ** 22;

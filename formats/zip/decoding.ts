@@ -1,7 +1,7 @@
 import { type Bytes, allocate } from '../../lib/bytes/bytes.js';
 import { VfsError, corrupt } from '../../lib/errors.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
-import { PAUSE, type Steps, reading } from '../../lib/streams/stepped-stream.js';
+import { PAUSE, type Steps, reading } from '../../lib/streams/steps.js';
 import type { Decompressor, Decrypter } from './codecs.js';
 import { CrcCheck } from './crc-check.js';
 import type { ZipEntry } from './zip-entry.js';

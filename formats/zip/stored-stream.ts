@@ -1,6 +1,7 @@
 import { type Bytes, copy } from '../../lib/bytes/bytes.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
-import { SteppedStream, type Steps, reading } from '../../lib/streams/stepped-stream.js';
+import { SteppedStream } from '../../lib/streams/stepped-stream.js';
+import { type Steps, reading } from '../../lib/streams/steps.js';
 import { LARGEST_SMALL_ENTRY } from './codecs.js';
 import { CrcCheck } from './crc-check.js';
 import type { ZipEntry } from './zip-entry.js';
