@@ -26,6 +26,7 @@ import { webSourceTypes } from './configuration/source-types/web-source-types.js
 
 export { AesFilter } from './filters/aes/aes-filter.js';
 export { type BlockContext, BlockFilter } from './filters/block/block-filter.js';
+export type { FilterCapabilities } from './filters/block/capabilities.js';
 export { DeflateFilter } from './filters/deflate/deflate-filter.js';
 export type { Bytes, FileData } from './lib/bytes/bytes.js';
 export { VfsError, type VfsErrorCode, printable } from './lib/errors.js';

@@ -3,10 +3,14 @@ import { type Bytes, viewOf } from '../../lib/bytes/bytes.js';
 import { corrupt } from '../../lib/errors.js';
 import type { Cipher } from '../../lib/platform/contracts.js';
 import { type BlockContext, BlockFilter } from '../block/block-filter.js';
+import type { FilterCapabilities } from '../block/capabilities.js';
 import { AES_ID } from './aes-type.js';
 
 /** A 12-byte nonce and a 16-byte tag. */
 const OVERHEAD = 28;
+
+/** @internal */
+export const AES_CAPABILITIES: FilterCapabilities = { leavesInputAlone: true, authenticates: true };
 
 /** What a block's tag covers besides its bytes: its position, whether the stream ends there, and the binding. */
 function associatedData({ index, last, binding }: BlockContext): Bytes {
@@ -63,6 +67,8 @@ export abstract class AesBlocks extends BlockFilter {
 
 /** @internal The filter as a container makes it, from the key that it derived. */
 export class KeyedAes extends AesBlocks {
+  static override readonly capabilities = AES_CAPABILITIES;
+
   readonly #ready: Cipher;
 
   constructor(key: Bytes) {

@@ -9,13 +9,16 @@ import {
   keyMessage,
   parseSecret,
 } from '../../lib/secret.js';
-import { AesBlocks } from './aes-blocks.js';
+import type { FilterCapabilities } from '../block/capabilities.js';
+import { AES_CAPABILITIES, AesBlocks } from './aes-blocks.js';
 
 /**
  * AES-256-GCM for loose files. It derives the same key as `<Filter Type="AES">` does from the same secret.
  * A password is stretched once, on first use; if that is a synchronous read, it blocks meanwhile.
  */
 export class AesFilter extends AesBlocks {
+  static override readonly capabilities: FilterCapabilities = AES_CAPABILITIES;
+
   readonly #secret: ParsedSecret;
   #cipher: Cipher | undefined;
   #deriving: Promise<Cipher> | undefined;

@@ -5,6 +5,7 @@ import type { BlockFilter } from '../block/block-filter.js';
 import { BLOCK_SIZE, blockCount } from '../block/block-stream.js';
 import { Checksummer } from './checksummer.js';
 import { type BlobSettings, createBlob } from './create-blob.js';
+import { storable } from '../block/framed-output.js';
 import { tableFor } from '../block/framing.js';
 import type { BlobRecord } from './stored-blob.js';
 
@@ -31,7 +32,7 @@ async function encodeBlocks(
   binding: Uint8Array,
 ): Promise<Uint8Array[]> {
   const encode = async (_: unknown, index: number): Promise<Uint8Array> =>
-    encodeBlock(plain, index, filter, binding);
+    storable(await encodeBlock(plain, index, filter, binding), filter);
   const blocks = await Promise.all(Array.from({ length: blockCount(plain.length) }, encode));
   const table = tableFor(
     blocks.map((block) => block.length),
@@ -54,7 +55,7 @@ export async function encodeBlob(
 
 /**
  * The same without copies: the filters get the blocks where they lie, and the chunks may be parts of `bytes`. Only for
- * the built-in filters. Another may change or transfer a block's whole buffer, and `checkFilter` would not notice.
+ * filters that declare `leavesInputAlone`. Another may change or transfer a block's whole buffer.
  */
 export async function encodeBlobInPlace(
   bytes: Uint8Array,
@@ -68,7 +69,7 @@ export async function encodeBlobInPlace(
     chunks =
       plain.length > BLOCK_SIZE
         ? await encodeBlocks(plain, filter, settings.binding)
-        : [await encodeBlock(plain, 0, filter, settings.binding)];
+        : [storable(await encodeBlock(plain, 0, filter, settings.binding), filter)];
     record.sizes.push(chunks.reduce((size, chunk) => size + chunk.length, 0));
   }
   if (!settings.checksummed) return { record, chunks };

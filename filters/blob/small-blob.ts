@@ -2,26 +2,24 @@
 import { type Bytes, exact } from '../../lib/bytes/bytes.js';
 import type { Filter } from '../../lib/plugins/filter.js';
 import { expectLength } from '../../lib/streams/virtual-stream.js';
-import { type BlockContext, BlockFilter } from '../block/block-filter.js';
+import type { BlockContext, BlockFilter } from '../block/block-filter.js';
 import { BLOCK_SIZE } from '../block/block-stream.js';
 import { verified } from './checksums.js';
-import { isDeflate } from '../deflate/deflate-filter.js';
+import { capabilitiesOf } from '../block/capabilities.js';
 import { decodeBlock, decodeBlockAsync } from '../block/framed-stream.js';
 import type { BlobRecord } from './stored-blob.js';
 
 /** Whether the blob is one block at every stage, and its filters do nothing but decode that. */
 export function isSmallBlob(filters: readonly Filter[], { sizes }: BlobRecord): filters is BlockFilter[] {
   for (let stage = 0; stage < filters.length; stage++) {
-    const filter = filters[stage];
-    const readsByBlocks = isDeflate(filter) || filter.applyForRead === BlockFilter.prototype.applyForRead;
-    if (!readsByBlocks || sizes[stage] > BLOCK_SIZE) return false;
+    if (sizes[stage] > BLOCK_SIZE || !capabilitiesOf(filters[stage]).readsByBlocks) return false;
   }
   return sizes[filters.length] <= BLOCK_SIZE;
 }
 
-/** `undefined` where deflate stored the block, as it does most images and sounds. */
+/** `undefined` where the filter stored the block as it was, as deflate does most images and sounds. */
 function contextOf(filter: Filter, { sizes, binding }: BlobRecord, stage: number): BlockContext | undefined {
-  if (sizes[stage] === sizes[stage + 1] && isDeflate(filter)) return undefined;
+  if (sizes[stage] === sizes[stage + 1] && capabilitiesOf(filter).storesPlainBlocks) return undefined;
   return { index: 0, last: true, length: sizes[stage], binding };
 }
 

@@ -1,6 +1,6 @@
 import type { Filter } from '../../lib/plugins/filter.js';
 import type { OutputStream, VirtualStream } from '../../lib/streams/virtual-stream.js';
-import type { BlockOutput } from './block-stream.js';
+import { type FilterCapabilities, capabilitiesOf } from './capabilities.js';
 import { FramedOutput } from './framed-output.js';
 import { FramedStream } from './framed-stream.js';
 
@@ -16,8 +16,11 @@ export interface BlockContext {
   length: number;
   /** Identifies the stored blob. */
   binding: Uint8Array;
-  /** @internal Where the decoded block is wanted, if that is known. Decoding it there saves a copy. */
-  output?: BlockOutput;
+  /**
+   * For a filter that declares `decodesIntoOutput`: gives the `length` bytes where the decoded block is wanted, if
+   * that is known. They are the reader's, so keep no hold on them.
+   */
+  output?: () => Uint8Array | undefined;
 }
 
 /**
@@ -27,6 +30,8 @@ export interface BlockContext {
  * not be a buffer that the filter uses again.
  */
 export abstract class BlockFilter implements Filter {
+  static readonly capabilities: FilterCapabilities = { readsByBlocks: true };
+
   abstract readonly id: string;
 
   abstract encode(block: Uint8Array, context: BlockContext): Uint8Array;
@@ -41,7 +46,10 @@ export abstract class BlockFilter implements Filter {
   decodeAsync?(block: Uint8Array, context: BlockContext): Promise<Uint8Array>;
 
   applyForRead(input: VirtualStream, context: { size: number; binding: Uint8Array }): VirtualStream {
-    return new FramedStream(input, context.size, this, context.binding);
+    const { storesPlainBlocks, decodesIntoOutput } = capabilitiesOf(this);
+    // Equal sizes mean that every block kept its length, and that there is no table.
+    if (storesPlainBlocks && input.size === context.size) return input;
+    return new FramedStream(input, context.size, this, context.binding, decodesIntoOutput);
   }
 
   applyForWrite(output: OutputStream, context: { binding: Uint8Array }): OutputStream {

@@ -9,6 +9,13 @@ import { tableFor } from './framing.js';
 /** Enough to keep the thread pool busy. */
 const MOST_IN_FLIGHT = 8;
 
+/** What `encode` gave. A filter written in JavaScript could otherwise store what nothing can read. */
+export function storable(encoded: Uint8Array, filter: BlockFilter): Uint8Array {
+  if (ArrayBuffer.isView(encoded) && typeof filter.decode === 'function') return encoded;
+  const needs = 'needs encode() and decode(), which return a Uint8Array';
+  throw new VfsError('EINVAL', `The filter ${quote(filter.id)} ${needs}.`);
+}
+
 /** Cuts what is written into blocks, has a `BlockFilter` encode them, and frames the result. */
 export class FramedOutput extends SerialOutput {
   /** The block being filled. A full one waits here for the next byte, since it may yet be the last. */
@@ -63,12 +70,7 @@ export class FramedOutput extends SerialOutput {
   }
 
   async #writeOldest(): Promise<void> {
-    const encoded = await this.#inFlight.shift()!;
-    // A filter written in JavaScript could otherwise store what nothing can read.
-    if (!ArrayBuffer.isView(encoded) || !this.filter.decode) {
-      const needs = 'needs encode() and decode(), which return a Uint8Array';
-      throw new VfsError('EINVAL', `The filter ${quote(this.filter.id)} ${needs}.`);
-    }
+    const encoded = storable(await this.#inFlight.shift()!, this.filter);
     this.#lengths.push(encoded.length);
     await this.output.write(encoded);
   }

@@ -1,9 +1,8 @@
 import { zlib } from '#zlib';
 import { parseOption } from '../../lib/plugins/options.js';
-import type { Filter, FilterType } from '../../lib/plugins/filter.js';
-import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
+import type { FilterType } from '../../lib/plugins/filter.js';
 import { type BlockContext, BlockFilter } from '../block/block-filter.js';
-import { FramedStream } from '../block/framed-stream.js';
+import type { FilterCapabilities } from '../block/capabilities.js';
 
 const LEVEL = {
   name: 'level',
@@ -21,6 +20,13 @@ const smallerOf = (block: Uint8Array, deflated: Uint8Array): Uint8Array =>
 
 /** Compresses each block on its own, and stores those that would shrink by under 10%. */
 export class DeflateFilter extends BlockFilter {
+  static override readonly capabilities: FilterCapabilities = {
+    leavesInputAlone: true,
+    ignoresBinding: true,
+    storesPlainBlocks: true,
+    decodesIntoOutput: true,
+  };
+
   readonly id = 'deflate';
   readonly #level: number;
 
@@ -47,18 +53,7 @@ export class DeflateFilter extends BlockFilter {
     const { length, output } = context;
     return block.length === length ? block : zlib.inflate(block, length, output?.());
   }
-
-  override applyForRead(input: VirtualStream, context: { size: number; binding: Uint8Array }): VirtualStream {
-    if (!isDeflate(this)) return super.applyForRead(input, context);
-    // Equal sizes mean that every block is stored, and that there is no table.
-    return input.size === context.size
-      ? input
-      : new FramedStream(input, context.size, this, context.binding, true);
-  }
 }
-
-/** False for a subclass, which may do more to a block, and so gets none of deflate's shortcuts. */
-export const isDeflate = (filter: Filter): boolean => filter.constructor === DeflateFilter;
 
 export const deflateType: FilterType = {
   id: 'deflate',

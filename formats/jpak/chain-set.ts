@@ -1,7 +1,8 @@
 import { digest } from '#digest';
-import { AES_ID, aesType } from '../../filters/aes/aes-type.js';
+import { AES_ID } from '../../filters/aes/aes-type.js';
 import { type EncodedBlob, encodeBlob, encodeBlobInPlace } from '../../filters/blob/blob-in-memory.js';
 import type { BlockFilter } from '../../filters/block/block-filter.js';
+import { capabilitiesOf } from '../../filters/block/capabilities.js';
 import type { BlobSettings } from '../../filters/blob/create-blob.js';
 import { deflateType } from '../../filters/deflate/deflate-filter.js';
 import { fromHex } from '../../lib/bytes/bytes.js';
@@ -24,21 +25,20 @@ export interface ActiveChain extends Chain {
 
 type Specs = readonly FilterSpec[] | undefined;
 
-const BUILT_IN = [deflateType, aesType];
-
 /**
  * Under a secret the binding is random, so that no other build's tags fit. Otherwise the output must be repeatable,
- * so it comes from the content. Deflate ignores it, and zeros then keep it out of the index.
+ * so it comes from the content. Where every filter ignores it, zeros keep it out of the index.
  */
-function binder(filters: readonly FilterSpec[], keys: Keys | undefined): (hash: string) => Uint8Array {
+function binder(filters: readonly Filter[], keys: Keys | undefined): (hash: string) => Uint8Array {
   if (keys) return () => digest.random(BINDING_SIZE);
-  if (filters.every(({ type }) => type === deflateType.id)) return () => NO_BINDING;
+  if (filters.every((filter) => capabilitiesOf(filter).ignoresBinding)) return () => NO_BINDING;
   return (hash) => fromHex(hash.slice(0, 2 * BINDING_SIZE));
 }
 
 /** The chains of an archive that is being written, each made when its first file comes. */
 export class ChainSet {
-  readonly #byKey = new Map<string, ActiveChain>();
+  /** By the JSON of their filters. */
+  readonly #byFilters = new Map<string, ActiveChain>();
   readonly #bySpecs = new Map<Specs, ActiveChain>();
 
   constructor(
@@ -48,7 +48,7 @@ export class ChainSet {
 
   /** As the index records them. */
   get all(): Chain[] {
-    return [...this.#byKey.values()].map(({ filters, checksummed }) => ({ filters, checksummed }));
+    return [...this.#byFilters.values()].map(({ filters, checksummed }) => ({ filters, checksummed }));
   }
 
   /** The chain, if these very specs have been activated. */
@@ -63,22 +63,24 @@ export class ChainSet {
     if (keys && !filters.some(({ type }) => type === AES_ID)) filters.push({ type: AES_ID });
     if (filters.length > LONGEST_CHAIN)
       throw new VfsError('ERR_VFS_LIMIT', `A chain has at most ${LONGEST_CHAIN} filters.`);
-    const checksummed = filters.length === 0 || plugins.filter(filters.at(-1)!.type) !== aesType;
-    const key = JSON.stringify({ filters, checksummed });
-    const chain = this.#byKey.get(key) ?? (await this.#create({ filters, checksummed }, key));
-    this.#byKey.set(key, chain);
+    const name = JSON.stringify(filters);
+    const chain = this.#byFilters.get(name) ?? (await this.#create(filters));
+    this.#byFilters.set(name, chain);
     this.#bySpecs.set(specs, chain);
     return chain;
   }
 
-  async #create({ filters, checksummed }: Chain, key: string): Promise<ActiveChain> {
+  async #create(filters: readonly FilterSpec[]): Promise<ActiveChain> {
     const { plugins, keys } = this;
     const instances = await Promise.all(filters.map((spec) => plugins.createFilter(spec, keys)));
-    const bindingFor = binder(filters, keys);
+    const last = instances.at(-1);
+    const checksummed = !(last && capabilitiesOf(last).authenticates);
+    const key = JSON.stringify({ filters, checksummed });
+    const bindingFor = binder(instances, keys);
     const settingsFor = (hash: string): BlobSettings => ({ binding: bindingFor(hash), checksummed });
-    const encode: ActiveChain['encode'] = filters.every(({ type }) => BUILT_IN.includes(plugins.filter(type)))
+    const encode: ActiveChain['encode'] = instances.every((filter) => capabilitiesOf(filter).leavesInputAlone)
       ? (plain, hash) => encodeBlobInPlace(plain, instances as BlockFilter[], settingsFor(hash))
       : (plain, hash) => encodeBlob(plain, instances, settingsFor(hash));
-    return { filters, checksummed, key, position: this.#byKey.size, instances, settingsFor, encode };
+    return { filters, checksummed, key, position: this.#byFilters.size, instances, settingsFor, encode };
   }
 }
