@@ -29,6 +29,7 @@ export { type BlockContext, BlockFilter } from './filters/block/block-filter.js'
 export type { FilterCapabilities } from './filters/block/capabilities.js';
 export { DeflateFilter } from './filters/deflate/deflate-filter.js';
 export type { Bytes, FileData } from './lib/bytes/bytes.js';
+export { toText } from './lib/bytes/text.js';
 export { VfsError, type VfsErrorCode, printable } from './lib/errors.js';
 export { FileSource, type SourceSetup } from './lib/file-source.js';
 export type { Found } from './lib/found.js';

@@ -1,20 +1,9 @@
 import { quote } from '../../lib/errors.js';
 import type { Warning } from '../../lib/source-values.js';
-import { decodeWith } from '../../lib/bytes/text.js';
+import { decodeAs, toText, unicodeFormOf } from '../../lib/bytes/text.js';
 import { describePosition, mistake } from './position.js';
 
 const WESTERN = 'windows-1252';
-
-function decodeAs(label: string, bytes: Uint8Array, fatal = false): string {
-  return decodeWith(new TextDecoder(label, { fatal }), bytes);
-}
-
-/** XML begins with an ASCII character, so UTF-16 shows even without a byte-order mark. */
-function unicodeFormOf([first, second, third]: Uint8Array): string | undefined {
-  if ((first === 0xff && second === 0xfe) || (first > 0 && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second > 0)) return 'utf-16be';
-  return first === 0xef && second === 0xbb && third === 0xbf ? 'utf-8' : undefined;
-}
 
 /** A declaration that can be read as ASCII is not in UTF-16, whatever it says: .NET writes such files. */
 function declaredEncodingOf(bytes: Uint8Array, file: string): string {
@@ -32,19 +21,15 @@ function decodeEightBit(bytes: Uint8Array, file: string, warn: (warning: Warning
   const declared = declaredEncodingOf(bytes, file);
   if (declared !== 'utf-8' && declared !== WESTERN) return decodeAs(declared, bytes);
   // Western text is never valid UTF-8 by chance: such a file was saved again under its old declaration.
-  try {
-    return decodeAs('utf-8', bytes, true);
-  } catch {
-    if (declared === 'utf-8') {
-      const line = decodeAs('utf-8', bytes)
-        .split('\ufffd')[0]
-        .split(/\r\n?|\n/).length;
-      const advice = 'Save it as UTF-8, or declare its encoding.';
-      const message = `${describePosition({ file, line })}: the file is not UTF-8, and is read as Windows-1252. ${advice}`;
-      warn({ message, path: file });
-    }
-    return decodeAs(WESTERN, bytes);
+  const text = toText(bytes);
+  const asUtf8 = declared === 'utf-8' ? decodeAs(declared, bytes) : text;
+  if (text !== asUtf8) {
+    const line = asUtf8.split('\ufffd')[0].split(/\r\n?|\n/).length;
+    const advice = 'Save it as UTF-8, or declare its encoding.';
+    const message = `${describePosition({ file, line })}: the file is not UTF-8, and is read as Windows-1252. ${advice}`;
+    warn({ message, path: file });
   }
+  return text;
 }
 
 /** The text of an XML file in whatever encoding it was saved, with `\n` for every line end. */

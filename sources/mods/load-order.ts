@@ -2,7 +2,7 @@ import { quote } from '../../lib/errors.js';
 import { nearestName } from '../../lib/paths/nearest-name.js';
 import { fold } from '../../lib/paths/fold.js';
 import { compareText } from '../../lib/paths/path.js';
-import { decodeFile } from '../../lib/bytes/text.js';
+import { toText } from '../../lib/bytes/text.js';
 
 /** Orders names as people do, `mod2` before `mod10`, and the same in every locale. */
 export function compareNaturally(a: string, b: string): number {
@@ -20,8 +20,7 @@ export function stemOf(name: string): string {
 
 /** The lines that say something. Notepad may have saved the file in any encoding. */
 function linesOf(file: Uint8Array): string[] {
-  const text = decodeFile(file, 'utf8');
-  return (text.includes('\ufffd') ? decodeFile(file, 'windows-1252') : text)
+  return toText(file)
     .split(/[\r\n]+/)
     .map((line) => line.trim())
     .filter((line) => line !== '');
