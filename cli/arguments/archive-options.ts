@@ -14,7 +14,7 @@ import {
 import { UsageError, hasCode } from '../failure.js';
 import { addFilter, addRule } from './filter-arguments.js';
 import { repeatable } from './global-options.js';
-import { innerSources, isEncrypted } from '../secrets/inner-sources.js';
+import { encryptedSourceIn } from '../../packager-ui/server/encryption.js';
 import type { Invocation } from '../invocation.js';
 import { describePlugins } from '../output/plugin-help.js';
 import { readSecretFile } from '../secrets/secret-file.js';
@@ -100,10 +100,6 @@ export async function checkUsage({ encrypt, options }: ArchivePlan, cli: Invocat
       throw new UsageError(error.message);
     // Anything else is no fault of the command line, and the real run reports it if it matters.
   }
-}
-
-function encryptedSourceIn(source: FileSource): FileSource | undefined {
-  return isEncrypted(source) ? source : innerSources(source).map(encryptedSourceIn).find(Boolean);
 }
 
 /** The library's options for a plan. A secret that is at hand encrypts nothing unless the plan says so. */

@@ -1,14 +1,7 @@
 // How figures and tables are written for people. Programs get exact values from --json.
 import { printable } from '../../index.js';
 
-const UNITS = ['KiB', 'MiB', 'GiB', 'TiB'];
-
-/** `512 B`, `1.5 MiB`. */
-export function formatSize(bytes: number): string {
-  if (bytes < 1024) return `${bytes} B`;
-  const power = Math.min(UNITS.length, Math.floor(Math.log2(bytes) / 10));
-  return `${(bytes / 1024 ** power).toFixed(1)} ${UNITS[power - 1]}`;
-}
+export { formatSize } from '../../packager-ui/format-size.js';
 
 /** `1 file`, `2,048 files`. It does without `Intl`, which takes longer to start than a small pack takes to run. */
 export function count(number: number, noun: string): string {

@@ -1,6 +1,6 @@
 import { type FileSource, StorageSource } from '../../index.js';
 import { hasCode } from '../failure.js';
-import { innerSources } from './inner-sources.js';
+import { innerSources } from '../../packager-ui/server/encryption.js';
 
 /**
  * A ZIP opens without its password, and fails only when a file is read. This starts one file of each way of storing,

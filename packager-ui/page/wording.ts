@@ -1,15 +1,11 @@
 import type { Chain, Setup } from '../server/protocol.js';
 
+export { formatSize as bytes } from '../format-size.js';
+
 const NUMBER = new Intl.NumberFormat('en');
 
 export const count = (amount: number, noun: string): string =>
   `${NUMBER.format(amount)} ${noun}${amount === 1 ? '' : 's'}`;
-
-export function bytes(size: number): string {
-  const power = Math.min(4, Math.floor(Math.log10(Math.max(1, size * 1.0005)) / 3));
-  const value = size / 1000 ** power;
-  return `${power === 0 ? value : value.toFixed(value < 99.95 ? 1 : 0)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`;
-}
 
 export const percent = (part: number, whole: number): string =>
   whole ? `${Math.round((100 * part) / whole)}%` : '–';

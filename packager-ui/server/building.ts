@@ -15,7 +15,7 @@ import {
   pack,
   verify as verifySource,
 } from '../../index.js';
-import { holdsEncryptedArchive } from './inputs.js';
+import { encryptedSourceIn } from './encryption.js';
 import {
   assertAbsent,
   assertFaithfulCopy,
@@ -137,7 +137,7 @@ async function withVersions<T>(
 export function compare(work: Work, versions: Versions, job: CommonOptions): Promise<CallResult<'compare'>> {
   return withVersions(work, versions, async (older, newer) => {
     const { added, changed, deleted } = await compareSources(older, newer, job);
-    return { added, changed, deleted, encrypted: holdsEncryptedArchive(older) };
+    return { added, changed, deleted, encrypted: encryptedSourceIn(older) !== undefined };
   });
 }
 

@@ -1,22 +1,8 @@
 import { basename } from 'node:path';
-import {
-  type FileSource,
-  type OpenSourceOptions,
-  type Secret,
-  StorageSource,
-  Vfs,
-  VfsError,
-  openSource,
-} from '../../index.js';
+import { type FileSource, type OpenSourceOptions, type Secret, VfsError, openSource } from '../../index.js';
 
 /** From the command line: what every piece of work is opened with. */
 export type Settings = Pick<OpenSourceOptions, 'plugins' | 'secret' | 'variables' | 'nameEncoding'>;
-
-/** Whether what is made from a source should be encrypted unless the user says otherwise. */
-export function holdsEncryptedArchive(source: FileSource): boolean {
-  if (source instanceof Vfs) return source.sources.some(holdsEncryptedArchive);
-  return source instanceof StorageSource && source.info.encrypted;
-}
 
 /** The sources that one piece of work reads, each opened once. Their passwords stay in memory, and end with it. */
 export class Inputs {

@@ -12,7 +12,8 @@ import {
   openProject,
 } from '../../index.js';
 import { chainsIn } from './chains.js';
-import { type Inputs, holdsEncryptedArchive } from './inputs.js';
+import { encryptedSourceIn } from './encryption.js';
+import type { Inputs } from './inputs.js';
 import { StoredSizes, listingOf } from './listing.js';
 import type { Chain, Listing, Target, View, WorkState } from './protocol.js';
 
@@ -209,7 +210,7 @@ export class Work {
     const source = await this.inputs.get(path);
     if (!(source instanceof StorageSource)) {
       this.kind = source instanceof Vfs ? 'configuration' : 'folder';
-      this.target.encrypt = holdsEncryptedArchive(source);
+      this.target.encrypt = encryptedSourceIn(source) !== undefined;
       return this.restart({ version: 1, inputs: [path] });
     }
     this.kind = 'archive';

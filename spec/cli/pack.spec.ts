@@ -23,7 +23,7 @@ test('pack writes an archive and sums it up, with no progress bar in a pipe', as
   const folder = tempFolder(ASSETS);
   const { stdout } = await succeed(folder, 'pack assets -o out/base.jpak');
   expect(stdout).toMatch(
-    /^Wrote out\/base.jpak in .* s: 3 files, 2.9 KiB stored in \d+ B \(\d+%\), not encrypted.\n$/,
+    /^Wrote out\/base.jpak in .* s: 3 files, 3.0 kB stored in \d+ B \(\d+%\), not encrypted.\n$/,
   );
   const { files } = await inspect(join(folder, 'out/base.jpak'));
   expect(files).toEqual({ 'a.txt': ASSETS['assets/a.txt'], 'music/b.ogg': 'beta', 'art/c.psd': 'gamma' });

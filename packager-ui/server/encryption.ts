@@ -1,3 +1,4 @@
+// What counts as encrypted, for the Packager and the command line alike.
 import { type FileSource, FilteredSource, StorageSource, Vfs } from '../../index.js';
 
 /** The sources that one is directly made of. */
@@ -10,4 +11,9 @@ export function innerSources(source: FileSource): readonly FileSource[] {
 export function isEncrypted(source: FileSource): boolean {
   if (source instanceof FilteredSource) return source.filters.some(({ id }) => id === 'aes');
   return source instanceof StorageSource && source.info.encrypted;
+}
+
+/** The first encrypted source at any depth. What is made from its files should be encrypted too. */
+export function encryptedSourceIn(source: FileSource): FileSource | undefined {
+  return isEncrypted(source) ? source : innerSources(source).map(encryptedSourceIn).find(Boolean);
 }
