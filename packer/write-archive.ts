@@ -16,6 +16,7 @@ import { absolutePath, eventualRealPath, unlessMissing } from '../io/disk/file-s
 import { isLocation } from '../sources/storage/open-storage.js';
 import type { InputOptions } from './input/open-input.js';
 import type { Reporter } from './reporter.js';
+import { versionControlWarnings } from './version-control.js';
 
 /** Where an archive goes: a path, or an output that is closed on success and aborted on failure. */
 export type PackOutput = string | URL | OutputStream;
@@ -176,6 +177,7 @@ export async function writeArchive(
       `There is no option "${misnamed}". To encrypt, give a password or a key as "secret".`,
     );
   }
+  versionControlWarnings(entries).forEach(reporter.warn);
   const plugins = new PluginSet(options.plugins);
   const limits = resolveLimits(options.limits);
   const format = plugins.format(options.format ?? 'jpak');
