@@ -1,8 +1,8 @@
 // Real faults in the middle of real processes. After each, the folder must be exactly as it was.
 import {
   chmodSync,
-  chownSync,
   cpSync,
+  lchownSync,
   readFileSync,
   readdirSync,
   rmSync,
@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { HardDiskSource, MemorySource, diff, extract, openStorage, pack } from '../../index.js';
 import { BIN, ROOT, start, watch } from '../cli/command-line.js';
@@ -92,28 +92,34 @@ describeOnPosix('when the disk takes no more', () => {
 describeOnPosix('when permission is denied', () => {
   const NOBODY = 65534;
   const isRoot = process.getuid?.() === 0;
-  /** Root may do anything, so it becomes another user: after it has loaded the program, which that user may not read. */
-  const BECOME_NOBODY = `
-    const { MemorySource, diff, extract, pack } = await import(${JSON.stringify(pathToFileURL(join(ROOT, 'dist/esm/index.js')))});
-    const nowhere = { async write() {}, async close() {}, async abort() {} };
-    await pack('in.jpak', nowhere, { format: 'zip' });
-    await diff('v1', 'in', nowhere);
-    await extract(new MemorySource(), '.');
-    process.setgid(${NOBODY});
-    process.setuid(${NOBODY});`;
+  /** Root may do anything, so it becomes another user, as soon as the program has started. */
+  const BECOME_NOBODY = `process.setgid(${NOBODY}); process.setuid(${NOBODY});`;
+
+  function giveToNobody(folder) {
+    for (const name of ['', ...readdirSync(folder, { recursive: true })])
+      lchownSync(join(folder, name), NOBODY, NOBODY);
+  }
+
+  /** That user may be unable to read the checkout, so it gets a copy of the package and its dependencies. */
+  const installed = tempFolder({ 'user.mjs': `${isRoot ? BECOME_NOBODY : ''} export const filters = [];` });
+  beforeAll(() => {
+    const { packages } = JSON.parse(readFileSync(join(ROOT, 'package-lock.json'), 'utf8'));
+    const dependencies = Object.keys(packages).filter((path) => path && !packages[path].dev);
+    for (const path of ['package.json', 'dist/esm', ...dependencies])
+      cpSync(join(ROOT, path), join(installed, path), { recursive: true });
+    if (isRoot) giveToNobody(installed);
+  });
 
   async function runDenied(line, path, mode) {
     const folder = workplace();
-    const plugin = join(
-      tempFolder({ 'user.mjs': `${isRoot ? BECOME_NOBODY : ''} export const filters = [];` }),
-      'user.mjs',
-    );
-    if (isRoot) {
-      for (const name of ['', ...readdirSync(folder, { recursive: true })])
-        chownSync(join(folder, name), NOBODY, NOBODY);
-    }
+    if (isRoot) giveToNobody(folder);
     chmodSync(join(folder, path), mode);
-    const { status, json } = await start(folder, [...line.split(' '), '--json', '--plugin', plugin]).ended;
+    const args = [...line.split(' '), '--json', '--plugin', join(installed, 'user.mjs')];
+    const { status, json } = await watch(
+      process.execPath,
+      [join(installed, relative(ROOT, BIN)), ...args],
+      folder,
+    ).ended;
     chmodSync(join(folder, path), 0o755);
     expect([status, json.error?.code]).toEqual([1, 'EACCES']);
     expect(stateOf(folder)).toEqual(stateOf(template));

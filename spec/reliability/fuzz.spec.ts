@@ -13,14 +13,15 @@ import {
   openStorage,
   verify,
 } from '../../index.js';
-import { asarOf, pakOf, wadOf, zipOf } from '../support/foreign-archives.js';
+import { asarOf, flipped, pakOf, wadOf, zipOf } from '../support/foreign-archives.js';
 import { layered } from '../support/sources.js';
 import { collector, packed, prose, tempFolder } from '../support/trees.js';
-import { mutate, mutateFiltered, mutateJpak, randomFrom } from './mutations.js';
+import { mutate, mutateFiltered, mutateJpak, mutateJson, randomFrom } from './mutations.js';
 
 const FIRST_SEED = Number(process.env.FUZZ_SEED ?? 1);
 const SECONDS = Number(process.env.FUZZ_SECONDS ?? 0);
-const CASES_OTHERWISE = 300;
+const FEWEST_CASES = 300;
+const LEAST_SHARE_TAKEN = 0.03;
 
 const FILES = {
   'a.txt': 'plain',
@@ -157,30 +158,47 @@ const TARGETS = {
       const { source, options } = await openProject(path);
       await packed(source, options);
     }),
+    (bytes, random) => (random(4) ? mutateJson : mutate)(bytes, random),
   ],
   glob: [() => '{a,b{c,d}}/**/[!a-z]?*.png', (bytes) => new Glob(String(bytes)).matches('bc/x/y/1é.png')],
   mesh: [() => project('demo/Base/Models/gem.mesh.lua'), asAsset('a.mesh.lua')],
 };
 
+/** Fails on an improper error, and if too few mutations get past the checks at the door to test what is behind it. */
+async function fuzz([makeSample, use, change = mutate], seconds = 0) {
+  const sample = Buffer.from(await makeSample());
+  await use(sample);
+  const end = Date.now() + seconds * 1000;
+  let [cases, taken] = [0, 0];
+  for (; cases < FEWEST_CASES || Date.now() < end; cases++) {
+    const seed = FIRST_SEED + cases;
+    const bytes = change(sample, randomFrom(seed));
+    const wasTaken = await attempt(async () => (await use(bytes), true)).catch((cause) => {
+      throw new Error(`Seed ${seed}: ${cause?.cause?.stack ?? cause?.stack}`);
+    });
+    if (wasTaken && !sample.equals(bytes)) taken++;
+  }
+  const summary = `${taken} of ${cases} mutations were parsed to the end`;
+  if (taken < cases * LEAST_SHARE_TAKEN) throw new Error(`Only ${summary}.`);
+  return summary;
+}
+
 test.each(Object.entries(TARGETS))(
   '%s',
-  async (name, [makeSample, use, change = mutate]) => {
-    const sample = Buffer.from(await makeSample());
-    await attempt(() => use(sample));
-    const end = Date.now() + (SECONDS * 1000) / Object.keys(TARGETS).length;
-    let [cases, refused] = [0, 0];
-    for (; SECONDS > 0 ? Date.now() < end : cases < CASES_OTHERWISE; cases++) {
-      const seed = FIRST_SEED + cases;
-      const wasTaken = await attempt(async () => (await use(change(sample, randomFrom(seed))), true)).catch(
-        (cause) => {
-          throw new Error(`Seed ${seed}: ${cause?.cause?.stack ?? cause?.stack}`);
-        },
-      );
-      if (!wasTaken) refused++;
-    }
-    // Mutations that are all refused at the door would test nothing behind it.
-    expect(refused).toBeLessThan(cases);
-    if (SECONDS > 0) process.stdout.write(`${name}: ${cases} cases, ${refused} refused\n`);
+  async (name, target) => {
+    const summary = await fuzz(target, SECONDS / Object.keys(TARGETS).length);
+    if (SECONDS > 0) process.stdout.write(`${name}: ${summary}\n`);
   },
   120_000 + SECONDS * 1000,
 );
+
+test.each([
+  ['changes nothing', (bytes) => bytes],
+  [
+    'nearly always leaves a wrong checksum',
+    (bytes, random) => (random(50) ? flipped(bytes, 20) : mutateJpak(bytes, random)),
+  ],
+])('a run fails if its mutation %s', async (_, change) => {
+  const [makeSample, use] = TARGETS.jpak;
+  await expect(fuzz([makeSample, use, change])).rejects.toThrow(/^Only \d of 300 mutations/);
+});

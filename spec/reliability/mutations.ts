@@ -67,6 +67,20 @@ export function mutate(original, random) {
   return bytes;
 }
 
+const VALUES = [null, true, 0, -1, 1e21, '', [], {}, [[]], ...WORDS];
+
+/** JSON that is still well formed, with one value changed: `JSON.parse` would refuse nearly all other damage. */
+export function mutateJson(bytes, random) {
+  let count = 0;
+  JSON.parse(bytes, (_, value) => (count++, value));
+  let left = random(count - 1);
+  const change = (value) =>
+    typeof value === 'string' && random(2)
+      ? String(mutate(value, random))
+      : VALUES[random(VALUES.length + 1)];
+  return Buffer.from(JSON.stringify(JSON.parse(bytes, (_, value) => (left-- === 0 ? change(value) : value))));
+}
+
 /** Puts the CRC of a record in its last four bytes. */
 export function seal(record, previous = 0) {
   record.writeUInt32LE(crc32(record.subarray(0, -4), previous), record.length - 4);
