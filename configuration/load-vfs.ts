@@ -6,14 +6,14 @@ import { checkAt, describePosition } from './grammar/position.js';
 import { readConfiguration } from './grammar/read-configuration.js';
 import { VfsError, explain, quote } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
-import { coreOf } from '../lib/layers/source-core.js';
+import { LayersBelow } from '../lib/services/layers-below.js';
+import { familyOf } from '../lib/services/source-facts.js';
 import { resolveLimits } from '../lib/limits.js';
 import { lastPartOf } from '../lib/paths/location.js';
 import type { CommonOptions } from '../lib/plugins/plugin.js';
 import { PluginSet } from '../lib/plugins/plugin-set.js';
 import { Vfs } from '../lib/vfs.js';
 import { checkPatches } from '../sources/patches/check-patches.js';
-import { LayersBelow } from './layers-below.js';
 import { Origin } from './origin.js';
 import { SourceOpener, definePaths } from './source-opener.js';
 import type { HttpOptions } from '../io/http/http-options.js';
@@ -33,11 +33,6 @@ interface OpenSource {
 }
 
 type Opening = Promise<OpenSource | undefined>;
-
-const familyOf = ({ source }: OpenSource): FileSource[] =>
-  coreOf(source)
-    .family()
-    .map((core) => core.source);
 
 /** Those that open, once all have succeeded or failed. */
 async function thoseOpen(openings: readonly Opening[]): Promise<OpenSource[]> {
@@ -68,12 +63,14 @@ function openAll(sources: readonly DeclaredSource[], opener: SourceOpener): Open
 }
 
 async function checkBases(vfs: Vfs, layers: readonly OpenSource[], signal?: AbortSignal): Promise<void> {
-  const except = layers.filter(({ declared }) => !declared.checkBase).flatMap(familyOf);
+  const except = layers
+    .filter(({ declared }) => !declared.checkBase)
+    .flatMap(({ source }) => familyOf(source));
   try {
     await checkPatches(vfs, { except, signal });
   } catch (error) {
     const { source: name } = error as VfsError;
-    const culprit = layers.find((layer) => familyOf(layer).some((source) => source.name === name));
+    const culprit = layers.find((layer) => familyOf(layer.source).some((source) => source.name === name));
     throw culprit ? explain(error, describePosition(culprit.declared.at)) : error;
   }
 }

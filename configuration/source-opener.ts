@@ -3,7 +3,7 @@ import type { NamedValues } from './grammar/named-values.js';
 import { checkAt, describePosition, mistake } from './grammar/position.js';
 import { VfsError, codeOf, explain, messageOf, quote } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
-import { coreOf, isFileSource } from '../lib/layers/source-core.js';
+import { giveName, isFileSource } from '../lib/services/source-facts.js';
 import { isRemote } from '../lib/paths/location.js';
 import type { Filter } from '../lib/plugins/filter.js';
 import type { SourceContext } from '../lib/plugins/plugin.js';
@@ -49,7 +49,7 @@ export class SourceOpener {
     if (!source) return undefined;
     try {
       // A factory need not pass the name on.
-      if (declared.name) Object.assign(coreOf(source), { name: declared.name, hasDefaultName: false });
+      if (declared.name) giveName(source, declared.name);
       definePaths(source, declared.paths);
       const filters: Filter[] = [];
       for (const filter of declared.filters) filters.push(await this.createFilter(filter, source.name));

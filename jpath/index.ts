@@ -1,13 +1,14 @@
 // The entry `jade-vfs/jpath`: Jade's older path class, for code that has not moved to `FileSource` yet.
-import { disk } from '#disk';
-import type { FileData } from '../lib/bytes/bytes.js';
-import { VfsError, codeOf, quote } from '../lib/errors.js';
-import type { FileSource } from '../lib/file-source.js';
-import type { GetFilesOptions } from '../lib/source-values.js';
-import type { VirtualStream } from '../lib/streams/virtual-stream.js';
-import { Vfs } from '../lib/vfs.js';
-import { absolutePath } from '../io/disk/file-system.js';
-import { HardDiskSource } from '../sources/hard-disk/hard-disk-source.js';
+import {
+  type FileData,
+  type FileSource,
+  type GetFilesOptions,
+  HardDiskSource,
+  Vfs,
+  VfsError,
+  type VirtualStream,
+  printable,
+} from '../index.js';
 
 const SPECIAL_DIRECTORIES = ['Materials', 'Models', 'Particles', 'Scenes', 'Textures', 'Effects', 'Shaders'];
 
@@ -54,13 +55,13 @@ export class JPath {
     const root = new HardDiskSource(folder);
     // The layout comes from Windows, where the case of these names did not matter.
     const pathOf = (name: string): string =>
-      disk.path.join(absolutePath(folder), root.stat(name)?.name ?? name);
+      `${String(folder).replace(/\/$/, '')}/${root.stat(name)?.name ?? name}`;
     const vfs = new Vfs();
     vfs.mount(new HardDiskSource(pathOf('Base'), { name: 'Base', writable: true }));
     try {
       vfs.mount(new HardDiskSource(pathOf('InHouse'), { name: 'InHouse' }));
     } catch (error) {
-      if (codeOf(error) !== 'ENOENT') throw error;
+      if ((error as VfsError).code !== 'ENOENT') throw error;
     }
     for (const name of SPECIAL_DIRECTORIES) vfs.definePath(name, name);
     return new JPath(vfs);
@@ -103,7 +104,7 @@ export class JPath {
     if (this.source.writable) return this.source.writeFile(path, data);
     throw new VfsError(
       'EROFS',
-      `Cannot write ${quote(path)}: this JPath has no writable layer. Give it a Vfs with ` +
+      `Cannot write "${printable(path)}": this JPath has no writable layer. Give it a Vfs with ` +
         'new HardDiskSource(folder, { writable: true }) mounted on top, or set Writable="true" in the XML.',
       { path, source: this.source.name },
     );

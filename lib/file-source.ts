@@ -4,12 +4,13 @@ import { VfsError, quote } from './errors.js';
 import type { Found } from './found.js';
 import type { Driver } from './layers/driver.js';
 import { listFolders } from './layers/layer-stack.js';
+import { CORE, FIRST_CORE, coreOf } from './layers/package-copies.js';
 import { preloadPaths } from './layers/preloading.js';
 import { providersOf } from './layers/providers.js';
 import { OpenFile, readWhole, readWholeSync } from './layers/reading.js';
 import { Request } from './layers/request.js';
 import { findByName, matchingFiles, nearestFile } from './layers/searching.js';
-import { CORE, SourceCore, coreOf } from './layers/source-core.js';
+import { SourceCore } from './layers/source-core.js';
 import { Watcher } from './layers/watcher.js';
 import { openOutput, removeEntry, writeWhole } from './layers/writing.js';
 import { fold } from './paths/fold.js';
@@ -61,7 +62,17 @@ export abstract class FileSource<F extends Found = Found> {
       location,
       writable,
     });
-    Object.defineProperty(this, CORE, { value: core });
+    Object.defineProperties(this, { [CORE]: { value: core }, [FIRST_CORE]: { value: core } });
+  }
+
+  // Plain JavaScript lets a subclass leave these out. The constructor cannot tell, since they may be fields.
+  static {
+    for (const method of ['lookUp', 'listFolder', 'openFound']) {
+      const value = (): never => {
+        throw new VfsError('EINVAL', `Its class has no ${method}() method, which every FileSource needs.`);
+      };
+      Object.defineProperty(this.prototype, method, { value, writable: true, configurable: true });
+    }
   }
 
   get name(): string {
@@ -259,12 +270,24 @@ export abstract class FileSource<F extends Found = Found> {
     return withStream(this.openFound(file), (stream) => stream.read(0, stream.size, options));
   }
 
-  /** @internal The synchronous twin of `readFound`. */
+  /** The synchronous twin of `readFound`. Override it if there is a faster way than through a stream. */
   protected readFoundSync(file: F): Bytes {
     return readAndClose(this.openFound(file), readNow);
   }
 
-  /** True promises that names change only together with a call to `changed`. A `Vfs` then indexes them. */
+  /**
+   * Lets `pack` read a small file into a buffer of its own, which the source must not keep. False if the file has not
+   * exactly that many bytes, or cannot be read so: it is then opened.
+   */
+  protected readFoundInto?(file: F, target: Uint8Array): boolean;
+
+  /** The file's SHA-256 in lower-case hex, if it is on record. `diff` then reads less, and `verify` checks it. */
+  protected hashFound?(file: F, options?: ReadOptions): Promise<string> | undefined;
+
+  /** The absolute path, with links resolved, of a file or folder on disk. By it, `pack` leaves out its own output. */
+  protected locateFound?(found: F): string | undefined;
+
+  /** True promises that files change only together with a call to `changed`. A `Vfs` then indexes their names. */
   protected get namesAreFixed(): boolean {
     return false;
   }

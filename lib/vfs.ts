@@ -1,18 +1,23 @@
 import { VfsError, quote } from './errors.js';
 import { FileSource } from './file-source.js';
 import type { Found } from './found.js';
-import { Mount, type MountOptions } from './layers/mount.js';
+import { Mount } from './layers/mount.js';
+import { coreOf } from './layers/package-copies.js';
 import { conflictsIn } from './layers/providers.js';
 import { Request } from './layers/request.js';
-import { type SourceCore, coreOf } from './layers/source-core.js';
+import type { MountOptions } from './mount-options.js';
 import { suggestNames } from './paths/nearest-name.js';
 import { fold } from './paths/fold.js';
 import type { Conflict } from './source-values.js';
 import type { VirtualStream } from './streams/virtual-stream.js';
 
-function isNamed(core: SourceCore, name: string): boolean {
+const nameIn = (mount: Mount): string => mount.alias ?? mount.core.name;
+
+const withNested = (mount: Mount): Mount[] => [mount, ...(mount.core.mounts ?? []).flatMap(withNested)];
+
+function isNamed(mount: Mount, name: string): boolean {
   if (typeof name !== 'string') throw new VfsError('EINVAL', 'A source is asked for by its name.');
-  return fold(core.name) === fold(name);
+  return fold(nameIn(mount)) === fold(name);
 }
 
 interface VfsOptions {
@@ -36,11 +41,14 @@ export class Vfs extends FileSource {
   }
 
   /** One source, to ask it alone. Sources in a nested `Vfs`, such as single mods, are found too. */
+  source(name: string): FileSource;
+  /** With the type that the caller knows it to have, as in `vfs.source<ModsSource>('Mods')`. */
+  source<Source extends FileSource>(name: string): Source;
   source(name: string): FileSource {
-    const cores = [...this.#mounts.map((mount) => mount.core), ...coreOf(this).family().slice(1)];
-    const core = cores.find((candidate) => isNamed(candidate, name));
-    if (!core) throw this.#unknownSource(name);
-    return core.source;
+    const mounts = [...this.#mounts, ...this.#mounts.flatMap(withNested)];
+    const mount = mounts.find((candidate) => isNamed(candidate, name));
+    if (!mount) throw this.#unknownSource(name);
+    return mount.core.source;
   }
 
   /** The first mounted wins: a source goes to the bottom, unless `above` or `top` says otherwise. */
@@ -113,8 +121,8 @@ export class Vfs extends FileSource {
     }
     const mount = new Mount(own, core, { ...options });
     makeNameUnique(
-      core,
-      this.#mounts.filter((other) => other !== replaced).map((other) => other.core),
+      mount,
+      this.#mounts.filter((other) => other !== replaced),
     );
     this.#mounts.splice(rank, replaced ? 1 : 0, mount);
     mount.attach();
@@ -124,16 +132,13 @@ export class Vfs extends FileSource {
 
   #rankOf(name: string): number {
     coreOf(this).assertOpen();
-    const rank = this.#mounts.findIndex((mount) => isNamed(mount.core, name));
+    const rank = this.#mounts.findIndex((mount) => isNamed(mount, name));
     if (rank < 0) throw this.#unknownSource(name);
     return rank;
   }
 
   #unknownSource(name: string): VfsError {
-    const names = suggestNames(
-      name,
-      this.sources.map((source) => source.name),
-    );
+    const names = suggestNames(name, this.#mounts.map(nameIn));
     return new VfsError('ENOENT', `No source is named ${quote(name)} in ${coreOf(this).label}. ${names}`, {
       source: name,
     });
@@ -141,19 +146,21 @@ export class Vfs extends FileSource {
 }
 
 /** Of two sources with one name, the one that got it by default is numbered. Two given names are an error. */
-function makeNameUnique(core: SourceCore, others: SourceCore[]): void {
-  const rival = others.find((other) => isNamed(other, core.name));
+function makeNameUnique(mount: Mount, others: Mount[]): void {
+  const { core } = mount;
+  const twin = others.find((other) => other.core === core);
+  const rival = twin ?? others.find((other) => isNamed(other, core.name));
   if (!rival) return;
-  const renamed = [core, rival].find((candidate) => candidate.hasDefaultName);
-  if (!renamed || rival === core) {
-    const advice =
-      rival === core ? 'To show it in two places, mount it in a nested Vfs.' : 'Give each its own name.';
+  const renamed = [mount, rival].find((candidate) => candidate.core.hasDefaultName);
+  if (!renamed || twin) {
+    const advice = twin ? 'To show it in two places, mount it in a nested Vfs.' : 'Give each its own name.';
     throw new VfsError('EINVAL', `A source named ${quote(core.name)} is mounted already. ${advice}`, {
       source: core.name,
     });
   }
-  const taken = new Set(others.map((other) => fold(other.name)));
+  const name = nameIn(renamed);
+  const taken = new Set(others.map((other) => fold(nameIn(other))));
   let number = 2;
-  while (taken.has(fold(`${renamed.name} (${number})`))) number++;
-  renamed.name = `${renamed.name} (${number})`;
+  while (taken.has(fold(`${name} (${number})`))) number++;
+  renamed.rename(`${name} (${number})`);
 }

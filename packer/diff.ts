@@ -1,7 +1,7 @@
 import { disk } from '#disk';
 import { VfsError } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
-import { coreOf } from '../lib/layers/source-core.js';
+import { contentIdsOf, labelOf } from '../lib/services/source-facts.js';
 import { fold } from '../lib/paths/fold.js';
 import { Glob } from '../lib/paths/glob.js';
 import { folderOf, formatPath, joinPath, nameOf } from '../lib/paths/path.js';
@@ -50,17 +50,16 @@ interface Version {
 }
 
 function assertWholeVersion(source: FileSource, to: PackOutput | undefined): void {
-  const { lineage, label, name } = coreOf(source);
-  if (lineage.from !== undefined) {
+  if (contentIdsOf(source).baseId !== undefined) {
     const advice =
       'Give a whole version: a folder, a full archive, or a configuration that has the patch over its base.';
-    throw new VfsError('EINVAL', `${label} is a patch. ${advice}`, { source: name });
+    throw new VfsError('EINVAL', `${labelOf(source)} is a patch. ${advice}`, { source: source.name });
   }
   const output = to && outputPath(to);
   const stats = output ? unlessMissing(() => disk.fs.statSync(output)) : undefined;
   const input = stats && archivesIn(source).find(({ host }) => (host as FileStream).stamp === stampOf(stats));
   if (!input) return;
-  const message = `The patch would replace ${coreOf(input.source).label}, which it is made from. Give it a file of its own.`;
+  const message = `The patch would replace ${labelOf(input.source)}, which it is made from. Give it a file of its own.`;
   throw new VfsError('EINVAL', message, { source: input.source.name });
 }
 
@@ -87,7 +86,7 @@ async function versionsOf(
   const { warn } = reporter;
   // What players have in an archive is the old version whatever is excluded now, so the patch deletes such files.
   const excluded = new Glob(options.exclude ?? [], options);
-  const isShipped = ({ place }: Item): boolean => isArchive(place.layer.core.source);
+  const isShipped = ({ stored }: Item): boolean => isArchive(stored.holder);
   const older = packableItems(sources[0], to, { warn }).filter(
     (item) => isShipped(item) || !excluded.covers(item.path),
   );

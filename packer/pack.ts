@@ -1,10 +1,9 @@
 import type { FileSource } from '../lib/file-source.js';
-import { coreOf } from '../lib/layers/source-core.js';
+import { contentIdsOf } from '../lib/services/source-facts.js';
 import { LITTER } from '../lib/paths/litter.js';
 import { pathWithin } from '../lib/paths/path.js';
 import { CHUNK_SIZE } from '../lib/streams/virtual-stream.js';
 import { isInside } from '../io/disk/file-system.js';
-import type { DiskEntry } from '../sources/hard-disk/disk-folder.js';
 import { type SourceInput, withInput } from './input/open-input.js';
 import { type InventoryOptions, type Item, takeInventory } from './input/inventory.js';
 import { Reporter } from './reporter.js';
@@ -25,13 +24,9 @@ export function packableItems(
   options: InventoryOptions,
 ): Item[] {
   const output = to && outputPath(to);
-  const realOf = ({ place }: Item): string | undefined => (place.found as DiskEntry | undefined)?.real;
   /** A folder that is there only for the output, or for saves to be written to, is no part of the game. */
-  const isScaffolding = (item: Item): boolean => {
-    const { found, layer } = item.place;
-    const real = realOf(item);
-    return (layer.core.writable && !found?.path) || (!!output && !!real && isInside(real, output));
-  };
+  const isScaffolding = ({ stored: { found, holder, realPath } }: Item): boolean =>
+    (holder.writable && !found?.path) || (!!output && !!realPath && isInside(realPath, output));
 
   const kept: Item[] = [];
   const exclude = [LITTER, options.exclude ?? []].flat();
@@ -39,7 +34,9 @@ export function packableItems(
   for (const item of takeInventory(source, { ...options, exclude }).reverse()) {
     const isEmpty = (): boolean => pathWithin(item.path, kept.at(-1)?.path ?? '') === undefined;
     const isLeftOut =
-      item.type === 'directory' ? isScaffolding(item) && isEmpty() : !!output && realOf(item) === output;
+      item.type === 'directory'
+        ? isScaffolding(item) && isEmpty()
+        : !!output && item.stored.realPath === output;
     if (!isLeftOut) kept.push(item);
   }
   return kept.reverse();
@@ -50,8 +47,8 @@ export function pack(from: SourceInput, to: PackOutput, options: PackOptions): P
   const reporter = new Reporter(options);
   return guardOutput(to, () =>
     withInput(from, { ...options, onWarning: reporter.warn }, (source) => {
-      const { from: base, to: result } = coreOf(source).lineage;
-      const patch = base === undefined ? undefined : { baseId: base, contentId: result! };
+      const { baseId, contentId } = contentIdsOf(source);
+      const patch = baseId === undefined ? undefined : { baseId, contentId: contentId! };
       const items = packableItems(source, to, {
         exclude: options.exclude,
         withMarks: !!patch,

@@ -1,6 +1,6 @@
 import { codeOf, messageOf, quote } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
-import { coreOf } from '../lib/layers/source-core.js';
+import { familyOf, holdersIn } from '../lib/services/source-facts.js';
 import { formatPath } from '../lib/paths/path.js';
 import type { Warning } from '../lib/source-values.js';
 import { hashStream } from '../lib/streams/hash-stream.js';
@@ -34,11 +34,11 @@ async function problemWith(
   options: OpenSourceOptions,
   reporter: Reporter,
 ): Promise<Problem | undefined> {
-  const place = { path: formatPath(item.path), source: item.place.layer.core.name };
+  const place = { path: formatPath(item.path), source: item.stored.holder.name };
   try {
     const hash = await hashStream(item.open(), options, (chunk) => reporter.advance(item, chunk.length));
     // Hashes that cannot be read are reported once, for the archive.
-    const recorded = await item.recordedHash(options)?.catch(() => undefined);
+    const recorded = await item.stored.recordedHash(options)?.catch(() => undefined);
     if (recorded === undefined || recorded === hash) return undefined;
     return {
       code: 'ERR_VFS_CORRUPT',
@@ -69,12 +69,11 @@ export function verify(from: SourceInput, options: OpenSourceOptions): Promise<V
         problems.push({ code: 'ERR_VFS_CORRUPT', message, source: archive.name });
       }
     }
-    for (const core of coreOf(source).family()) problems.push(...brokenModsOf(core.source));
+    problems.push(...familyOf(source).flatMap(brokenModsOf));
     const reported = new Set(problems.map(({ message }) => message));
     const warn = (warning: Warning): void =>
       reported.has(warning.message) ? undefined : reporter.warn(warning);
-    const layers = new Set(coreOf(source).stack.layers.map((layer) => layer.core.source));
-    const files = [...layers]
+    const files = holdersIn(source)
       .flatMap((layer) => takeInventory(layer, { warn }))
       .filter(({ type }) => type === 'file');
     const size = reporter.expect(files.filter(isSized));

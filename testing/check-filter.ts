@@ -1,7 +1,5 @@
-import { type Bytes, copy } from '../lib/bytes/bytes.js';
-import { VfsError, quote } from '../lib/errors.js';
-import type { Filter } from '../lib/plugins/filter.js';
-import { type OutputStream, type VirtualStream, readNow, withStream } from '../lib/streams/virtual-stream.js';
+import { type Bytes, type Filter, type OutputStream, VfsError, type VirtualStream } from '../index.js';
+import { copy, quote, readNow, withStream } from '../lib/services/conformance.js';
 import { Findings, demand, demandBytes } from './findings.js';
 import { RecordingInput, RecordingOutput } from './recorders.js';
 import { letters, noise } from './sample-bytes.js';

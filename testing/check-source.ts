@@ -1,9 +1,16 @@
-import { type FileData, copy, copyFileData } from '../lib/bytes/bytes.js';
-import { quote } from '../lib/errors.js';
-import type { FileSource } from '../lib/file-source.js';
-import { coreOf } from '../lib/layers/source-core.js';
-import { fold } from '../lib/paths/fold.js';
-import { cleanPath, pathKey } from '../lib/paths/path.js';
+import { BytesStream, type FileData, type FileSource, pathKey } from '../index.js';
+import {
+  assertOpen,
+  copy,
+  copyFileData,
+  driversIn,
+  fileAt,
+  fold,
+  hashStream,
+  labelOf,
+  openUnchecked,
+  quote,
+} from '../lib/services/conformance.js';
 import { Findings, demand, demandBytes } from './findings.js';
 import { checkNames } from './name-rules.js';
 import { checkStreams, unlessRemote } from './stream-rules.js';
@@ -34,9 +41,22 @@ async function checkFile(findings: Findings, source: FileSource, path: string): 
       demand(pathKey(source.stat(other)?.path ?? '') === pathKey(path), `${quote(other)} is not found`);
     }
   });
+  const stored = fileAt(source, path);
+  await findings.check(
+    'readFoundInto gives the same bytes, and only to a buffer of their size',
+    subject,
+    () => {
+      const target = new Uint8Array(bytes.length);
+      if (stored.readInto(target)) demandBytes(target, bytes, 'readFoundInto');
+      demand(!stored.readInto(new Uint8Array(bytes.length + 1)), 'it fills a longer one');
+    },
+  );
+  await findings.check('hashFound gives the SHA-256 of the bytes', subject, async () => {
+    const recorded = await stored.recordedHash();
+    demand(!recorded || recorded === (await hashStream(new BytesStream(bytes))), `it gives ${recorded}`);
+  });
   // The source's own streams, without the checks that open() puts around them: filters get them so.
-  const place = coreOf(source).stack.resolve(cleanPath(path))!;
-  await checkStreams(findings, subject, () => place.layer.core.driver.openFound(place.found!), bytes);
+  await checkStreams(findings, subject, () => openUnchecked(source, path), bytes);
 }
 
 function checkExpected(findings: Findings, source: FileSource, path: string, data: FileData): Promise<void> {
@@ -62,12 +82,11 @@ export async function checkSource(
   expected: Record<string, FileData> = {},
   { writeIn = '' }: CheckSourceOptions = {},
 ): Promise<void> {
-  const core = coreOf(source);
-  core.assertOpen();
+  assertOpen(source);
   const findings = new Findings();
   const writes = source.writable && writeIn !== false;
   let isWalkable = true;
-  for (const { driver } of core.family().filter(({ mounts }) => !mounts)) {
+  for (const driver of driversIn(source)) {
     if (!(await checkNames(findings, driver))) isWalkable = false;
   }
   const files = await findings.check('There are files to check', quote(''), () => {
@@ -79,5 +98,5 @@ export async function checkSource(
   for (const path of files ?? []) await checkFile(findings, source, path);
   for (const [path, data] of Object.entries(expected)) await checkExpected(findings, source, path, data);
   if (writes && isWalkable) await checkWrites(findings, source, writeIn);
-  findings.conclude(`The source ${core.label}`);
+  findings.conclude(`The source ${labelOf(source)}`);
 }

@@ -1,5 +1,5 @@
-import { equalBytes } from '../lib/bytes/bytes.js';
-import { VfsError, messageOf, printable } from '../lib/errors.js';
+import { VfsError, printable } from '../index.js';
+import { equalBytes, messageOf } from '../lib/services/conformance.js';
 
 const EXAMPLES_SHOWN = 3;
 

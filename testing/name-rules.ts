@@ -1,10 +1,16 @@
 // What a source's own lookUp and listFolder promise. The layering code hides some faults in them until a
 // source is mounted or packed, so they are called directly.
-import { quote } from '../lib/errors.js';
-import { type Found, ROOT } from '../lib/found.js';
-import type { Driver } from '../lib/layers/driver.js';
-import { resolveLimits } from '../lib/limits.js';
-import { folderOf, joinPath, nameOf, partsOf } from '../lib/paths/path.js';
+import type { Found } from '../index.js';
+import {
+  type Driver,
+  ROOT,
+  folderOf,
+  joinPath,
+  nameOf,
+  partsOf,
+  quote,
+  resolveLimits,
+} from '../lib/services/conformance.js';
 import { type Findings, demand } from './findings.js';
 
 const TYPES = ['file', 'directory', 'deleted', 'skipped'];

@@ -1,7 +1,6 @@
 // The two ends that a filter is put between. They note what it does to them.
-import { type Bytes, concat, copy } from '../lib/bytes/bytes.js';
-import { BytesStream } from '../lib/streams/bytes-stream.js';
-import { type OutputStream, type VirtualStream, closed } from '../lib/streams/virtual-stream.js';
+import { type Bytes, BytesStream, type OutputStream, type VirtualStream } from '../index.js';
+import { closed, concat, copy } from '../lib/services/conformance.js';
 
 /** Keeps what is written. Like a disk, it takes a moment over each chunk. */
 export class RecordingOutput implements OutputStream {

@@ -1,4 +1,4 @@
-import type { Bytes } from '../lib/bytes/bytes.js';
+import type { Bytes } from '../index.js';
 
 /** Bytes that do not compress and do not repeat, the same for the same seed. */
 export function noise(length: number, seed = 1): Bytes {

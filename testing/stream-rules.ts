@@ -1,6 +1,6 @@
 // What every VirtualStream promises, whether a source or a filter made it.
-import { codeOf } from '../lib/errors.js';
-import { type VirtualStream, withStream } from '../lib/streams/virtual-stream.js';
+import type { VirtualStream } from '../index.js';
+import { codeOf, withStream } from '../lib/services/conformance.js';
 import { type Findings, demand, demandBytes } from './findings.js';
 
 type Range = [offset: number, length: number | undefined];

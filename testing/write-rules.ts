@@ -1,6 +1,5 @@
-import { quote } from '../lib/errors.js';
-import type { FileSource } from '../lib/file-source.js';
-import { withOutput, withStream } from '../lib/streams/virtual-stream.js';
+import type { FileSource } from '../index.js';
+import { quote, withOutput, withStream } from '../lib/services/conformance.js';
 import { type Findings, demand, demandBytes } from './findings.js';
 import { letters, noise } from './sample-bytes.js';
 

@@ -1,5 +1,5 @@
 // What a checked configuration asks for. Nothing in it has been opened.
-import type { MountOptions } from '../../lib/layers/mount.js';
+import type { MountOptions } from '../../lib/mount-options.js';
 import type { FilterSpec } from '../../lib/plugins/filter.js';
 import type { OptionValues } from '../../lib/plugins/options.js';
 import type { SourceType } from '../../lib/plugins/plugin.js';

@@ -1,6 +1,6 @@
 import { runtime } from '#runtime';
 import { quote } from '../../lib/errors.js';
-import type { MountOptions } from '../../lib/layers/mount.js';
+import type { MountOptions } from '../../lib/mount-options.js';
 import { type Limits, enforceLimit } from '../../lib/limits.js';
 import { nearestName, suggestNames } from '../../lib/paths/nearest-name.js';
 import { fold } from '../../lib/paths/fold.js';

@@ -11,6 +11,9 @@ export interface Driver {
   openFound(found: Found): VirtualStream;
   readFound(found: Found, options?: ReadOptions): Promise<Bytes>;
   readFoundSync(found: Found): Bytes;
+  readFoundInto?(file: Found, target: Uint8Array): boolean;
+  hashFound?(file: Found, options?: ReadOptions): Promise<string> | undefined;
+  locateFound?(found: Found): string | undefined;
   createFile?(path: string): OutputStream;
   removeFound?(found: Found): Promise<void>;
   preloadFound?(files: Found[], options: PreloadOptions): Promise<void>;

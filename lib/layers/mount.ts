@@ -1,28 +1,13 @@
-import type { Limits } from '../limits.js';
+import type { MountOptions } from '../mount-options.js';
 import { Glob } from '../paths/glob.js';
 import { cleanPath, joinPath, pathWithin } from '../paths/path.js';
 import type { Layer, PathFilter } from './layer.js';
 import type { Notice, SourceCore } from './source-core.js';
 
-/** How a source shows in a `Vfs`. */
-export interface MountOptions {
-  /** The mount point: the folder of the `Vfs` in which the source's files appear. Default: the root. */
-  at?: string;
-  /** The folder of the source that appears there. Default: its root. */
-  from?: string;
-  /** Goes just above the source of this name, and not to the bottom. */
-  above?: string;
-  /** Goes above all others. */
-  top?: boolean;
-  /** `close()` on the `Vfs` leaves the source open. */
-  keepOpen?: boolean;
-  /** Globs on the paths below `from`. Only what matches shows, and a folder that matches shows whole. */
-  include?: string | readonly string[];
-  /** Globs on the paths below `from`. What matches does not show, even if included. */
-  exclude?: string | readonly string[];
-  /** For the globs. */
-  limits?: Partial<Limits>;
-}
+export type { MountOptions };
+
+/** In how many `Vfs`s each source is known by name. */
+const uses = /* @__PURE__ */ new WeakMap<SourceCore, number>();
 
 /** The filter for a pair of glob lists, or `undefined` if they let everything pass. */
 function confinement({ include, exclude = [], limits }: MountOptions): PathFilter | undefined {
@@ -36,6 +21,9 @@ function confinement({ include, exclude = [], limits }: MountOptions): PathFilte
 
 /** One source in one `Vfs`. */
 export class Mount {
+  /** The source's name in this `Vfs`, where that is not its own. */
+  alias: string | undefined;
+  #isCounted = false;
   readonly #at: string;
   readonly #from: string;
   readonly #filter: PathFilter | undefined;
@@ -63,13 +51,23 @@ export class Mount {
     return rest === undefined ? undefined : joinPath(this.#at, rest);
   }
 
+  /** Renames the source, but only here if another `Vfs` knows it by its present name. */
+  rename(name: string): void {
+    const isShared = (uses.get(this.core) ?? 0) > Number(this.#isCounted);
+    this.alias = isShared ? name : undefined;
+    if (!isShared) this.core.name = name;
+  }
+
   /** Starts passing the source's notices on. */
   attach(): void {
+    this.#isCounted = !this.options.anonymous;
+    if (this.#isCounted) uses.set(this.core, (uses.get(this.core) ?? 0) + 1);
     this.core.listeners.add(this.#forward);
     if (this.owner.isWatched) this.core.countWatcher(1);
   }
 
   detach(): void {
+    if (this.#isCounted) uses.set(this.core, uses.get(this.core)! - 1);
     this.core.listeners.delete(this.#forward);
     if (this.owner.isWatched) this.core.countWatcher(-1);
   }

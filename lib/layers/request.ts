@@ -11,6 +11,12 @@ import type { SourceCore } from './source-core.js';
 /** What a caller wants with a path. It words the errors. */
 export type Verb = 'read' | 'list' | 'write' | 'remove';
 
+/**
+ * A source that wraps another passes a call on with `/` before the path. These are the reasons behind the failures of
+ * such calls, so that the outer one names the file once.
+ */
+const passedOn = /* @__PURE__ */ new WeakMap<object, { verb: Verb; reason: unknown }>();
+
 /** A caller's path, parsed, with the layers that answer it. */
 export class Request {
   readonly stack: LayerStack;
@@ -117,9 +123,10 @@ export class Request {
   failure(verb: Verb, error: unknown, core: SourceCore, signal?: AbortSignal): unknown {
     const preposition = { read: 'from', list: 'in', write: 'to', remove: 'from' }[verb];
     const action = `Cannot ${verb} ${quote(this.asked)} ${preposition} ${core.label}`;
-    // A source that passes a call on to another gets its error back with a path already in front.
-    const isWorded = error instanceof VfsError && error.message.startsWith(`Cannot ${verb} "/`);
-    const reason = isWorded ? (error.cause ?? error) : error;
-    return explain(reason, action, { path: this.asked, source: core.name }, signal);
+    const inner = passedOn.get(error as object);
+    const reason = inner?.verb === verb ? inner.reason : error;
+    const failure = explain(reason, action, { path: this.asked, source: core.name }, signal);
+    if (failure !== reason && this.asked.startsWith('/')) passedOn.set(failure as object, { verb, reason });
+    return failure;
   }
 }

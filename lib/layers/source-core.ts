@@ -10,25 +10,10 @@ import { Layer } from './layer.js';
 import type { Mount } from './mount.js';
 import { WriteQueue } from './write-queue.js';
 
-/** Registered, so that a source built on another copy of the package still mounts. */
-export const CORE = Symbol.for('jade-vfs.core');
-
 /** What a source tells those who mount or watch it. */
 export type Notice =
   /** Something at or below `path` of `core` may differ. With `reshaped`, whatever was worked out from it is stale. */
   { type: 'change'; core: SourceCore; path: string; reshaped: boolean } | { type: 'error'; error: unknown };
-
-/** The inside of a source, or a clear error for anything else. */
-export function coreOf(source: FileSource): SourceCore {
-  const core = (source as unknown as Record<symbol, SourceCore> | undefined)?.[CORE];
-  if (core) return core;
-  const hint =
-    typeof (source as unknown as Promise<unknown>)?.then === 'function' ? ' It is a promise: await it.' : '';
-  throw new VfsError('EINVAL', `This is not a FileSource.${hint}`);
-}
-
-/** Unlike `instanceof`, also true for a source from another copy of the package. */
-export const isFileSource = (value: unknown): value is FileSource => CORE in Object(value);
 
 /** The state behind one `FileSource`, kept apart so that none of it meets the members of a subclass. */
 export class SourceCore {
@@ -57,6 +42,8 @@ export class SourceCore {
   closing: Promise<void> | undefined;
   /** Set once pending writes have landed: no work at all is done. */
   released = false;
+  /** How often `announceChange` was called. */
+  changes = 0;
 
   #plainStack: LayerStack | undefined;
   readonly #definedStacks = new Map<string, LayerStack>();
@@ -119,6 +106,7 @@ export class SourceCore {
 
   /** Announces that something at or below one of the source's own paths may differ. */
   announceChange(path: string): void {
+    this.changes++;
     // An archive that is rebuilt without names had fixed ones until now.
     const reshaped = this.driver.namesAreFixed || this.#plainStack?.live.length === 0;
     this.announce({ type: 'change', core: this, path, reshaped });

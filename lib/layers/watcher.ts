@@ -20,7 +20,12 @@ interface Seen {
 
 function stampOf({ found }: Place): string {
   const { path, version } = found!;
-  return `${path}:${version ?? `${found!.size}:${found!.modified?.getTime()}`}`;
+  try {
+    return `${path}:${version ?? `${found!.size}:${found!.modified?.getTime()}`}`;
+  } catch {
+    // A file that is too damaged to tell its size must not keep the others from being watched.
+    return path;
+  }
 }
 
 /**

@@ -1,8 +1,7 @@
 import type { FileSource } from '../../lib/file-source.js';
-import { Request } from '../../lib/layers/request.js';
-import { filesNamedBy } from '../../lib/layers/searching.js';
-import { coreOf } from '../../lib/layers/source-core.js';
-import { joinPath, pathWithin } from '../../lib/paths/path.js';
+import { contentIdsOf } from '../../lib/services/source-facts.js';
+import { filesAt } from '../../lib/services/stored-entry.js';
+import { parsePath, pathWithin } from '../../lib/paths/path.js';
 import type { Warning } from '../../lib/source-values.js';
 import { absolutePath } from '../../io/disk/file-system.js';
 import { planExtraction } from './extract-plan.js';
@@ -28,20 +27,17 @@ export interface ExtractResult {
 
 /** What one path names, under plain paths. A file needs no listing, which some archives cannot give. */
 function itemsAt(source: FileSource, path: string, everything: () => Item[]): Item[] {
-  const request = new Request(coreOf(source), path);
-  const isPlain = request.stack === coreOf(source).stack;
-  if (isPlain && (request.isRoot || request.stack.resolve(request.path)?.type === 'directory')) {
-    return everything().filter((item) => pathWithin(request.path, item.path) !== undefined);
+  const { defined, path: plain } = parsePath(path);
+  if (defined === undefined && source.stat(path)?.type === 'directory') {
+    return everything().filter((item) => pathWithin(plain, item.path) !== undefined);
   }
-  const files = filesNamedBy(request);
-  if (files.length === 0) throw request.missing('read');
-  return files.map((place) => new Item(source, place, joinPath(place.layer.origin, place.path)));
+  return filesAt(source, path).map((file) => new Item(file));
 }
 
 function select(source: FileSource, paths: ExtractOptions['paths'], reporter: Reporter): Item[] {
   let all: Item[] | undefined;
   const everything = (): Item[] => (all ??= takeInventory(source, reporter));
-  if (coreOf(source).lineage.from !== undefined) {
+  if (contentIdsOf(source).baseId !== undefined) {
     const message =
       'This is a patch: only its added and changed files are extracted, and what it deletes is not applied.';
     reporter.warn({ message, source: source.name });

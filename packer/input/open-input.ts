@@ -1,7 +1,7 @@
 import { disk } from '#disk';
 import { VfsError, codeOf, explain, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
-import { isFileSource } from '../../lib/layers/source-core.js';
+import { isFileSource } from '../../lib/services/source-facts.js';
 import { isRemote } from '../../lib/paths/location.js';
 import type { StorageInput } from '../../lib/plugins/plugin.js';
 import type { Secret } from '../../lib/secret.js';

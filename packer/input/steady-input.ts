@@ -3,18 +3,13 @@ import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import type { Item } from './inventory.js';
 import type { Entry } from '../write-archive.js';
 
-function hasChanged({ place: { found, layer } }: Item): boolean {
-  const { version, path } = found!;
-  return version !== undefined && version !== layer.core.stack.resolve(path)?.found?.version;
-}
-
 function openSteady(item: Item): VirtualStream {
   const stream = item.open();
   return {
     size: stream.size,
     async read(offset = 0, length, options) {
       const bytes = await stream.read(offset, length, options);
-      if (offset + bytes.length < stream.size || !hasChanged(item)) return bytes;
+      if (offset + bytes.length < stream.size || !item.stored.hasChanged()) return bytes;
       const message = `${quote(item.path)} was written to in the meantime. Try again when nothing changes it.`;
       throw new VfsError('ERR_VFS_CHANGED', message, { path: item.path });
     },

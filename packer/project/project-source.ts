@@ -1,12 +1,8 @@
 import { FileSource } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
-import type { Place } from '../../lib/layers/layer.js';
-import { OpenFile } from '../../lib/layers/reading.js';
-import { Request } from '../../lib/layers/request.js';
 import type { Glob } from '../../lib/paths/glob.js';
 import { cleanPath, formatPath, joinPath, partsOf } from '../../lib/paths/path.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
-import type { DiskEntry } from '../../sources/hard-disk/disk-folder.js';
 import type { ProjectTree, TreeNode } from './project-tree.js';
 
 /** An input's entry, under its path in the project. */
@@ -32,18 +28,8 @@ class ProjectEntry implements Found {
     return this.original?.reason;
   }
 
-  /** By this, `pack` knows its own output among the inputs. */
-  get real(): string | undefined {
-    return (this.original as DiskEntry | undefined)?.real;
-  }
-
-  /** Where an input has it. */
-  get origin(): Place | undefined {
-    return this.node.place;
-  }
-
   private get original(): Found | undefined {
-    return this.node.place?.found;
+    return this.node.stored?.found;
   }
 }
 
@@ -68,9 +54,9 @@ export class ProjectSource extends FileSource<ProjectEntry> {
   }
 
   originOf(path: string): { source: FileSource; path: string } | undefined {
-    const place = this.#tree.find(cleanPath(path))?.place;
-    if (place?.type !== 'file') return undefined;
-    return { source: place.layer.core.source, path: formatPath(place.found!.path) };
+    const stored = this.#tree.find(cleanPath(path))?.stored;
+    if (stored?.type !== 'file') return undefined;
+    return { source: stored.holder, path: formatPath(stored.found!.path) };
   }
 
   protected lookUp(path: string): ProjectEntry | undefined {
@@ -90,8 +76,15 @@ export class ProjectSource extends FileSource<ProjectEntry> {
   }
 
   protected openFound({ node }: ProjectEntry): VirtualStream {
-    const place = node.place!;
-    return new OpenFile(new Request(place.layer.core, formatPath(place.found!.path)), place);
+    return node.stored!.openInHolder();
+  }
+
+  protected override readFoundInto({ node }: ProjectEntry, target: Uint8Array): boolean {
+    return node.stored!.readInto(target);
+  }
+
+  protected override locateFound({ node }: ProjectEntry): string | undefined {
+    return node.stored?.realPath;
   }
 
   protected override async release(): Promise<void> {
@@ -102,6 +95,9 @@ export class ProjectSource extends FileSource<ProjectEntry> {
     const { output } = this.#setup;
     return nodes
       .map((node) => new ProjectEntry(joinPath(folder.path, node.name), node))
-      .filter((entry) => !this.#setup.excluded.matches(entry.path) && !(output && entry.real === output));
+      .filter(
+        (entry) =>
+          !this.#setup.excluded.matches(entry.path) && !(output && this.locateFound(entry) === output),
+      );
   }
 }

@@ -1,8 +1,6 @@
 import { VfsError, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
-import { listFolders } from '../../lib/layers/layer-stack.js';
-import type { Place } from '../../lib/layers/layer.js';
-import { coreOf } from '../../lib/layers/source-core.js';
+import { type StoredEntry, fileAt, topEntriesOf } from '../../lib/services/stored-entry.js';
 import { nearestName } from '../../lib/paths/nearest-name.js';
 import { fold } from '../../lib/paths/fold.js';
 import { cleanPath, folderOf, nameOf, partsOf, pathWithin } from '../../lib/paths/path.js';
@@ -14,12 +12,13 @@ export class TreeNode {
   constructor(
     public name: string,
     /** Absent for a folder that no input has. */
-    readonly place?: Place,
-    private readonly parts: readonly Place[] = [],
+    readonly stored?: StoredEntry,
+    /** For an input's root, which has no entry of its own. */
+    private readonly rootOf?: FileSource,
   ) {}
 
   get isFolder(): boolean {
-    return (this.place?.type ?? 'directory') === 'directory';
+    return (this.stored?.type ?? 'directory') === 'directory';
   }
 
   get children(): TreeNode[] {
@@ -48,19 +47,18 @@ export class TreeNode {
 
   private byFoldedName(): Map<string, TreeNode[]> {
     if (this.groups) return this.groups;
-    const listed = listFolders(this.parts, true).filter(({ place }) => place.type !== 'deleted');
+    const listed = this.rootOf ? topEntriesOf(this.rootOf) : (this.stored?.children() ?? []);
     this.groups = new Map();
-    for (const { name, place, folders } of listed) this.attach(new TreeNode(name, place, folders));
+    for (const entry of listed) if (entry.type !== 'deleted') this.attach(new TreeNode(entry.name, entry));
     return this.groups;
   }
 }
 
 /** The node for a source's root, or for one of the files in it. */
 export function nodeAt(source: FileSource, name: string): TreeNode | undefined {
-  const { stack } = coreOf(source);
-  if (name === '') return new TreeNode('', undefined, stack.folderAt(''));
-  const place = stack.resolve(name);
-  return place && new TreeNode(name, place);
+  if (name === '') return new TreeNode('', undefined, source);
+  const path = `/${name}`;
+  return source.exists(path) ? new TreeNode(name, fileAt(source, path)) : undefined;
 }
 
 const inTheWay = (path: string, kind: string): VfsError =>

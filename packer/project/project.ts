@@ -1,7 +1,7 @@
 import { disk } from '#disk';
 import { VfsError, codeOf, explain, messageOf, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
-import { coreOf } from '../../lib/layers/source-core.js';
+import { contentIdsOf, labelOf } from '../../lib/services/source-facts.js';
 import { resolveLimits } from '../../lib/limits.js';
 import { isRemote } from '../../lib/paths/location.js';
 import { Glob } from '../../lib/paths/glob.js';
@@ -116,21 +116,24 @@ class Assembly {
       throw new VfsError('ENOENT', `There is no folder ${quote(placing.from)} in ${quote(path)}.`);
     }
     // A Vfs of its own lets one source be an input twice.
-    layers.mount(new Vfs()).mount(source, { ...placing, limits: this.options.limits, keepOpen: true });
+    layers
+      .mount(new Vfs())
+      .mount(source, { ...placing, limits: this.options.limits, keepOpen: true, anonymous: true });
     this.mounted.push(source);
   }
 
   /** An input that records no content id, such as a folder, is taken on trust as a base. */
   private warnOfPatchesWithoutBase(): void {
-    const cores = this.mounted.map(coreOf);
-    for (const [index, { lineage, label, name }] of cores.entries()) {
-      if (lineage.from === undefined) continue;
-      if (cores.slice(index + 1).some((base) => (base.lineage.to ?? lineage.from) === lineage.from)) continue;
+    const ids = this.mounted.map(contentIdsOf);
+    for (const [index, source] of this.mounted.entries()) {
+      const { baseId } = ids[index];
+      if (baseId === undefined) continue;
+      if (ids.slice(index + 1).some(({ contentId = baseId }) => contentId === baseId)) continue;
       const message =
-        `${label} is a patch, but no input after it is the version that it was made for. ` +
+        `${labelOf(source)} is a patch, but no input after it is the version that it was made for. ` +
         'A project builds a plain archive, which deletes nothing and is no patch. ' +
         'List its base after it in "inputs", or pack the patch itself, without a project.';
-      this.options.onWarning?.({ message, source: name });
+      this.options.onWarning?.({ message, source: source.name });
     }
   }
 

@@ -6,11 +6,11 @@ import type { Bytes } from '../../lib/bytes/bytes.js';
 import { VfsError, codeOf, quote } from '../../lib/errors.js';
 import { FileSource } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
-import { listFolders } from '../../lib/layers/layer-stack.js';
-import type { Place } from '../../lib/layers/layer.js';
-import { coreOf } from '../../lib/layers/source-core.js';
+import { givenNameOf } from '../../lib/services/source-facts.js';
+import type { Entry } from '../../lib/source-values.js';
+import { versionOf } from '../../lib/version-of.js';
 import { type Limits, enforceExpansion, resolveLimits } from '../../lib/limits.js';
-import { cleanPath } from '../../lib/paths/path.js';
+import { cleanPath, folderOf } from '../../lib/paths/path.js';
 import type { Filter } from '../../lib/plugins/filter.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import { guarded } from '../../lib/streams/guarded-stream.js';
@@ -34,8 +34,6 @@ import {
   encodeFooter,
 } from './envelope.js';
 
-const openStored = ({ layer, found }: Place): VirtualStream => layer.core.driver.openFound(found!);
-
 function readEnvelope(stored: VirtualStream): Envelope {
   const tail = readNow(stored, Math.max(0, stored.size - LONGEST_FOOTER));
   return decodeEnvelope(readNow(stored, 0, HEAD.length), tail, stored.size);
@@ -54,25 +52,27 @@ function blameSecret(error: unknown): never {
 class FilteredEntry implements Found {
   readonly path: string;
   readonly type: Found['type'];
+  readonly modified: Date | undefined;
+  readonly #inner: FileSource;
   #plainSize: number | undefined;
+  #version: Found['version'];
 
-  constructor(readonly place: Place) {
-    this.path = place.path;
-    this.type = place.type;
+  constructor(inner: FileSource, { path, type, modified }: Entry) {
+    this.#inner = inner;
+    this.path = cleanPath(path);
+    this.type = type;
+    this.modified = modified;
   }
 
   get size(): number {
     if (this.type !== 'file' || this.#plainSize !== undefined) return this.#plainSize ?? 0;
-    return (this.#plainSize = readAndClose(openStored(this.place), readEnvelope).record.sizes[0]);
+    // The version must be no newer than the size, for a pack to see that the file has changed since.
+    this.#version = this.version;
+    return (this.#plainSize = readAndClose(this.#inner.open(`/${this.path}`), readEnvelope).record.sizes[0]);
   }
 
-  get modified(): Date | undefined {
-    return this.place.found?.modified;
-  }
-
-  get version(): string | number {
-    const { found } = this.place;
-    return found?.version ?? `${found?.size}:${found?.modified?.getTime()}`;
+  get version(): Found['version'] {
+    return (this.#version ??= versionOf(this.#inner, `/${this.path}`));
   }
 }
 
@@ -126,12 +126,11 @@ export class FilteredSource extends FileSource {
     filters: readonly Filter[],
     { name, limits }: { name?: string; limits?: Partial<Limits> } = {},
   ) {
-    const inner = coreOf(source);
-    const inheritedName = inner.hasDefaultName ? undefined : inner.name;
+    const inheritedName = givenNameOf(source);
     super({
       name: name ?? inheritedName,
-      defaultName: inner.name,
-      location: inner.location,
+      defaultName: source.name,
+      location: source.location,
       writable: source.writable,
     });
     if (!Array.isArray(filters) || !filters.every((filter) => typeof filter?.applyForRead === 'function')) {
@@ -148,18 +147,25 @@ export class FilteredSource extends FileSource {
   }
 
   protected lookUp(path: string): Found | undefined {
-    const place = path === '' ? undefined : coreOf(this.inner).stack.resolve(path);
-    return place && new FilteredEntry(place);
+    if (path === '') return undefined;
+    try {
+      const entry = this.inner.stat(`/${path}`);
+      return entry && new FilteredEntry(this.inner, entry);
+    } catch {
+      // A listing names even a file that is too damaged to tell its size, which can then be replaced or removed.
+      return this.listFolder({ path: folderOf(path), type: 'directory' }).find(
+        (found) => found.path === path,
+      );
+    }
   }
 
-  protected listFolder(folder: Found): Found[] {
-    return listFolders(coreOf(this.inner).stack.folderAt(folder.path)).map(
-      ({ place }) => new FilteredEntry(place),
-    );
+  protected listFolder({ path }: Found): Found[] {
+    if (!this.inner.exists(`/${path}`)) return [];
+    return this.inner.list(`/${path}`).map((entry) => new FilteredEntry(this.inner, entry));
   }
 
   protected openFound(file: Found): VirtualStream {
-    const stored = openStored((file as FilteredEntry).place);
+    const stored = this.inner.open(`/${file.path}`);
     try {
       return this.#decode(stored);
     } catch (error) {
@@ -169,8 +175,7 @@ export class FilteredSource extends FileSource {
   }
 
   protected override async readFound(file: Found, options?: ReadOptions): Promise<Bytes> {
-    const { layer, found } = (file as FilteredEntry).place;
-    const stored = await layer.core.driver.readFound(found!, options);
+    const stored = await this.inner.readFile(`/${file.path}`, { signal: options?.signal });
     return this.#decode(new BytesStream(stored)).read(0, undefined, options);
   }
 

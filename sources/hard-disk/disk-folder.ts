@@ -2,7 +2,6 @@ import type { Dirent, Stats } from 'node:fs';
 import { disk } from '#disk';
 import type { Found } from '../../lib/found.js';
 import { joinPath } from '../../lib/paths/path.js';
-import type { PlainFile } from '../../lib/plugins/archive-format.js';
 import { isTemporaryName } from '../../io/disk/atomic-output.js';
 import { stampOf } from '../../io/disk/file-stream.js';
 import { type Fs, isInside, realPath, unlessMissing } from '../../io/disk/file-system.js';
@@ -12,10 +11,8 @@ type Facts = Required<Parameters<typeof stampOf>[0]>;
 
 const factsOf = ({ ino, size, mtimeMs, blksize }: Stats): Facts => ({ ino, size, mtimeMs, blksize });
 
-const ONE_MORE_BYTE = /* @__PURE__ */ new Uint8Array(1);
-
 /** @internal A name on disk. It is `stat`ed only if its size or time is asked for. */
-export class DiskEntry implements Found, PlainFile {
+export class DiskEntry implements Found {
   constructor(
     private readonly fs: Fs,
     readonly path: string,
@@ -40,22 +37,6 @@ export class DiskEntry implements Found, PlainFile {
   get version(): string {
     const stats = this.#stat();
     return stats ? stampOf(stats) : '';
-  }
-
-  readInto(target: Uint8Array): boolean {
-    const { fs } = this;
-    let descriptor: number | undefined;
-    try {
-      descriptor = fs.openSync(this.real, 'r');
-      return (
-        fs.readSync(descriptor, target, 0, target.length, 0) === target.length &&
-        fs.readSync(descriptor, ONE_MORE_BYTE, 0, 1, target.length) === 0
-      );
-    } catch {
-      return false;
-    } finally {
-      if (descriptor !== undefined) fs.closeSync(descriptor);
-    }
   }
 
   #stat(): Facts | undefined {

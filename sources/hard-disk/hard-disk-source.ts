@@ -10,7 +10,7 @@ import { nameOf, partsOf } from '../../lib/paths/path.js';
 import { whyNotOnWindows } from '../../lib/paths/windows-names.js';
 import type { OutputStream, ReadOptions, VirtualStream } from '../../lib/streams/virtual-stream.js';
 import { AtomicOutput, isTemporaryName, sweepFolder, syncFolder } from '../../io/disk/atomic-output.js';
-import { type DiskEntry, DiskFolder } from './disk-folder.js';
+import { DiskEntry, DiskFolder } from './disk-folder.js';
 import { FileStream } from '../../io/disk/file-stream.js';
 import {
   type FileSystem,
@@ -22,6 +22,7 @@ import {
   isInside,
   unlessMissing,
 } from '../../io/disk/file-system.js';
+import { readInto } from '../../io/disk/read-into.js';
 
 /** For `HardDiskSource`. */
 export interface HardDiskOptions {
@@ -97,6 +98,15 @@ export class HardDiskSource extends FileSource {
 
   protected override readFound(file: Found, options?: ReadOptions): Promise<Bytes> {
     return descriptorGate.run(() => super.readFound(file, options));
+  }
+
+  protected override readFoundInto(file: Found, target: Uint8Array): boolean {
+    return readInto(this.#fs, (file as DiskEntry).real, target);
+  }
+
+  protected override locateFound(found: Found): string | undefined {
+    // A subclass may list entries of its own.
+    return found instanceof DiskEntry ? found.real : undefined;
   }
 
   protected override createFile(path: string): OutputStream {

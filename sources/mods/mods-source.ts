@@ -1,7 +1,8 @@
 import { disk } from '#disk';
 import { VfsError, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
-import { coreOf } from '../../lib/layers/source-core.js';
+import { excuseMisfit } from '../../lib/services/patch-bases.js';
+import { assertOpen, holdersIn, isWatched } from '../../lib/services/source-facts.js';
 import { lastPartOf } from '../../lib/paths/location.js';
 import { suggestNames } from '../../lib/paths/nearest-name.js';
 import { fold } from '../../lib/paths/fold.js';
@@ -106,7 +107,7 @@ export class ModsSource extends Vfs {
   }
 
   async #scan(signal: AbortSignal | undefined): Promise<void> {
-    coreOf(this).assertOpen();
+    assertOpen(this);
     const { items = [], pattern } = this.#options;
     const candidates = findCandidates(
       this.#folders,
@@ -130,7 +131,7 @@ export class ModsSource extends Vfs {
         ordered.filter((mod) => this.#isEnabled(mod, loadOrder.disabled)),
         signal,
       );
-      coreOf(this).assertOpen();
+      assertOpen(this);
     } catch (error) {
       const opened = [...mods.values()].filter((mod) => !this.#mods.includes(mod));
       await Promise.all(opened.map((mod) => mod.source?.close()));
@@ -149,19 +150,15 @@ export class ModsSource extends Vfs {
   async #checkBases(enabled: Mod[], signal: AbortSignal | undefined): Promise<void> {
     const { game, checkBase = true } = this.#options;
     if (!game || !checkBase) return;
-    const gameLayers = coreOf(game).stack.layers;
-    const modLayers = enabled.flatMap((mod) => coreOf(mod.source!).stack.layers).reverse();
-    await checkLayers([...modLayers, ...gameLayers], {
-      except: gameLayers.map(({ core }) => core.source),
-      signal,
-    });
+    const mods = enabled.map((mod) => mod.source!).reverse();
+    await checkLayers([...mods, game], { except: holdersIn(game), signal });
   }
 
   /** The open mod, if the candidate is still that. An archive that is watched has followed its own rebuilds. */
   #unchanged({ name, path, isFolder, stamp }: Candidate): Mod | undefined {
     const mod = this.#mods.find((old) => old.name === name && old.path === path && old.isFolder === isFolder);
-    if (!mod?.source || mod.error || (mod.stamp !== stamp && !coreOf(mod.source).isWatched)) return undefined;
-    if (mod.source instanceof HardDiskSource && !coreOf(mod.source).isWatched) mod.source.refresh();
+    if (!mod?.source || mod.error || (mod.stamp !== stamp && !isWatched(mod.source))) return undefined;
+    if (mod.source instanceof HardDiskSource && !isWatched(mod.source)) mod.source.refresh();
     // A folder that is still being copied in may look wrapped at first, or not yet.
     const wrappedIn = isFolder ? wrapperFolderOf(mod.source, this.#options.game) : mod.wrappedIn;
     return wrappedIn === mod.wrappedIn ? mod : undefined;
@@ -169,8 +166,7 @@ export class ModsSource extends Vfs {
 
   async #open(candidate: Candidate, signal: AbortSignal | undefined): Promise<Mod | undefined> {
     const mod = await openMod(candidate, { ...this.#options, signal });
-    if (mod?.source && !this.#options.strict)
-      coreOf(mod.source).onMisfit = (error) => this.#leaveOut(mod, error);
+    if (mod?.source && !this.#options.strict) excuseMisfit(mod.source, (error) => this.#leaveOut(mod, error));
     return mod;
   }
 

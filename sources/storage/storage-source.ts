@@ -2,10 +2,9 @@ import { zlib } from '#zlib';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import { FileSource, type SourceSetup } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
-import { type Listed, walkFolders } from '../../lib/layers/layer-stack.js';
+import { declareArchive } from '../../lib/services/source-facts.js';
+import { allEntriesOf, fileAt, readFailure } from '../../lib/services/stored-entry.js';
 import { formatPath } from '../../lib/paths/path.js';
-import { Request } from '../../lib/layers/request.js';
-import { coreOf } from '../../lib/layers/source-core.js';
 import type { ArchiveFacts, EntryDetails } from '../../lib/plugins/archive-format.js';
 import type { PreloadOptions, ReadOptions, VirtualStream } from '../../lib/streams/virtual-stream.js';
 import { VfsError } from '../../lib/errors.js';
@@ -69,8 +68,7 @@ export class StorageSource extends FileSource {
     path: string,
     options: ReadOptions & { hash?: boolean } = {},
   ): Promise<Omit<EntryDetails, 'hash'> & { hash?: string }> {
-    const request = new Request(coreOf(this), path);
-    const file = request.file('read').found!;
+    const file = fileAt(this, path).found!;
     const archive = this.#archive;
     try {
       const { size, storedSize, filters, chain } = archive.index.describe(file);
@@ -81,17 +79,13 @@ export class StorageSource extends FileSource {
       const { hashStream } = await import('../../lib/streams/hash-stream.js');
       return { ...details, hash: await hashStream(archive.open(file), options) };
     } catch (error) {
-      throw request.failure('read', archive.blame(error), request.core, options.signal);
+      throw readFailure(this, path, archive.blame(error), options.signal);
     }
   }
 
   /** For a patch: the files and folders that it deletes, in name order. */
   deletions(): string[] {
-    const paths: string[] = [];
-    const note = ({ place }: Listed): unknown =>
-      place.type === 'deleted' && paths.push(formatPath(place.path));
-    walkFolders(new Request(coreOf(this), '').folder(), note, true);
-    return paths;
+    return allEntriesOf(this).flatMap(({ type, path }) => (type === 'deleted' ? [formatPath(path)] : []));
   }
 
   /** @internal */
@@ -123,9 +117,12 @@ export class StorageSource extends FileSource {
     return this.#archive.read(this.#current(file), options);
   }
 
-  /** @internal */
   protected override readFoundSync(file: Found): Bytes {
     return this.#archive.readSync(this.#current(file));
+  }
+
+  protected override hashFound(file: Found, options?: ReadOptions): Promise<string> | undefined {
+    return (file as IndexedEntry).index.hashOf?.(file, options);
   }
 
   protected override async preloadFound(files: Found[], options: PreloadOptions): Promise<void> {
@@ -154,8 +151,7 @@ export class StorageSource extends FileSource {
   #adopt(archive: OpenArchive): void {
     this.#archive = archive;
     this.#openBuilds.add(archive);
-    coreOf(this).listable = archive.index.listable;
-    coreOf(this).lineage = { from: archive.index.baseId, to: archive.index.contentId };
+    declareArchive(this, archive.index);
   }
 
   /** A long job such as a pack can hold names from a build that has since been replaced. */

@@ -1,7 +1,7 @@
-import type { FileSource } from '../lib/file-source.js';
-import type { MountOptions } from '../lib/layers/mount.js';
-import { coreOf } from '../lib/layers/source-core.js';
-import { Vfs } from '../lib/vfs.js';
+import type { FileSource } from '../file-source.js';
+import type { MountOptions } from '../mount-options.js';
+import { coreOf } from '../layers/package-copies.js';
+import { Vfs } from '../vfs.js';
 
 /** The layers below one source, as they look from its mount point. It owns none of them. */
 export class LayersBelow extends Vfs {
@@ -16,7 +16,7 @@ export class LayersBelow extends Vfs {
   add(source: FileSource, { at, from, include, exclude, limits }: MountOptions): void {
     // A holder each, so that the view never numbers a source's default name.
     const holder = new Vfs();
-    holder.mount(source, { at, from, include, exclude, limits, keepOpen: true });
+    holder.mount(source, { at, from, include, exclude, limits, keepOpen: true, anonymous: true });
     this.mount(holder, { from: this.#folder });
   }
 

@@ -1,0 +1,23 @@
+import type { Limits } from './limits.js';
+
+/** How a source shows in a `Vfs`. */
+export interface MountOptions {
+  /** The mount point: the folder of the `Vfs` in which the source's files appear. Default: the root. */
+  at?: string;
+  /** The folder of the source that appears there. Default: its root. */
+  from?: string;
+  /** Goes just above the source of this name, and not to the bottom. */
+  above?: string;
+  /** Goes above all others. */
+  top?: boolean;
+  /** `close()` on the `Vfs` leaves the source open. */
+  keepOpen?: boolean;
+  /** Globs on the paths below `from`. Only what matches shows, and a folder that matches shows whole. */
+  include?: string | readonly string[];
+  /** Globs on the paths below `from`. What matches does not show, even if included. */
+  exclude?: string | readonly string[];
+  /** For the globs. */
+  limits?: Partial<Limits>;
+  /** @internal Nobody asks for the source by name here, so its default name may still be numbered elsewhere. */
+  anonymous?: boolean;
+}

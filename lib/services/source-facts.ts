@@ -1,0 +1,52 @@
+// What the library knows of a source beyond its public members.
+import type { FileSource } from '../file-source.js';
+import { coreOf } from '../layers/package-copies.js';
+import type { ArchiveFacts } from '../plugins/archive-format.js';
+
+export { isFileSource } from '../layers/package-copies.js';
+
+/** As in `"Base" (base.jpak)`, for messages. */
+export const labelOf = (source: FileSource): string => coreOf(source).label;
+
+/** The name, unless it is a default one. */
+export const givenNameOf = (source: FileSource): string | undefined =>
+  coreOf(source).hasDefaultName ? undefined : source.name;
+
+/** Names a source that is not mounted yet, as if its constructor had. */
+export function giveName(source: FileSource, name: string): void {
+  Object.assign(coreOf(source), { name, hasDefaultName: false });
+}
+
+/** The source and all that are mounted in it, at any depth. */
+export const familyOf = (source: FileSource): FileSource[] =>
+  coreOf(source)
+    .family()
+    .map((core) => core.source);
+
+/** The innermost sources that show in it, winner first, each once. */
+export const holdersIn = (source: FileSource): FileSource[] => [
+  ...new Set(coreOf(source).stack.layers.map((layer) => layer.core.source)),
+];
+
+/** The content id of an archive, and for a patch the one that it starts from. */
+export function contentIdsOf(source: FileSource): Pick<ArchiveFacts, 'contentId' | 'baseId'> {
+  const { from, to } = coreOf(source).lineage;
+  return { contentId: to, baseId: from };
+}
+
+/** Records what the archive behind a source says of itself. */
+export function declareArchive(source: FileSource, { listable, contentId, baseId }: ArchiveFacts): void {
+  Object.assign(coreOf(source), { listable, lineage: { from: baseId, to: contentId } });
+}
+
+/** How often the source has reported a change, if it promises to report each. */
+export function changeCountOf(source: FileSource): number | undefined {
+  const { driver, changes } = coreOf(source);
+  return driver.namesAreFixed ? changes : undefined;
+}
+
+/** Whether anyone watches it, or a `Vfs` that it is mounted in. */
+export const isWatched = (source: FileSource): boolean => coreOf(source).isWatched;
+
+/** Throws `ERR_VFS_CLOSED` once `close` has been called. */
+export const assertOpen = (source: FileSource): void => coreOf(source).assertOpen();

@@ -1,0 +1,153 @@
+import type { FileSource } from '../file-source.js';
+import type { Found } from '../found.js';
+import { capabilitiesOf, shortcutOf } from '../layers/capabilities.js';
+import { listFolders } from '../layers/layer-stack.js';
+import type { Place } from '../layers/layer.js';
+import { coreOf } from '../layers/package-copies.js';
+import { OpenFile } from '../layers/reading.js';
+import { Request } from '../layers/request.js';
+import { filesNamedBy } from '../layers/searching.js';
+import { formatPath, joinPath, nameOf } from '../paths/path.js';
+import type { ReadOptions, VirtualStream } from '../streams/virtual-stream.js';
+
+/**
+ * A name of a source, held on to for a long job such as a pack. Unlike an `Entry` it may be a deletion mark or a
+ * skipped name, it is read without another look-up, and it gives what its holder's capabilities tell.
+ */
+export class StoredEntry {
+  readonly #source: FileSource;
+  readonly #place: Place;
+  readonly #parts: readonly Place[];
+
+  /** `parts` are every layer's part of a folder. */
+  constructor(source: FileSource, place: Place, parts: readonly Place[] = []) {
+    this.#source = source;
+    this.#place = place;
+    this.#parts = parts;
+  }
+
+  /** The plain path in the source that was asked. */
+  get path(): string {
+    return this.#place.path;
+  }
+
+  get name(): string {
+    return nameOf(this.#place.path);
+  }
+
+  /** Also `skipped` for a name that no path can reach. */
+  get type(): Found['type'] {
+    return this.#place.type;
+  }
+
+  /** The innermost source that has it. */
+  get holder(): FileSource {
+    return this.#place.layer.core.source;
+  }
+
+  /** What the holder says of it. Absent for a folder that only leads to a mount point. */
+  get found(): Found | undefined {
+    return this.#place.found;
+  }
+
+  /** Where it lies on disk, if its holder says so. */
+  get realPath(): string | undefined {
+    const { layer, found } = this.#place;
+    return found && capabilitiesOf(layer.core).locateFound?.(found);
+  }
+
+  /** Whether `readInto` may succeed. Who listens to reads must hear of each, and so rules it out. */
+  get canReadInto(): boolean {
+    const { type, layer } = this.#place;
+    return (
+      type === 'file' &&
+      shortcutOf(layer.core, 'readFoundInto') !== undefined &&
+      coreOf(this.#source).readListeners.size === 0
+    );
+  }
+
+  /** Fills `target` with the whole file. After false, `open` gives the bytes or the reason. */
+  readInto(target: Uint8Array): boolean {
+    const { layer, found } = this.#place;
+    try {
+      return shortcutOf(layer.core, 'readFoundInto')?.readFoundInto(found!, target) === true;
+    } catch {
+      return false;
+    }
+  }
+
+  /** The SHA-256 that its holder records, if there is one. */
+  recordedHash(options?: ReadOptions): Promise<string> | undefined {
+    const { layer, found } = this.#place;
+    return shortcutOf(layer.core, 'hashFound')?.hashFound(found!, options);
+  }
+
+  open(): VirtualStream {
+    return new OpenFile(new Request(coreOf(this.#source), formatPath(this.path)), this.#place);
+  }
+
+  /** Like `open`, but errors name the holder's own path, and those who listen to the holder hear of the reads. */
+  openInHolder(): VirtualStream {
+    const { layer, found } = this.#place;
+    return new OpenFile(new Request(layer.core, formatPath(found!.path)), this.#place);
+  }
+
+  /** Whether the holder now has another version of the file. */
+  hasChanged(): boolean {
+    const { version, path } = this.found!;
+    return version !== undefined && version !== this.#place.layer.core.stack.resolve(path)?.found?.version;
+  }
+
+  /** Whether both come from one mount of one source. */
+  sharesLayerWith(other: StoredEntry): boolean {
+    return this.#place.layer === other.#place.layer;
+  }
+
+  /** What lies directly in a folder, in name order. */
+  children(): StoredEntry[] {
+    return entriesIn(this.#source, this.#parts);
+  }
+}
+
+function entriesIn(source: FileSource, parts: readonly Place[]): StoredEntry[] {
+  return listFolders(parts, true).map(({ place, folders }) => new StoredEntry(source, place, folders));
+}
+
+/** What lies directly in the root, in name order. */
+export function topEntriesOf(source: FileSource): StoredEntry[] {
+  return entriesIn(source, new Request(coreOf(source), '').folder());
+}
+
+/** Every entry at any depth: in name order, and each folder before its contents. */
+export function allEntriesOf(source: FileSource): StoredEntry[] {
+  const all: StoredEntry[] = [];
+  const visit = (entry: StoredEntry): void => {
+    all.push(entry);
+    if (entry.type === 'directory') entry.children().forEach(visit);
+  };
+  topEntriesOf(source).forEach(visit);
+  return all;
+}
+
+function plainEntry(source: FileSource, place: Place): StoredEntry {
+  return new StoredEntry(source, { ...place, path: joinPath(place.layer.origin, place.path) });
+}
+
+/** The file at a caller's path, or the error that reading it would give. */
+export function fileAt(source: FileSource, path: string): StoredEntry {
+  return plainEntry(source, new Request(coreOf(source), path).file('read'));
+}
+
+/** The files that a file's path, a folder or a glob names. Fails if there are none. */
+export function filesAt(source: FileSource, path: string): StoredEntry[] {
+  const request = new Request(coreOf(source), path);
+  const places = filesNamedBy(request);
+  if (places.length === 0) throw request.missing('read');
+  return places.map((place) => plainEntry(source, place));
+}
+
+/** Words a failure as one of reading `path` from the source. */
+export function readFailure(source: FileSource, path: string, error: unknown, signal?: AbortSignal): unknown {
+  const core = coreOf(source);
+  return core.closing ? error : new Request(core, path).failure('read', error, core, signal);
+}
