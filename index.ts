@@ -33,8 +33,8 @@ export { toText } from './lib/bytes/text.js';
 export { VfsError, type VfsErrorCode, printable } from './lib/errors.js';
 export { FileSource, type SourceSetup } from './lib/file-source.js';
 export type { Found } from './lib/found.js';
-export type { MountOptions } from './lib/layers/mount.js';
 export type { Limits } from './lib/limits.js';
+export type { MountOptions } from './lib/mount-options.js';
 export { Glob } from './lib/paths/glob.js';
 export { normalizePath, pathKey } from './lib/paths/path.js';
 export type {
@@ -74,6 +74,7 @@ export type {
   ReadOptions,
   VirtualStream,
 } from './lib/streams/virtual-stream.js';
+export { versionOf } from './lib/version-of.js';
 export { Vfs } from './lib/vfs.js';
 
 export type {
@@ -127,6 +128,8 @@ function withBuiltIns<Options extends CommonOptions>(
   options: Options,
   sources: Plugin['sources'] = [],
 ): Options {
+  if (!Array.isArray(options.plugins ?? []))
+    throw new VfsError('EINVAL', '"plugins" is a list, as in [plugin].');
   const builtIns: Plugin = {
     filters: [deflateType, aesType],
     formats: [jpakFormat, ...foreignFormats],
@@ -141,8 +144,6 @@ function withAllBuiltIns<Options extends CommonOptions>(options: Options): Optio
   if (typeof options !== 'object' || options === null || ArrayBuffer.isView(options)) {
     throw new VfsError('EINVAL', 'Options go in an object, as in { secret }.');
   }
-  if (!Array.isArray(options.plugins ?? []))
-    throw new VfsError('EINVAL', '"plugins" is a list, as in [plugin].');
   return withBuiltIns(options, [...sourceTypes, ...webSourceTypes]);
 }
 

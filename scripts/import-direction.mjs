@@ -17,7 +17,11 @@ const RANKS = [
 const rankOf = (part) => RANKS.findIndex((parts) => parts.includes(part));
 
 /** What a part outside the library may import, besides itself and the entries. */
-const ALSO_ALLOWED = { cli: ['packager-ui/', 'serving/local/'], 'packager-ui': ['serving/local/'] };
+const ALSO_ALLOWED = {
+  cli: ['packager-ui/', 'serving/local/'],
+  'packager-ui': ['serving/local/'],
+  testing: ['lib/services/conformance.js'],
+};
 
 const isEntry = (path) => /^(integrations\/[^/]+\/|(engine|jpath|testing)\/)?index\.[jt]s$/.test(path);
 
@@ -40,6 +44,8 @@ export function importFault(file, specifier) {
   }
   const other = partOf(target);
   if (other === part) return undefined;
+  if (target.startsWith('lib/layers/'))
+    return 'lib/layers is private to lib. Use a capability or lib/services.';
   if (rank < 0) return isEntry(target) ? undefined : 'Use the public API in index.ts.';
   const otherRank = rankOf(other);
   return otherRank >= 0 && otherRank < rank

@@ -4,8 +4,6 @@ import { cleanPath, joinPath, pathWithin } from '../paths/path.js';
 import type { Layer, PathFilter } from './layer.js';
 import type { Notice, SourceCore } from './source-core.js';
 
-export type { MountOptions };
-
 /** In how many `Vfs`s each source is known by name. */
 const uses = /* @__PURE__ */ new WeakMap<SourceCore, number>();
 

@@ -12,9 +12,11 @@ import {
   Vfs,
   compare,
   createRequestHandler,
+  openMods,
   openStorage,
   pack,
   verify,
+  versionOf,
 } from 'jade-vfs';
 import { checkSource } from 'jade-vfs/testing';
 
@@ -193,6 +195,21 @@ test('a FilteredSource uses the public methods of what it wraps, and errors name
     throw new Error('The disk is on fire.');
   };
   expect(() => source.readFileSync('a')).toThrow(/^Cannot read "a" from "Outer": the disk is on fire\.$/);
+});
+
+test('versionOf follows the contents, where a source gives any sign of them', async () => {
+  const source = new FilteredSource(new MemorySource(), [new DeflateFilter()]);
+  await source.writeFile('a', 'one');
+  const first = versionOf(source, 'a');
+  expect(versionOf(source, 'A')).toBe(first);
+  await source.writeFile('a', 'two');
+  expect(versionOf(source, 'a')).not.toBe(first);
+  expect(versionOf(source, 'missing')).toBeUndefined();
+  expect(versionOf(new Plain({ a: 'one' }), 'a')).toBeUndefined();
+});
+
+test.each([openStorage, openMods, verify])('%p refuses plugins that are not a list', async (call) => {
+  await expect(call(output, { plugins: {} })).rejects.toMatchObject({ code: 'EINVAL' });
 });
 
 describe('a source from another copy of the package', () => {
