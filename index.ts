@@ -170,7 +170,7 @@ export async function loadVfs(location: string | URL, options: LoadOptions = {})
   return (await import('./configuration/load-vfs.js')).loadVfs(location, withAllBuiltIns(options));
 }
 
-/** Opens a folder, an archive or a configuration XML, whichever `from` turns out to be. */
+/** Opens a folder, an archive, a configuration XML or a project's files, whichever `from` turns out to be. */
 export async function openSource(from: StorageInput, options: OpenSourceOptions = {}): Promise<FileSource> {
   return (await import('./packer/input/open-input.js')).openSource(from, withAllBuiltIns(options));
 }

@@ -11,6 +11,7 @@ import { contentIdOf } from '../formats/jpak/content-id.js';
 import { type InputOptions, type SourceInput, withInput } from './input/open-input.js';
 import { Item, archivesIn, isArchive } from './input/inventory.js';
 import { packableItems } from './pack.js';
+import { ProjectSource } from './project/project-source.js';
 import { Reporter } from './reporter.js';
 import { steady } from './input/steady-input.js';
 import {
@@ -188,6 +189,7 @@ export function diff(
     withBoth(older, newer, { ...options, onWarning: reporter.warn }, async (sources) => {
       const [before, after] = await versionsOf(sources, to, options, reporter);
       const { comparison, entries } = plan(before, after);
+      if (sources[1] instanceof ProjectSource) sources[1].warningsFor(options).forEach(reporter.warn);
       // A file that changed after it was compared would make a patch that does not lead to the version it names.
       const compared = entries.map((entry) => (entry instanceof Item ? steady(entry) : entry));
       return {

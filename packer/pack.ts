@@ -6,6 +6,7 @@ import { CHUNK_SIZE } from '../lib/streams/virtual-stream.js';
 import { isInside } from '../io/disk/file-system.js';
 import { type SourceInput, withInput } from './input/open-input.js';
 import { type InventoryOptions, type Item, takeInventory } from './input/inventory.js';
+import { ProjectSource } from './project/project-source.js';
 import { Reporter } from './reporter.js';
 import { steady } from './input/steady-input.js';
 import {
@@ -55,6 +56,7 @@ export function pack(from: SourceInput, to: PackOutput, options: PackOptions): P
         limits: options.limits,
         warn: reporter.warn,
       });
+      if (source instanceof ProjectSource) source.warningsFor(options).forEach(reporter.warn);
       // A file that takes several reads could otherwise be stored as half of one version and half of the next.
       const entries = items.map((item) => (item.size > CHUNK_SIZE ? steady(item) : item));
       return writeArchive(entries, patch, to, options, reporter);

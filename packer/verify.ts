@@ -71,8 +71,8 @@ export function verify(from: SourceInput, options: OpenSourceOptions): Promise<V
     }
     problems.push(...familyOf(source).flatMap(brokenModsOf));
     const reported = new Set(problems.map(({ message }) => message));
-    const warn = (warning: Warning): void =>
-      reported.has(warning.message) ? undefined : reporter.warn(warning);
+    const isNew = ({ message }: Warning): boolean => !reported.has(message);
+    const warn = (warning: Warning): void => (isNew(warning) ? reporter.warn(warning) : undefined);
     const files = holdersIn(source)
       .flatMap((layer) => takeInventory(layer, { warn }))
       .filter(({ type }) => type === 'file');
@@ -81,7 +81,13 @@ export function verify(from: SourceInput, options: OpenSourceOptions): Promise<V
       const problem = await problemWith(file, options, reporter);
       if (problem) problems.push(problem);
     }
-    return { ok: problems.length === 0, files: files.length, size, problems, warnings: reporter.warnings };
+    return {
+      ok: problems.length === 0,
+      files: files.length,
+      size,
+      problems,
+      warnings: reporter.warnings.filter(isNew),
+    };
   });
 }
 

@@ -1,5 +1,14 @@
 import type { Command } from 'commander';
-import { type Comparison, type FileSource, compare, diff } from '../../index.js';
+import {
+  type Comparison,
+  type FileSource,
+  HardDiskSource,
+  StorageSource,
+  Vfs,
+  compare,
+  diff,
+  openProject,
+} from '../../index.js';
 import {
   type ArchiveFlags,
   type ArchivePlan,
@@ -38,6 +47,16 @@ async function showChanges(
   cli.report(comparison, [...changesOf(comparison), tallyOf(comparison)]);
 }
 
+const isProject = (opened: FileSource): boolean =>
+  ![HardDiskSource, StorageSource, Vfs].some((kind) => opened instanceof kind);
+
+/** A patch is stored as its project's archive is. The project's output, format and order are for that archive alone. */
+async function patchSettings(file: string, cli: Invocation): Promise<Partial<ArchivePlan>> {
+  const { source, encrypt, options } = await openProject(file, cli.openOptions);
+  await source.close();
+  return { encrypt, options: { filters: options.filters, rules: options.rules } };
+}
+
 async function writePatch(versions: Versions, plan: ArchivePlan, cli: Invocation): Promise<void> {
   const options = await writingOptions(plan, versions, cli);
   const result = await cli.terminal.withProgress('Making the patch', (onProgress) =>
@@ -69,9 +88,11 @@ export function addDiffCommand(program: Command, cli: Invocation): void {
         await checkUsage(plan, cli);
       }
       await cli.withSource(older, (first) =>
-        cli.withSource(newer, (second) =>
-          plan ? writePatch([first, second], plan, cli) : showChanges([first, second], flags.exclude, cli),
-        ),
+        cli.withSource(newer, async (second) => {
+          if (!plan) return showChanges([first, second], flags.exclude, cli);
+          const settings = isProject(second) ? await patchSettings(newer, cli) : undefined;
+          return writePatch([first, second], planArchive(flags, settings), cli);
+        }),
       );
     },
   );

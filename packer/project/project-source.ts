@@ -2,6 +2,8 @@ import { FileSource } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
 import type { Glob } from '../../lib/paths/glob.js';
 import { cleanPath, formatPath, joinPath, partsOf } from '../../lib/paths/path.js';
+import type { Secret } from '../../lib/secret.js';
+import type { Warning } from '../../lib/source-values.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import type { ProjectTree, TreeNode } from './project-tree.js';
 
@@ -40,6 +42,7 @@ interface ProjectSetup {
   excluded: Glob;
   /** The real path of the project's archive, which is never one of its files. */
   output: string | undefined;
+  encrypt: boolean;
 }
 
 /** A project's tree as a source, without what the project excludes. */
@@ -51,6 +54,14 @@ export class ProjectSource extends FileSource<ProjectEntry> {
     super({ name: setup.name, defaultName: 'Project' });
     this.#tree = tree;
     this.#setup = setup;
+  }
+
+  /** For a call that writes an archive of these files, since it is given a source and not the project's settings. */
+  warningsFor({ secret }: { secret?: Secret }): Warning[] {
+    if (!this.#setup.encrypt || secret !== undefined) return [];
+    const message =
+      'The project asks for encryption, but there is no secret, so the archive will not be encrypted.';
+    return [{ message, source: this.name }];
   }
 
   originOf(path: string): { source: FileSource; path: string } | undefined {

@@ -11,7 +11,8 @@ import { Vfs } from '../../lib/vfs.js';
 import { absolutePath, realPath } from '../../io/disk/file-system.js';
 import { HardDiskSource } from '../../sources/hard-disk/hard-disk-source.js';
 import { isLocation } from '../../sources/storage/open-storage.js';
-import { type OpenSourceOptions, openSource } from '../input/open-input.js';
+import type { OpenSourceOptions } from '../input/open-input.js';
+import { openUnlessProject } from '../input/open-unless-project.js';
 import { archivesIn } from '../input/inventory.js';
 import { checkProject } from './project-check.js';
 import { readProjectFile } from './project-file.js';
@@ -19,7 +20,7 @@ import { ProjectSource } from './project-source.js';
 import { ProjectTree, type TreeNode, nodeAt } from './project-tree.js';
 import { type PackOptions, outputPath } from '../write-archive.js';
 
-/** A folder, an archive or a configuration whose files go into the archive. */
+/** A folder, an archive, a configuration or another project whose files go into the archive. */
 export interface ProjectInput {
   path: string;
   /** The folder of the input to take. Default: all of it. */
@@ -81,7 +82,11 @@ class Assembly {
   readonly skipped = new Set<string>();
   private readonly mounted: FileSource[] = [];
 
-  constructor(private readonly options: OpenProjectOptions) {}
+  /** `including` has the real paths of the project files that are being opened as inputs, one inside the other. */
+  constructor(
+    private readonly options: OpenProjectOptions,
+    private readonly including: readonly string[],
+  ) {}
 
   async treeOf({ inputs = [], edits = [] }: Project): Promise<ProjectTree> {
     const layers = this.own(new Vfs());
@@ -107,11 +112,19 @@ class Assembly {
     return tree;
   }
 
+  private async open(path: string): Promise<FileSource> {
+    const options = { ...this.options, name: undefined };
+    const source = await openUnlessProject(path, options);
+    if (source) return source;
+    const real = realPath(disk.fs, path) ?? path;
+    if (this.including.includes(real))
+      throw new VfsError('ERR_VFS_CONFIG', `The project ${quote(path)} is an input of itself.`, { path });
+    return (await openProject(path, options, [...this.including, real])).source;
+  }
+
   private async mount(layers: Vfs, { path, ...placing }: ProjectInput): Promise<void> {
     const { openInput } = this.options;
-    const source = openInput
-      ? await openInput(path)
-      : this.own(await openSource(path, { ...this.options, name: undefined }));
+    const source = openInput ? await openInput(path) : this.own(await this.open(path));
     if (placing.from && source.stat(`/${placing.from}`)?.type !== 'directory') {
       throw new VfsError('ENOENT', `There is no folder ${quote(placing.from)} in ${quote(path)}.`);
     }
@@ -201,16 +214,18 @@ function load(from: string | URL | Project, options: OpenProjectOptions): Projec
 export async function openProject(
   from: string | URL | Project,
   options: OpenProjectOptions,
+  including: readonly string[] = [],
 ): Promise<OpenProject> {
   const project = load(from, options);
   const { format, filters, rules, exclude, order, output, encrypt = false } = project;
-  const assembly = new Assembly(options);
+  const assembly = new Assembly(options, including);
   try {
     const source = new ProjectSource(await assembly.treeOf(project), {
       name: options.name,
       owned: assembly.owned,
       excluded: new Glob([...LITTER, ...(exclude ?? [])], options),
       output: output && outputPath(output),
+      encrypt,
     });
     const settings = Object.entries({ format, filters, rules, exclude, order });
     return {
