@@ -1,5 +1,6 @@
 import { type Bytes, type Filter, type OutputStream, VfsError, type VirtualStream } from '../index.js';
 import { copy, quote, readNow, withStream } from '../lib/services/conformance.js';
+import { checkCapabilities } from './capability-rules.js';
 import { Findings, demand, demandBytes } from './findings.js';
 import { RecordingInput, RecordingOutput } from './recorders.js';
 import { letters, noise } from './sample-bytes.js';
@@ -193,6 +194,7 @@ export async function checkFilter(filter: Filter | (() => Filter | Promise<Filte
         () => trial.open(new RecordingInput(stored), plain.length),
         plain,
       );
+    await checkCapabilities(findings, subject, [writer, reader], plain);
     readsBack ||= stored !== undefined && plain.length > 0;
   }
   // If nothing reads back, every other rule would fail for that reason and bury it.

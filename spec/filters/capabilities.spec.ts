@@ -1,4 +1,5 @@
 import { AesFilter, BlockFilter, DeflateFilter, MemorySource, openStorage } from '../../index.js';
+import { checkFilter } from '../../testing/index.js';
 import { KEY, expectBytes, failureOf, noise, packed, prose } from '../support/trees.js';
 
 const FILES = {
@@ -123,5 +124,44 @@ describe('a subclass of DeflateFilter inherits no promise', () => {
 
   test.each([Bound, Wrapping])('%p', async (Filter) => {
     await roundTrip(() => new Filter());
+  });
+});
+
+describe('checkFilter', () => {
+  test('passes true promises', async () => {
+    await expect(checkFilter(() => new DeclaredCodec())).resolves.toBeUndefined();
+  });
+
+  const same = (block) => block;
+  const inPlace = (block) => (block.set(invert(block)), block);
+  const bound = (block, { binding }) => block.map((byte) => byte ^ binding[0]);
+  const spoiling = (block, { output }) => (output?.()?.fill(0), output?.() ?? block);
+
+  test.each([
+    ['ignoresBinding', bound, bound],
+    ['leavesInputAlone', inPlace, inPlace],
+    ['storesPlainBlocks', invert, invert],
+    ['decodesIntoOutput', same, spoiling],
+    ['authenticates', same, same],
+    ['ignoresBindings', same, same],
+  ])('reports a false %s', async (name, encode, decode) => {
+    class False extends BlockFilter {
+      static capabilities = { [name]: true };
+      id = 'false';
+      encode = encode;
+      decode = decode;
+    }
+    await expect(checkFilter(new False())).rejects.toThrow(`A filter that declares "${name}" keeps to it`);
+  });
+
+  test('reports a false readsByBlocks', async () => {
+    class False extends BlockFilter {
+      static capabilities = { readsByBlocks: true };
+      id = 'false';
+      encode = same;
+      decode = invert;
+      applyForRead = (input) => input;
+    }
+    await expect(checkFilter(new False())).rejects.toThrow('declares "readsByBlocks"');
   });
 });
