@@ -124,7 +124,9 @@ export abstract class BlockStream implements VirtualStream {
         const decoding = share.map((block, step) =>
           this.decodeAsync(block, first + step, this.#outputOf(job, first + step)),
         );
-        decoded.push(...(await Promise.all(decoding)));
+        // Most files are one block, for which `Promise.all` is a cost that shows.
+        if (decoding.length === 1) decoded.push(await decoding[0]);
+        else decoded.push(...(await Promise.all(decoding)));
       },
     };
   }
