@@ -4,6 +4,7 @@ import { chmodSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { buildNode } from './build-node.mjs';
+import { buildPackagerUi } from './build-packager-ui.mjs';
 import { buildWeb } from './build-web.mjs';
 import { isDeclaration, removeFiles, rewrite } from './dist-files.mjs';
 import { isStamp, unlessFresh } from './freshness.mjs';
@@ -35,6 +36,7 @@ async function compileAll() {
     await bundle(root);
   }
   await buildWeb(root);
+  await buildPackagerUi(root);
   await buildNode(root);
 }
 

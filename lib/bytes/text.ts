@@ -2,9 +2,9 @@
 import { runtime } from '#runtime';
 import { VfsError, quote } from '../errors.js';
 
-/** Decodes in an encoding that is already decided. It throws if `fatal` and the bytes are not in that encoding. */
-export function decodeAs(encoding: string, bytes: Uint8Array, fatal = false): string {
-  return decodeWith(new TextDecoder(encoding, { fatal }), bytes);
+/** Decodes in an encoding that is already decided. */
+export function decodeAs(encoding: string, bytes: Uint8Array): string {
+  return decodeWith(new TextDecoder(encoding), bytes);
 }
 
 /** Without `stream`, Node 20 takes Windows-1252 for Latin-1, and loses the euro sign and curly quotes. */
@@ -28,12 +28,16 @@ export function unicodeFormOf(bytes: Uint8Array): string | undefined {
  * The text of a file as an editor saved it, without a byte-order mark: UTF-8, UTF-16 with a mark, or else Windows-1252.
  *
  * `strict` is for text that a guess would spoil, such as a password. It takes only valid UTF-8 and UTF-16, the latter
- * also without a mark. Anything else is `EINVAL`.
+ * also without a mark. Anything else is `EINVAL`. `partial` says that the bytes are only the start of a file, so
+ * that a character which is cut off at their end is left out.
  */
-export function toText(bytes: Uint8Array, { strict = false }: { strict?: boolean } = {}): string {
+export function toText(
+  bytes: Uint8Array,
+  { strict = false, partial = false }: { strict?: boolean; partial?: boolean } = {},
+): string {
   const form = (strict ? unicodeFormOf(bytes) : markedForm(bytes)) ?? 'utf-8';
   try {
-    return decodeAs(form, bytes, strict || form === 'utf-8');
+    return new TextDecoder(form, { fatal: strict || form === 'utf-8' }).decode(bytes, { stream: partial });
   } catch (cause) {
     if (!strict) return decodeAs('windows-1252', bytes);
     throw new VfsError('EINVAL', 'It is not text in UTF-8 or UTF-16. Save it as UTF-8.', { cause });

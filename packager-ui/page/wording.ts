@@ -1,7 +1,5 @@
 import type { Chain, Setup } from '../server/protocol.js';
 
-export { formatSize as bytes } from '../format-size.js';
-
 const NUMBER = new Intl.NumberFormat('en');
 
 export const count = (amount: number, noun: string): string =>

@@ -21,6 +21,10 @@ test('a replacement character or a NUL in UTF-8 is text like any other', () => {
   expect(toText(Buffer.from('a\0é\ufffd'))).toBe('a\0é\ufffd');
 });
 
+test('the start of a file may end inside a character', () => {
+  expect(toText(Buffer.from('é€').subarray(0, -1), { partial: true })).toBe('é');
+});
+
 test('strict reading knows UTF-16 without a mark', () => {
   for (const bytes of [utf16(TEXT), utf16(TEXT).swap16()]) expect(toText(bytes, { strict: true })).toBe(TEXT);
 });

@@ -3,7 +3,8 @@ import { useState } from 'preact/hooks';
 import { change } from '../changes.js';
 import { request } from '../requests.js';
 import { state } from '../store.js';
-import { baseName, bytes, count } from '../wording.js';
+import { formatSize } from '../../format-size.js';
+import { baseName, count } from '../wording.js';
 import { type Close, Dialog } from './dialog.js';
 import { OutputField, useEncryption } from './output-fields.js';
 import { showBuild } from './summaries.js';
@@ -48,7 +49,7 @@ export function BuildDialog({ close }: { close: Close }): VNode {
   return (
     <Dialog title={`${verb} the archive`} action={verb} submit={submit} close={close}>
       <p class="muted">
-        {count(root.files, 'file')}, {bytes(root.size)}.
+        {count(root.files, 'file')}, {formatSize(root.size)}.
         {archive && output === location && ' The open archive is replaced only once the new one is complete.'}
       </p>
       <OutputField value={output} set={chooseOutput} />

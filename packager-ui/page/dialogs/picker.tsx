@@ -8,7 +8,8 @@ import { selectionAfter } from '../controls/selection.js';
 import { VirtualList } from '../controls/virtual-list.js';
 import { kindOf } from '../file-kinds.js';
 import { state } from '../store.js';
-import { baseName, bytes } from '../wording.js';
+import { formatSize } from '../../format-size.js';
+import { baseName } from '../wording.js';
 import { type Close, Dialog, ask } from './dialog.js';
 
 interface Wish {
@@ -149,7 +150,7 @@ function Picker({ title, action, wants, start, hint, close }: Wish & { close: Cl
               >
                 <Icon name={entry.isFolder ? 'folder' : kindOf(entry.name)} />
                 <span class="clip grow">{entry.name}</span>
-                {!entry.isFolder && <span class="number muted">{bytes(entry.size)}</span>}
+                {!entry.isFolder && <span class="number muted">{formatSize(entry.size)}</span>}
               </div>
             )}
           </VirtualList>

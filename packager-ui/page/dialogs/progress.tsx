@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Progress } from '../../../index.js';
 import type { CallOptions } from '../api.js';
 import { update } from '../store.js';
-import { bytes } from '../wording.js';
+import { formatSize } from '../../format-size.js';
 import { Dialog, ask } from './dialog.js';
 
 function ProgressDialog({
@@ -26,7 +26,9 @@ function ProgressDialog({
       )}
       <p class="spread muted">
         <span class="clip">{progress?.path ?? 'Getting ready'}</span>
-        <span class="number">{progress && `${bytes(progress.loaded)} of ${bytes(progress.total)}`}</span>
+        <span class="number">
+          {progress && `${formatSize(progress.loaded)} of ${formatSize(progress.total)}`}
+        </span>
       </p>
     </Dialog>
   );

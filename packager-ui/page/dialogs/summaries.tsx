@@ -5,7 +5,8 @@ import { guarded, request } from '../requests.js';
 import { Button } from '../controls/button.js';
 import { Icon } from '../controls/icon.js';
 import { Notes } from '../controls/notes.js';
-import { bytes, count, percent } from '../wording.js';
+import { formatSize } from '../../format-size.js';
+import { count, percent } from '../wording.js';
 import { Dialog, ask } from './dialog.js';
 
 function Success({ text }: { text: string }): VNode {
@@ -21,8 +22,8 @@ export function showBuild(title: string, summary: BuildSummary, milliseconds: nu
   const { output, files, size, storedSize, duplicates, reused, encrypted, warnings } = summary;
   const figures = {
     Files: files.toLocaleString('en'),
-    Before: bytes(size),
-    Archive: bytes(storedSize),
+    Before: formatSize(size),
+    Archive: formatSize(storedSize),
     Ratio: percent(storedSize, size),
   };
   const remarks = [
@@ -59,7 +60,7 @@ export function showBuild(title: string, summary: BuildSummary, milliseconds: nu
 export function showExtraction(folder: string, { files, size, warnings }: CallResult<'extract'>): void {
   void ask((close) => (
     <Dialog title="Extracted" dismiss="Done" close={close}>
-      <Success text={`${count(files, 'file')} (${bytes(size)}) in ${folder}`} />
+      <Success text={`${count(files, 'file')} (${formatSize(size)}) in ${folder}`} />
       <Notes messages={warnings} />
     </Dialog>
   ));
@@ -70,7 +71,7 @@ function showVerification({ name, files, size, problems }: CallResult<'verify'>)
   void ask((close) => (
     <Dialog title={title} dismiss="Done" close={close}>
       {problems.length === 0 && (
-        <Success text={`Read ${count(files, 'file')} (${bytes(size)}) of “${name}” without a fault.`} />
+        <Success text={`Read ${count(files, 'file')} (${formatSize(size)}) of “${name}” without a fault.`} />
       )}
       <Notes messages={problems} />
     </Dialog>

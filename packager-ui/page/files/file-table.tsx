@@ -7,7 +7,8 @@ import { VirtualList } from '../controls/virtual-list.js';
 import { dropTarget, startDrag } from '../dropping.js';
 import { enterFolder, reveal, select, state, update } from '../store.js';
 import { type Item, folderOf, sortKeyOf } from '../tree.js';
-import { bytes, chainText, percent } from '../wording.js';
+import { formatSize } from '../../format-size.js';
+import { chainText, percent } from '../wording.js';
 import { showSelectionMenu } from './commands.js';
 
 interface Column {
@@ -26,12 +27,12 @@ function columnsOf(): Column[] {
     storedSize === undefined || !size ? -1 : storedSize / size;
   return [
     { label: 'Name', key: sortKeyOf },
-    { label: 'Size', isNumber: true, key: ({ size }) => size, text: ({ size }) => bytes(size) },
+    { label: 'Size', isNumber: true, key: ({ size }) => size, text: ({ size }) => formatSize(size) },
     {
       label: 'Stored',
       isNumber: true,
       key: ({ storedSize }) => storedSize ?? -1,
-      text: ({ storedSize }) => (storedSize === undefined ? '–' : bytes(storedSize)),
+      text: ({ storedSize }) => (storedSize === undefined ? '–' : formatSize(storedSize)),
     },
     {
       label: 'Ratio',

@@ -6,7 +6,8 @@ import { EmptyState } from '../controls/empty-state.js';
 import { chainOf, selectedItems, state } from '../store.js';
 import { type Item, folderOf, trailOf } from '../tree.js';
 import { LayerParts } from '../views/layers-view.js';
-import { bytes, chainText, count, percent } from '../wording.js';
+import { formatSize } from '../../format-size.js';
+import { chainText, count, percent } from '../wording.js';
 import { Preview } from './preview.js';
 
 function Facts({ facts }: { facts: Record<string, string> }): VNode {
@@ -21,8 +22,8 @@ function sizesOf(items: Item[]): Record<string, string> {
   const size = items.reduce((sum, item) => sum + item.size, 0);
   const stored = items.reduce((sum, item) => sum + (item.storedSize ?? NaN), 0);
   return {
-    Size: bytes(size),
-    Stored: isNaN(stored) ? 'Known after a build' : `${bytes(stored)} (${percent(stored, size)})`,
+    Size: formatSize(size),
+    Stored: isNaN(stored) ? 'Known after a build' : `${formatSize(stored)} (${percent(stored, size)})`,
   };
 }
 

@@ -1,12 +1,13 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { toText } from '../../../index.js';
 import { fileUrl, send } from '../api.js';
 import { Button } from '../controls/button.js';
 import { EmptyState } from '../controls/empty-state.js';
 import { Icon } from '../controls/icon.js';
 import { state } from '../store.js';
 import type { Item } from '../tree.js';
-import { bytes } from '../wording.js';
+import { formatSize } from '../../format-size.js';
 
 const TEXT_PIECE = 32_000;
 const HEX_PIECE = 2048;
@@ -16,16 +17,10 @@ const LARGEST_SPRITE = 128;
 
 /** The bytes as text, unless they are plainly something else. */
 function textOf(data: Uint8Array): string | undefined {
-  const decode = (label: string, fatal = false): string =>
-    new TextDecoder(label, { fatal }).decode(data, { stream: true });
-  if (data[0] === 0xff && data[1] === 0xfe) return decode('utf-16le');
-  if (data[0] === 0xfe && data[1] === 0xff) return decode('utf-16be');
-  if (data.subarray(0, HEX_PIECE).some((byte) => byte < 8 || (byte > 13 && byte < 26))) return undefined;
-  try {
-    return decode('utf-8', true);
-  } catch {
-    return decode('windows-1252');
-  }
+  const text = toText(data, { partial: true });
+  const isControl = (character: string): boolean =>
+    character < '\b' || (character > '\r' && character < '\x1a');
+  return [...text.slice(0, HEX_PIECE)].some(isControl) ? undefined : text;
 }
 
 function hexOf(data: Uint8Array): string {
@@ -74,7 +69,7 @@ function BytesPreview({ url, size }: { url: string; size: number }): VNode {
       <pre>{text ?? hexOf(shown)}</pre>
       {shown.length < size && (
         <Button
-          label={`Show more (${bytes(size - shown.length)} left)`}
+          label={`Show more (${formatSize(size - shown.length)} left)`}
           onClick={() => setPieces(pieces * 2)}
         />
       )}

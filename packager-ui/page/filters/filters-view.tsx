@@ -8,7 +8,8 @@ import { Notes } from '../controls/notes.js';
 import { ask } from '../dialogs/dialog.js';
 import { guarded } from '../requests.js';
 import { state } from '../store.js';
-import { bytes, chainText, count } from '../wording.js';
+import { formatSize } from '../../format-size.js';
+import { chainText, count } from '../wording.js';
 import { ChainDialog, splitPatterns } from './chain-dialog.js';
 import { Reorder } from './reorder.js';
 
@@ -58,7 +59,7 @@ function RuleCard(props: {
         <strong class="clip">{props.subject}</strong>
         <p class="muted">
           {props.files > 0
-            ? `${count(props.files, 'file')}, ${bytes(props.size)}`
+            ? `${count(props.files, 'file')}, ${formatSize(props.size)}`
             : 'No file is left for this rule.'}
         </p>
       </div>

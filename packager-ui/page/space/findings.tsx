@@ -5,7 +5,8 @@ import { call } from '../api.js';
 import { VirtualList } from '../controls/virtual-list.js';
 import { reveal, state } from '../store.js';
 import { type Item, type Tree, folderOf, nameOf } from '../tree.js';
-import { bytes, count, percent } from '../wording.js';
+import { formatSize } from '../../format-size.js';
+import { count, percent } from '../wording.js';
 
 interface Group {
   title: string;
@@ -55,7 +56,11 @@ export function Duplicates(): VNode {
   const groups = useMemo(() => {
     const measured = (found ?? []).map((paths) => {
       const size = tree.byPath.get(paths[0])?.size ?? 0;
-      return { paths, spare: size * (paths.length - 1), title: `${paths.length} copies of ${bytes(size)}` };
+      return {
+        paths,
+        spare: size * (paths.length - 1),
+        title: `${paths.length} copies of ${formatSize(size)}`,
+      };
     });
     return measured.sort((a, b) => b.spare - a.spare);
   }, [found]);
@@ -63,7 +68,7 @@ export function Duplicates(): VNode {
   const verdict =
     groups.length === 0
       ? 'No two files are the same.'
-      : `${bytes(spare)} in ${count(groups.length, 'set')} of equal files. A .jpak stores equal files only once.`;
+      : `${formatSize(spare)} in ${count(groups.length, 'set')} of equal files. A .jpak stores equal files only once.`;
   return (
     <section class="column finding">
       <h2>Duplicates</h2>

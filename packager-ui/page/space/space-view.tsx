@@ -5,7 +5,7 @@ import { EmptyState } from '../controls/empty-state.js';
 import { KIND_LABELS } from '../file-kinds.js';
 import { enterFolder, reveal, state, update } from '../store.js';
 import type { Item } from '../tree.js';
-import { bytes } from '../wording.js';
+import { formatSize } from '../../format-size.js';
 import { CaseTwins, Duplicates } from './findings.js';
 import { Treemap } from './treemap.js';
 
@@ -30,7 +30,7 @@ export function SpaceView(): VNode {
       <section class="column">
         <div class="toolbar">
           <Breadcrumbs folder={folder.path} go={zoomTo} />
-          <span class="muted grow">{bytes(measure(folder))}</span>
+          <span class="muted grow">{formatSize(measure(folder))}</span>
           <label class="check" title={isStored ? undefined : 'Known after a build'}>
             <input
               type="checkbox"

@@ -2,7 +2,8 @@ import type { VNode } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import { useSize } from '../controls/use-size.js';
 import type { Item } from '../tree.js';
-import { bytes, count } from '../wording.js';
+import { formatSize } from '../../format-size.js';
+import { count } from '../wording.js';
 import { type Box, squarify } from './squarify.js';
 
 /** In square pixels. Smaller items share one tile, which bounds how many there are. */
@@ -73,12 +74,12 @@ export function Treemap({
           class={isFrame ? 'tile frame' : `tile kind-${item.kind}`}
           style={{ left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` }}
           tabIndex={isInner ? -1 : 0}
-          aria-label={`${label}, ${bytes(size)}`}
-          title={`${label === item.name ? item.path : `${label} in ${item.name || 'All files'}`}\n${bytes(size)}`}
+          aria-label={`${label}, ${formatSize(size)}`}
+          title={`${label === item.name ? item.path : `${label} in ${item.name || 'All files'}`}\n${formatSize(size)}`}
           onClick={() => open(item)}
         >
           {width > 50 && height > 20 && <span class="clip">{label}</span>}
-          {width > 50 && height > 38 && <small>{bytes(size)}</small>}
+          {width > 50 && height > 38 && <small>{formatSize(size)}</small>}
         </button>
       ))}
     </div>

@@ -5,7 +5,8 @@ import { Button } from '../controls/button.js';
 import { Icon } from '../controls/icon.js';
 import { verify } from '../dialogs/summaries.js';
 import { type Tab, state, update } from '../store.js';
-import { bytes, count } from '../wording.js';
+import { formatSize } from '../../format-size.js';
+import { count } from '../wording.js';
 
 function switchTheme(): void {
   const { dataset } = document.documentElement;
@@ -126,9 +127,9 @@ export function Tabs(): VNode {
         </span>
       )}
       {archive && (
-        <span class="chip">{`${archive.format} ${archive.baseId ? 'patch' : 'archive'}, ${bytes(archive.size)}`}</span>
+        <span class="chip">{`${archive.format} ${archive.baseId ? 'patch' : 'archive'}, ${formatSize(archive.size)}`}</span>
       )}
-      <span class="muted number">{`${count(tree.root.files, 'file')}, ${bytes(tree.root.size)}`}</span>
+      <span class="muted number">{`${count(tree.root.files, 'file')}, ${formatSize(tree.root.size)}`}</span>
     </div>
   );
 }

@@ -2,12 +2,14 @@
 import { join } from 'node:path';
 import { build } from 'vite';
 
-export default async function bundlePackagerUi(root) {
+export async function buildPackagerUi(root) {
   await build({
     configFile: false,
     logLevel: 'warn',
     root: join(root, 'packager-ui/page'),
     base: './',
+    // The page takes the library as any other page does, from the web build.
+    resolve: { alias: [{ find: /^(\.\.\/)+index\.js$/, replacement: join(root, 'dist/web/index.js') }] },
     build: {
       outDir: join(root, 'dist/esm/packager-ui/page'),
       emptyOutDir: true,
