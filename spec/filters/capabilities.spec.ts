@@ -141,7 +141,6 @@ describe('checkFilter', () => {
     ['ignoresBinding', bound, bound],
     ['leavesInputAlone', inPlace, inPlace],
     ['storesPlainBlocks', invert, invert],
-    ['decodesIntoOutput', same, spoiling],
     ['authenticates', same, same],
     ['ignoresBindings', same, same],
   ])('reports a false %s', async (name, encode, decode) => {
@@ -152,6 +151,16 @@ describe('checkFilter', () => {
       decode = decode;
     }
     await expect(checkFilter(new False())).rejects.toThrow(`A filter that declares "${name}" keeps to it`);
+  });
+
+  test('offers the output to a filter that asks for it', async () => {
+    class False extends BlockFilter {
+      static capabilities = { decodesIntoOutput: true };
+      id = 'false';
+      encode = same;
+      decode = spoiling;
+    }
+    await expect(checkFilter(new False())).rejects.toThrow('What is written reads back the same');
   });
 
   test('reports a false readsByBlocks', async () => {
