@@ -4,7 +4,7 @@ import { checkAt, describePosition, mistake } from './grammar/position.js';
 import { VfsError, codeOf, explain, messageOf, quote } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
 import { giveName, isFileSource } from '../lib/services/source-facts.js';
-import { isRemote } from '../lib/paths/location.js';
+import { displayUrl, isRemote } from '../lib/paths/location.js';
 import type { Filter } from '../lib/plugins/filter.js';
 import type { SourceContext } from '../lib/plugins/plugin.js';
 import type { PluginSet } from '../lib/plugins/plugin-set.js';
@@ -12,6 +12,7 @@ import { Keys, LOOSE_FILES, type Secret, parseSecret } from '../lib/secret.js';
 import { FilteredSource } from '../sources/filtered/filtered-source.js';
 import type { HttpOptions } from '../io/http/http-options.js';
 import { type OpenStorageOptions, openStorage } from '../sources/storage/open-storage.js';
+import { globAdvice, isHiddenAbsence } from './absence.js';
 import type { Origin } from './origin.js';
 import { nearestPath } from './written-path.js';
 
@@ -77,11 +78,28 @@ export class SourceOpener {
       if (!lacksSecret) return source;
       await source.close();
     } catch (error) {
-      if (declared.optional && codeOf(error) === 'ENOENT') return undefined;
+      if (declared.optional && this.excuse(error, declared, paths)) return undefined;
       if (!lacksSecret || codeOf(error) !== 'ERR_VFS_SECRET') throw this.blame(error, declared, paths);
     }
     // Only now, because those who do not have an optional source do not have its secret either.
     throw this.blame(this.values.missingSecret(declared.secret!), declared, paths);
+  }
+
+  /** Whether the failure means that the source is not there. Where that is in doubt, it warns. */
+  private excuse(error: unknown, { at, name }: DeclaredSource, paths: readonly string[]): boolean {
+    const { headers, onWarning = ({ message }) => console.warn(message) } = this.options;
+    const refused = paths.find((path) => isRemote(path) && isHiddenAbsence(error, path, headers));
+    if (refused === undefined && codeOf(error) !== 'ENOENT') return false;
+    const doubt =
+      paths.map(globAdvice).find(Boolean) ??
+      (refused &&
+        `The server answered 403 for ${quote(displayUrl(refused))}, as some do for a missing file.`);
+    if (doubt)
+      onWarning({
+        message: `${describePosition(at)}: the optional source is left out. ${doubt}`,
+        source: name,
+      });
+    return true;
   }
 
   /** `paths` collects what the factory resolves. */
@@ -136,7 +154,9 @@ export class SourceOpener {
       .filter((path) => !isRemote(path))
       .map(nearestPath)
       .find(Boolean);
-    const advice = nearest ? `Did you mean ${quote(nearest)}?` : 'If it may be absent, add Optional="true".';
+    const advice =
+      paths.map(globAdvice).find(Boolean) ??
+      (nearest ? `Did you mean ${quote(nearest)}?` : 'If it may be absent, add Optional="true".');
     return mistake(at, `${messageOf(error).replace(/\.?$/, '.')} ${advice}`, error);
   }
 }

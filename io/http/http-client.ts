@@ -67,7 +67,11 @@ function refusal({ status, headers }: Response): Error {
   const what = `The server answered ${status}`;
   if (status === 404 || status === 410) return new VfsError('ENOENT', `${what}: there is no such file.`);
   if (status < 500 && status !== 408 && status !== 429)
-    return new VfsError('ERR_VFS_HTTP', `${what}. Check the URL and headers; a signed URL may have expired.`);
+    return new VfsError(
+      'ERR_VFS_HTTP',
+      `${what}. Check the URL and headers; a signed URL may have expired.`,
+      { cause: { status } },
+    );
   const asked = headers.get('Retry-After') ?? '';
   return new Setback(what, Number(asked) * 1000 || Date.parse(asked) - Date.now() || 0);
 }

@@ -27,8 +27,8 @@ export class SourceCore {
   listable = true;
   /** Content ids, for archives that know them: what this one leads to, and for a patch what it starts from. */
   lineage: { from?: string; to?: string } = {};
-  /** For a patch that a game can do without: told, in place of an error, that its base is missing. */
-  onMisfit: ((error: VfsError) => void) | undefined;
+  /** For a patch that a game can do without: told, in place of an error, that its base is missing or already includes it. */
+  onMisfit: ((error: VfsError, isIncluded: boolean) => void) | undefined;
   /** Winner first. Present in a `Vfs` alone, which has no files of its own. */
   mounts: Mount[] | undefined;
   /** By folded name. */

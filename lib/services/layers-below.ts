@@ -28,7 +28,7 @@ export class LayersBelow extends Vfs {
       if (notice.type !== 'change' || notice.core !== core || rank < 0 || coreOf(this).closing) return;
       for (const holder of this.sources) void this.unmount(holder.name).close();
       for (const mount of core.mounts!.slice(rank + 1)) {
-        if (!mount.core.closing) this.add(mount.core.source, mount.options);
+        if (!mount.core.closing && !mount.isPassedOver) this.add(mount.core.source, mount.options);
       }
     });
   }

@@ -2,7 +2,7 @@ import { disk } from '#disk';
 import { VfsError, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import { excuseMisfit } from '../../lib/services/patch-bases.js';
-import { assertOpen, holdersIn, isWatched } from '../../lib/services/source-facts.js';
+import { assertOpen, familyOf, isWatched } from '../../lib/services/source-facts.js';
 import { lastPartOf } from '../../lib/paths/location.js';
 import { suggestNames } from '../../lib/paths/nearest-name.js';
 import { fold } from '../../lib/paths/fold.js';
@@ -151,7 +151,7 @@ export class ModsSource extends Vfs {
     const { game, checkBase = true } = this.#options;
     if (!game || !checkBase) return;
     const mods = enabled.map((mod) => mod.source!).reverse();
-    await checkLayers([...mods, game], { except: holdersIn(game), signal });
+    await checkLayers([...mods, game], { except: familyOf(game), signal });
   }
 
   /** The open mod, if the candidate is still that. An archive that is watched has followed its own rebuilds. */
