@@ -287,6 +287,9 @@ export abstract class FileSource<F extends Found = Found> {
   /** The absolute path, with links resolved, of a file or folder on disk. By it, `pack` leaves out its own output. */
   protected locateFound?(found: F): string | undefined;
 
+  /** The absolute path of a file that `node:fs` can read, and that holds just these bytes. Other threads may read it. */
+  protected locateBytes?(file: F): string | undefined;
+
   /** True promises that files change only together with a call to `changed`. A `Vfs` then indexes their names. */
   protected get namesAreFixed(): boolean {
     return false;

@@ -10,6 +10,7 @@ import {
   labelOf,
   openUnchecked,
   quote,
+  readFromDisk,
 } from '../lib/services/conformance.js';
 import { Findings, demand, demandBytes } from './findings.js';
 import { checkNames } from './name-rules.js';
@@ -54,6 +55,10 @@ async function checkFile(findings: Findings, source: FileSource, path: string): 
   await findings.check('hashFound gives the SHA-256 of the bytes', subject, async () => {
     const recorded = await stored.recordedHash();
     demand(!recorded || recorded === (await hashStream(new BytesStream(bytes))), `it gives ${recorded}`);
+  });
+  await findings.check('locateBytes names a file on disk with the same bytes', subject, () => {
+    const { bytesPath } = stored;
+    if (bytesPath !== undefined) demandBytes(readFromDisk(bytesPath), bytes, 'locateBytes');
   });
   // The source's own streams, without the checks that open() puts around them: filters get them so.
   await checkStreams(findings, subject, () => openUnchecked(source, path), bytes);

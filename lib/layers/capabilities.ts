@@ -5,7 +5,7 @@ import { CORE } from './package-copies.js';
 import type { SourceCore } from './source-core.js';
 
 /** The optional methods that know something of a file's bytes without opening it. */
-type Shortcut = 'readFoundInto' | 'hashFound';
+type Shortcut = 'readFoundInto' | 'hashFound' | 'locateBytes';
 
 /** The optional methods that the first release lacks. Call them through `capabilitiesOf` or `shortcutOf`. */
 export type Capabilities = Pick<Driver, Shortcut | 'locateFound'>;

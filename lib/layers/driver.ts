@@ -14,6 +14,7 @@ export interface Driver {
   readFoundInto?(file: Found, target: Uint8Array): boolean;
   hashFound?(file: Found, options?: ReadOptions): Promise<string> | undefined;
   locateFound?(found: Found): string | undefined;
+  locateBytes?(file: Found): string | undefined;
   createFile?(path: string): OutputStream;
   removeFound?(found: Found): Promise<void>;
   preloadFound?(files: Found[], options: PreloadOptions): Promise<void>;

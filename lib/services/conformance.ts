@@ -1,5 +1,6 @@
 // All that `jade-vfs/testing` takes from the library beside the public API. It must call a source's protected
 // methods itself, and judge the results by the library's own rules.
+import { disk } from '#disk';
 import type { FileSource } from '../file-source.js';
 import type { Driver } from '../layers/driver.js';
 import { coreOf } from '../layers/package-copies.js';
@@ -24,6 +25,9 @@ export function driversIn(source: FileSource): Driver[] {
     .family()
     .flatMap(({ mounts, driver }) => (mounts ? [] : [driver]));
 }
+
+/** What another thread would find at a path that a source gave. */
+export const readFromDisk = (path: string): Uint8Array => disk.fs.readFileSync(path);
 
 /** A file's stream as its source makes it, without the checks that `open` puts around it. */
 export function openUnchecked(source: FileSource, path: string): VirtualStream {

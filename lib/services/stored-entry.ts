@@ -56,14 +56,21 @@ export class StoredEntry {
     return found && capabilitiesOf(layer.core).locateFound?.(found);
   }
 
-  /** Whether `readInto` may succeed. Who listens to reads must hear of each, and so rules it out. */
+  /** A file on disk that holds just these bytes, if its holder says so. */
+  get bytesPath(): string | undefined {
+    const { type, layer, found } = this.#place;
+    return type === 'file' ? shortcutOf(layer.core, 'locateBytes')?.locateBytes(found!) : undefined;
+  }
+
+  /** Whether someone listens to the source's reads. They must hear of each, so a shortcut is then ruled out. */
+  get isOverheard(): boolean {
+    return coreOf(this.#source).readListeners.size > 0;
+  }
+
+  /** Whether `readInto` may succeed. */
   get canReadInto(): boolean {
     const { type, layer } = this.#place;
-    return (
-      type === 'file' &&
-      shortcutOf(layer.core, 'readFoundInto') !== undefined &&
-      coreOf(this.#source).readListeners.size === 0
-    );
+    return type === 'file' && shortcutOf(layer.core, 'readFoundInto') !== undefined && !this.isOverheard;
   }
 
   /** Fills `target` with the whole file. After false, `open` gives the bytes or the reason. */

@@ -98,6 +98,10 @@ export class ProjectSource extends FileSource<ProjectEntry> {
     return node.stored?.realPath;
   }
 
+  protected override locateBytes({ node }: ProjectEntry): string | undefined {
+    return node.stored!.bytesPath;
+  }
+
   protected override async release(): Promise<void> {
     await Promise.all(this.#setup.owned.map((source) => source.close()));
   }

@@ -109,6 +109,10 @@ export class HardDiskSource extends FileSource {
     return found instanceof DiskEntry ? found.real : undefined;
   }
 
+  protected override locateBytes(file: Found): string | undefined {
+    return this.#fs === disk.fs && file instanceof DiskEntry ? file.real : undefined;
+  }
+
   protected override createFile(path: string): OutputStream {
     const fault = disk.isWindows ? partsOf(path).map(whyNotOnWindows).find(Boolean) : undefined;
     if (fault || isTemporaryName(nameOf(path))) {
