@@ -16,9 +16,16 @@ const RANKS = [
 ];
 const rankOf = (part) => RANKS.findIndex((parts) => parts.includes(part));
 
+/** What the engines' entries share, and the two modules of plain functions that say what a URL and a name mean. */
+const FOR_ENGINES = ['integrations/attachment/', 'serving/media-types.js', 'serving/url-paths.js'];
+
 /** What a part outside the library may import, besides itself and the entries. */
 const ALSO_ALLOWED = {
   cli: ['packager-ui/', 'serving/local/'],
+  'integrations/attachment': FOR_ENGINES,
+  'integrations/phaser': FOR_ENGINES,
+  'integrations/pixi': FOR_ENGINES,
+  'integrations/three': FOR_ENGINES,
   'packager-ui': ['serving/local/'],
   testing: ['lib/services/conformance.js'],
 };

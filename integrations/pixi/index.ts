@@ -1,0 +1,35 @@
+// The entry `jade-vfs/pixi`.
+import { Assets, DOMAdapter, type LoaderParser } from 'pixi.js';
+import type { FileSource } from '../../index.js';
+import { type AttachOptions, Attachment } from '../attachment/attachment.js';
+import { intercept } from '../attachment/intercept.js';
+import { mediaTypeOf } from '../../serving/media-types.js';
+import { findAsset, takeOverParser } from './parsers.js';
+
+export type { AttachOptions };
+
+/** Makes PixiJS's `Assets` read from the source. A path that it lacks goes to the network. Returns what undoes it. */
+export function attach(source: FileSource, options?: AttachOptions): () => void {
+  const files = new Attachment(source, options);
+
+  // JSON, text, SVG, bitmap fonts and most plugins ask the adapter.
+  const undoFetch = intercept(DOMAdapter.get(), 'fetch', async (_, fetch, url, init) => {
+    const path = (init?.method ?? 'GET') === 'GET' ? findAsset(files, url) : undefined;
+    if (path === undefined) return fetch(url, init);
+    const bytes = await files.read(path, init?.signal ?? undefined);
+    return new Response(bytes, { headers: { 'Content-Type': mediaTypeOf(path) } });
+  });
+  files.untilDetached(undoFetch);
+
+  // A game may add parsers at any time, as by importing `pixi.js/ktx2`.
+  const seen = new WeakSet<LoaderParser>();
+  const undoLoad = intercept(Assets.loader, 'load', (loader, load, ...args) => {
+    for (const parser of loader.parsers) {
+      if (!seen.has(parser)) takeOverParser(files, parser);
+      seen.add(parser);
+    }
+    return load(...args);
+  });
+  files.untilDetached(undoLoad);
+  return files.detach;
+}
