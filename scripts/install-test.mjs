@@ -155,7 +155,9 @@ function checkIntegrations(project) {
   }
   for (const { name, builds } of integrations) {
     for (const load of builds.has('cjs') ? ['import', 'require'] : ['import']) {
-      const script = `Promise.resolve(${load}('${name}')).then((all) => console.log(Object.keys(all).join()))`;
+      // PixiJS reads `navigator` on import, and Node 20 has none.
+      const script = `globalThis.navigator ??= { userAgent: '' };
+        Promise.resolve(${load}('${name}')).then((all) => console.log(Object.keys(all).join()))`;
       assert.notEqual(run(project, process.execPath, '-e', script).trim(), '', `${name} exports nothing.`);
     }
   }

@@ -19,6 +19,8 @@ const { listPlugins, loadVfs } = await import('jade-vfs');
 async function exportFacts() {
   const sources = Object.fromEntries(entries.map(({ name, source }) => [name, join(root, source)]));
   const loaded = new Map();
+  // PixiJS reads it on import, and Node 20 has none.
+  globalThis.navigator ??= { userAgent: '' };
   for (const { name } of entries) loaded.set(name, await import(name));
   const facts = typeFacts(join(root, 'tsconfig.json'), sources, recording ? undefined : typesIn(recorded));
   return facts.filter((line) => {
