@@ -54,6 +54,7 @@ export type { CommonOptions, Plugin, SourceContext, SourceType, StorageInput } f
 export { type Secret, generateKey } from './lib/secret.js';
 export type {
   Conflict,
+  EachWatched,
   Entry,
   FindFileOptions,
   GetFilesOptions,

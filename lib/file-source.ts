@@ -309,8 +309,14 @@ export abstract class FileSource<F extends Found = Found> {
   /** For a remote source: makes these files readable synchronously. */
   protected preloadFound?(files: F[], options: PreloadOptions): Promise<void>;
 
-  /** Called when the first watcher comes. From then on, until the returned function runs, call `changed`. */
-  protected startWatching?(onError: (error: unknown) => void): () => void | Promise<void>;
+  /**
+   * Called when the first watcher comes. From then on, until the returned function runs, call `changed`: for
+   * everything, or only for the paths that `eachWatched` names.
+   */
+  protected startWatching?(
+    onError: (error: unknown) => void,
+    eachWatched?: Types.EachWatched,
+  ): () => void | Promise<void>;
 
   /** Called once, when the source is closed and its writes have landed. */
   protected release?(): Promise<void> | void;

@@ -51,6 +51,12 @@ export interface WatchOptions {
   onError?: (error: unknown) => void;
 }
 
+/**
+ * Lets a source watch only what is asked for. It calls `start` with each clean path that is watched, now and later, and
+ * runs the function that `start` returns when that ends. A path may be in any spelling, and need not exist.
+ */
+export type EachWatched = (start: (path: string) => () => void) => void;
+
 /** One finished read. */
 export interface ReadEvent {
   /** The plain path, even if the file was asked for through a defined one. */

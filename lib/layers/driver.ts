@@ -1,5 +1,6 @@
 import type { Bytes } from '../bytes/bytes.js';
 import type { Found } from '../found.js';
+import type { EachWatched } from '../source-values.js';
 import type { OutputStream, PreloadOptions, ReadOptions, VirtualStream } from '../streams/virtual-stream.js';
 
 /** A source's protected methods, as the layering code calls them. `FileSource` documents each. */
@@ -18,6 +19,6 @@ export interface Driver {
   createFile?(path: string): OutputStream;
   removeFound?(found: Found): Promise<void>;
   preloadFound?(files: Found[], options: PreloadOptions): Promise<void>;
-  startWatching?(onError: (error: unknown) => void): () => void | Promise<void>;
+  startWatching?(onError: (error: unknown) => void, eachWatched: EachWatched): () => void | Promise<void>;
   release?(): Promise<void> | void;
 }

@@ -2,6 +2,7 @@ import { fold } from '../paths/fold.js';
 import { compareText } from '../paths/path.js';
 import { type Child, Layer, type Place } from './layer.js';
 import { NameRouter } from './name-router.js';
+import type { SourceCore } from './source-core.js';
 
 /** Up to this many layers, asking each in turn costs less than merging their names. */
 const MOST_ASKED_IN_TURN = 6;
@@ -81,9 +82,19 @@ export class LayerStack {
   /** The ranks of the layers whose names were not fixed when the stack was made. They are always asked. */
   readonly live: readonly number[];
   #router: NameRouter | undefined;
+  #bySource: Map<SourceCore, Layer[]> | undefined;
 
   constructor(readonly layers: readonly Layer[]) {
     this.live = layers.flatMap((layer, rank) => (layer.core.driver.namesAreFixed ? [] : [rank]));
+  }
+
+  /** The places at which one innermost source shows. */
+  layersOf(core: SourceCore): readonly Layer[] {
+    this.#bySource ??= this.layers.reduce(
+      (groups, layer) => groups.set(layer.core, [...(groups.get(layer.core) ?? []), layer]),
+      new Map<SourceCore, Layer[]>(),
+    );
+    return this.#bySource.get(core) ?? [];
   }
 
   /** The file or folder that a reader sees at a clean path. */

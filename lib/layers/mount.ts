@@ -2,6 +2,7 @@ import type { MountOptions } from '../mount-options.js';
 import { Glob } from '../paths/glob.js';
 import { cleanPath, joinPath, pathWithin } from '../paths/path.js';
 import type { Layer, PathFilter } from './layer.js';
+import { CORE } from './package-copies.js';
 import type { Notice, SourceCore } from './source-core.js';
 
 /** In how many `Vfs`s each source is known by name. */
@@ -24,6 +25,7 @@ export class Mount {
   /** For a patch that its base already includes: it stays mounted, and none of it shows. */
   isPassedOver = false;
   #isCounted = false;
+  #unfollow: (() => void) | undefined;
   readonly #at: string;
   readonly #from: string;
   readonly #filter: PathFilter | undefined;
@@ -63,17 +65,32 @@ export class Mount {
     if (!isShared) this.core.name = name;
   }
 
-  /** Starts passing the source's notices on. */
+  /** Starts passing the source's notices up, and the watched paths down. */
   attach(): void {
     this.#isCounted = !this.options.anonymous;
     if (this.#isCounted) uses.set(this.core, (uses.get(this.core) ?? 0) + 1);
     this.core.listeners.add(this.#forward);
-    if (this.owner.isWatched) this.core.countWatcher(1);
+    this.#unfollow = this.owner.watched.follow((path) => this.#watch(path));
   }
 
   detach(): void {
     if (this.#isCounted) uses.set(this.core, uses.get(this.core)! - 1);
     this.core.listeners.delete(this.#forward);
-    if (this.owner.isWatched) this.core.countWatcher(-1);
+    this.#unfollow?.();
+  }
+
+  #watch(path: string | undefined): () => void {
+    const { core } = this;
+    if (!(CORE in core.source)) {
+      core.countWatcher(1);
+      return () => core.countWatcher(-1);
+    }
+    const rest =
+      path === undefined
+        ? undefined
+        : pathWithin(path, this.#at) === undefined
+          ? pathWithin(this.#at, path)
+          : '';
+    return core.addWatcher(rest === undefined ? undefined : joinPath(this.#from, rest));
   }
 }

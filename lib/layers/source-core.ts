@@ -1,13 +1,14 @@
 import { VfsError, quote } from '../errors.js';
 import type { FileSource } from '../file-source.js';
 import { fold } from '../paths/fold.js';
-import type { ReadEvent } from '../source-values.js';
+import type { EachWatched, ReadEvent } from '../source-values.js';
 import { closed } from '../streams/virtual-stream.js';
 import { definedLayers } from './defined-paths.js';
 import type { Driver } from './driver.js';
 import { LayerStack } from './layer-stack.js';
 import { Layer } from './layer.js';
 import type { Mount } from './mount.js';
+import { WatchedPaths } from './watched-paths.js';
 import { WriteQueue } from './write-queue.js';
 
 /** What a source tells those who mount or watch it. */
@@ -35,6 +36,7 @@ export class SourceCore {
   readonly definitions = new Map<string, { name: string; folder: string }>();
   readonly listeners = new Set<(notice: Notice) => void>();
   readonly readListeners = new Set<(event: ReadEvent) => void>();
+  readonly watched = new WatchedPaths();
   readonly writes = new WriteQueue();
   /** Run when closing begins. */
   readonly cleanUps = new Set<() => void | Promise<void>>();
@@ -47,7 +49,9 @@ export class SourceCore {
 
   #plainStack: LayerStack | undefined;
   readonly #definedStacks = new Map<string, LayerStack>();
-  #watchers = 0;
+  readonly #wholeWatchers: (() => void)[] = [];
+  readonly #unfollows: (() => void)[] = [];
+  #hasBegun = false;
   #stopWatching: (() => void | Promise<void>) | undefined;
   #stopping: Promise<unknown> | undefined;
 
@@ -118,25 +122,41 @@ export class SourceCore {
   }
 
   get isWatched(): boolean {
-    return this.#watchers > 0;
+    return !this.watched.isEmpty;
   }
 
-  /** Counts who wants outside changes. The source watches for them while anyone does. */
+  /** Asks for outside changes at or below a path, until the returned function runs. The source watches while anyone asks. */
+  addWatcher(path: string | undefined): () => void {
+    // A Vfs begins before what is mounted in it, so that mods can share the watcher of their folder.
+    if (!this.#hasBegun && !this.closing) this.#beginWatching();
+    const remove = this.watched.add(path);
+    return () => {
+      remove();
+      if (!this.isWatched) this.#endWatching();
+    };
+  }
+
+  /** What the first release's `Vfs` calls in place of `addWatcher`. */
   countWatcher(step: 1 | -1): void {
-    const before = this.isWatched;
-    this.#watchers += step;
-    if (before === this.isWatched) return;
-    this.mounts?.forEach((mount) => mount.core.countWatcher(step));
-    this.#endWatching();
-    if (!this.isWatched || this.closing) return;
-    this.#stopWatching = this.driver.startWatching?.((error) => this.announce({ type: 'error', error }));
+    if (step > 0) this.#wholeWatchers.push(this.addWatcher(''));
+    else this.#wholeWatchers.pop()?.();
   }
 
   close(): Promise<void> {
     return (this.closing ??= this.#shutDown());
   }
 
+  #beginWatching(): void {
+    this.#hasBegun = true;
+    const onError = (error: unknown): void => this.announce({ type: 'error', error });
+    const eachWatched: EachWatched = (start) =>
+      void this.#unfollows.push(this.watched.follow((path) => (path === undefined ? () => {} : start(path))));
+    this.#stopWatching = this.driver.startWatching?.(onError, eachWatched);
+  }
+
   #endWatching(): void {
+    this.#hasBegun = false;
+    this.#unfollows.splice(0).forEach((unfollow) => unfollow());
     this.#stopping = Promise.allSettled([this.#stopping, this.#stopWatching?.()]);
     this.#stopWatching = undefined;
   }

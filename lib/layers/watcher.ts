@@ -1,5 +1,6 @@
+import { VfsError } from '../errors.js';
 import { fold } from '../paths/fold.js';
-import { pathWithin } from '../paths/path.js';
+import { joinPath, parsePath, pathWithin } from '../paths/path.js';
 import type { WatchEvent, WatchOptions } from '../source-values.js';
 import type { Place } from './layer.js';
 import { Request } from './request.js';
@@ -16,7 +17,12 @@ interface Seen {
   path: string;
   core: SourceCore;
   stamp: string;
+  /** Whether several files differ only in case here. */
+  hasTwin: boolean;
 }
+
+/** The last error that each handler got. Many sources and watchers can meet one failure, which is told once. */
+const lastErrors = /* @__PURE__ */ new WeakMap<object, unknown>();
 
 function stampOf({ found }: Place): string {
   const { path, version } = found!;
@@ -36,6 +42,10 @@ export class Watcher {
   /** By folded path. */
   readonly #seen: Map<string, Seen>;
   readonly #dirty = new Set<string>();
+  /** As of the last look. A change of mounts makes everything dirty, so notices need no newer one. */
+  #request: Request;
+  /** Each ends the watching of one plain path. */
+  #holds: (() => void)[] = [];
   #timer: ReturnType<typeof setTimeout> | undefined;
   #dirtySince = 0;
   #stopped = false;
@@ -46,33 +56,52 @@ export class Watcher {
     private readonly listener: (event: WatchEvent) => void,
     private readonly options: WatchOptions,
   ) {
-    const request = new Request(core, dir);
-    this.#seen = this.#look(request, request.path);
+    this.#request = new Request(core, dir);
     core.listeners.add(this.#onNotice);
     core.cleanUps.add(this.stop);
-    core.countWatcher(1);
+    try {
+      // Watching begins before the first look, so that no change falls between the two.
+      this.#hold();
+      this.#request = new Request(core, dir);
+      this.#seen = this.#look(this.#request.path);
+    } catch (error) {
+      this.stop();
+      throw error;
+    }
   }
 
   readonly stop = (): void => {
-    if (this.#stopped) return;
     this.#stopped = true;
     clearTimeout(this.#timer);
     this.core.listeners.delete(this.#onNotice);
     this.core.cleanUps.delete(this.stop);
-    this.core.countWatcher(-1);
+    this.#holds.splice(0).forEach((release) => release());
   };
+
+  /** Tells the source which plain paths are meant. Those behind a defined path move with mounts and definitions. */
+  #hold(): void {
+    const { stack, path } = this.#request;
+    const origins = new Set(stack.layers.map((layer) => layer.origin));
+    const paths =
+      parsePath(this.dir).defined === undefined
+        ? [path]
+        : [undefined, ...[...origins].map((origin) => joinPath(origin, path))];
+    const old = this.#holds;
+    this.#holds = paths.map((plain) => this.core.addWatcher(plain));
+    old.forEach((release) => release());
+  }
 
   readonly #onNotice = (notice: Notice): void => {
     if (this.#stopped) return;
     if (notice.type === 'error') return this.#fail(notice.error);
-    const { stack, path: watched } = new Request(this.core, this.dir);
-    const paths =
-      notice.core.mounts || notice.path === ''
-        ? ['']
-        : stack.layers.filter(({ core }) => core === notice.core).map((layer) => layer.toView(notice.path));
-    for (const path of paths) {
-      if (pathWithin(watched, path) !== undefined) this.#markDirty(path);
-      else if (pathWithin(path, watched) !== undefined) this.#markDirty(watched);
+    const { stack, path: watched } = this.#request;
+    if (notice.core.mounts || notice.path === '') return this.#markDirty(watched);
+    for (const layer of stack.layersOf(notice.core)) {
+      const root = layer.toSource(layer.at)!;
+      if ((pathWithin(root, notice.path) ?? pathWithin(notice.path, root)) === undefined) continue;
+      const path = layer.toView(notice.path);
+      if (pathWithin(path, watched) !== undefined) this.#markDirty(watched);
+      else if (pathWithin(watched, path) !== undefined) this.#markDirty(path);
     }
   };
 
@@ -85,22 +114,35 @@ export class Watcher {
   }
 
   #flush(): void {
-    const request = new Request(this.core, this.dir);
-    const paths = this.#dirty.size > MOST_PATHS ? [request.path] : [...this.#dirty];
+    const { path: watched } = (this.#request = new Request(this.core, this.dir));
+    const isWhole = this.#dirty.has(watched) || this.#dirty.size > MOST_PATHS;
+    // Folders come before what lies in them, so a file is reported gone before a folder of its name has files.
+    const paths = isWhole ? [watched] : [...this.#dirty].sort();
     this.#dirty.clear();
+    if (isWhole) this.#guarded(() => this.#hold());
     const events: WatchEvent[] = [];
-    for (const path of paths) this.#guarded(() => this.#compare(request, path, events));
+    for (const path of paths) this.#guarded(() => this.#compare(path, events));
     for (const event of events) if (!this.#stopped) this.#guarded(() => this.listener(event));
   }
 
-  #compare(request: Request, path: string, events: WatchEvent[]): void {
-    const now = this.#look(request, path);
+  #compare(path: string, events: WatchEvent[]): void {
+    const request = this.#request;
+    const now = this.#look(path);
     const top = fold(path);
     const inside = top === '' ? '' : `${top}/`;
-    for (const [key, before] of this.#seen) {
-      if (now.has(key) || (key !== top && !key.startsWith(inside))) continue;
+    const gone = [...this.#seen.keys()].filter(
+      (key) => (key === top || key.startsWith(inside)) && !now.has(key),
+    );
+    // A look at one path shows one spelling of it. Where there may be others, only the folder's listing tells.
+    const file = this.#seen.get(top);
+    const mayHaveTwin = file
+      ? now.size > 0 && (file.hasTwin || file.path !== now.get(top)?.path)
+      : now.has(top) && gone.length > 0;
+    if (mayHaveTwin && path !== request.path) return this.#compare(request.path, events);
+
+    for (const key of gone) {
+      events.push({ type: 'remove', path: request.format(this.#seen.get(key)!.path) });
       this.#seen.delete(key);
-      events.push({ type: 'remove', path: request.format(before.path) });
     }
     for (const [key, after] of now) {
       const before = this.#seen.get(key);
@@ -110,15 +152,16 @@ export class Watcher {
     }
   }
 
-  #look(request: Request, path: string): Map<string, Seen> {
+  #look(path: string): Map<string, Seen> {
     const seen = new Map<string, Seen>();
-    for (const place of request.stack.filesAt(path)) {
+    for (const place of this.#request.stack.filesAt(path)) {
       const key = fold(place.path);
       // Files that differ only in case share a key, and a change to any of them counts.
       seen.set(key, {
         path: place.path,
         core: place.layer.core,
         stamp: (seen.get(key)?.stamp ?? '') + stampOf(place),
+        hasTwin: seen.has(key),
       });
     }
     return seen;
@@ -133,6 +176,9 @@ export class Watcher {
   }
 
   #fail(error: unknown): void {
-    (this.options.onError ?? console.warn)(error);
+    const { onError = console.warn } = this.options;
+    if (error instanceof VfsError && lastErrors.get(onError) === error) return;
+    lastErrors.set(onError, error);
+    onError(error);
   }
 }

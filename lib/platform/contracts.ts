@@ -71,11 +71,4 @@ export interface Disk {
   readonly path: typeof import('node:path');
   readonly isWindows: boolean;
   pathOfUrl(url: string | URL): string;
-  /** Reports paths, absolute, at or below which something has changed, and `root` itself once watching has begun. */
-  watch(
-    root: string,
-    onChange: (path: string) => void,
-    onError: (error: unknown) => void,
-    options?: { shallow: boolean },
-  ): () => Promise<void>;
 }

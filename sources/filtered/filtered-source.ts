@@ -7,7 +7,7 @@ import { VfsError, codeOf, quote } from '../../lib/errors.js';
 import { FileSource } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
 import { givenNameOf } from '../../lib/services/source-facts.js';
-import type { Entry } from '../../lib/source-values.js';
+import type { EachWatched, Entry, WatchEvent } from '../../lib/source-values.js';
 import { versionOf } from '../../lib/version-of.js';
 import { type Limits, enforceExpansion, resolveLimits } from '../../lib/limits.js';
 import { cleanPath, folderOf } from '../../lib/paths/path.js';
@@ -194,8 +194,12 @@ export class FilteredSource extends FileSource {
     );
   }
 
-  protected override startWatching(onError: (error: unknown) => void): () => void {
-    return this.inner.watch('', ({ path }) => this.changed(cleanPath(path)), { onError });
+  protected override startWatching(onError: (error: unknown) => void, eachWatched?: EachWatched): () => void {
+    const onChange = ({ path }: WatchEvent): void => this.changed(cleanPath(path));
+    const watch = (path: string): (() => void) => this.inner.watch(`/${path}`, onChange, { onError });
+    if (!eachWatched) return watch('');
+    eachWatched(watch);
+    return () => {};
   }
 
   protected override release(): Promise<void> {

@@ -39,6 +39,12 @@ export class DiskEntry implements Found {
     return stats ? stampOf(stats) : '';
   }
 
+  /** Whether the file has changed since it told its size or time. */
+  get isOutdated(): boolean {
+    if (!this.stats || this.type !== 'file') return false;
+    return this.version !== new DiskEntry(this.fs, this.path, this.type, this.real).version;
+  }
+
   #stat(): Facts | undefined {
     if (this.stats) return this.stats;
     const stats = unlessMissing(() => this.fs.statSync(this.real, { throwIfNoEntry: false }));
@@ -81,14 +87,21 @@ export class DiskFolder {
     const dirents = unlessMissing(() => this.fs.readdirSync(folder.real, { withFileTypes: true })) ?? [];
     return dirents
       .filter(({ name }) => !isTemporaryName(name) && (wanted?.(name) ?? true))
-      .map((dirent) => this.#child(folder, dirent));
+      .map((dirent) => this.#child(folder, dirent.name, dirent));
   }
 
-  #child(folder: DiskEntry, dirent: Dirent): DiskEntry {
+  /** What `list` would give for one name. */
+  child(folder: DiskEntry, name: string): DiskEntry | undefined {
+    const full = disk.path.join(folder.real, name);
+    const stats = unlessMissing(() => this.fs.lstatSync(full, { throwIfNoEntry: false }));
+    return stats && this.#child(folder, name, stats);
+  }
+
+  #child(folder: DiskEntry, name: string, dirent: Dirent | Stats): DiskEntry {
     const { fs } = this;
     const { sep } = disk.path;
-    const path = joinPath(folder.path, dirent.name);
-    const full = (folder.real.endsWith(sep) ? folder.real : folder.real + sep) + dirent.name;
+    const path = joinPath(folder.path, name);
+    const full = (folder.real.endsWith(sep) ? folder.real : folder.real + sep) + name;
     const skipped = (reason: string): DiskEntry =>
       new DiskEntry(fs, path, 'skipped', full, [], undefined, reason);
     const entry = (
@@ -100,7 +113,7 @@ export class DiskFolder {
         ? new DiskEntry(fs, path, kind.isFile() ? 'file' : 'directory', real, linkedFrom)
         : skipped('it is neither a file nor a folder');
 
-    if (dirent.name.includes('\ufffd') && !unlessMissing(() => fs.lstatSync(full))) {
+    if (name.includes('\ufffd') && !unlessMissing(() => fs.lstatSync(full))) {
       return skipped('its name is not valid UTF-8');
     }
     if (!dirent.isSymbolicLink()) return entry(dirent, full, folder.linkedFrom);

@@ -8,9 +8,11 @@ import { NameTree } from '../../lib/paths/name-tree.js';
 import { fold } from '../../lib/paths/fold.js';
 import { nameOf, partsOf } from '../../lib/paths/path.js';
 import { whyNotOnWindows } from '../../lib/paths/windows-names.js';
+import type { EachWatched } from '../../lib/source-values.js';
 import type { OutputStream, ReadOptions, VirtualStream } from '../../lib/streams/virtual-stream.js';
 import { AtomicOutput, isTemporaryName, sweepFolder, syncFolder } from '../../io/disk/atomic-output.js';
 import { DiskEntry, DiskFolder } from './disk-folder.js';
+import { FolderWatch } from './folder-watch.js';
 import { FileStream } from '../../io/disk/file-stream.js';
 import {
   type FileSystem,
@@ -142,14 +144,19 @@ export class HardDiskSource extends FileSource {
     await descriptorGate.run(() => syncFolder(this.#fs, dirname(target)));
   }
 
-  protected override startWatching(onError: (error: unknown) => void): () => void | Promise<void> {
+  protected override startWatching(
+    onError: (error: unknown) => void,
+    eachWatched?: EachWatched,
+  ): () => void | Promise<void> {
     if (this.#fs !== disk.fs) return () => {};
-    const root = eventualRealPath(this.#fs, this.#folder.location);
-    return disk.watch(
-      root,
-      (path) => this.#outdate(disk.path.relative(root, path).split(disk.path.sep).join('/')),
+    const watch = new FolderWatch(this.#folder, {
+      onChange: (path) => this.#outdate(path),
       onError,
-    );
+      remembered: (folder) => this.#snapshot?.list(folder),
+    });
+    if (!eachWatched) return watch.add('');
+    eachWatched((path) => watch.add(path));
+    return () => {};
   }
 
   protected override async release(): Promise<void> {

@@ -11,7 +11,8 @@ import { LITTER } from '../../lib/paths/litter.js';
 import type { Warning } from '../../lib/source-values.js';
 import { Vfs } from '../../lib/vfs.js';
 import { checkLayers } from '../patches/check-patches.js';
-import { absolutePath, eventualRealPath, unlessMissing } from '../../io/disk/file-system.js';
+import { absolutePath, unlessMissing } from '../../io/disk/file-system.js';
+import { watchPath } from '../../io/disk/watching/watch-path.js';
 import { HardDiskSource } from '../hard-disk/hard-disk-source.js';
 import { StorageSource } from '../storage/storage-source.js';
 import { applyLoadOrder, stemOf } from './load-order.js';
@@ -77,24 +78,23 @@ export class ModsSource extends Vfs {
 
   /** Picks up mods that were added, removed or replaced, and the load order. If it fails, the layers stay as they were. */
   rescan({ signal }: { signal?: AbortSignal } = {}): Promise<void> {
-    const scan = this.#scanning.then(() => this.#scan(signal));
-    this.#scanning = scan.catch(() => {});
-    return scan;
+    return this.#scanNext(signal, true);
   }
 
   protected override startWatching(onError: (error: unknown) => void): () => Promise<void> {
-    let timer: ReturnType<typeof setTimeout> | undefined;
+    // Mods may have come since the last scan. What changed inside them, their own watchers find.
+    let timer = setTimeout(() => this.#scanNext(undefined, false).catch(onError), QUIET_MS);
     const onChange = (): void => {
       clearTimeout(timer);
       timer = setTimeout(() => this.rescan().catch(onError), QUIET_MS);
     };
     const paths = [...this.#folders, ...(this.#options.loadOrder === undefined ? [] : [this.#loadOrder!])];
     const stops = paths.map((path) =>
-      disk.watch(eventualRealPath(disk.fs, path), onChange, onError, { shallow: true }),
+      watchPath(path, onChange, onError, { looksInside: path !== this.#loadOrder }),
     );
     return async () => {
       clearTimeout(timer);
-      await Promise.all(stops.map((stop) => stop()));
+      stops.forEach((stop) => stop());
     };
   }
 
@@ -106,8 +106,20 @@ export class ModsSource extends Vfs {
     );
   }
 
+  #scanNext(signal: AbortSignal | undefined, looksInside: boolean): Promise<void> {
+    const scan = this.#scanning.then(async () => {
+      assertOpen(this);
+      for (const { source } of looksInside ? this.#mods : []) {
+        if (source instanceof HardDiskSource) source.refresh();
+        if (source instanceof StorageSource) await source.catchUp();
+      }
+      await this.#scan(signal);
+    });
+    this.#scanning = scan.catch(() => {});
+    return scan;
+  }
+
   async #scan(signal: AbortSignal | undefined): Promise<void> {
-    assertOpen(this);
     const { items = [], pattern } = this.#options;
     const candidates = findCandidates(
       this.#folders,
@@ -158,7 +170,6 @@ export class ModsSource extends Vfs {
   #unchanged({ name, path, isFolder, stamp }: Candidate): Mod | undefined {
     const mod = this.#mods.find((old) => old.name === name && old.path === path && old.isFolder === isFolder);
     if (!mod?.source || mod.error || (mod.stamp !== stamp && !isWatched(mod.source))) return undefined;
-    if (mod.source instanceof HardDiskSource && !isWatched(mod.source)) mod.source.refresh();
     // A folder that is still being copied in may look wrapped at first, or not yet.
     const wrappedIn = isFolder ? wrapperFolderOf(mod.source, this.#options.game) : mod.wrappedIn;
     return wrappedIn === mod.wrappedIn ? mod : undefined;

@@ -2,7 +2,8 @@ import { disk } from '#disk';
 import type { Found } from '../../lib/found.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
 import { type FileStream, stampOf } from '../../io/disk/file-stream.js';
-import { eventualRealPath, unlessMissing } from '../../io/disk/file-system.js';
+import { unlessMissing } from '../../io/disk/file-system.js';
+import { watchPath } from '../../io/disk/watching/watch-path.js';
 import type { OpenArchive } from './open-archive.js';
 import type { Follow } from './storage-source.js';
 
@@ -51,16 +52,22 @@ export function followFile(path: string, reopen: () => Promise<OpenArchive>): Fo
       archive.index.revisions = revisions;
       swap(archive);
     };
+    const catchUp = (): Promise<unknown> => (reloading = reloading.then(reload).catch(onError));
     const onChange = (): void => {
       clearTimeout(timer);
-      timer = setTimeout(() => (reloading = reloading.then(reload).catch(onError)), QUIET_MS);
+      timer = setTimeout(catchUp, QUIET_MS);
     };
 
-    const stop = disk.watch(eventualRealPath(disk.fs, path), onChange, onError);
-    return async () => {
-      const stopping = stop();
-      clearTimeout(timer);
-      await Promise.all([stopping, reloading]);
+    const stopWatching = watchPath(path, onChange, onError);
+    // It may have been rebuilt since it was opened.
+    onChange();
+    return {
+      catchUp,
+      async stop() {
+        stopWatching();
+        clearTimeout(timer);
+        await reloading;
+      },
     };
   };
 }

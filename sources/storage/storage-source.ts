@@ -19,18 +19,26 @@ export interface StorageInfo extends ArchiveFacts {
   size: number;
 }
 
-/** @internal Follows an archive's file, and calls `swap` with each new build. Returns a function that stops it. */
+/** @internal */
+export interface Following {
+  /** Looks at the file now, and takes up a new build if there is one. */
+  catchUp(): Promise<unknown>;
+  stop(): Promise<void>;
+}
+
+/** @internal Follows an archive's file, and calls `swap` with each new build. */
 export type Follow = (
   current: () => OpenArchive,
   swap: (archive: OpenArchive) => void,
   onError: (error: unknown) => void,
-) => () => Promise<void>;
+) => Following;
 
 /** An archive of any format. `openStorage` makes one. While it is watched, it follows a file that is rebuilt. */
 export class StorageSource extends FileSource {
   #archive: OpenArchive;
   readonly #openBuilds: Set<OpenArchive>;
   readonly #follow: Follow | undefined;
+  #following: Following | undefined;
 
   /** @internal `openBuilds` holds every build whose host is still open. */
   static create(
@@ -93,6 +101,11 @@ export class StorageSource extends FileSource {
     return this.#archive;
   }
 
+  /** @internal While it is watched, takes up a new build without waiting for the system to report it. */
+  async catchUp(): Promise<void> {
+    await this.#following?.catchUp();
+  }
+
   protected override get namesAreFixed(): boolean {
     return this.#archive.index.listable;
   }
@@ -141,7 +154,11 @@ export class StorageSource extends FileSource {
       this.changed();
       old.letGo().catch(onError);
     };
-    return this.#follow?.(() => this.#archive, swap, onError) ?? (() => {});
+    const following = (this.#following = this.#follow?.(() => this.#archive, swap, onError));
+    return () => {
+      this.#following = undefined;
+      return following?.stop();
+    };
   }
 
   protected override async release(): Promise<void> {

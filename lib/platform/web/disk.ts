@@ -12,7 +12,6 @@ function noDisk(): never {
 class NoDisk implements Disk {
   readonly isWindows = false;
   readonly pathOfUrl = noDisk;
-  readonly watch = noDisk;
 
   get fs(): never {
     return noDisk();
