@@ -56,6 +56,7 @@ export type {
   Conflict,
   EachWatched,
   Entry,
+  FileOutput,
   FindFileOptions,
   GetFilesOptions,
   Provider,
@@ -64,7 +65,9 @@ export type {
   Warning,
   WatchEvent,
   WatchOptions,
+  WriteOptions,
 } from './lib/source-values.js';
+export type { WriteData } from './lib/streams/write-data.js';
 export { BytesStream } from './lib/streams/bytes-stream.js';
 export { toReadableStream } from './lib/streams/readable-stream.js';
 export type {

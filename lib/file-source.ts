@@ -1,18 +1,21 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-import { type Bytes, type FileData, copyFileData } from './bytes/bytes.js';
+import type { Bytes } from './bytes/bytes.js';
 import { VfsError, quote } from './errors.js';
 import type { Found } from './found.js';
+import { copyEntry } from './layers/copying.js';
 import type { Driver } from './layers/driver.js';
 import { listFolders } from './layers/layer-stack.js';
 import { CORE, FIRST_CORE, coreOf } from './layers/package-copies.js';
 import { preloadPaths } from './layers/preloading.js';
 import { providersOf } from './layers/providers.js';
 import { OpenFile, readWhole, readWholeSync } from './layers/reading.js';
+import { removeEntry } from './layers/removing.js';
+import { renameEntry } from './layers/renaming.js';
 import { Request } from './layers/request.js';
 import { findByName, matchingFiles, nearestFile } from './layers/searching.js';
 import { SourceCore } from './layers/source-core.js';
 import { Watcher } from './layers/watcher.js';
-import { openOutput, removeEntry, writeWhole } from './layers/writing.js';
+import { flagOf, openOutput, writeWhole } from './layers/writing.js';
 import { fold } from './paths/fold.js';
 import { cleanPath, joinPath, nameOf, parsePath } from './paths/path.js';
 import type * as Types from './source-values.js';
@@ -25,6 +28,7 @@ import {
   readNow,
   withStream,
 } from './streams/virtual-stream.js';
+import type { WriteData } from './streams/write-data.js';
 import { decodeFile } from './bytes/text.js';
 
 /** What a subclass tells `FileSource` about itself. */
@@ -151,12 +155,12 @@ export abstract class FileSource<F extends Found = Found> {
 
   /** Finds a file, then opens it. For writing, a file that is not found is made in `dir`. */
   getFile(dir: string, name: string, options?: { recurse?: boolean; access?: 'read' }): VirtualStream;
-  getFile(dir: string, name: string, options: { recurse?: boolean; access: 'write' }): OutputStream;
+  getFile(dir: string, name: string, options: { recurse?: boolean; access: 'write' }): Types.FileOutput;
   getFile(
     dir: string,
     name: string,
     { recurse = false, access = 'read' } = {},
-  ): VirtualStream | OutputStream {
+  ): VirtualStream | Types.FileOutput {
     if (access !== 'read' && access !== 'write') {
       throw new VfsError(
         'EINVAL',
@@ -188,19 +192,37 @@ export abstract class FileSource<F extends Found = Found> {
     return encoding ? decodeFile(bytes, encoding) : bytes;
   }
 
-  /** Atomic and durable. Parents are made, `data` is copied at once, and writes to one path land in call order. */
-  async writeFile(path: string, data: FileData): Promise<void> {
-    return writeWhole(new Request(coreOf(this), path), copyFileData(data));
+  /**
+   * Atomic and durable. Parents are made, and `data` is taken at once. This call and those below take effect in call
+   * order wherever they touch the same file or folder.
+   */
+  async writeFile(path: string, data: WriteData, options?: Types.WriteOptions): Promise<void> {
+    return writeWhole(new Request(coreOf(this), path), data, flagOf(options));
+  }
+
+  /** Adds to the end of a file, or makes it. A crash may leave a part of `data`, but never costs earlier bytes. */
+  async appendFile(path: string, data: WriteData): Promise<void> {
+    return writeWhole(new Request(coreOf(this), path), data, 'a');
   }
 
   /** Like `writeFile`, in pieces. An output that is still open when the source closes is aborted. */
-  openWrite(path: string): OutputStream {
-    return openOutput(new Request(coreOf(this), path));
+  openWrite(path: string, options?: Types.WriteOptions): Types.FileOutput {
+    return openOutput(new Request(coreOf(this), path), flagOf(options));
   }
 
-  /** Removes a file or an empty folder. What it hid in lower layers comes back. */
-  async remove(path: string): Promise<void> {
-    return removeEntry(new Request(coreOf(this), path));
+  /** Moves a file or folder within one source, atomically. A file replaces a file, and parents are made. */
+  async rename(from: string, to: string): Promise<void> {
+    return renameEntry(new Request(coreOf(this), from), new Request(coreOf(this), to));
+  }
+
+  /** Copies a file or folder from whichever layers have it. Each file is written as by `writeFile`. */
+  async copy(from: string, to: string): Promise<void> {
+    return copyEntry(new Request(coreOf(this), from), new Request(coreOf(this), to));
+  }
+
+  /** Removes a file or an empty folder, or with `recursive` any folder. What it hid in lower layers comes back. */
+  async remove(path: string, options?: { recursive?: boolean }): Promise<void> {
+    return removeEntry(new Request(coreOf(this), path), options?.recursive);
   }
 
   /** Makes remote files readable synchronously. Takes files, folders and globs. */
@@ -300,8 +322,20 @@ export abstract class FileSource<F extends Found = Found> {
     coreOf(this).announceChange(path);
   }
 
-  /** For a writable source: starts a file, making its parents. Closing the output replaces the file atomically. */
-  protected createFile?(path: string): OutputStream;
+  /**
+   * For a writable source: starts a file, making its parents. Closing the output replaces the file atomically. With
+   * `exclusive`, a source that other programs write to as well fails with `EEXIST` in place of replacing.
+   */
+  protected createFile?(path: string, options?: { exclusive: boolean }): OutputStream;
+
+  /** Adds bytes, which it may keep, to the end of a file, or makes the file. Otherwise all of it is written again. */
+  protected extendFile?(path: string, bytes: Bytes): Promise<void>;
+
+  /** Moves a file or folder atomically, making its parents. At `path` is nothing, a file, or itself in another case. */
+  protected renameFound?(found: F, path: string): Promise<void>;
+
+  /** Removes a folder with all that is in it. Otherwise `removeFound` gets each entry. */
+  protected removeTree?(folder: F): Promise<void>;
 
   /** For a writable source: removes a file or an empty folder. */
   protected removeFound?(found: F): Promise<void>;

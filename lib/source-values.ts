@@ -1,6 +1,8 @@
 // The values that go into and come out of a FileSource's methods.
+import type { FileData } from './bytes/bytes.js';
 import type { FileSource } from './file-source.js';
 import type { Limits } from './limits.js';
+import type { OutputStream } from './streams/virtual-stream.js';
 
 /** A file or folder. */
 export interface Entry {
@@ -37,6 +39,17 @@ export interface FindFileOptions {
 export interface ReadFileOptions {
   encoding?: string | null;
   signal?: AbortSignal;
+}
+
+/** For `writeFile` and `openWrite`. */
+export interface WriteOptions {
+  /** As in Node: `w` replaces the file and is the default, `wx` fails with `EEXIST` if it is there, and `a` appends. */
+  flag?: 'w' | 'wx' | 'a';
+}
+
+/** What `openWrite` gives. It takes text too, which is stored as UTF-8. */
+export interface FileOutput extends OutputStream {
+  write(chunk: FileData): Promise<void>;
 }
 
 /** A file that readers now see differently. */

@@ -4,8 +4,8 @@ import type { Driver } from './driver.js';
 import { CORE } from './package-copies.js';
 import type { SourceCore } from './source-core.js';
 
-/** The optional methods that know something of a file's bytes without opening it. */
-type Shortcut = 'readFoundInto' | 'hashFound' | 'locateBytes';
+/** The optional methods that do their work without the basic ones, such as `openFound`. */
+type Shortcut = 'extendFile' | 'renameFound' | 'removeTree' | 'readFoundInto' | 'hashFound' | 'locateBytes';
 
 /** The optional methods that the first release lacks. Call them through `capabilitiesOf` or `shortcutOf`. */
 export type Capabilities = Pick<Driver, Shortcut | 'locateFound'>;
@@ -21,18 +21,19 @@ export const capabilitiesOf = (core: SourceCore): Capabilities =>
   CORE in core.source ? core.driver : FIRST_RELEASE;
 
 /**
- * The capabilities, if they have this shortcut around `openFound`. A subclass that overrides `openFound` may give
- * other bytes, so it does not inherit one.
+ * The capabilities, if they have this shortcut around the `bypassed` methods. A subclass that overrides one of those
+ * may give or store other bytes, so it does not inherit the shortcut.
  */
 export function shortcutOf<Name extends Shortcut>(
   core: SourceCore,
   name: Name,
+  bypassed: readonly (keyof Driver)[] = ['openFound'],
 ): Required<Pick<Capabilities, Name>> | undefined {
   const declared = capabilitiesOf(core);
   if (!declared[name]) return undefined;
   let level: object = declared;
   while (level && !Object.hasOwn(level, name)) {
-    if (Object.hasOwn(level, 'openFound')) return undefined;
+    if (bypassed.some((method) => Object.hasOwn(level, method))) return undefined;
     level = Object.getPrototypeOf(level);
   }
   return declared as Required<Pick<Capabilities, Name>>;

@@ -16,7 +16,10 @@ export interface Driver {
   hashFound?(file: Found, options?: ReadOptions): Promise<string> | undefined;
   locateFound?(found: Found): string | undefined;
   locateBytes?(file: Found): string | undefined;
-  createFile?(path: string): OutputStream;
+  createFile?(path: string, options?: { exclusive: boolean }): OutputStream;
+  extendFile?(path: string, bytes: Bytes): Promise<void>;
+  renameFound?(found: Found, path: string): Promise<void>;
+  removeTree?(folder: Found): Promise<void>;
   removeFound?(found: Found): Promise<void>;
   preloadFound?(files: Found[], options: PreloadOptions): Promise<void>;
   startWatching?(onError: (error: unknown) => void, eachWatched: EachWatched): () => void | Promise<void>;

@@ -35,7 +35,7 @@ export class Layer {
     readonly core: SourceCore,
     readonly at = '',
     private readonly root = '',
-    private readonly accepts?: PathFilter,
+    readonly accepts?: PathFilter,
     /** The plain path of the view's root, when the view is a defined path. */
     readonly origin = '',
   ) {}

@@ -1,7 +1,7 @@
 import { VfsError, explain, quote } from '../errors.js';
 import { suggestNames } from '../paths/nearest-name.js';
 import { fold } from '../paths/fold.js';
-import { folderOf, formatPath, nameOf, parsePath } from '../paths/path.js';
+import { folderOf, formatPath, joinPath, nameOf, parsePath } from '../paths/path.js';
 import type { Entry } from '../source-values.js';
 import { definedNames } from './defined-paths.js';
 import { LayerStack } from './layer-stack.js';
@@ -9,7 +9,7 @@ import type { Place } from './layer.js';
 import type { SourceCore } from './source-core.js';
 
 /** What a caller wants with a path. It words the errors. */
-export type Verb = 'read' | 'list' | 'write' | 'remove';
+export type Verb = 'read' | 'list' | 'write' | 'remove' | 'rename' | 'copy';
 
 /**
  * A source that wraps another passes a call on with `/` before the path. These are the reasons behind the failures of
@@ -28,12 +28,24 @@ export class Request {
   constructor(
     readonly core: SourceCore,
     readonly asked: string,
+    /** The stack of a request that was accepted earlier. */
+    accepted?: LayerStack,
   ) {
-    core.assertOpen();
+    if (!accepted) core.assertOpen();
     ({ defined: this.#defined, path: this.path } = parsePath(asked));
-    const stack = this.#defined === undefined ? core.stack : core.definedStack(this.#defined);
+    const stack = accepted ?? (this.#defined === undefined ? core.stack : core.definedStack(this.#defined));
     this.#isUndefinedName = !stack;
     this.stack = stack ?? new LayerStack([]);
+  }
+
+  /** For a change that has waited its turn: this path, or one below it, in the same layers as they are by now. */
+  below(rest = ''): Request {
+    if (this.#isUndefinedName) return this;
+    const { layers } = this.stack;
+    // A stack keeps an index of fixed names, which earlier changes have outdated.
+    const isIndexed = layers.some(({ core }) => core.writable && core.driver.namesAreFixed);
+    const asked = rest === '' ? this.asked : this.format(joinPath(this.path, rest));
+    return new Request(this.core, asked, isIndexed ? new LayerStack(layers) : this.stack);
   }
 
   /** A path of the stack, in the form in which this one was asked. */
@@ -121,7 +133,9 @@ export class Request {
 
   /** Says which path and which source a failure belongs to. */
   failure(verb: Verb, error: unknown, core: SourceCore, signal?: AbortSignal): unknown {
-    const preposition = { read: 'from', list: 'in', write: 'to', remove: 'from' }[verb];
+    const preposition = { read: 'from', list: 'in', write: 'to', remove: 'from', rename: 'in', copy: 'from' }[
+      verb
+    ];
     const action = `Cannot ${verb} ${quote(this.asked)} ${preposition} ${core.label}`;
     const inner = passedOn.get(error as object);
     const reason = inner?.verb === verb ? inner.reason : error;

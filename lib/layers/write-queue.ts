@@ -1,16 +1,30 @@
-/** Lands the writes to one path in call order, and knows when all writes have landed. */
+import { folderOf } from '../paths/path.js';
+
+/** Lands changes in call order where one path is or holds the other, and knows when all have landed. */
 export class WriteQueue {
-  readonly #lastByKey = new Map<string, Promise<unknown>>();
+  readonly #lastAt = new Map<string, Promise<unknown>>();
+  /** By folder, the tasks inside it that have come since the last one for the folder itself. */
+  readonly #inside = new Map<string, Set<Promise<unknown>>>();
   readonly #pending = new Set<Promise<unknown>>();
 
-  /** Runs `task` after every earlier task with the same key has ended, well or badly. */
+  /** Runs `task` after every earlier one at, above or below the folded path has ended, well or badly. */
   run<T>(key: string, task: () => Promise<T>): Promise<T> {
-    const result = (this.#lastByKey.get(key) ?? Promise.resolve()).then(task);
+    const folders: string[] = [];
+    for (let path = key; path !== '';) folders.push((path = folderOf(path)));
+    const earlier = [key, ...folders].map((path) => this.#lastAt.get(path));
+    const result = Promise.all([...earlier, ...(this.#inside.get(key) ?? [])]).then(task);
     const forget = (): void => {
-      if (this.#lastByKey.get(key) === ended) this.#lastByKey.delete(key);
+      if (this.#lastAt.get(key) === ended) this.#lastAt.delete(key);
+      for (const folder of folders) {
+        const tasks = this.#inside.get(folder);
+        if (tasks?.delete(ended) && tasks.size === 0) this.#inside.delete(folder);
+      }
     };
     const ended = result.then(forget, forget);
-    this.#lastByKey.set(key, ended);
+    this.#lastAt.set(key, ended);
+    this.#inside.delete(key);
+    for (const folder of folders)
+      this.#inside.set(folder, (this.#inside.get(folder) ?? new Set()).add(ended));
     return this.track(result);
   }
 

@@ -1,133 +1,151 @@
-import type { Bytes } from '../bytes/bytes.js';
-import { fold } from '../paths/fold.js';
-import { isReachableName, partsOf } from '../paths/path.js';
-import { type OutputStream, closed, withOutput } from '../streams/virtual-stream.js';
-import { listFolders } from './layer-stack.js';
-import type { Layer } from './layer.js';
-import type { Request, Verb } from './request.js';
-import type { SourceCore } from './source-core.js';
+import { type Bytes, asBytes, encodeText } from '../bytes/bytes.js';
+import { VfsError, quote } from '../errors.js';
+import type { FileOutput, WriteOptions } from '../source-values.js';
+import { MemoryOutput } from '../streams/memory-output.js';
+import {
+  type OutputStream,
+  type VirtualStream,
+  chunksOf,
+  closed,
+  withOutput,
+} from '../streams/virtual-stream.js';
+import { type Fill, type WriteData, withData } from '../streams/write-data.js';
+import { shortcutOf } from './capabilities.js';
+import type { Layer, Place } from './layer.js';
+import type { Request } from './request.js';
+import { assertWritable, attempt, holdSpelling, inTurn, make, writableLayer } from './write-target.js';
 
-function readOnly(request: Request, core: SourceCore): unknown {
-  return request.refusal('remove', 'EROFS', `It lies in ${core.label}, which is read-only.`);
+type Flag = NonNullable<WriteOptions['flag']>;
+
+/** The flag among a caller's options. */
+export function flagOf(options: WriteOptions | undefined): Flag {
+  const flag = options?.flag ?? 'w';
+  if (['w', 'wx', 'a'].includes(flag)) return flag;
+  throw new VfsError('EINVAL', `The flag ${quote(String(flag))} is not known. Use "w", "wx" or "a".`);
 }
 
-/** The highest writable layer that covers the path. */
-function writableLayer(request: Request, verb: Verb): Layer {
-  const { stack, path } = request;
-  const layer = stack.layers.find((candidate) => candidate.core.writable && candidate.covers(path));
-  layer?.core.assertOpen();
-  if (layer) return layer;
-  request.assertReachable(verb);
-  const holder = verb === 'remove' ? request.file(verb).layer.core : undefined;
-  if (holder) throw readOnly(request, holder);
-  const advice = 'Mount one with { writable: true }, or set Writable="true" in the XML.';
-  throw request.refusal(verb, 'EROFS', `No writable source covers this path. ${advice}`);
-}
-
-/** Runs `task` in its turn among the writes to the path. Both the asked source and the layer wait for it to close. */
-function inTurn(request: Request, layer: Layer, task: () => Promise<void>): Promise<void> {
-  return request.core.writes.track(layer.core.writes.run(fold(layer.toSource(request.path)!), task));
-}
-
-/** Runs one step in a layer's source, and names the path and the source if it fails. */
-async function attempt(request: Request, layer: Layer, verb: Verb, step: () => Promise<void>): Promise<void> {
-  try {
-    await step();
-  } catch (error) {
-    throw request.failure(verb, error, layer.core);
+/** A file's bytes, in bounded memory. The file is closed before the output is, which may replace it. */
+export function contentsOf(request: Request, { layer: { core }, found }: Place): Fill {
+  async function* read(): AsyncGenerator<Bytes> {
+    let stream: VirtualStream | undefined;
+    try {
+      yield* chunksOf((stream = core.driver.openFound(found!)));
+    } catch (error) {
+      throw request.failure('read', error, core);
+    } finally {
+      await stream?.close();
+    }
   }
+  return async (output) => {
+    for await (const chunk of read()) await output.write(chunk);
+  };
 }
 
-/**
- * Starts the file in the layer, once it is certain that readers would see it. `announce` is due after a failure too:
- * the last step, such as syncing a folder, can fail when the change has landed.
- */
-function create(request: Request, layer: Layer): { output: OutputStream; announce: () => void } {
-  const { stack, path } = request;
-  const { core } = layer;
-  if (path === '' || stack.resolve(path)?.type === 'directory')
-    throw request.refusal('write', 'EISDIR', 'It is a folder.');
-  if (!partsOf(path).every(isReachableName))
-    throw request.refusal('write', 'EINVAL', 'The name is not valid Unicode.');
-  request.assertReachable('write');
-  const hiding = stack.layers.slice(0, stack.layers.indexOf(layer)).find((higher) => higher.find(path));
-  if (hiding) {
-    const advice = `Mount ${core.label} above it, or write to another path.`;
-    throw request.refusal(
-      'write',
-      'EROFS',
-      `The higher layer ${hiding.core.label} would hide the result. ${advice}`,
+/** Replaces the requested file, or with `exclusive` makes it. */
+export function writeNow(request: Request, layer: Layer, fill: Fill, exclusive = false): Promise<void> {
+  assertWritable(request, layer, exclusive);
+  return make(request, layer, (path) => withOutput(layer.core.driver.createFile!(path, { exclusive }), fill));
+}
+
+/** Without `extendFile`, and for a file of a lower layer, the earlier bytes are written again with the new ones. */
+async function appendNow(request: Request, layer: Layer, fill: Fill): Promise<void> {
+  const earlier = request.stack.resolve(request.path);
+  const extender = shortcutOf(layer.core, 'extendFile', ['openFound', 'createFile']);
+  if (extender && (!earlier || earlier.layer === layer)) {
+    assertWritable(request, layer);
+    return make(request, layer, (path) =>
+      withOutput(new MemoryOutput((bytes) => extender.extendFile(path, bytes)), fill),
     );
   }
-  if (!core.driver.createFile) throw request.refusal('write', 'EROFS', `${core.label} cannot write files.`);
-  const sourcePath = layer.spellForWriting(path);
-  try {
-    const output = core.driver.createFile(sourcePath);
-    return { output, announce: () => core.announceChange(sourcePath) };
-  } catch (error) {
-    throw request.failure('write', error, core);
-  }
-}
-
-/** Replaces the requested file. */
-export function writeWhole(request: Request, bytes: Bytes): Promise<void> {
-  const layer = writableLayer(request, 'write');
-  return inTurn(request, layer, async () => {
-    const { output, announce } = create(request, layer);
-    await attempt(request, layer, 'write', () => withOutput(output, () => output.write(bytes))).finally(
-      announce,
-    );
+  return writeNow(request, layer, async (output) => {
+    if (earlier) await contentsOf(request, earlier)(output);
+    await fill(output);
   });
 }
 
+/** Writes the requested file as the flag says, in its turn. */
+export function writeWhole(request: Request, data: WriteData, flag: Flag): Promise<void> {
+  const layer = writableLayer(request);
+  return withData(data, (fill) =>
+    inTurn([request], () =>
+      flag === 'a'
+        ? appendNow(request.below(), layer, fill)
+        : writeNow(request.below(), layer, fill, flag === 'wx'),
+    ),
+  );
+}
+
+/**
+ * Commits an output that was started at `path`. If the file has got another spelling since, by a rename or from
+ * outside, that one is removed afterwards: it is what the output replaces.
+ */
+async function commitOutput(
+  request: Request,
+  layer: Layer,
+  path: string,
+  output: OutputStream,
+): Promise<void> {
+  const replaced = layer.spellForWriting(request.path);
+  await output.close();
+  if (replaced === path) return;
+  const files = layer.findAll(request.path).flatMap(({ type, found }) => (type === 'file' ? found! : []));
+  const [old, fresh] = [replaced, path].map((one) => files.find((file) => file.path === one));
+  if (old && fresh) await layer.core.driver.removeFound?.(old);
+}
+
 /** An output for the requested file. It takes its turn when closed, and is aborted if its source closes first. */
-export function openOutput(request: Request): OutputStream {
-  const layer = writableLayer(request, 'write');
-  const { output, announce } = create(request, layer);
-  const owners = [request.core, layer.core];
+export function openOutput(request: Request, flag: Flag): FileOutput {
+  const layer = writableLayer(request);
+  const { core } = layer;
+  const exclusive = flag === 'wx';
+  assertWritable(request, layer, exclusive);
+  const { path, release } = holdSpelling(layer, request.path);
+  let output: OutputStream;
+  try {
+    output =
+      flag === 'a'
+        ? new MemoryOutput((bytes) => appendNow(request.below(), layer, (added) => added.write(bytes)))
+        : core.driver.createFile!(path, { exclusive });
+  } catch (error) {
+    release();
+    throw request.failure('write', error, core);
+  }
+
+  const owners = [request.core, core];
   let ending: Promise<void> | undefined;
   const end = (how: () => Promise<void>): Promise<void> => {
     owners.forEach((owner) => owner.cleanUps.delete(abandon));
-    return (ending ??= how());
+    return (ending ??= how().finally(release));
   };
   const abandon = (): Promise<void> => output.abort(closed('The source'));
   owners.forEach((owner) => owner.cleanUps.add(abandon));
-  const commit = (): Promise<void> =>
-    attempt(request, layer, 'write', () => output.close()).finally(announce);
+  const commit = async (): Promise<void> => {
+    try {
+      assertWritable(request.below(), layer, exclusive);
+    } catch (error) {
+      await output.abort(error);
+      throw error;
+    }
+    await attempt(request, 'write', core, [path], () => commitOutput(request, layer, path, output));
+  };
   let aborted = false;
 
   return {
     write: (chunk) =>
-      attempt(request, layer, 'write', () =>
-        ending ? Promise.reject(closed('The output')) : output.write(chunk),
-      ),
-    close: () => (aborted ? commit() : end(() => inTurn(request, layer, commit))),
+      attempt(request, 'write', core, [], () => {
+        if (ending) throw closed('The output');
+        // What is neither text nor bytes goes on as it is, for the output to refuse and to fail by.
+        return output.write(
+          typeof chunk === 'string' ? encodeText(chunk) : (asBytes(chunk) ?? (chunk as Bytes)),
+        );
+      }),
+    close: () =>
+      aborted
+        ? attempt(request, 'write', core, [], () => output.close())
+        : end(() => inTurn([request], commit)),
     async abort(reason) {
       aborted ||= !ending;
       await end(() => output.abort(reason)).catch(() => {});
     },
   };
-}
-
-/** Removes the requested file or empty folder from the layer that shows it. */
-export function removeEntry(request: Request): Promise<void> {
-  const { stack, path } = request;
-  return inTurn(request, writableLayer(request, 'remove'), async () => {
-    const place = stack.resolve(path);
-    if (!place) throw request.missing('remove');
-    const { layer, found } = place;
-    const { core } = layer;
-    if (
-      place.type === 'directory' &&
-      (!found || place.path === layer.at || listFolders(stack.folderAt(path)).length > 0)
-    ) {
-      throw request.refusal('remove', 'EISDIR', 'It is a mount point, or a folder that is not empty.');
-    }
-    if (!core.writable || !core.driver.removeFound) {
-      throw readOnly(request, core);
-    }
-    await attempt(request, layer, 'remove', () => core.driver.removeFound!(found!)).finally(() =>
-      core.announceChange(found!.path),
-    );
-  });
 }

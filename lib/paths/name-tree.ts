@@ -34,6 +34,13 @@ export class NameTree<F extends Found> {
     this.#respell(path, []);
   }
 
+  /** What is at a path and all that lies in it, each folder before its contents. */
+  subtree(path: string): F[] {
+    const all = this.#byPath.has(path) ? [this.#byPath.get(path)!] : [];
+    for (const found of all) for (const child of this.list(found.path)) all.push(child);
+    return all;
+  }
+
   list(folder: string): F[] {
     const all: F[] = [];
     this.#folders.get(folder)?.forEach((spellings) => all.push(...spellings));

@@ -44,6 +44,28 @@ export class MemorySource extends NameTreeSource<MemoryEntry> {
     this.names.delete(found.path);
   }
 
+  protected override async removeTree(folder: Found): Promise<void> {
+    this.names.delete(folder.path);
+  }
+
+  protected override async extendFile(path: string, added: Bytes): Promise<void> {
+    const earlier = this.names.get(path)?.bytes;
+    if (!earlier) return this.#addFile(path, added);
+    // With room to spare, a log is not copied for each line. Open streams end where the earlier bytes do.
+    const size = earlier.length + added.length;
+    const fits = size <= earlier.buffer.byteLength;
+    const bytes = new Uint8Array(fits ? earlier.buffer : new ArrayBuffer(size + (size >>> 1)), 0, size);
+    if (!fits) bytes.set(earlier);
+    bytes.set(added, earlier.length);
+    this.#addFile(path, bytes);
+  }
+
+  protected override async renameFound(found: Found, path: string): Promise<void> {
+    for (const entry of this.names.subtree(found.path))
+      this.#add({ ...entry, path: path + entry.path.slice(found.path.length) });
+    this.names.delete(found.path);
+  }
+
   #addFile(path: string, bytes: Bytes): void {
     if (this.names.get(path)?.type === 'directory')
       throw new VfsError('EISDIR', `${quote(path)} is a folder.`, { path });

@@ -1,0 +1,60 @@
+import { fold } from '../paths/fold.js';
+import { folderOf, joinPath, pathWithin } from '../paths/path.js';
+import { listFolders } from './layer-stack.js';
+import type { Layer, Place } from './layer.js';
+import { removeNow } from './removing.js';
+import type { Request } from './request.js';
+import { assertWritable, coveringLayer, inTurn, writableLayer } from './write-target.js';
+import { contentsOf, writeNow } from './writing.js';
+
+/** Sources make a folder only for a file. An empty one is copied by writing this file, and removing it again. */
+const PLACEHOLDER = '.jade-empty';
+
+/** The files in a folder by their paths below it, level by level. An empty folder has a placeholder, with no place. */
+function filesBelow(top: readonly Place[]): { rest: string; place?: Place }[] {
+  const files = [];
+  const pending = [{ folder: '', parts: top }];
+  for (const { folder, parts } of pending) {
+    const items = listFolders(parts);
+    if (items.length === 0) files.push({ rest: joinPath(folder, PLACEHOLDER) });
+    for (const { name, place, folders } of items) {
+      if (place.type === 'file') files.push({ rest: joinPath(folder, name), place });
+      else pending.push({ folder: joinPath(folder, name), parts: folders });
+    }
+  }
+  return files;
+}
+
+async function copyNow(from: Request, to: Request, layer: Layer): Promise<void> {
+  const top = from.stack.resolve(from.path);
+  if (top?.type === 'file') return writeNow(to, layer, contentsOf(from, top));
+  if (!top && !from.isRoot) throw from.missing('copy');
+  const folders = from.folder();
+  const target = joinPath(layer.origin, to.path);
+  if (folders.some((part) => pathWithin(joinPath(part.layer.origin, part.path), target) !== undefined))
+    throw from.refusal('copy', 'EINVAL', 'The copy would lie in the folder itself.');
+
+  const seen = new Set<string>();
+  const jobs = filesBelow(folders).map(({ rest, place }) => {
+    if (seen.has(fold(rest)))
+      throw from.below(rest).refusal('copy', 'EEXIST', 'Another file differs from it only in spelling.');
+    seen.add(fold(rest));
+    const request = to.below(rest);
+    const isNeeded = place || request.stack.resolve(folderOf(request.path))?.type !== 'directory';
+    const taker = isNeeded ? coveringLayer(request) : undefined;
+    if (place || taker) assertWritable(request, taker ?? writableLayer(request));
+    return { rest, place, taker };
+  });
+  // The upper levels go first, so in a copy to a parent folder, no file is replaced before it has been read.
+  for (const { rest, place, taker } of jobs) {
+    if (!taker) continue;
+    await writeNow(to.below(rest), taker, place ? contentsOf(from.below(rest), place) : async () => {});
+    if (!place) await removeNow(to.below(rest));
+  }
+}
+
+/** Copies a file, or merges a folder into another. Whatever forbids a part of that is found before any is written. */
+export function copyEntry(from: Request, to: Request): Promise<void> {
+  const layer = writableLayer(to);
+  return inTurn([from, to], () => copyNow(from.below(), to.below(), layer));
+}
