@@ -10,6 +10,7 @@ import { addKeygenCommand } from './commands/keygen.js';
 import { addListCommand } from './commands/list.js';
 import { addPackCommand } from './commands/pack.js';
 import { addServeCommand } from './commands/serve.js';
+import { addTypesCommand } from './commands/types.js';
 import { addVerifyCommand } from './commands/verify.js';
 import { addWhichCommand } from './commands/which.js';
 import { UsageError, reportFailure } from './failure.js';
@@ -29,6 +30,7 @@ const COMMANDS = [
   addVerifyCommand,
   addWhichCommand,
   addConflictsCommand,
+  addTypesCommand,
   addServeCommand,
   addGuiCommand,
   addKeygenCommand,

@@ -23,6 +23,13 @@ import { isLocation } from '../sources/storage/open-storage.js';
 export interface LoadOptions extends CommonOptions, HttpOptions, ValueOptions {
   /** The name of the `Vfs`. Default: the file's name. */
   name?: string;
+  /** @internal Reads the file as a page would, for a tool that builds one. */
+  forPage?: {
+    /** What to open in place of a source. It is called for each, winner first. */
+    adapt(declared: DeclaredSource): DeclaredSource;
+    /** Is told what came of each that `adapt` gave, unless it is optional and absent. */
+    onOpen(declared: DeclaredSource, source: FileSource): void;
+  };
 }
 
 interface OpenSource {
@@ -80,10 +87,13 @@ async function fill(
   vfs: Vfs,
   configuration: Configuration,
   opener: SourceOpener,
-  signal?: AbortSignal,
+  { signal, forPage }: LoadOptions,
 ): Promise<void> {
   definePaths(vfs, configuration.paths);
-  const openings = openAll(configuration.sources, opener);
+  const openings = openAll(
+    forPage ? configuration.sources.map(forPage.adapt) : configuration.sources,
+    opener,
+  );
   const layers = await thoseOpen(openings);
   try {
     signal?.throwIfAborted();
@@ -92,6 +102,7 @@ async function fill(
     for (const { source, declared } of layers) checkAt(declared.at, () => vfs.mount(source, declared.mount));
     await checkBases(vfs, layers, signal);
     for (const { source, views } of layers) views.forEach((view) => view.follow(vfs, source));
+    for (const { source, declared } of layers) forPage?.onOpen(declared, source);
   } catch (error) {
     await Promise.allSettled(layers.map(({ source }) => source.close()));
     throw error;
@@ -114,8 +125,8 @@ export async function loadVfs(location: string | URL, options: LoadOptions): Pro
   });
   const values = new NamedValues(options, origin.isRemote);
   const elements = parseXml(decodeXml(bytes, file, onWarning), file, limits);
-  const configuration = readConfiguration(elements, file, plugins, values, limits);
+  const configuration = readConfiguration(elements, file, plugins, values, limits, options.forPage && 'web');
   const vfs = new Vfs({ name: options.name, defaultName: lastPartOf(file) });
-  await fill(vfs, configuration, new SourceOpener(origin, plugins, values, options), signal);
+  await fill(vfs, configuration, new SourceOpener(origin, plugins, values, options), options);
   return vfs;
 }

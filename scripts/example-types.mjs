@@ -9,6 +9,13 @@ const UNKNOWN_MODULE = [2307, 7016];
 
 const SHARED = `
 declare const vfs: import('jade-vfs', { with: { 'resolution-mode': 'import' } }).Vfs;
+declare module 'virtual:jade-vfs' {
+  export function openVfs(
+    options?: import('jade-vfs/vite', { with: { 'resolution-mode': 'import' } }).OpenVfsOptions,
+  ): Promise<typeof vfs>;
+  export function asset(path: string): string;
+  export type AssetPath = string;
+}
 `;
 
 function boundNames(node) {

@@ -21,11 +21,12 @@ const FOR_ENGINES = ['integrations/attachment/', 'serving/media-types.js', 'serv
 
 /** What a part outside the library may import, besides itself and the entries. */
 const ALSO_ALLOWED = {
-  cli: ['packager-ui/', 'serving/local/'],
+  cli: ['packager-ui/', 'serving/local/', 'packer/asset-paths.js'],
   'integrations/attachment': FOR_ENGINES,
   'integrations/phaser': FOR_ENGINES,
   'integrations/pixi': FOR_ENGINES,
   'integrations/three': FOR_ENGINES,
+  'integrations/vite': ['serving/local/', 'packer/asset-paths.js'],
   'packager-ui': ['serving/local/'],
   testing: ['lib/services/conformance.js'],
 };
@@ -47,7 +48,7 @@ export function importFault(file, specifier) {
   const target = relative(root, resolve(root, dirname(file), specifier)).replaceAll(sep, '/');
   if (ALSO_ALLOWED[part]?.some((folder) => target.startsWith(folder))) return undefined;
   if (target.startsWith('serving/local/') && !file.startsWith('serving/local/')) {
-    return 'Only cli and packager-ui use serving/local, which needs Node.';
+    return 'Only cli, packager-ui and the Vite plugin use serving/local, which needs Node.';
   }
   const other = partOf(target);
   if (other === part) return undefined;

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { type IncomingMessage, type ServerResponse, createServer } from 'node:http';
 import { type FileSource, createRequestHandler } from '../../index.js';
+import { Catalogue } from '../../serving/local/catalogue.js';
 import { listenLocally, sendFile, sendText } from '../../serving/local/local-server.js';
 import { accessFor } from './access.js';
-import { Catalogue } from './catalogue.js';
 
 /** How a development server runs. */
 export interface DevServerSettings {

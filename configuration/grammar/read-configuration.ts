@@ -88,6 +88,7 @@ class ConfigurationReader {
     private readonly plugins: PluginSet,
     private readonly values: NamedValues,
     private readonly limits: Limits,
+    private readonly platform: string,
   ) {}
 
   vfs(element: XmlElement): Configuration {
@@ -102,7 +103,7 @@ class ConfigurationReader {
   /** `undefined` for another platform's, whose type, variables and secrets need not exist here. */
   private source(element: XmlElement): DeclaredSource | undefined {
     const attributes = new Attributes(element, this.values);
-    if ((attributes.get(PLATFORM) ?? runtime.platform) !== runtime.platform) return undefined;
+    if ((attributes.get(PLATFORM) ?? this.platform) !== this.platform) return undefined;
     const type = this.typeOf(element, attributes, this.plugins.sources, (id) => this.plugins.source(id));
     const owner = `the source type ${quote(type.id)}`;
     attributes.allowOnly([...(type.options ?? []), ...OF_EVERY_SOURCE], owner);
@@ -199,6 +200,7 @@ export function readConfiguration(
   plugins: PluginSet,
   values: NamedValues,
   limits: Limits,
+  platform = runtime.platform,
 ): Configuration {
-  return new ConfigurationReader(plugins, values, limits).vfs(findVfs(top, file));
+  return new ConfigurationReader(plugins, values, limits, platform).vfs(findVfs(top, file));
 }

@@ -33,7 +33,7 @@ interface Message {
   definedPaths?: Record<string, string | null>;
   entries: {
     path: string;
-    type: 'file' | 'directory' | 'gone';
+    type: 'file' | 'directory' | 'deleted' | 'gone';
     size?: number;
     modified?: number;
     version?: string;
@@ -43,6 +43,8 @@ interface Message {
 interface ServedEntry extends Found {
   /** Its path on the server, which may go through a defined path. */
   readonly remote?: string;
+  /** It was removed, whereas a patch's deletion mark stays and hides the path in lower layers. */
+  readonly isGone?: boolean;
   bytes?: Bytes;
 }
 
@@ -143,7 +145,7 @@ class DevServerSource extends NameTreeSource<ServedEntry> {
     const isListing = name !== undefined;
     if (isListing) for (const { path } of this.names.list('')) this.names.delete(path);
     for (const entry of entries) {
-      if (entry.type === 'deleted') this.names.delete(entry.path);
+      if (entry.isGone) this.names.delete(entry.path);
       else this.names.set(entry);
     }
     for (const [defined, folder] of Object.entries(definedPaths))
@@ -162,6 +164,7 @@ function toEntry({ path: remote, type, size, modified, version }: Message['entri
   return {
     path: defined === undefined ? path : cleanPath(`${VIEWS}/${defined}/${path}`),
     type: type === 'gone' ? 'deleted' : type,
+    isGone: type === 'gone',
     modified: modified === undefined ? undefined : new Date(modified),
     remote,
     size,

@@ -1,9 +1,13 @@
-import { type Entry, type FileSource, Vfs, pathKey } from '../../index.js';
+import type { FileSource } from '../../lib/file-source.js';
+import { pathKey } from '../../lib/paths/path.js';
+import type { Entry } from '../../lib/source-values.js';
+import { Vfs } from '../../lib/vfs.js';
+import { StorageSource } from '../../sources/storage/storage-source.js';
 
 /** One name, as a page is told of it. */
 interface Description {
   path: string;
-  type: 'file' | 'directory' | 'gone';
+  type: 'file' | 'directory' | 'deleted' | 'gone';
   size?: number;
   modified?: number;
   version?: string;
@@ -45,6 +49,8 @@ export class Catalogue {
     const entries = this.roots
       .flatMap((root) => entriesIn(this.source, root))
       .map((entry) => this.describe(entry));
+    const marks = this.source instanceof StorageSource ? this.source.deletions() : [];
+    for (const path of marks) entries.push({ path, type: 'deleted' });
     return line({ name: this.source.name, definedPaths: Object.fromEntries(this.definedPaths), entries });
   }
 

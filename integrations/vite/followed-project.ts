@@ -1,0 +1,134 @@
+import { statSync, unwatchFile, watchFile } from 'node:fs';
+import {
+  type Entry,
+  FileSource,
+  type Found,
+  type OpenProject,
+  type OpenSourceOptions,
+  VfsError,
+  type VirtualStream,
+  openProject,
+  openSource,
+  versionOf,
+} from '../../index.js';
+
+/** Saving many files at once opens the project once. */
+const QUIET_MS = 30;
+const POLLING_MS = 250;
+
+const isFolder = (path: string): boolean | undefined =>
+  statSync(path, { throwIfNoEntry: false })?.isDirectory();
+
+export const isProjectFile = (path: string): boolean => /\.json$/i.test(path) && isFolder(path) === false;
+
+/** A project's names are read once. This opens it again whenever its file or one of its inputs changes. */
+export class FollowedProject extends FileSource {
+  /** The projects that this is an input of, and last its own path. */
+  readonly #chain: readonly string[];
+  readonly #options: OpenSourceOptions;
+  /** Open and watched for as long as this is, by path. */
+  readonly #inputs = new Map<string, FileSource>();
+  /** The project file, and the single files that it adds. */
+  readonly #polled = new Set<string>();
+  #project: OpenProject | undefined;
+  #openings = Promise.resolve();
+  #generation = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #isClosed = false;
+
+  static async open(
+    path: string,
+    options: OpenSourceOptions,
+    outer: readonly string[] = [],
+  ): Promise<FollowedProject> {
+    if (outer.includes(path))
+      throw new VfsError('ERR_VFS_CONFIG', `The project "${path}" is an input of itself.`);
+    const source = new FollowedProject([...outer, path], options);
+    try {
+      await source.#reopen();
+      return source;
+    } catch (error) {
+      await source.close();
+      throw error;
+    }
+  }
+
+  private constructor(chain: readonly string[], options: OpenSourceOptions) {
+    super({ defaultName: 'Project', location: chain.at(-1) });
+    this.#chain = chain;
+    this.#options = options;
+  }
+
+  protected lookUp(path: string): Found | undefined {
+    const entry = this.#project!.source.stat(`/${path}`);
+    const found = entry && this.#foundOf(entry);
+    return found?.path === path ? found : undefined;
+  }
+
+  protected listFolder({ path }: Found): Found[] {
+    return this.#project!.source.list(`/${path}`).map((entry) => this.#foundOf(entry));
+  }
+
+  protected openFound({ path }: Found): VirtualStream {
+    return this.#project!.source.open(`/${path}`);
+  }
+
+  protected override async release(): Promise<void> {
+    this.#isClosed = true;
+    clearTimeout(this.#timer);
+    await this.#openings;
+    for (const path of this.#polled) unwatchFile(path, this.#schedule);
+    await Promise.all([this.#project?.source, ...this.#inputs.values()].map((source) => source?.close()));
+  }
+
+  #foundOf({ path, type, size, modified }: Entry): Found {
+    const version =
+      type === 'file' ? (versionOf(this.#project!.source, path) ?? this.#generation) : undefined;
+    return { path: path.replace(/^\//, ''), type, size, modified, version };
+  }
+
+  async #reopen(): Promise<void> {
+    this.#poll(this.location!);
+    const old = this.#project;
+    this.#project = await openProject(this.location!, {
+      ...this.#options,
+      openInput: (path) => this.#input(path),
+    });
+    this.#generation++;
+    this.changed();
+    await old?.source.close();
+    for (const edit of this.#project.project.edits ?? []) {
+      if (!('add' in edit)) continue;
+      if (isFolder(edit.add)) await this.#input(edit.add);
+      else this.#poll(edit.add);
+    }
+  }
+
+  async #input(path: string): Promise<FileSource> {
+    const known = this.#inputs.get(path);
+    if (known) return known;
+    const source = isProjectFile(path)
+      ? await FollowedProject.open(path, this.#options, this.#chain)
+      : await openSource(path, this.#options);
+    this.#inputs.set(path, source);
+    source.watch('', this.#schedule, { onError: (error) => this.#warn(error) });
+    return source;
+  }
+
+  #poll(path: string): void {
+    if (!this.#polled.has(path)) watchFile(path, { interval: POLLING_MS }, this.#schedule);
+    this.#polled.add(path);
+  }
+
+  readonly #schedule = (): void => {
+    clearTimeout(this.#timer);
+    if (this.#isClosed) return;
+    // While the project is broken, pages keep its last good state.
+    const reopen = (): Promise<void> => this.#reopen().catch((error) => this.#warn(error));
+    this.#timer = setTimeout(() => (this.#openings = this.#openings.then(reopen)), QUIET_MS);
+  };
+
+  #warn(cause: unknown): void {
+    this.#options.onWarning?.({ message: (cause as Error).message, cause });
+  }
+}

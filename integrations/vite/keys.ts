@@ -1,0 +1,34 @@
+import { type Secret, VfsError } from '../../index.js';
+
+/** The name of the secret that serves where no other is named. */
+export const DEFAULT_SECRET = 'JADE_VFS_SECRET';
+
+/** A build's secrets by name: those of the option `secrets`, of the environment and of Vite's `.env` files. */
+export class Keys {
+  /** As text, which a page's code can hold. */
+  readonly secrets: Record<string, string> = Object.create(null);
+
+  constructor(
+    environment: Record<string, string | undefined>,
+    given: Record<string, Secret | undefined> = {},
+  ) {
+    for (const [name, value] of [...Object.entries(environment), ...Object.entries(given)]) {
+      // A build server gives a secret that is not set as empty text.
+      if (value)
+        this.secrets[name] = typeof value === 'string' ? value : `hex:${Buffer.from(value).toString('hex')}`;
+    }
+  }
+
+  secret(name: string): string {
+    if (name in this.secrets) return this.secrets[name];
+    const advice = 'Put it in the environment or in .env.local. "jade-vfs keygen" makes a key.';
+    throw new VfsError('ERR_VFS_SECRET', `The secret "${name}" is not set. ${advice}`);
+  }
+
+  /** Only these, for a page. */
+  pick(names: readonly (string | undefined)[]): Record<string, string> {
+    return Object.fromEntries(
+      names.flatMap((name) => (name === undefined ? [] : [[name, this.secret(name)]])),
+    );
+  }
+}

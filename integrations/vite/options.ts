@@ -1,0 +1,36 @@
+import { type LoadOptions, type PackOptions, VfsError } from '../../index.js';
+
+type Packing = Pick<PackOptions, 'exclude' | 'filters' | 'rules' | 'order'>;
+
+/** For the plugin. What says how to pack is as for `pack`, and wins over a project file. */
+export interface JadeVfsOptions
+  extends Packing, Pick<LoadOptions, 'plugins' | 'secrets' | 'variables' | 'limits'> {
+  /** Encrypts with the environment's `JADE_VFS_SECRET`, which the page then holds too. */
+  encrypt?: boolean;
+  /** Where the declaration of asset paths goes, from Vite's root. Default: `jade-vfs-env.d.ts`, in `src` if there is one. */
+  types?: string | false;
+  /** Serves and emits `jade-vfs-worker.js` beside the page, for `serveThroughWorker`. */
+  serviceWorker?: boolean;
+}
+
+const PACKING = ['filters', 'rules', 'order'] as const;
+const OTHERS = ['exclude', 'plugins', 'secrets', 'variables', 'limits', 'encrypt', 'types', 'serviceWorker'];
+
+/** The options that go to `pack` as they are. */
+export function packingOf(options: JadeVfsOptions): PackOptions {
+  return Object.fromEntries(
+    PACKING.filter((name) => options[name] !== undefined).map((name) => [name, options[name]]),
+  );
+}
+
+/** A `vite.config.js` is not type-checked, and a misspelt `encrypt` would ship the game in the clear. */
+export function checkArguments(from: unknown, options: unknown): void {
+  if (typeof from !== 'string' || from === '' || typeof options !== 'object' || options === null) {
+    const example = `jadeVfs('assets', { encrypt: true })`;
+    throw new VfsError('EINVAL', `Name a folder, a project file or a configuration XML, as in ${example}.`);
+  }
+  const known = [...PACKING, ...OTHERS].sort();
+  const stranger = Object.keys(options).find((name) => !known.includes(name));
+  if (stranger !== undefined)
+    throw new VfsError('EINVAL', `jade-vfs/vite has no option "${stranger}". Known: ${known.join(', ')}.`);
+}

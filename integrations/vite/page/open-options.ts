@@ -1,0 +1,9 @@
+import type { HttpCache, LoadOptions, Warning } from 'jade-vfs';
+
+/** For `openVfs`. They are those of `loadVfs`, and `onProgress` tells of downloads for as long as the `Vfs` is open. */
+export interface OpenVfsOptions extends Omit<LoadOptions, 'cache' | 'variables'> {
+  /** Where a build keeps what it has fetched. Default: in IndexedDB. `false` keeps nothing. */
+  cache?: HttpCache | false;
+}
+
+export const warnInConsole = ({ message }: Warning): void => console.warn(message);

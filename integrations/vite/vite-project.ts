@@ -1,0 +1,144 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { type ResolvedConfig, loadEnv } from 'vite';
+import { type PackResult, VfsError, printable } from '../../index.js';
+import { declarationPath, writeDeclaration } from './declaration.js';
+import { type Game, type GameOptions, isShipped, openGame } from './game.js';
+import { DEFAULT_SECRET, Keys } from './keys.js';
+import { type JadeVfsOptions, packingOf } from './options.js';
+import type { CacheSettings } from './page/cache.js';
+import { type Release, packRelease } from './release.js';
+
+/** Besides twice the game, which lets an old version stay while the new one comes: room for archives at URLs. */
+const SPARE_CACHE_BYTES = 256 * 2 ** 20;
+
+function holds(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
+
+function summaryOf(results: readonly PackResult[]): string {
+  const sum = (field: 'files' | 'reused'): number =>
+    results.reduce((total, result) => total + result[field], 0);
+  return `Packed ${sum('files')} files. ${sum('reused')} are as in the last build.`;
+}
+
+/** The plugin's arguments, as they apply under one configuration of Vite. */
+export class ViteProject {
+  /** What the plugin was given, made absolute. */
+  readonly path: string;
+  readonly keys: Keys;
+  readonly #options: JadeVfsOptions;
+  readonly #config: ResolvedConfig;
+
+  constructor(from: string, options: JadeVfsOptions, config: ResolvedConfig) {
+    this.path = resolve(config.root, from);
+    this.keys = new Keys(loadEnv(config.mode, config.envDir, ''), options.secrets);
+    this.#options = options;
+    this.#config = config;
+  }
+
+  /** Takes a warning or an error. */
+  readonly warn = (problem: unknown): void => {
+    this.#config.logger.warn(`[jade-vfs] ${printable((problem as Error).message)}`);
+  };
+
+  /** With `follow`, a project file and its inputs are watched. */
+  async open(follow: boolean): Promise<Game> {
+    const { exclude, plugins, variables, limits } = this.#options;
+    const { secrets } = this.keys;
+    const opening = { exclude, plugins, variables, limits, secrets, secret: secrets[DEFAULT_SECRET] };
+    const game = await openGame(this.path, { ...opening, follow, onWarning: this.warn });
+    try {
+      for (const { location } of game.layers.filter(isShipped)) if (location) this.#checkPlace(location);
+      return game;
+    } catch (error) {
+      await game.vfs.close();
+      throw error;
+    }
+  }
+
+  /** Writes the declaration of asset paths. With `follow`, again whenever they change. */
+  declare({ vfs }: Game, follow: boolean): void {
+    const { types } = this.#options;
+    if (types === false) return;
+    const file = declarationPath(this.#config.root, types);
+    let isDue = false;
+    const write = (): void => {
+      isDue = false;
+      try {
+        writeDeclaration(file, vfs);
+      } catch (error) {
+        this.warn({ message: `The asset paths were not declared: ${(error as Error).message}` });
+      }
+    };
+    write();
+    if (!follow) return;
+    const onChange = ({ type }: { type: string }): void => {
+      // Events come in batches, and one listing serves a whole batch.
+      if (type !== 'change' && !isDue) queueMicrotask(write);
+      isDue ||= type !== 'change';
+    };
+    vfs.watch('', onChange, { onError: () => {} });
+  }
+
+  /** What opens the same game in a test's process. */
+  settingsForNode({ layers }: Game): GameOptions {
+    const { exclude, variables, limits } = this.#options;
+    const { secrets } = this.keys;
+    const declared = layers.flatMap((layer) =>
+      layer.declared ? [layer.declared, ...layer.declared.filters] : [],
+    );
+    const names = declared
+      .map(({ secret }) => secret)
+      .filter((name) => name !== undefined && name in secrets);
+    return { exclude, variables, limits, secrets: this.keys.pick(names), secret: secrets[DEFAULT_SECRET] };
+  }
+
+  /** Packs the game, and closes it. */
+  async build(): Promise<{ game: Game; release: Release; cache: CacheSettings }> {
+    const { plugins, limits, encrypt = false } = this.#options;
+    const game = await this.open(false);
+    try {
+      this.declare(game, false);
+      const release = await packRelease(game, {
+        cache: join(this.#config.cacheDir, 'jade-vfs'),
+        keys: this.keys,
+        encrypt,
+        packing: { ...packingOf(this.#options), plugins, limits, onWarning: this.warn },
+      });
+      this.#config.logger.info(`[jade-vfs] ${summaryOf(release.results)}`);
+      const size = [...release.files.values()].reduce((total, bytes) => total + bytes.length, 0);
+      const cache = {
+        database: `jade-vfs-cache:${this.#gameName()}`,
+        maxBytes: 2 * size + SPARE_CACHE_BYTES,
+      };
+      return { game, release, cache };
+    } finally {
+      await game.vfs.close();
+    }
+  }
+
+  /** Games on a portal share one origin, and a game's URL there changes with each upload. */
+  #gameName(): string {
+    const manifest = join(this.#config.root, 'package.json');
+    const text = existsSync(manifest) ? readFileSync(manifest, 'utf8').trim() : '{}';
+    return JSON.parse(text).name ?? basename(this.#config.root);
+  }
+
+  #checkPlace(location: string): void {
+    const { root, publicDir, build } = this.#config;
+    const shown = `"${relative(root, location) || '.'}"`;
+    if (holds(location, root) || holds(location, resolve(root, build.outDir))) {
+      const advice = 'Give the assets a folder of their own, such as "assets".';
+      throw new VfsError(
+        'EINVAL',
+        `${shown} holds the project's own code or its build, which would be published. ${advice}`,
+      );
+    }
+    if (publicDir && build.copyPublicDir && holds(publicDir, location))
+      this.warn({
+        message: `${shown} is in Vite's public folder, so a build ships it loose as well. Move it out.`,
+      });
+  }
+}
