@@ -32,7 +32,7 @@ export type { Bytes, FileData } from './lib/bytes/bytes.js';
 export { toText } from './lib/bytes/text.js';
 export { VfsError, type VfsErrorCode, printable } from './lib/errors.js';
 export { FileSource, type SourceSetup } from './lib/file-source.js';
-export type { Found } from './lib/found.js';
+export type { FileGroup, Found } from './lib/found.js';
 export type { Limits } from './lib/limits.js';
 export type { MountOptions } from './lib/mount-options.js';
 export { Glob } from './lib/paths/glob.js';
@@ -53,10 +53,12 @@ export type { OptionDescription, OptionValue, OptionValues } from './lib/plugins
 export type { CommonOptions, Plugin, SourceContext, SourceType, StorageInput } from './lib/plugins/plugin.js';
 export { type Secret, generateKey } from './lib/secret.js';
 export type {
+  BatchOptions,
   Conflict,
   EachWatched,
   Entry,
   FileOutput,
+  FileContents,
   FindFileOptions,
   GetFilesOptions,
   Provider,

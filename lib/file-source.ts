@@ -1,13 +1,14 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { Bytes } from './bytes/bytes.js';
 import { VfsError, quote } from './errors.js';
-import type { Found } from './found.js';
+import type { FileGroup, Found } from './found.js';
 import { copyEntry } from './layers/copying.js';
 import type { Driver } from './layers/driver.js';
 import { listFolders } from './layers/layer-stack.js';
 import { CORE, FIRST_CORE, coreOf } from './layers/package-copies.js';
 import { preloadPaths } from './layers/preloading.js';
 import { providersOf } from './layers/providers.js';
+import { readFiles } from './layers/read-files.js';
 import { OpenFile, readWhole, readWholeSync } from './layers/reading.js';
 import { removeEntry } from './layers/removing.js';
 import { renameEntry } from './layers/renaming.js';
@@ -225,8 +226,19 @@ export abstract class FileSource<F extends Found = Found> {
     return removeEntry(new Request(coreOf(this), path), options?.recursive);
   }
 
+  /**
+   * Reads files, folders and globs: each file once, in whatever order is fastest. It runs only a little ahead of the
+   * loop, and leaving the loop stops it.
+   */
+  readFiles(
+    paths: string | readonly string[],
+    options: Types.BatchOptions = {},
+  ): AsyncIterableIterator<Types.FileContents> {
+    return readFiles(coreOf(this), paths, options);
+  }
+
   /** Makes remote files readable synchronously. Takes files, folders and globs. */
-  preload(paths: string | readonly string[], options: PreloadOptions = {}): Promise<void> {
+  preload(paths: string | readonly string[], options: Types.BatchOptions = {}): Promise<void> {
     return preloadPaths(coreOf(this), [paths].flat(), options);
   }
 
@@ -302,6 +314,12 @@ export abstract class FileSource<F extends Found = Found> {
    * exactly that many bytes, or cannot be read so: it is then opened.
    */
   protected readFoundInto?(file: F, target: Uint8Array): boolean;
+
+  /**
+   * For `readFiles` and other batches: sorts files into groups that are read together, in the fastest order. Each
+   * file is still read by `readFound` or `openFound`. Those that are in no group are read alone.
+   */
+  protected groupFound?(files: readonly F[]): Iterable<FileGroup<F>>;
 
   /** The file's SHA-256 in lower-case hex, if it is on record. `diff` then reads less, and `verify` checks it. */
   protected hashFound?(file: F, options?: ReadOptions): Promise<string> | undefined;

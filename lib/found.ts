@@ -1,3 +1,5 @@
+import type { ReadOptions } from './streams/virtual-stream.js';
+
 /** What a source knows about one stored name. A source may add fields of its own, and gets the object back. */
 export interface Found {
   /** Clean, in the stored spelling. The root is `''`. */
@@ -13,6 +15,16 @@ export interface Found {
   /** Differs whenever the contents do. `watch` compares size and time where there is none. */
   readonly version?: string | number;
   readonly reason?: string;
+}
+
+/** Files that lie together, in the order in which they are best read. */
+export interface FileGroup<F = Found> {
+  readonly files: readonly F[];
+  /**
+   * Fetches what reading the files will need, a few megabytes at most, and keeps it until the returned function is
+   * called. If it fails, the files are read all the same.
+   */
+  load?(options: ReadOptions): Promise<() => void>;
 }
 
 /** The root folder of a source that says nothing about its own. */

@@ -1,7 +1,9 @@
 // The values that go into and come out of a FileSource's methods.
 import type { FileData } from './bytes/bytes.js';
+import type { Bytes } from './bytes/bytes.js';
 import type { FileSource } from './file-source.js';
 import type { Limits } from './limits.js';
+import type { PreloadOptions } from './streams/virtual-stream.js';
 import type { OutputStream } from './streams/virtual-stream.js';
 
 /** A file or folder. */
@@ -50,6 +52,20 @@ export interface WriteOptions {
 /** What `openWrite` gives. It takes text too, which is stored as UTF-8. */
 export interface FileOutput extends OutputStream {
   write(chunk: FileData): Promise<void>;
+}
+
+/** For the calls that take files, folders and globs. */
+export interface BatchOptions extends PreloadOptions {
+  /** Told of each glob that matches nothing. Default: `console.warn`. */
+  onWarning?: (warning: Warning) => void;
+}
+
+/** One file of `readFiles`. */
+export interface FileContents {
+  /** In the stored spelling, and in the form that was asked for: plain, or through a defined path. */
+  path: string;
+  /** The caller owns them, and `bytes.buffer` is exactly those bytes. */
+  bytes: Bytes;
 }
 
 /** A file that readers now see differently. */

@@ -1,4 +1,4 @@
-import { runtime } from '#runtime';
+import { TimeSlice } from '../../lib/tasks/time-slice.js';
 
 /** From the page cache this takes some 20 µs, which is what the trip to the thread pool costs the main thread. */
 const LARGEST_READ = 128 * 1024;
@@ -14,7 +14,7 @@ const SLICE_MS = 2;
  * memory, and only for a slice of each turn of the event loop. The loop is the process's, so this state is too.
  */
 class ReadShortcut {
-  #sliceEnd: number | undefined;
+  readonly #slice = new TimeSlice(SLICE_MS);
   #detours = 0;
   #startedAt = 0;
 
@@ -22,10 +22,7 @@ class ReadShortcut {
     if (length > LARGEST_READ || this.#detours-- > 0) return false;
     this.#detours = 0;
     this.#startedAt = performance.now();
-    if (this.#sliceEnd !== undefined) return this.#startedAt < this.#sliceEnd;
-    this.#sliceEnd = this.#startedAt + SLICE_MS;
-    void runtime.nextTurn().then(() => (this.#sliceEnd = undefined));
-    return true;
+    return !this.#slice.isSpent(this.#startedAt);
   }
 
   /** Runs the read that was just admitted. */

@@ -93,8 +93,14 @@ class HttpStream implements VirtualStream {
   }
 
   /** Says that all of a range is about to be read, so that it comes in one request. Returns the release. */
-  expect(range: ByteRange): () => void {
-    return this.#hold(range).release;
+  expect(range: ByteRange, { isPlanned = false } = {}): () => void {
+    const { pieces, release } = this.#hold(range, isPlanned);
+    if (!isPlanned) return release;
+    return () => {
+      release();
+      // The batch was given up before its bytes came.
+      if (pieces.some((piece) => !piece.bytes)) this.#downloader.prune();
+    };
   }
 
   /** Says that the archive's directory has been read. */
@@ -117,14 +123,14 @@ class HttpStream implements VirtualStream {
   }
 
   /** Sends for a range, and for what a sequential reader will want next. The pieces stay until they are released. */
-  #hold(range: ByteRange): { pieces: Piece[]; release: () => void } {
+  #hold(range: ByteRange, isPlanned = false): { pieces: Piece[]; release: () => void } {
     const { offset, length } = range;
     const pieces = this.#ask(range);
     const end = offset + length;
     const last = pieces.at(-1);
     // What was read before, expected, preloaded or cached is no sign of what must be fetched next.
     const isKnown = !last || last.readUpTo >= end || last.isPreloaded || this.cached?.hadAtStart(offset);
-    const run = isKnown ? undefined : this.#readAhead.begin(offset, end);
+    const run = isKnown || isPlanned ? undefined : this.#readAhead.begin(offset, end);
     for (const piece of pieces) piece.readUpTo = Math.max(piece.readUpTo, end);
     this.#use(pieces, 1);
     if (run) this.#downloader.ask(run.next, Math.min(run.ahead, this.size));

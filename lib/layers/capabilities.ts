@@ -8,7 +8,7 @@ import type { SourceCore } from './source-core.js';
 type Shortcut = 'extendFile' | 'renameFound' | 'removeTree' | 'readFoundInto' | 'hashFound' | 'locateBytes';
 
 /** The optional methods that the first release lacks. Call them through `capabilitiesOf` or `shortcutOf`. */
-export type Capabilities = Pick<Driver, Shortcut | 'locateFound'>;
+export type Capabilities = Pick<Driver, Shortcut | 'locateFound' | 'groupFound'>;
 
 /** The first release's folders and archives tell the same by fields of their entries. */
 const FIRST_RELEASE: Capabilities = {

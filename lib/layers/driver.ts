@@ -1,5 +1,5 @@
 import type { Bytes } from '../bytes/bytes.js';
-import type { Found } from '../found.js';
+import type { FileGroup, Found } from '../found.js';
 import type { EachWatched } from '../source-values.js';
 import type { OutputStream, PreloadOptions, ReadOptions, VirtualStream } from '../streams/virtual-stream.js';
 
@@ -13,6 +13,7 @@ export interface Driver {
   readFound(found: Found, options?: ReadOptions): Promise<Bytes>;
   readFoundSync(found: Found): Bytes;
   readFoundInto?(file: Found, target: Uint8Array): boolean;
+  groupFound?(files: readonly Found[]): Iterable<FileGroup>;
   hashFound?(file: Found, options?: ReadOptions): Promise<string> | undefined;
   locateFound?(found: Found): string | undefined;
   locateBytes?(file: Found): string | undefined;

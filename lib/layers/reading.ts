@@ -10,14 +10,16 @@ import {
 } from '../streams/virtual-stream.js';
 import type { Place } from './layer.js';
 import type { Request } from './request.js';
+import type { SourceCore } from './source-core.js';
 
 /** When a read began, or `undefined` if nobody listens, so that untraced reads never ask the clock. */
-function startOfRead(request: Request): number | undefined {
-  return request.core.readListeners.size > 0 ? performance.now() : undefined;
+export function startOfRead(core: SourceCore): number | undefined {
+  return core.readListeners.size > 0 ? performance.now() : undefined;
 }
 
-function report(
-  request: Request,
+/** Tells those who listen to `core` of a finished read, and passes its bytes on. */
+export function report(
+  core: SourceCore,
   place: Place,
   start: number | undefined,
   offset: number,
@@ -33,18 +35,18 @@ function report(
     start,
     duration: performance.now() - start,
   };
-  for (const listener of request.core.readListeners) listener(event);
+  for (const listener of core.readListeners) listener(event);
   return bytes;
 }
 
 /** Reads the requested file whole. */
 export async function readWhole(request: Request, options?: ReadOptions): Promise<Bytes> {
   options?.signal?.throwIfAborted();
-  const start = startOfRead(request);
+  const start = startOfRead(request.core);
   const place = request.file('read');
   const { core } = place.layer;
   try {
-    return report(request, place, start, 0, await core.driver.readFound(place.found!, options));
+    return report(request.core, place, start, 0, await core.driver.readFound(place.found!, options));
   } catch (error) {
     throw request.failure('read', error, core, options?.signal);
   }
@@ -52,11 +54,11 @@ export async function readWhole(request: Request, options?: ReadOptions): Promis
 
 /** Reads the requested file whole, at once. */
 export function readWholeSync(request: Request): Bytes {
-  const start = startOfRead(request);
+  const start = startOfRead(request.core);
   const place = request.file('read');
   const { core } = place.layer;
   try {
-    return report(request, place, start, 0, core.driver.readFoundSync(place.found!));
+    return report(request.core, place, start, 0, core.driver.readFoundSync(place.found!));
   } catch (error) {
     throw request.failure('read', error, core);
   }
@@ -87,20 +89,20 @@ export class OpenFile implements VirtualStream {
 
   async read(offset = 0, length?: number, options?: ReadOptions): Promise<Bytes> {
     options?.signal?.throwIfAborted();
-    const start = startOfRead(this.request);
+    const start = startOfRead(this.request.core);
     try {
       const bytes = await this.#stream.read(offset, this.#check(offset, length), options);
-      return report(this.request, this.place, start, offset, bytes);
+      return report(this.request.core, this.place, start, offset, bytes);
     } catch (error) {
       throw this.#failure(error, options?.signal);
     }
   }
 
   readSync(offset = 0, length?: number): Bytes {
-    const start = startOfRead(this.request);
+    const start = startOfRead(this.request.core);
     try {
       return report(
-        this.request,
+        this.request.core,
         this.place,
         start,
         offset,

@@ -31,7 +31,15 @@ export function filesNamedBy(request: Request): Place[] {
   if (!/[*?[{]/.test(path)) throw request.missing('read');
   request.assertReachable('read');
   const glob = new Glob(path);
-  return stack.filesAt('').filter((place) => glob.matches(place.path));
+  const files: Place[] = [];
+  const search = (folders: readonly Place[]): void => {
+    for (const { place, folders: parts } of listFolders(folders)) {
+      if (place.type === 'directory' && glob.reachesInto(place.path)) search(parts);
+      else if (place.type === 'file' && glob.matches(place.path)) files.push(place);
+    }
+  };
+  search(stack.folderAt(''));
+  return files;
 }
 
 /** The layers as `findFile` searches them: each alone, except that patches count as one source with their base. */

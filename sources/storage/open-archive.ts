@@ -13,13 +13,19 @@ import {
   readNow,
   readSoon,
 } from '../../lib/streams/virtual-stream.js';
+import { abortable } from '../../lib/tasks/abortable.js';
+import { ArchiveBatches } from './archive-batches.js';
+import { BufferedHost } from './buffered-host.js';
 
 /** An archive's own bytes, and what only some kinds of host can do. */
 export interface HostStream extends VirtualStream {
   /** For a file on disk: whether it has been written to since it was opened. */
   readonly isOverwritten?: boolean;
-  /** For a remote host: all of the range is about to be read, until the returned function is called. */
-  expect?(range: ByteRange): () => void;
+  /**
+   * For a remote host: all of the range is about to be read, until the returned function is called. A range that
+   * `isPlanned` is part of a batch, which names all that it wants, so nothing is read ahead of it.
+   */
+  expect?(range: ByteRange, options?: { isPlanned?: boolean }): () => void;
   /** For a host with a cache: the index is open, and what was read for it is worth keeping longest. */
   mounted?(): void;
   /** For a host with a cache: something that it gave has failed a check. */
@@ -38,11 +44,14 @@ export class NotAnArchive extends Error {
 /** One build of an archive. Its host stays open until both the source and the last entry stream let go of it. */
 export class OpenArchive {
   #users = 1;
+  /** Whole files that are being read. */
+  #reading = 0;
 
   private constructor(
     readonly host: HostStream,
     readonly index: ArchiveIndex,
     readonly format: string,
+    readonly batches: ArchiveBatches,
     private readonly limits: Limits,
     private readonly onClosed: (archive: OpenArchive) => void,
   ) {}
@@ -62,15 +71,17 @@ export class OpenArchive {
         enforceExpansion(limits, host.size, nesting.storedSize);
       }
       const { formats } = context.plugins;
+      const buffered = new BufferedHost(host);
       for (const format of formats) {
         context.signal?.throwIfAborted();
-        const table = await format.probe(host, context);
+        const table = await format.probe(buffered, context);
         if (!table) continue;
         const index =
           (table as IndexedTable).index ??
-          new (await import('../../formats/table/table-index.js')).TableIndex(table, host, limits);
+          new (await import('../../formats/table/table-index.js')).TableIndex(table, buffered, limits);
         host.mounted?.();
-        return new OpenArchive(host, index, format.id, limits, onClosed);
+        const batches = new ArchiveBatches(host, buffered, index);
+        return new OpenArchive(host, index, format.id, batches, limits, onClosed);
       }
       if (host.size === 0)
         throw new VfsError('ERR_VFS_CORRUPT', 'The file is empty. Download or build it again.');
@@ -99,18 +110,26 @@ export class OpenArchive {
     return stream;
   }
 
-  /** A whole file. Loading is mostly this, so it makes as few objects and promises as it can. */
-  async read(file: Found, options?: ReadOptions): Promise<Bytes> {
-    const range = this.host.expect && this.index.rangeOf(file);
-    const release = range && this.host.expect!(range);
-    let stream: VirtualStream | undefined;
+  /** A whole file. One that is asked for while others are under way may be one of many, and is gathered with them. */
+  read(file: Found, options?: ReadOptions): Promise<Bytes> {
     this.#users++;
+    const gathered = this.#reading++ > 0 && this.batches.gather(file, () => this.#read(file, options));
+    return gathered ? abortable(gathered, options?.signal) : this.#read(file, options);
+  }
+
+  /** Loading is mostly this, so it makes as few objects and promises as it can. */
+  async #read(file: Found, options?: ReadOptions): Promise<Bytes> {
+    let release: (() => void) | undefined;
+    let stream: VirtualStream | undefined;
     try {
+      const range = this.host.expect && this.index.rangeOf(file);
+      release = range && this.host.expect!(range);
       return await (this.index.readSmall?.(file, options) ??
         (stream = this.index.open(file)).read(0, this.allow(file, stream.size), options));
     } catch (error) {
       throw this.blame(error);
     } finally {
+      this.#reading--;
       release?.();
       if (stream) closeQuietly(stream);
       if (this.#users > 1) this.#users--;

@@ -1,7 +1,7 @@
 import { zlib } from '#zlib';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import { FileSource, type SourceSetup } from '../../lib/file-source.js';
-import type { Found } from '../../lib/found.js';
+import type { FileGroup, Found } from '../../lib/found.js';
 import { declareArchive } from '../../lib/services/source-facts.js';
 import { allEntriesOf, fileAt, readFailure } from '../../lib/services/stored-entry.js';
 import { formatPath } from '../../lib/paths/path.js';
@@ -134,6 +134,11 @@ export class StorageSource extends FileSource {
     return this.#archive.readSync(this.#current(file));
   }
 
+  protected override groupFound(files: readonly Found[]): Iterable<FileGroup> {
+    const { batches, index } = this.#archive;
+    return batches.group(files.filter((file) => (file as IndexedEntry).index === index));
+  }
+
   protected override hashFound(file: Found, options?: ReadOptions): Promise<string> | undefined {
     return (file as IndexedEntry).index.hashOf?.(file, options);
   }
@@ -162,6 +167,7 @@ export class StorageSource extends FileSource {
   }
 
   protected override async release(): Promise<void> {
+    this.#openBuilds.forEach((archive) => archive.batches.startAll());
     await Promise.all([...this.#openBuilds].map((archive) => archive.host.close()));
   }
 

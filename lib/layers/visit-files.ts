@@ -1,0 +1,74 @@
+import type { FileGroup, Found } from '../found.js';
+import type { ReadOptions } from '../streams/virtual-stream.js';
+import { abortable } from '../tasks/abortable.js';
+import { GROUPS_AT_ONCE, readGroup } from '../tasks/read-groups.js';
+import { capabilitiesOf } from './capabilities.js';
+import type { Layer, Place } from './layer.js';
+
+/** For files that lie in no group, as those of a folder. */
+const FILES_AT_ONCE = 32;
+
+/** Has each layer's source group its files. Whatever it leaves out is read alone. */
+function plan<File>(
+  files: readonly File[],
+  placeOf: (file: File) => Place,
+): { groups: FileGroup<File>[]; alone: FileGroup<File>[] } {
+  const groups: FileGroup<File>[] = [];
+  const alone: FileGroup<File>[] = [];
+  const shares = new Map<Layer, Map<Found, File>>();
+  for (const file of files) {
+    const { layer, found } = placeOf(file);
+    let share = shares.get(layer);
+    if (!share) shares.set(layer, (share = new Map()));
+    if (share.has(found!)) alone.push({ files: [file] });
+    else share.set(found!, file);
+  }
+  for (const [layer, share] of shares) {
+    for (const group of capabilitiesOf(layer.core).groupFound?.([...share.keys()]) ?? []) {
+      const members: File[] = [];
+      for (const found of group.files) {
+        const file = share.get(found);
+        if (share.delete(found)) members.push(file!);
+      }
+      groups.push({ files: members, load: group.load?.bind(group) });
+    }
+    for (const file of share.values()) alone.push({ files: [file] });
+  }
+  return { groups, alone };
+}
+
+/**
+ * Calls `visit` once for each file, several at a time, in the order in which their sources read fastest and while
+ * their stored bytes are at hand. The first failure, or the caller's signal, aborts the signal that `visit` is given.
+ * It settles only when no visit is under way.
+ */
+export async function visitFiles<File>(
+  files: readonly File[],
+  placeOf: (file: File) => Place,
+  visit: (file: File, options: Required<ReadOptions>) => Promise<unknown> | undefined,
+  { signal }: ReadOptions,
+): Promise<void> {
+  signal?.throwIfAborted();
+  const { groups, alone } = plan(files, placeOf);
+  const stop = new AbortController();
+  const options = { signal: stop.signal };
+  let failure: { error: unknown } | undefined;
+  const fail = (error: unknown): void => {
+    failure ??= { error };
+    stop.abort(error);
+  };
+  const work = async (queue: Iterable<FileGroup<File>>): Promise<void> => {
+    for (const group of queue) {
+      if (failure) return;
+      await readGroup(group, (file) => visit(file, options), options).catch(fail);
+    }
+  };
+  const lanes = (all: FileGroup<File>[], count: number): Promise<void>[] => {
+    const queue = all.values();
+    return all.slice(0, count).map(() => work(queue));
+  };
+  const done = Promise.all([...lanes(groups, GROUPS_AT_ONCE), ...lanes(alone, FILES_AT_ONCE)]);
+  await abortable(done, signal).catch(fail);
+  await done;
+  if (failure) throw failure.error;
+}

@@ -1,0 +1,94 @@
+import type { Bytes } from '../../lib/bytes/bytes.js';
+import type { FileGroup, Found } from '../../lib/found.js';
+import type { ArchiveIndex } from '../../lib/plugins/archive-format.js';
+import type { ByteRange, ReadOptions } from '../../lib/streams/virtual-stream.js';
+import { Gate } from '../../lib/tasks/gate.js';
+import { GROUPS_AT_ONCE, readGroup } from '../../lib/tasks/read-groups.js';
+import type { BufferedHost } from './buffered-host.js';
+import type { HostStream } from './open-archive.js';
+import { type RunShape, planRuns } from './plan-runs.js';
+
+/** Reading past a gap of this size costs about what one more read does. */
+const LOCAL: RunShape = { size: 2 ** 20, ranges: 32, gap: 32 * 1024 };
+/** A remote host knows best which gaps to bridge. */
+const REMOTE: RunShape = { size: 4 * 2 ** 20, ranges: Infinity, gap: 0 };
+
+/** Fewer reads than this gain nothing by waiting for one another. */
+const FEWEST_GATHERED = 4;
+
+/** A read that has been put off. `start` does nothing the second time. */
+interface Waiting {
+  readonly range: ByteRange;
+  start(): Promise<void> | undefined;
+}
+
+/** Brings the stored bytes of many files into memory in long runs. Reading each file is left to the archive. */
+export class ArchiveBatches {
+  readonly #gate = new Gate(GROUPS_AT_ONCE);
+  readonly #waiting = new Set<Waiting>();
+  #unplanned: Waiting[] = [];
+
+  constructor(
+    private readonly host: HostStream,
+    private readonly buffered: BufferedHost,
+    private readonly index: ArchiveIndex,
+  ) {}
+
+  /** The files in storage order, but for those whose place is not known. */
+  group(files: readonly Found[]): FileGroup<Found>[] {
+    return this.#groupsOf(files, (file) => this.#rangeOf(file));
+  }
+
+  /**
+   * Puts off `read` until the reads that are issued with it are known, and its run is in memory. `undefined` if
+   * nothing would be gained. A remote host gathers reads by itself.
+   */
+  gather(file: Found, read: () => Promise<Bytes>): Promise<Bytes> | undefined {
+    const range = this.host.expect ? undefined : this.#rangeOf(file);
+    if (!range || range.length > LOCAL.size || this.buffered.find(range.offset, range.length)) return;
+    return new Promise((resolve, reject) => {
+      const waiting: Waiting = {
+        range,
+        start: () => (this.#waiting.delete(waiting) ? read().then(resolve, reject) : undefined),
+      };
+      this.#waiting.add(waiting);
+      if (this.#unplanned.push(waiting) === 1) void Promise.resolve().then(() => this.#plan());
+    });
+  }
+
+  /** Starts every read that was put off, as must be done before the host is closed. */
+  startAll(): void {
+    this.#unplanned = [];
+    for (const waiting of this.#waiting) void waiting.start();
+  }
+
+  #plan(): void {
+    const reads = this.#unplanned.splice(0);
+    if (reads.length < FEWEST_GATHERED) return reads.forEach((read) => void read.start());
+    for (const group of this.#groupsOf(reads, (read) => read.range)) {
+      void this.#gate.run(() => readGroup(group, (read) => read.start(), {}));
+    }
+  }
+
+  #groupsOf<File>(files: readonly File[], rangeOf: (file: File) => ByteRange | undefined): FileGroup<File>[] {
+    return planRuns(files, rangeOf, this.host.expect ? REMOTE : LOCAL).map(({ files, ranges }) => ({
+      files,
+      load: (options) => this.#load(ranges, options),
+    }));
+  }
+
+  async #load(ranges: readonly ByteRange[], options: ReadOptions): Promise<() => void> {
+    if (!this.host.expect) return this.buffered.hold(ranges, options);
+    const releases = ranges.map((range) => this.host.expect!(range, { isPlanned: true }));
+    return () => releases.forEach((release) => release());
+  }
+
+  /** A damaged entry has no place. Reading it says what is wrong. */
+  #rangeOf(file: Found): ByteRange | undefined {
+    try {
+      return this.index.rangeOf(file);
+    } catch {
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import type { ByteRange } from '../../lib/streams/virtual-stream.js';
+
+/** Files that follow one another in an archive, and the ranges that hold them. */
+export interface Run<File> {
+  readonly files: File[];
+  readonly ranges: ByteRange[];
+}
+
+/** How long a run may be, and how many unwanted bytes are worth reading to save a read. */
+export interface RunShape {
+  readonly size: number;
+  readonly ranges: number;
+  readonly gap: number;
+}
+
+/**
+ * Puts the files that have a range in storage order, and cuts that into runs. A file that is too large for one gets a
+ * run of its own, with no ranges.
+ */
+export function planRuns<File>(
+  files: readonly File[],
+  rangeOf: (file: File) => ByteRange | undefined,
+  most: RunShape,
+): Run<File>[] {
+  const placed: { file: File; range: ByteRange }[] = [];
+  for (const file of files) {
+    const range = rangeOf(file);
+    if (range) placed.push({ file, range });
+  }
+  const runs: Run<File>[] = [];
+  let run: Run<File> | undefined;
+  let size = 0;
+  for (const { file, range } of placed.sort((a, b) => a.range.offset - b.range.offset)) {
+    const { offset, length } = range;
+    if (length > most.size) {
+      runs.push({ files: [file], ranges: [] });
+      continue;
+    }
+    if (!run || size + length > most.size || run.ranges.length >= most.ranges) {
+      runs.push((run = { files: [], ranges: [] }));
+      size = 0;
+    }
+    run.files.push(file);
+    const last = run.ranges.at(-1);
+    const end = last ? last.offset + last.length : -Infinity;
+    if (offset - end > most.gap) {
+      run.ranges.push({ offset, length });
+      size += length;
+    } else {
+      // Equal files share their bytes, so this one may add none.
+      const added = Math.max(0, offset + length - end);
+      last!.length += added;
+      size += added;
+    }
+  }
+  return runs;
+}
