@@ -1,7 +1,6 @@
-// The page's entry. It is the same in development and in a release: only configuration.xml differs.
-import { loadVfs } from 'jade-vfs';
+// The page's entry. It is the same in development and in a release.
 import { Trace } from 'jade-vfs/engine';
-import secrets from '../secrets.json' with { type: 'json' };
+import { openVfs } from 'virtual:jade-vfs';
 import { Content } from './content.js';
 import { Game } from './game.js';
 import { HighScore } from './high-score.js';
@@ -9,7 +8,7 @@ import { dismissError, element, notify, show } from './hud.js';
 import { acceptMods } from './mod-drop.js';
 
 async function start(): Promise<void> {
-  const vfs = await loadVfs('configuration.xml', { secrets });
+  const vfs = await openVfs({ onWarning: ({ message }) => notify(message) });
   const content = new Content(vfs, notify, dismissError);
   const highScore = new HighScore(vfs, notify);
   await highScore.load();

@@ -9,6 +9,7 @@ import { failureOf, packed, tempFolder, until } from '../support/trees.js';
 
 // Small, because WebGL is drawn in software.
 const WINDOW = { viewport: { width: 480, height: 320 } };
+const VITE = join(PROJECT_ROOT, 'node_modules/vite/bin/vite.js');
 const TYPES = { html: 'text/html', js: 'text/javascript', css: 'text/css' };
 
 /** The demo as a project of its own, which has only the built package, and whose files a test may edit. */
@@ -16,11 +17,11 @@ function copyOfDemo() {
   const folder = tempFolder();
   cpSync(join(PROJECT_ROOT, 'demo'), folder, {
     recursive: true,
-    filter: (path) => basename(path) !== 'dist',
+    filter: (path) => basename(path) !== 'dist' && basename(path) !== 'public',
   });
   mkdirSync(join(folder, 'node_modules'));
   symlinkSync(PROJECT_ROOT, join(folder, 'node_modules/jade-vfs'), 'junction');
-  for (const name of ['esbuild', 'fengari', 'three']) {
+  for (const name of ['fengari', 'three']) {
     symlinkSync(join(PROJECT_ROOT, 'node_modules', name), join(folder, 'node_modules', name), 'junction');
   }
   return folder;
@@ -59,8 +60,8 @@ describeInBrowser('the demo', () => {
   describe('as a release on a static host', () => {
     let files;
     beforeAll(() => {
-      execFileSync(process.execPath, ['run.mjs', 'build'], { cwd: demo });
-      const folder = join(demo, 'dist/release');
+      execFileSync(process.execPath, [VITE, 'build'], { cwd: demo, stdio: 'pipe' });
+      const folder = join(demo, 'dist');
       const names = readdirSync(folder, { recursive: true }).filter((name) => name.includes('.'));
       files = Object.fromEntries(
         names.map((name) => [name.replaceAll('\\', '/'), readFileSync(join(folder, name))]),
@@ -76,19 +77,16 @@ describeInBrowser('the demo', () => {
       return page;
     }
 
-    test('its archives are encrypted, and the patch holds only what changed', async () => {
-      const secret = JSON.parse(readFileSync(join(demo, 'secrets.json'), 'utf8')).GAME_KEY;
-      for (const name of ['game.jpak', 'patch.jpak']) {
-        expect((await failureOf(() => openStorage(files[name]))).code).toBe('ERR_VFS_SECRET');
-      }
-      const [game, patch] = await Promise.all(
-        ['game.jpak', 'patch.jpak'].map((name) => openStorage(files[name], { secret })),
-      );
-      expect(game.readFileSync('Config/settings.ini', 'utf8')).toContain('version = 1.0');
-      expect(patch.getFiles('', { recurse: true })).toEqual(['Config/settings.ini']);
+    test('it has an encrypted archive for each folder, and no loose asset', async () => {
+      const names = Object.keys(files);
+      const archives = names.filter((name) => name.endsWith('.jpak'));
+      expect(archives.map((name) => /\/(\w+)-/.exec(name)[1]).sort()).toEqual(['base', 'inhouse']);
+      for (const name of archives)
+        expect((await failureOf(() => openStorage(join(demo, 'dist', name)))).code).toBe('ERR_VFS_SECRET');
+      expect(names.filter((name) => /\.(lua|glsl|ini|wav)$/.test(name))).toEqual([]);
     });
 
-    test('it runs patched, scores with a sound, and keeps the high score across a reload', async () => {
+    test('it runs, scores with a sound, and keeps the high score across a reload', async () => {
       const page = await openGame();
       expect(await textOf(page, 'version')).toBe('Jade Lagoon 1.1');
       await page.evaluate(() => {
@@ -142,7 +140,10 @@ describeInBrowser('the demo', () => {
   });
 
   test('in development, edits to settings, scripts and an included shader appear live', async () => {
-    const server = spawn(process.execPath, ['run.mjs', '--port', '0'], { cwd: demo });
+    const server = spawn(process.execPath, [VITE, '--host', '127.0.0.1', '--port', '0'], {
+      cwd: demo,
+      env: { ...process.env, NO_COLOR: '1' },
+    });
     const exited = once(server, 'exit');
     let output = '';
     for (const stream of [server.stdout, server.stderr]) stream.on('data', (chunk) => (output += chunk));
@@ -150,7 +151,7 @@ describeInBrowser('the demo', () => {
       writeFileSync(join(demo, path), readFileSync(join(demo, path), 'utf8').replace(from, to));
     try {
       await until(() => /http:.*\n/.test(output) || server.exitCode !== null);
-      expect(output).toContain('Serving');
+      expect(output).toContain('ready');
       const page = await browser.newPage(/http:[\w./:]+/.exec(output)[0], WINDOW);
       await shows(page, 'prompt', 'Steer');
       await page.evaluate('window.neverReloaded = true');

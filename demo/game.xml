@@ -1,11 +1,12 @@
-<!-- Release: an encrypted archive, and above it a patch. Any static host can serve them. -->
+<!-- The page's layers. Vite serves the two folders loose in development, and packs and encrypts them in a build. -->
 <VFS>
   <FilesSource Type="IndexedDB" Name="Saves" Database="jade-lagoon" MountAt="Saves"/>
-  <FilesSource Type="Storage" Name="Patch" Path="patch.jpak" Secret="GAME_KEY"/>
-  <FilesSource Type="Storage" Name="Game" Path="game.jpak" Secret="GAME_KEY">
+  <FilesSource Type="HardDisk" Name="Base" Path="Base" Secret="GAME_KEY">
     <DefinedPath Name="Models" Path="Models"/>
     <DefinedPath Name="Scripts" Path="Scripts"/>
     <DefinedPath Name="Sounds" Path="Sounds"/>
+  </FilesSource>
+  <FilesSource Type="HardDisk" Name="InHouse" Path="InHouse" Secret="GAME_KEY">
     <DefinedPath Name="Shaders" Path="Shaders"/>
     <DefinedPath Name="Textures" Path="Textures"/>
   </FilesSource>
