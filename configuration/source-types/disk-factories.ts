@@ -23,7 +23,11 @@ function localPath(written: OptionValue, type: string, context: SourceContext): 
 
 /** `Type="HardDisk"`. */
 export function createHardDisk({ path, ...options }: OptionValues, context: SourceContext): FileSource {
-  return new HardDiskSource(localPath(path, 'HardDisk', context), { ...options, name: context.name });
+  return new HardDiskSource(localPath(path, 'HardDisk', context), {
+    ...options,
+    name: context.name,
+    onWarning: context.onWarning,
+  });
 }
 
 /** `Type="Mods"`. With several folders, `Optional` excuses each one that is absent. */

@@ -1,68 +1,21 @@
 import type { Stats } from 'node:fs';
-import { digest } from '#digest';
 import { disk } from '#disk';
-import { type Bytes, allocate, toHex } from '../../lib/bytes/bytes.js';
-import { VfsError, codeOf } from '../../lib/errors.js';
+import { type Bytes, allocate } from '../../lib/bytes/bytes.js';
 import { SerialOutput } from '../../lib/streams/serial-output.js';
-import { type Fs, call, descriptorGate, unlessMissing } from './file-system.js';
+import { type Fs, call, descriptorGate, isInside, unlessMissing } from './file-system.js';
 import { NewFolders } from './new-folders.js';
-import { replaceFile } from './replace-file.js';
-import { writeFailure } from './write-failure.js';
+import { placeFile, replaceFile } from './replace-file.js';
+import { syncFile, syncFolder, writeAll } from './syncing.js';
+import { temporaryPathIn } from './temporary-files.js';
+import { assertNotReadOnly, writeFailure } from './write-failure.js';
+
+export { syncFolder } from './syncing.js';
+export { isTemporaryName, sweepFolder } from './temporary-files.js';
 
 const BUFFER_SIZE = 2 ** 20;
 const FLUSHES_PER_SYNC = 16;
-const TEMPORARY_NAME = /^\.[0-9a-f]{16}\.jade-tmp$/;
-/** No write pauses this long, so an older temporary file was left by a process that was killed. */
-const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
-
-/** How a disk that cannot sync says so, as some network and FUSE mounts do. */
-const CANNOT_SYNC = ['EINVAL', 'ENOTSUP', 'ENOSYS'];
 
 const ignore = (): void => {};
-
-function temporaryPathIn(folder: string): string {
-  return disk.path.join(folder, `.${toHex(digest.random(8))}.jade-tmp`);
-}
-
-/** Whether a file is one that a write has not yet renamed. */
-export function isTemporaryName(name: string): boolean {
-  return TEMPORARY_NAME.test(name);
-}
-
-/** @internal Removes the temporary files that killed processes left in a folder. It is housekeeping, and never fails. */
-export async function sweepFolder(fs: Fs, folder: string): Promise<void> {
-  try {
-    for (const name of fs.readdirSync(folder).filter(isTemporaryName)) {
-      const path = disk.path.join(folder, name);
-      if (Date.now() - fs.lstatSync(path).mtimeMs > ABANDONED_AFTER_MS)
-        await call((done) => fs.unlink(path, done));
-    }
-  } catch {
-    // The write that follows reports a folder that cannot be used.
-  }
-}
-
-/** On macOS libuv turns this into `F_FULLFSYNC`, so it flushes the drive's own cache on every system. */
-async function sync(fs: Fs, descriptor: number): Promise<void> {
-  try {
-    await call((done) => fs.fsync(descriptor, done));
-  } catch (error) {
-    if (!CANNOT_SYNC.includes(codeOf(error) ?? '')) throw error;
-  }
-}
-
-/** @internal Makes a rename or a removal in the folder survive a power cut. */
-export async function syncFolder(fs: Fs, folder: string): Promise<void> {
-  // Windows cannot sync a folder.
-  if (disk.isWindows) return;
-  try {
-    const descriptor = await call<number>((done) => fs.open(folder, 'r', done));
-    await sync(fs, descriptor).finally(() => call((done) => fs.close(descriptor, done)));
-  } catch (error) {
-    // A folder may allow writing but not opening, and some systems sync only what was opened for writing.
-    if (!['EISDIR', 'EACCES', 'EPERM', 'EBADF'].includes(codeOf(error) ?? '')) throw error;
-  }
-}
 
 /**
  * @internal What is being written:
@@ -76,7 +29,9 @@ export type OutputKind = 'save' | 'archive' | 'copy';
 /** @internal Replaces a file all at once: temporary file, fsync, rename, fsync of the folder. */
 export class AtomicOutput extends SerialOutput {
   readonly #folder: string;
-  readonly #temporary: string;
+  #temporary: string;
+  /** Making and moving the temporary file, which take turns. */
+  #placing: Promise<unknown> = Promise.resolve();
   readonly #newFolders: NewFolders;
   readonly #isDurable: boolean;
   #descriptor: number | undefined;
@@ -94,6 +49,8 @@ export class AtomicOutput extends SerialOutput {
     private readonly fs: Fs,
     private readonly target: string,
     private readonly kind: OutputKind = 'save',
+    /** Fails with `EEXIST` in place of replacing. */
+    private readonly exclusive = false,
   ) {
     super();
     this.#folder = disk.path.dirname(target);
@@ -113,10 +70,25 @@ export class AtomicOutput extends SerialOutput {
         await this.#writeOut(this.#buffer.subarray(0, this.#filled));
         [this.#buffer, this.#spare] = [allocate(0), undefined];
         await this.#syncing;
-        if (this.#isDurable) await sync(this.fs, this.#descriptor!);
+        if (this.#isDurable) await syncFile(this.fs, this.#descriptor!);
         await this.#closeDescriptor();
       })
       .catch(this.#fail));
+  }
+
+  /** Once staged: the inode that the file will have. */
+  get inode(): bigint {
+    return this.fs.lstatSync(this.#temporary, { bigint: true }).ino;
+  }
+
+  /** Takes the temporary file out of a folder that is about to be renamed or removed. */
+  stepOutOf(folder: string): Promise<void> {
+    return this.#place(async () => {
+      if (!isInside(folder, this.#temporary)) return;
+      const outside = temporaryPathIn(disk.path.dirname(folder));
+      if (this.#created) await replaceFile(this.fs, this.#temporary, outside);
+      this.#temporary = outside;
+    });
   }
 
   protected async append(chunk: Uint8Array): Promise<void> {
@@ -134,20 +106,37 @@ export class AtomicOutput extends SerialOutput {
     const { fs } = this;
     await this.stage();
     const aside = this.kind === 'save' ? undefined : temporaryPathIn(this.#folder);
-    await replaceFile(fs, this.#temporary, this.target, aside).catch(this.#fail);
+    const land = (): Promise<void> =>
+      this.exclusive
+        ? placeFile(fs, this.#temporary, this.target)
+        : replaceFile(fs, this.#temporary, this.target, aside);
+    const hasSteppedOut = disk.path.dirname(this.#temporary) !== this.#folder;
+    await this.#place(hasSteppedOut ? () => this.#newFolders.use(this.#folder, land) : land).catch(
+      this.#fail,
+    );
+    this.#created = false;
     if (this.#isDurable) await descriptorGate.run(() => syncFolder(fs, this.#folder));
   }
 
   protected async discard(): Promise<void> {
     await Promise.allSettled([this.#flushing, this.#syncing, this.#staging]);
     await this.#closeDescriptor().catch(ignore);
-    if (this.#created) await call((done) => this.fs.unlink(this.#temporary, done)).catch(ignore);
+    await this.#place(async () => {
+      if (this.#created) await call((done) => this.fs.unlink(this.#temporary, done)).catch(ignore);
+      this.#created = false;
+    });
     await this.#newFolders.undo();
   }
 
   readonly #fail = (error: unknown): never => {
     throw writeFailure(error, this.#folder);
   };
+
+  #place<T>(step: () => Promise<T>): Promise<T> {
+    const result = this.#placing.then(step);
+    this.#placing = result.catch(ignore);
+    return result;
+  }
 
   #reserve(length: number): void {
     if (length <= this.#buffer.length) return;
@@ -168,49 +157,27 @@ export class AtomicOutput extends SerialOutput {
 
   /** Has the disk work while the rest is written, so that the last sync has little left to wait for. */
   #startSync(): void {
-    this.#syncing = this.#syncing.then(() => sync(this.fs, this.#descriptor!));
+    this.#syncing = this.#syncing.then(() => syncFile(this.fs, this.#descriptor!));
     // The system reports a lost write only once, so the commit must see this failure.
     this.#syncing.catch(ignore);
   }
 
   async #writeOut(bytes: Bytes): Promise<void> {
-    const descriptor = this.#descriptor ?? (await this.#create());
-    for (let offset = 0; offset < bytes.length;) {
-      const count = await call<number>((done) =>
-        this.fs.write(descriptor, bytes, offset, bytes.length - offset, null, done),
-      );
-      if (count === 0) throw new VfsError('EIO', 'The disk takes no more bytes.');
-      offset += count;
-    }
+    await writeAll(this.fs, this.#descriptor ?? (await this.#place(() => this.#create())), bytes);
   }
 
   async #create(): Promise<number> {
     const stats = unlessMissing(() => this.fs.lstatSync(this.target, { throwIfNoEntry: false }));
     const old = stats?.isFile() ? stats : undefined;
-    // Windows would refuse the rename. Elsewhere it would succeed, against the will of whoever marked the file.
-    if (old && (old.mode & 0o222) === 0 && this.kind !== 'copy')
-      throw new VfsError('EACCES', 'The file is marked read-only.');
+    if (this.kind !== 'copy') assertNotReadOnly(old);
     // With the old mode from the start, nobody else gets to open the successor of a private file.
-    const descriptor = await this.#open(old ? old.mode & 0o777 : 0o666);
+    const mode = old ? old.mode & 0o777 : 0o666;
+    const open = (): Promise<number> => call((done) => this.fs.open(this.#temporary, 'wx', mode, done));
+    const descriptor = await this.#newFolders.use(disk.path.dirname(this.#temporary), open, this.#isDurable);
     this.#descriptor = descriptor;
     this.#created = true;
     if (old) await this.#inherit(descriptor, old);
     return descriptor;
-  }
-
-  /** A write that fails takes its new folders away, perhaps just as this one has found them there. */
-  async #open(mode: number, retries = 3): Promise<number> {
-    try {
-      await this.#newFolders.make(this.#folder);
-      // At once, because another save may finish in these folders before this one does.
-      for (const made of this.#isDurable ? this.#newFolders.made : []) {
-        await syncFolder(this.fs, disk.path.dirname(made));
-      }
-      return await call<number>((done) => this.fs.open(this.#temporary, 'wx', mode, done));
-    } catch (error) {
-      if (codeOf(error) !== 'ENOENT' || retries === 0) throw error;
-      return this.#open(mode, retries - 1);
-    }
   }
 
   /** Some disks have no owners or modes, and only root may give a file away. Neither is a reason to lose the write. */

@@ -8,21 +8,32 @@ import {
 } from '../../lib/streams/virtual-stream.js';
 import { shortcut } from './read-shortcut.js';
 import type { Fs } from './file-system.js';
+import { type Reader, addReader, deleteReader, identityOf } from './own-readers.js';
 
 /** Node refuses reads of 2 GiB, and a smaller step lets a cancellation through sooner. */
 const LONGEST_READ = 2 ** 26;
 
 /** What tells one state of a file from another. */
-export function stampOf(stats: { ino: number; size: number; mtimeMs: number; blksize?: number }): string {
-  // Inside an asar, Electron gives no block size, and makes up a new inode at every look.
-  return `${stats.blksize === undefined ? 0 : stats.ino}:${stats.size}:${stats.mtimeMs}`;
+export function stampOf(stats: {
+  ino: number;
+  size: number;
+  mtimeMs: number;
+  dev?: number;
+  blksize?: number;
+}): string {
+  // Inside an asar, Electron makes up a new inode at every look. It gives the device 1, and before 40.9 no block size.
+  return `${stats.blksize === undefined || stats.dev === 1 ? 0 : stats.ino}:${stats.size}:${stats.mtimeMs}`;
 }
 
 /** @internal A file on disk, read by position through one descriptor. */
-export class FileStream implements VirtualStream {
+export class FileStream implements VirtualStream, Reader {
   readonly size: number;
   readonly stamp: string;
-  readonly #descriptor: number;
+  #descriptor: number;
+  /** What `isOverwritten` compares with. */
+  #expectedStamp: string;
+  /** The calls that use the descriptor right now. */
+  readonly #inFlight = new Set<Promise<number>>();
   #reading = 0;
   #closing: Promise<void> | undefined;
   #onIdle: (() => void) | undefined;
@@ -37,7 +48,8 @@ export class FileStream implements VirtualStream {
       const stats = fs.fstatSync(this.#descriptor);
       if (stats.isDirectory()) throw new VfsError('EISDIR', 'It is a folder.');
       this.size = stats.size;
-      this.stamp = stampOf(stats);
+      this.stamp = this.#expectedStamp = stampOf(stats);
+      addReader(this);
     } catch (error) {
       fs.closeSync(this.#descriptor);
       throw error;
@@ -46,7 +58,19 @@ export class FileStream implements VirtualStream {
 
   /** Whether the open file has been written to. One that was replaced by a rename has not. */
   get isOverwritten(): boolean {
-    return !this.#closing && stampOf(this.fs.fstatSync(this.#descriptor)) !== this.stamp;
+    return !this.#closing && stampOf(this.fs.fstatSync(this.#descriptor)) !== this.#expectedStamp;
+  }
+
+  identify(): string {
+    return identityOf(this.fs.fstatSync(this.#descriptor, { bigint: true }));
+  }
+
+  async moveTo(copy: string): Promise<void> {
+    const [old, wasOverwritten] = [this.#descriptor, this.isOverwritten];
+    this.#descriptor = this.fs.openSync(copy, 'r');
+    this.#expectedStamp = wasOverwritten ? '' : stampOf(this.fs.fstatSync(this.#descriptor));
+    if (this.#inFlight.size > 0) await Promise.allSettled([...this.#inFlight]);
+    this.fs.closeSync(old);
   }
 
   readSync(offset = 0, length?: number): Bytes {
@@ -73,7 +97,9 @@ export class FileStream implements VirtualStream {
     try {
       for (let done = 0; done < bytes.length;) {
         options?.signal?.throwIfAborted();
-        done += await this.#readSome(bytes, done, offset + done).catch(unlessInterrupted);
+        const step = this.#readSome(bytes, done, offset + done).catch(unlessInterrupted);
+        this.#inFlight.add(step);
+        done += await step.finally(() => this.#inFlight.delete(step));
       }
       return bytes;
     } finally {
@@ -89,6 +115,7 @@ export class FileStream implements VirtualStream {
   async #release(): Promise<void> {
     if (this.#reading > 0) await new Promise<void>((resolve) => (this.#onIdle = resolve));
     this.onClose?.(this);
+    deleteReader(this);
     this.fs.closeSync(this.#descriptor);
   }
 

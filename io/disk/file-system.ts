@@ -3,7 +3,10 @@ import { VfsError, codeOf, quote } from '../../lib/errors.js';
 import { Gate } from '../../lib/tasks/gate.js';
 import { displayUrl } from '../../lib/paths/location.js';
 
-/** The part of `node:fs` that is used, loosely enough that memfs fits. */
+/**
+ * The part of `node:fs` that is needed, loosely enough that memfs fits. Removing a whole folder also needs `rm`.
+ * `link`, `ftruncate` and `copyFile` are used where they are there.
+ */
 export type FileSystem = Record<
   | 'closeSync'
   | 'fstatSync'

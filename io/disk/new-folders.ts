@@ -1,6 +1,7 @@
 import { disk } from '#disk';
 import { VfsError, codeOf, quote } from '../../lib/errors.js';
 import { type Fs, call, unlessMissing } from './file-system.js';
+import { syncFolder } from './syncing.js';
 import { writeFailure } from './write-failure.js';
 
 /** @internal The folders that one job makes, so that it can take them away if it fails. */
@@ -24,6 +25,20 @@ export class NewFolders {
       this.made.push(folder);
     } catch (error) {
       if (codeOf(error) !== 'EEXIST') throw writeFailure(error, parent);
+    }
+  }
+
+  /** Makes the folder, and runs a step that needs it. A job that fails may take it away just as this one has found it. */
+  async use<T>(folder: string, step: () => Promise<T>, isDurable = true): Promise<T> {
+    for (let retries = 3; ; retries--) {
+      try {
+        await this.make(folder);
+        // At once, because another save may finish in these folders before this one does.
+        for (const made of isDurable ? this.made : []) await syncFolder(this.fs, disk.path.dirname(made));
+        return await step();
+      } catch (error) {
+        if (codeOf(error) !== 'ENOENT' || retries === 0) throw error;
+      }
     }
   }
 

@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import { VfsError, codeOf, quote } from '../../lib/errors.js';
 
 /** `EDQUOT` on Linux and on macOS. libuv has no name for it, so Node reports an unknown error. */
@@ -26,6 +27,12 @@ function reasonFor(code: string | undefined, folder: string): string | undefined
     default:
       return undefined;
   }
+}
+
+/** @internal Windows would refuse to change such a file. Elsewhere it would work, against the will of whoever marked it. */
+export function assertNotReadOnly(stats: Stats | undefined): void {
+  if (stats?.isFile() && (stats.mode & 0o222) === 0)
+    throw new VfsError('EACCES', 'The file is marked read-only.');
 }
 
 /** @internal Puts a failure to write in `folder` into words. The system's own would name a temporary file, or nothing. */

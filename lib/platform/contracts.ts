@@ -71,4 +71,6 @@ export interface Disk {
   readonly path: typeof import('node:path');
   readonly isWindows: boolean;
   pathOfUrl(url: string | URL): string;
+  /** Names the machine or container within which a process id means one process. */
+  processSpace(): string;
 }

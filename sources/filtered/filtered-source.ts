@@ -10,7 +10,7 @@ import { givenNameOf } from '../../lib/services/source-facts.js';
 import type { EachWatched, Entry, WatchEvent } from '../../lib/source-values.js';
 import { versionOf } from '../../lib/version-of.js';
 import { type Limits, enforceExpansion, resolveLimits } from '../../lib/limits.js';
-import { cleanPath, folderOf } from '../../lib/paths/path.js';
+import { cleanPath, folderOf, joinPath } from '../../lib/paths/path.js';
 import type { Filter } from '../../lib/plugins/filter.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import { guarded } from '../../lib/streams/guarded-stream.js';
@@ -164,6 +164,13 @@ export class FilteredSource extends FileSource {
     return this.inner.list(`/${path}`).map((entry) => new FilteredEntry(this.inner, entry));
   }
 
+  /** Asks for the one name, since a listing would cost as much as the folder is large. */
+  protected override spellingsOf(folder: Found, name: string): readonly Found[] {
+    const found = this.lookUp(joinPath(folder.path, name));
+    const hasTwins = found?.type === 'file' && this.#isFolder(found.path);
+    return hasTwins ? super.spellingsOf(folder, name) : found ? [found] : [];
+  }
+
   protected openFound(file: Found): VirtualStream {
     const stored = this.inner.open(`/${file.path}`);
     try {
@@ -179,8 +186,19 @@ export class FilteredSource extends FileSource {
     return this.#decode(new BytesStream(stored)).read(0, undefined, options);
   }
 
-  protected override createFile(path: string): OutputStream {
-    return new FilteredOutput(this.inner.openWrite(`/${path}`), this.filters);
+  protected override createFile(path: string, options?: { exclusive: boolean }): OutputStream {
+    const stored = this.inner.openWrite(`/${path}`, { flag: options?.exclusive ? 'wx' : 'w' });
+    return new FilteredOutput(stored, this.filters);
+  }
+
+  protected override renameFound(found: Found, path: string): Promise<void> {
+    // A source that is built on the first release has no such method, but this release's works on it.
+    return (this.inner.rename ?? super.rename).call(this.inner, `/${found.path}`, `/${path}`);
+  }
+
+  protected override removeTree(folder: Found): Promise<void> {
+    const remove = 'rename' in (this.inner as object) ? this.inner.remove : super.remove;
+    return remove.call(this.inner, `/${folder.path}`, { recursive: true });
   }
 
   protected override removeFound(found: Found): Promise<void> {
@@ -204,6 +222,15 @@ export class FilteredSource extends FileSource {
 
   protected override release(): Promise<void> {
     return this.inner.close();
+  }
+
+  /** Whether a folder has the name too, in another spelling. */
+  #isFolder(path: string): boolean {
+    try {
+      return !!this.inner.list(`/${path}`);
+    } catch {
+      return false;
+    }
   }
 
   #decode(stored: VirtualStream): VirtualStream {

@@ -2,19 +2,18 @@ import type { Dirent, Stats } from 'node:fs';
 import { disk } from '#disk';
 import type { Found } from '../../lib/found.js';
 import { joinPath } from '../../lib/paths/path.js';
-import { isTemporaryName } from '../../io/disk/atomic-output.js';
+import { isTemporaryName } from '../../io/disk/temporary-files.js';
 import { stampOf } from '../../io/disk/file-stream.js';
 import { type Fs, isInside, realPath, unlessMissing } from '../../io/disk/file-system.js';
+import { NameIndex } from './name-index.js';
 
 /** What is kept of a `stat`. A pack holds one for every file, and the whole is ten times as large. */
 type Facts = Required<Parameters<typeof stampOf>[0]>;
 
-const factsOf = ({ ino, size, mtimeMs, blksize }: Stats): Facts => ({ ino, size, mtimeMs, blksize });
-
 /** @internal A name on disk. It is `stat`ed only if its size or time is asked for. */
 export class DiskEntry implements Found {
   constructor(
-    private readonly fs: Fs,
+    private readonly folder: DiskFolder,
     readonly path: string,
     readonly type: Found['type'],
     /** Absolute, with links resolved. */
@@ -42,31 +41,41 @@ export class DiskEntry implements Found {
   /** Whether the file has changed since it told its size or time. */
   get isOutdated(): boolean {
     if (!this.stats || this.type !== 'file') return false;
-    return this.version !== new DiskEntry(this.fs, this.path, this.type, this.real).version;
+    return this.version !== new DiskEntry(this.folder, this.path, this.type, this.real).version;
   }
 
   #stat(): Facts | undefined {
     if (this.stats) return this.stats;
-    const stats = unlessMissing(() => this.fs.statSync(this.real, { throwIfNoEntry: false }));
-    return (this.stats = stats && factsOf(stats));
+    const stats = unlessMissing(() => this.folder.fs.statSync(this.real, { throwIfNoEntry: false }));
+    return (this.stats = stats && this.folder.factsOf(stats));
   }
 }
 
 /** @internal A folder on disk as it is now: its names, and the links that stay inside it. */
 export class DiskFolder {
+  readonly index: NameIndex;
   #realRoot: string;
+  readonly #hasInodes: boolean;
 
   constructor(
-    private readonly fs: Fs,
+    readonly fs: Fs,
     readonly location: string,
   ) {
     this.#realRoot = location;
     this.root();
+    this.index = new NameIndex(fs);
+    // Electron's asar and some network disks make up a new inode at every look.
+    const inode = (): number | undefined => unlessMissing(() => fs.statSync(location))?.ino;
+    this.#hasInodes = inode() === inode();
+  }
+
+  factsOf({ dev, ino, size, mtimeMs, blksize }: Stats): Facts {
+    return { dev, ino: this.#hasInodes ? ino : 0, size, mtimeMs, blksize };
   }
 
   root(): DiskEntry {
     this.#realRoot = realPath(this.fs, this.location) ?? this.location;
-    return new DiskEntry(this.fs, '', 'directory', this.#realRoot);
+    return new DiskEntry(this, '', 'directory', this.#realRoot);
   }
 
   /** Only plain hits: what goes through a link, or is spelled otherwise on disk, is left to the listings. */
@@ -80,14 +89,19 @@ export class DiskFolder {
       return undefined;
     const real = join(this.#realRoot, path);
     if (realPath(fs, full) !== real) return undefined;
-    return new DiskEntry(fs, path, stats.isFile() ? 'file' : 'directory', real, [], stats);
+    return new DiskEntry(this, path, stats.isFile() ? 'file' : 'directory', real, [], this.factsOf(stats));
   }
 
-  list(folder: DiskEntry, wanted?: (name: string) => boolean): DiskEntry[] {
+  list(folder: DiskEntry): DiskEntry[] {
     const dirents = unlessMissing(() => this.fs.readdirSync(folder.real, { withFileTypes: true })) ?? [];
     return dirents
-      .filter(({ name }) => !isTemporaryName(name) && (wanted?.(name) ?? true))
+      .filter(({ name }) => !isTemporaryName(name))
       .map((dirent) => this.#child(folder, dirent.name, dirent));
+  }
+
+  /** The folder's entries that equal `name` but for case. */
+  spellings(folder: DiskEntry, name: string): DiskEntry[] {
+    return this.index.spellings(folder.real, name).flatMap((spelled) => this.child(folder, spelled) ?? []);
   }
 
   /** What `list` would give for one name. */
@@ -103,14 +117,14 @@ export class DiskFolder {
     const path = joinPath(folder.path, name);
     const full = (folder.real.endsWith(sep) ? folder.real : folder.real + sep) + name;
     const skipped = (reason: string): DiskEntry =>
-      new DiskEntry(fs, path, 'skipped', full, [], undefined, reason);
+      new DiskEntry(this, path, 'skipped', full, [], undefined, reason);
     const entry = (
       kind: Dirent | Stats | undefined,
       real: string,
       linkedFrom: readonly string[],
     ): DiskEntry =>
       kind?.isFile() || kind?.isDirectory()
-        ? new DiskEntry(fs, path, kind.isFile() ? 'file' : 'directory', real, linkedFrom)
+        ? new DiskEntry(this, path, kind.isFile() ? 'file' : 'directory', real, linkedFrom)
         : skipped('it is neither a file nor a folder');
 
     if (name.includes('\ufffd') && !unlessMissing(() => fs.lstatSync(full))) {

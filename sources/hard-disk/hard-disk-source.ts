@@ -4,24 +4,18 @@ import { VfsError, explain, quote } from '../../lib/errors.js';
 import { FileSource } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
 import { lastPartOf } from '../../lib/paths/location.js';
-import { NameTree } from '../../lib/paths/name-tree.js';
-import { fold } from '../../lib/paths/fold.js';
-import { nameOf, partsOf } from '../../lib/paths/path.js';
-import { whyNotOnWindows } from '../../lib/paths/windows-names.js';
-import type { EachWatched } from '../../lib/source-values.js';
+import type { EachWatched, Warning } from '../../lib/source-values.js';
 import type { OutputStream, ReadOptions, VirtualStream } from '../../lib/streams/virtual-stream.js';
-import { AtomicOutput, isTemporaryName, sweepFolder, syncFolder } from '../../io/disk/atomic-output.js';
 import { DiskEntry, DiskFolder } from './disk-folder.js';
+import { DiskSnapshot } from './disk-snapshot.js';
+import { DiskWriter } from './disk-writer.js';
 import { FolderWatch } from './folder-watch.js';
 import { FileStream } from '../../io/disk/file-stream.js';
 import {
   type FileSystem,
   type Fs,
   absolutePath,
-  call,
   descriptorGate,
-  eventualRealPath,
-  isInside,
   unlessMissing,
 } from '../../io/disk/file-system.js';
 import { readInto } from '../../io/disk/read-into.js';
@@ -36,60 +30,68 @@ export interface HardDiskOptions {
   snapshot?: boolean;
   /** Used in place of `node:fs`, such as memfs. `watch` then sees the source's own writes only. */
   fs?: FileSystem;
+  /** Told when a file gets a name that Windows refuses. Default: `console.warn`. */
+  onWarning?: (warning: Warning) => void;
 }
 
 /** A folder. It sees outside changes at once, unless it is a `snapshot`. */
 export class HardDiskSource extends FileSource {
   readonly #fs: Fs;
   readonly #folder: DiskFolder;
-  readonly #isSnapshot: boolean;
-  /** Dropped when it is stale, and taken again when next needed. */
-  #snapshot: NameTree<DiskEntry> | undefined;
+  readonly #snapshot: DiskSnapshot | undefined;
+  readonly #writer: DiskWriter;
   readonly #streams = new Set<FileStream>();
-  readonly #sweptFolders = new Set<string>();
 
-  constructor(dir: string | URL, { name, writable = false, snapshot = false, fs }: HardDiskOptions = {}) {
+  constructor(
+    dir: string | URL,
+    { name, writable = false, snapshot = false, fs, onWarning }: HardDiskOptions = {},
+  ) {
     const location = absolutePath(dir);
     super({ name, defaultName: lastPartOf(location), location: String(dir), writable });
     this.#fs = (fs as Fs | undefined) ?? disk.fs;
-    this.#isSnapshot = snapshot;
     try {
       const stats = unlessMissing(() => this.#fs.statSync(location));
       if (!stats && !writable) throw new VfsError('ENOENT', 'There is no such folder.');
       if (stats?.isDirectory() === false)
         throw new VfsError('ENOTDIR', 'It is a file. openStorage() opens archives.');
       this.#folder = new DiskFolder(this.#fs, location);
-      this.#names();
+      this.#snapshot = snapshot ? new DiskSnapshot(this.#folder) : undefined;
+      this.#snapshot?.take();
     } catch (error) {
       throw explain(error, `Cannot open the folder ${quote(location)}`, {
         path: location,
         source: this.name,
       });
     }
+    this.#writer = new DiskWriter(this.#folder, {
+      onWritten: (...paths) => this.#snapshot?.update(...paths),
+      onWarning: (message, path) =>
+        onWarning ? onWarning({ message, path, source: this.name }) : console.warn(message),
+    });
   }
 
   /** Takes a snapshot again, and has watchers look for changes. */
   refresh(): void {
     this.#outdate('');
-    this.#names();
+    this.#snapshot?.take();
   }
 
   protected override get namesAreFixed(): boolean {
-    return this.#isSnapshot;
+    return this.#snapshot !== undefined;
   }
 
   protected lookUp(path: string): Found | undefined {
-    return this.#isSnapshot ? this.#names()!.get(path) : this.#folder.lookUp(path);
+    return this.#snapshot ? this.#snapshot.take().get(path) : this.#folder.lookUp(path);
   }
 
   protected listFolder(folder: Found): Found[] {
-    return this.#names()?.list(folder.path) ?? this.#folder.list(folder as DiskEntry);
+    return this.#snapshot?.take().list(folder.path) ?? this.#folder.list(folder as DiskEntry);
   }
 
   protected override spellingsOf(folder: Found, name: string): readonly Found[] {
-    if (this.#isSnapshot) return this.#names()!.spellings(folder.path, name);
-    const key = fold(name);
-    return this.#folder.list(folder as DiskEntry, (other) => fold(other) === key);
+    return (
+      this.#snapshot?.take().spellings(folder.path, name) ?? this.#folder.spellings(folder as DiskEntry, name)
+    );
   }
 
   protected openFound(file: Found): VirtualStream {
@@ -115,33 +117,24 @@ export class HardDiskSource extends FileSource {
     return this.#fs === disk.fs && file instanceof DiskEntry ? file.real : undefined;
   }
 
-  protected override createFile(path: string): OutputStream {
-    const fault = disk.isWindows ? partsOf(path).map(whyNotOnWindows).find(Boolean) : undefined;
-    if (fault || isTemporaryName(nameOf(path))) {
-      throw new VfsError('EINVAL', `The name cannot be used: ${fault ?? 'it is that of a temporary file'}.`);
-    }
-    const target = this.#confined(disk.path.join(this.#folder.location, path));
-    const folder = disk.path.dirname(target);
-    if (!this.#sweptFolders.has(folder)) void sweepFolder(this.#fs, folder);
-    this.#sweptFolders.add(folder);
-    const output = new AtomicOutput(this.#fs, target);
-    return {
-      write: (chunk) => output.write(chunk),
-      close: () => output.close().finally(() => (this.#snapshot = undefined)),
-      abort: (reason) => output.abort(reason),
-    };
+  protected override createFile(path: string, options?: { exclusive: boolean }): OutputStream {
+    return this.#writer.create(path, options?.exclusive ?? false);
   }
 
-  protected override async removeFound({ path }: Found): Promise<void> {
-    const { dirname, basename, join } = disk.path;
-    const full = join(this.#folder.location, path);
-    // The name is what goes, so a link is removed and its target stays.
-    const target = join(this.#confined(dirname(full)), basename(full));
-    await call((done) =>
-      this.#fs[this.#fs.lstatSync(target).isDirectory() ? 'rmdir' : 'unlink'](target, done),
-    );
-    this.#snapshot = undefined;
-    await descriptorGate.run(() => syncFolder(this.#fs, dirname(target)));
+  protected override extendFile(path: string, bytes: Bytes): Promise<void> {
+    return this.#writer.append(path, bytes);
+  }
+
+  protected override renameFound(found: Found, path: string): Promise<void> {
+    return this.#writer.rename(found.path, path);
+  }
+
+  protected override removeFound({ path }: Found): Promise<void> {
+    return this.#writer.remove(path);
+  }
+
+  protected override removeTree({ path }: Found): Promise<void> {
+    return this.#writer.removeTree(path);
   }
 
   protected override startWatching(
@@ -152,7 +145,7 @@ export class HardDiskSource extends FileSource {
     const watch = new FolderWatch(this.#folder, {
       onChange: (path) => this.#outdate(path),
       onError,
-      remembered: (folder) => this.#snapshot?.list(folder),
+      remembered: (folder) => this.#snapshot?.kept?.list(folder),
     });
     if (!eachWatched) return watch.add('');
     eachWatched((path) => watch.add(path));
@@ -164,29 +157,7 @@ export class HardDiskSource extends FileSource {
   }
 
   #outdate(path: string): void {
-    this.#snapshot = undefined;
+    this.#snapshot?.update(path);
     this.changed(path);
-  }
-
-  #names(): NameTree<DiskEntry> | undefined {
-    if (!this.#isSnapshot || this.#snapshot) return this.#snapshot;
-    const root = this.#folder.root();
-    // Every folder is added before its contents, so the root is the only one that the tree asks for.
-    const tree = new NameTree(() => root);
-    const scan = (folder: DiskEntry): void => {
-      for (const entry of this.#folder.list(folder)) {
-        tree.set(entry);
-        if (entry.type === 'directory') scan(entry);
-      }
-    };
-    scan(root);
-    return (this.#snapshot = tree);
-  }
-
-  /** The real path of a place to write, which no link may take outside the folder. */
-  #confined(path: string): string {
-    const real = eventualRealPath(this.#fs, path);
-    if (isInside(eventualRealPath(this.#fs, this.#folder.location), real)) return real;
-    throw new VfsError('EINVAL', 'The path goes through a link that leaves the folder.');
   }
 }

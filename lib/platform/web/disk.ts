@@ -12,6 +12,7 @@ function noDisk(): never {
 class NoDisk implements Disk {
   readonly isWindows = false;
   readonly pathOfUrl = noDisk;
+  readonly processSpace = noDisk;
 
   get fs(): never {
     return noDisk();
