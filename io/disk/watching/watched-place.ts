@@ -25,6 +25,14 @@ export interface Subscriber {
 const watchesTrees = (): boolean => process.platform === 'win32' || process.platform === 'darwin';
 const keyOf = (name: string): string => (watchesTrees() ? fold(name) : name);
 
+function isFolder(path: string): boolean {
+  try {
+    return disk.fs.lstatSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
 /** The roots of file systems, by key. */
 const roots = /* @__PURE__ */ new Map<string, Place>();
 /** What is not yet told: the names that have changed in each folder, the places that may be others now, and failures. */
@@ -119,9 +127,9 @@ class Place {
     const name = parts.pop()!;
     const folder = parts.reduce<Place | undefined>((place, part) => place?.children.get(keyOf(part)), this);
     if (!folder) return;
-    const child = folder.children.get(keyOf(name));
     // Windows reports a folder as changed whenever something in it is.
-    if (type === 'change' && child && (child.children.size > 0 || child.#isLookedInto)) return;
+    if (type === 'change' && watchesTrees() && isFolder(disk.path.join(folder.path, name))) return;
+    const child = folder.children.get(keyOf(name));
     if (child) replaced.add(child);
     changedNames.set(folder, (changedNames.get(folder) ?? new Set<string>()).add(name));
   }
