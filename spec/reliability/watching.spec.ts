@@ -53,8 +53,10 @@ function disturber(top, seed) {
     () => move(aside(), any()),
     (one = any(), other = pick([inner, aside])(), spare = join(top, 'spare')) => {
       [one, other].forEach((path) => fs.statSync(path));
-      if (!one.startsWith(other) && !other.startsWith(one))
-        [move(one, spare), move(other, one), move(spare, other)];
+      if (one.startsWith(other) || other.startsWith(one)) return;
+      move(one, spare);
+      move(other, one);
+      move(spare, other);
     },
   ];
   return async () => {

@@ -5,12 +5,12 @@ import { join, relative } from 'node:path';
 const { platform } = process;
 afterEach(() => Object.defineProperty(process, 'platform', { value: platform }));
 
-/** Lists the paths of the system's watchers that are open. `refuse` may give a code with which opening one fails. */
-export function spyOnWatchers(refuse = (_path) => undefined) {
+/** Lists the paths of the system's watchers that are open. `refuse(path)` may give a code with which opening one fails. */
+export function spyOnWatchers(refuse = () => undefined) {
   const open = new Map();
   const { watch } = fs;
   jest.spyOn(fs, 'watch').mockImplementation((path, ...rest) => {
-    const code = refuse(path, open.size);
+    const code = refuse(path);
     if (code) throw Object.assign(new Error(`${code}: refused, watch`), { code });
     const watcher = watch(path, ...rest);
     const close = watcher.close.bind(watcher);
