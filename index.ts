@@ -17,7 +17,7 @@ import type { CheckPatchesOptions } from './sources/patches/check-patches.js';
 import { foreignFormats } from './formats/foreign-formats.js';
 import { jpakFormat } from './formats/jpak/jpak-format.js';
 import type { LoadOptions } from './configuration/load-vfs.js';
-import type { ModsOptions } from './sources/mods/mod.js';
+import type { ModsOptions } from './sources/mods/mod-types.js';
 import type { ModsSource } from './sources/mods/mods-source.js';
 import { sourceTypes } from './configuration/source-types/source-types.js';
 import { type OpenStorageOptions, openStorage as openAnyStorage } from './sources/storage/open-storage.js';
@@ -95,7 +95,7 @@ export type { PackRule } from './packer/write-archive.js';
 export { FilteredSource } from './sources/filtered/filtered-source.js';
 export { type HardDiskOptions, HardDiskSource } from '#hard-disk';
 export { MemorySource } from './sources/memory/memory-source.js';
-export type { ModInfo } from './sources/mods/mod.js';
+export type { ManifestFields, ModInfo, ModManifest, ModReason } from './sources/mods/mod-types.js';
 export type { StorageInfo } from './sources/storage/storage-source.js';
 export { StorageSource } from './sources/storage/storage-source.js';
 export type { DevServerOptions } from './sources/dev-server/dev-server-source.js';
@@ -186,7 +186,7 @@ export async function openMods(
   from: string | URL | readonly (string | URL)[],
   options: ModsOptions = {},
 ): Promise<ModsSource> {
-  return (await import('./sources/mods/mods-source.js')).openMods(from, withBuiltIns(options));
+  return (await import('./sources/mods/open-mods.js')).openMods(from, withBuiltIns(options));
 }
 
 /** Opens the inputs of a project file as one source, with the options to pack it with. */

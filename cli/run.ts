@@ -8,6 +8,7 @@ import { addGuiCommand } from './commands/gui.js';
 import { addInfoCommand } from './commands/info.js';
 import { addKeygenCommand } from './commands/keygen.js';
 import { addListCommand } from './commands/list.js';
+import { addModsCommand } from './commands/mods.js';
 import { addPackCommand } from './commands/pack.js';
 import { addServeCommand } from './commands/serve.js';
 import { addTypesCommand } from './commands/types.js';
@@ -30,6 +31,7 @@ const COMMANDS = [
   addVerifyCommand,
   addWhichCommand,
   addConflictsCommand,
+  addModsCommand,
   addTypesCommand,
   addServeCommand,
   addGuiCommand,

@@ -184,6 +184,12 @@ export abstract class FileSource<F extends Found = Found> {
     return settings?.encoding ? decodeFile(bytes, settings.encoding) : bytes;
   }
 
+  /** That JSON file of every layer, merged from the lowest up by JSON Merge Patch (RFC 7396). */
+  async readMerged(path: string, options?: ReadOptions): Promise<unknown> {
+    const { readMerged } = await import('./layers/merging.js');
+    return readMerged(new Request(coreOf(this), path), options);
+  }
+
   /** Like `readFile`. Throws `ERR_VFS_NOT_SYNC` for remote bytes that are not preloaded. */
   readFileSync(path: string, options?: BytesOptions): Bytes;
   readFileSync(path: string, options: TextOptions): string;

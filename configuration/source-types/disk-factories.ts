@@ -8,7 +8,7 @@ import type { OptionValue, OptionValues } from '../../lib/plugins/options.js';
 import type { SourceContext } from '../../lib/plugins/plugin.js';
 import { unlessMissing } from '../../io/disk/file-system.js';
 import { HardDiskSource } from '../../sources/hard-disk/hard-disk-source.js';
-import { openMods } from '../../sources/mods/mods-source.js';
+import { openMods } from '../../sources/mods/open-mods.js';
 import type { BuiltInContext } from '../source-opener.js';
 
 function localPath(written: OptionValue, type: string, context: SourceContext): string {

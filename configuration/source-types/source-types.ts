@@ -32,6 +32,8 @@ export const sourceTypes: readonly SourceType[] = [
       { name: 'pattern', label: 'Glob that picks the mods', type: 'string' },
       { name: 'strict', label: 'A broken mod is an error', type: 'boolean', default: false },
       { name: 'unwrap', label: 'Skip an extra top folder', type: 'boolean', default: false },
+      { name: 'manifest', label: 'Manifest in each mod', type: 'string' },
+      { name: 'nameEncoding', label: 'Code page of names', type: 'string' },
       { name: 'loadOrder', label: 'Load-order file', type: 'string' },
       { name: 'snapshot', label: 'Keep names in memory', type: 'boolean', default: true },
     ],

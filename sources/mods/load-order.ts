@@ -1,65 +1,141 @@
-import { quote } from '../../lib/errors.js';
+// The load-order file: one name a line, and the last wins. `-name` disables a mod and `#` starts a comment.
+import { disk } from '#disk';
+import { encodeText } from '../../lib/bytes/bytes.js';
+import { toText, unicodeFormOf } from '../../lib/bytes/text.js';
+import { VfsError, explain, quote } from '../../lib/errors.js';
 import { nearestName } from '../../lib/paths/nearest-name.js';
-import { fold } from '../../lib/paths/fold.js';
-import { compareText } from '../../lib/paths/path.js';
-import { toText } from '../../lib/bytes/text.js';
+import { AtomicOutput } from '../../io/disk/atomic-output.js';
+import { eventualRealPath, unlessMissing } from '../../io/disk/file-system.js';
+import { indexByName, stemOf } from './mod-names.js';
+import type { Declared } from './resolve-mods.js';
 
-/** Orders names as people do, `mod2` before `mod10`, and the same in every locale. */
-export function compareNaturally(a: string, b: string): number {
-  const keyOf = (name: string): string => fold(name).replace(/\d+/g, (digits) => digits.padStart(24, '0'));
-  // Without its extension, "hd.zip" comes before "hd-fix.zip".
-  return (
-    compareText(keyOf(stemOf(a)), keyOf(stemOf(b))) || compareText(keyOf(a), keyOf(b)) || compareText(a, b)
-  );
+/** Finding the nearest name looks at every mod, so only this many lines get a hint. */
+const MOST_HINTS = 20;
+
+/** One line of the file, which is `text` and then `comment`. */
+interface Line {
+  text: string;
+  comment: string;
+  /** The name of the installed mod that it means. */
+  name?: string;
+  isDisabled?: boolean;
 }
 
-/** A mod's name without an archive's extension. A version such as `1.2` is not one. */
-export function stemOf(name: string): string {
-  return name.replace(/(?<=.)\.(?!\d+$)[a-z0-9]{1,5}$/i, '');
+/** What the file says. */
+export interface LoadOrder {
+  names: string[];
+  disabled: Set<string>;
+  warnings: string[];
 }
 
-/** The lines that say something. Notepad may have saved the file in any encoding. */
-function linesOf(file: Uint8Array): string[] {
-  return toText(file)
-    .split(/[\r\n]+/)
-    .map((line) => line.trim())
-    .filter((line) => line !== '');
-}
-
-/**
- * Applies a load-order file to names that are in natural order. The file has one name a line, with or without its
- * extension, and the last wins. `-name` disables a mod and `#` starts a comment. Mods that it omits come last.
- */
-export function applyLoadOrder(
-  names: readonly string[],
-  file: Uint8Array,
-  warn: (message: string) => void,
-): { order: string[]; disabled: Set<string> } {
-  const named = (text: string): string | undefined => {
-    const key = fold(
+/** A name may itself begin with a minus or hold a `#`, so the longest reading that names a mod is taken. */
+function lineReader(mods: readonly Declared[]): (line: string) => Line {
+  const find = indexByName(mods);
+  const named = (text: string): string | undefined =>
+    find(
       text
         .trim()
         .replace(/^"(.*)"$/, '$1')
         .replace(/[/\\]$/, ''),
-    );
-    return names.find((name) => fold(name) === key) ?? names.find((name) => fold(stemOf(name)) === key);
+    )?.name;
+  return (raw) => {
+    const line = raw.trimEnd();
+    const starts = [...line.matchAll(/(^|\s)#/g)].slice(0, 8).map(({ index }) => index);
+    const readings = [line.length, ...starts.reverse()].map((end): Line => {
+      const text = line.slice(0, end).trimEnd();
+      const isDisabled = !named(text) && /^\s*-/.test(text);
+      const name = named(isDisabled ? text.replace('-', '') : text);
+      return { text, comment: line.slice(text.length), name, isDisabled };
+    });
+    return readings.find(({ name }) => name !== undefined) ?? readings.at(-1)!;
   };
-  const listed = new Set<string>();
-  const disabled = new Set<string>();
-  for (const line of linesOf(file)) {
-    const text = named(line) ? line : line.replace(/(^|\s)#.*/, '');
-    const isDisabled = !named(text) && text.startsWith('-');
-    const name = named(isDisabled ? text.slice(1) : text);
+}
+
+function readBytes(path: string): Uint8Array {
+  try {
+    if (unlessMissing(() => disk.fs.statSync(path))?.isDirectory())
+      throw new VfsError('EISDIR', 'It is a folder, and must be a text file. Remove or rename the folder.');
+    return unlessMissing(() => disk.fs.readFileSync(path)) ?? new Uint8Array();
+  } catch (error) {
+    throw explain(error, `Cannot read the load order ${quote(path)}`, { path });
+  }
+}
+
+const splitLines = (text: string): string[] => (text === '' ? [] : text.trimEnd().split(/\r\n?|\n/));
+
+/** Reads the file, which need not exist, against the installed mods. */
+export function readLoadOrder(path: string, mods: readonly Declared[]): LoadOrder {
+  const lines = splitLines(toText(readBytes(path))).map(lineReader(mods));
+  const listed = new Map<string, boolean | undefined>();
+  const warnings: string[] = [];
+  for (const { text, name, isDisabled } of lines) {
     if (name !== undefined) {
       listed.delete(name);
-      listed.add(name);
-      disabled[isDisabled ? 'add' : 'delete'](name);
+      listed.set(name, isDisabled);
     } else if (text !== '' && !isDisabled) {
-      const nearest = nearestName(text, [...names, ...names.map(stemOf)]);
-      warn(
-        `The load order names ${quote(text)}, which is not installed.${nearest ? ` Did you mean ${quote(nearest)}?` : ''}`,
-      );
+      const known = warnings.length < MOST_HINTS ? mods.flatMap((mod) => [mod.name, stemOf(mod.name)]) : [];
+      const nearest = nearestName(text.trim(), known);
+      const hint = nearest ? ` Did you mean ${quote(nearest)}?` : '';
+      warnings.push(`The load order names ${quote(text.trim())}, which is not installed.${hint}`);
     }
   }
-  return { order: [...listed, ...names.filter((name) => !listed.has(name))], disabled };
+  const names = [...listed.keys()];
+  return { names, disabled: new Set(names.filter((name) => listed.get(name))), warnings };
+}
+
+/** What lies above a mod's line moves with it. The file's heading, up to its last empty line, stays on top. */
+function rearrange(old: string[], mods: readonly Declared[], disabled: ReadonlySet<string>): string[] {
+  const read = lineReader(mods);
+  const lines = old.map(read);
+  const first = lines.findIndex(({ name }) => name !== undefined);
+  const opening = first < 0 ? old.length : first;
+  const gap = old.slice(0, opening).findLastIndex((line) => line.trim() === '');
+  const headingLength = first < 0 || gap < 0 ? opening : gap + 1;
+
+  const blocks = new Map<string, { above: string[]; line: Line }>();
+  let above: string[] = [];
+  for (const line of lines.slice(headingLength)) {
+    if (line.name === undefined) {
+      above.push(line.text + line.comment);
+      continue;
+    }
+    const twin = blocks.get(line.name);
+    const kept = twin ? [...twin.above, ...[twin.line.comment.trim()].filter(Boolean)] : [];
+    blocks.set(line.name, { above: [...kept, ...above], line });
+    above = [];
+  }
+
+  const lineFor = (name: string, before?: Line): string => {
+    const isDisabled = disabled.has(name);
+    const spelling = before?.isDisabled ? before.text.replace('-', '') : before?.text;
+    const line = [spelling?.trim() ?? name, name, `"${name}"`]
+      .map((text) => `${isDisabled ? '-' : ''}${text}${before?.comment ?? ''}`)
+      .find((text) => read(text).name === name && read(text).isDisabled === isDisabled);
+    if (line !== undefined && !/[\r\n]/.test(line)) return line;
+    throw new VfsError('EINVAL', `No line can name the mod ${quote(name)}. Rename it.`);
+  };
+  const body = mods.flatMap(({ name }) => [
+    ...(blocks.get(name)?.above ?? []),
+    lineFor(name, blocks.get(name)?.line),
+  ]);
+  return [...old.slice(0, headingLength), ...body, ...above];
+}
+
+/** Replaces the file atomically. Its comments stay, and so do the lines of mods that are not installed now. */
+export async function writeLoadOrder(
+  path: string,
+  mods: readonly Declared[],
+  disabled: ReadonlySet<string>,
+): Promise<void> {
+  const bytes = readBytes(path);
+  try {
+    const text = toText(bytes);
+    const end = text.includes('\r\n') ? '\r\n' : '\n';
+    const lines = rearrange(splitLines(text), mods, disabled).map((line) => line + end);
+    const output = new AtomicOutput(disk.fs, eventualRealPath(disk.fs, path));
+    await output.write(encodeText((unicodeFormOf(bytes) ? '\ufeff' : '') + lines.join('')));
+    await output.close();
+  } catch (error) {
+    throw explain(error, `Cannot save the load order ${quote(path)}`, { path });
+  }
 }

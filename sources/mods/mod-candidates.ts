@@ -1,10 +1,11 @@
 import { disk } from '#disk';
+import { VfsError } from '../../lib/errors.js';
 import { fold } from '../../lib/paths/fold.js';
 import { Glob } from '../../lib/paths/glob.js';
 import { LITTER } from '../../lib/paths/litter.js';
 import { stampOf } from '../../io/disk/file-stream.js';
 import { unlessMissing } from '../../io/disk/file-system.js';
-import { compareNaturally } from './load-order.js';
+import { LATER_VOLUME, MEANT_AS_ARCHIVE, PUT_ASIDE, sortNaturally } from './mod-names.js';
 
 /** Hidden files, unfinished downloads, and documents that happen to be ZIP files. */
 const NEVER_MODS = [
@@ -14,9 +15,6 @@ const NEVER_MODS = [
   '*.asar.unpacked',
 ];
 
-/** Contents decide what is mounted. The name only decides whether a file that is no archive is worth a warning. */
-const MEANT_AS_ARCHIVE = /\.(jpak|zip|pk[34]|pak|wad|love|jar|asar|7z|rar|tar|gz|tgz)$/i;
-
 /** Something that may be a mod. */
 export interface Candidate {
   name: string;
@@ -25,16 +23,33 @@ export interface Candidate {
   /** False for a file that is passed over in silence if it is no archive, such as a readme. */
   isMeant: boolean;
   isEmpty?: boolean;
+  /** Why it is of no use to open it. */
+  obstacle?: VfsError;
   /** Differs when an archive has been replaced. */
   stamp: string;
 }
 
+/** Why something that the folder lists is not there. */
+function whyMissing(path: string): VfsError | undefined {
+  if (disk.fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink())
+    return new VfsError('ENOENT', 'It is a link that leads nowhere.');
+  return path.includes('\ufffd')
+    ? new VfsError('EINVAL', 'Its name is not valid UTF-8. Rename it.')
+    : undefined;
+}
+
 function describe(path: string, isMeant: boolean): Candidate {
   const name = disk.path.basename(path);
+  const unknown = { name, path, isFolder: false, isMeant: true, stamp: '' };
   try {
     // A link is followed wherever it leads, since that is how a modder installs a working copy.
-    const stats = disk.fs.statSync(path);
+    const stats = unlessMissing(() => disk.fs.statSync(path));
+    if (!stats) return { ...unknown, obstacle: whyMissing(path) };
     const isFolder = stats.isDirectory();
+    if (!isFolder && LATER_VOLUME.test(name)) {
+      const message = 'It is one part of a split archive. Unpack the parts together into a folder.';
+      return { ...unknown, obstacle: new VfsError('ERR_VFS_UNSUPPORTED', message) };
+    }
     return {
       name,
       path,
@@ -45,7 +60,7 @@ function describe(path: string, isMeant: boolean): Candidate {
     };
   } catch {
     // Opening it reports why.
-    return { name, path, isFolder: false, isMeant: true, stamp: '' };
+    return unknown;
   }
 }
 
@@ -58,15 +73,31 @@ export function findCandidates(
   const never = new Glob([...LITTER, ...NEVER_MODS]);
   const inFolder = (folder: string): Candidate[] =>
     (unlessMissing(() => disk.fs.readdirSync(folder)) ?? [])
-      .filter((name) => !never.matches(name) && (pattern?.matches(name) ?? true))
+      .filter((name) => !never.matches(name) && !PUT_ASIDE.test(name) && (pattern?.matches(name) ?? true))
       .map((name) => describe(disk.path.join(folder, name), pattern !== undefined));
-  const candidates = [...folders.flatMap(inFolder), ...items.map((item) => describe(item, true))];
+  const candidates = sortNaturally([
+    ...folders.flatMap(inFolder),
+    ...items.map((item) => describe(item, true)),
+  ]);
 
   const taken = new Set<string>();
-  for (const candidate of candidates.sort((a, b) => compareNaturally(a.name, b.name))) {
+  for (const candidate of candidates) {
     const { name } = candidate;
     for (let number = 2; taken.has(fold(candidate.name)); number++) candidate.name = `${name} (${number})`;
     taken.add(fold(candidate.name));
   }
   return candidates;
+}
+
+/** Files that nobody takes for a mod. */
+const NOTES = /^[^.]*$|\.(txt|md|pdf|url|html?|log|ini|cfg|conf|json|xml|toml|ya?ml|png|jpe?g|gif|webp)$/i;
+
+/** What to tell a player of a file that is no archive, if it may have been meant as a mod or as part of one. */
+export function adviceOnStray(
+  { name, isEmpty }: Candidate,
+  manifest: string | undefined,
+): string | undefined {
+  if (manifest !== undefined && fold(name) === fold(manifest))
+    return 'is a manifest, so a mod was unpacked straight into the mods folder. Give that mod a folder of its own';
+  return isEmpty || NOTES.test(name) ? undefined : 'is not loaded: a mod is a folder or an archive';
 }

@@ -1,82 +1,74 @@
-import { type VfsError, codeOf, messageOf, quote } from '../../lib/errors.js';
+import { type VfsError, codeOf, explain, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
-import type { StorageOptions } from '../../lib/plugins/plugin.js';
-import type { Warning } from '../../lib/source-values.js';
+import { allEntriesOf, type StoredEntry } from '../../lib/services/stored-entry.js';
+import { withStream } from '../../lib/streams/virtual-stream.js';
 import { HardDiskSource } from '../hard-disk/hard-disk-source.js';
 import { openStorage } from '../storage/open-storage.js';
+import { StorageSource } from '../storage/storage-source.js';
 import type { Candidate } from './mod-candidates.js';
-import { wrapperFolderOf } from './wrapper-folder.js';
-
-/** For `openMods`. Warnings go to `console.warn` unless there is an `onWarning`. */
-export interface ModsOptions extends StorageOptions {
-  /** Globs on names that pick the mods, such as `*.pak`. Default: every archive and subfolder. */
-  pattern?: string | readonly string[];
-  /** A mod that cannot be opened is an error, and not a warning. */
-  strict?: boolean;
-  /** A mod that is wrapped in one extra top folder is mounted from inside it. */
-  unwrap?: boolean;
-  /** The load-order file, which need not exist. Default: `load-order.txt` in the first folder. */
-  loadOrder?: string | URL;
-  /** Folders or archives that are one mod each, as Steam Workshop's install folders are. */
-  items?: readonly (string | URL)[];
-  /** False makes folder mods see outside changes at once, at a cost on every look-up. Default: true. */
-  snapshot?: boolean;
-  /** The game's own files. With them a wrapped mod is told more surely, and a patch is checked before it is mounted. */
-  game?: FileSource;
-  /** False takes the patches among the mods on trust. */
-  checkBase?: boolean;
-}
-
-/** One installed mod. */
-export interface ModInfo {
-  /** Its file's or folder's name, which is its layer's too. */
-  name: string;
-  path: string;
-  enabled: boolean;
-  /** Why it is left out, if it is. */
-  error?: VfsError;
-  /** The extra top folder that it is wrapped in, if any. */
-  wrappedIn?: string;
-}
+import { type ModContents, readContents } from './mod-contents.js';
+import type { ModsOptions } from './mod-types.js';
 
 /** A mod with its source, unless it could not be opened. */
-export interface Mod extends Candidate, Pick<ModInfo, 'error' | 'wrappedIn'> {
+export interface Mod extends Candidate, ModContents {
   source?: FileSource;
+  /** What opening the archive warned of. */
+  archiveNotes: string[];
 }
 
-/** `undefined` for a stray file. Unless `strict`, a failure becomes the mod's `error`. */
+/**
+ * An archive opens whatever its files are stored with. A mod would then hide the game's files and fail in their place,
+ * so the smallest file of each way of storing is tried.
+ */
+async function assertReadable(source: StorageSource, signal: AbortSignal | undefined): Promise<void> {
+  // A .jpak checks its filters and its secret when it is opened.
+  if (!source.info.listable || source.info.contentId !== undefined) return;
+  const samples = new Map<string, { entry: StoredEntry; size: number }>();
+  for (const entry of allEntriesOf(source).filter(({ type }) => type === 'file')) {
+    const { size, filters } = source.archive.index.describe(entry.found!);
+    const way = `${size === 0} ${filters.join()}`;
+    const isPlain = filters.every((filter) => filter === 'deflate');
+    if (!isPlain && size < (samples.get(way)?.size ?? Infinity)) samples.set(way, { entry, size });
+  }
+  for (const { entry } of samples.values())
+    await withStream(entry.open(), (file) => file.read(0, 1, { signal }));
+}
+
+/** The mod as its source is now. A mod whose manifest is broken stays open, so that its files can be shown. */
+export async function inspectMod(
+  candidate: Candidate,
+  { source, archiveNotes }: Pick<Mod, 'source' | 'archiveNotes'>,
+  options: ModsOptions,
+): Promise<Mod> {
+  if (source instanceof StorageSource) await assertReadable(source, options.signal);
+  return { ...candidate, source, archiveNotes, ...(await readContents(source!, options)) };
+}
+
+/** `undefined` for a file that is no archive, and was not meant as one. A failure becomes the mod's `fault`. */
 export async function openMod(candidate: Candidate, options: ModsOptions): Promise<Mod | undefined> {
-  const { name, path, isFolder, isMeant, isEmpty } = candidate;
-  const { snapshot = true, strict, game, signal } = options;
-  const mod: Mod = { ...candidate };
+  const { name, path, isFolder, isMeant, isEmpty, obstacle } = candidate;
+  const { snapshot = true, signal } = options;
+  const archiveNotes: string[] = [];
+  let source: FileSource | undefined;
   try {
-    const source = isFolder
-      ? new HardDiskSource(path, { name, snapshot })
-      : await openStorage(path, { ...options, name });
-    mod.source = source;
-    if (source instanceof HardDiskSource || source.info.listable)
-      mod.wrappedIn = wrapperFolderOf(source, game);
-    return mod;
+    if (obstacle) throw explain(obstacle, `Cannot open ${quote(path)}`, { path, source: name });
+    if (isFolder) {
+      source = new HardDiskSource(path, { name, snapshot });
+    } else {
+      const onWarning: ModsOptions['onWarning'] = ({ message }) => archiveNotes.push(message);
+      source = await openStorage(path, { ...options, name, onWarning });
+    }
+    return await inspectMod(candidate, { source, archiveNotes }, options);
   } catch (error) {
-    await mod.source?.close();
+    await source?.close();
     signal?.throwIfAborted();
     const isStray = isEmpty || codeOf((error as Error).cause) === 'ERR_NOT_AN_ARCHIVE';
     if (isStray && !isMeant) return undefined;
-    if (strict) throw error;
-    return { ...candidate, error: error as VfsError };
+    return {
+      ...candidate,
+      archiveNotes: [],
+      notes: [],
+      fault: { code: 'unreadable', error: error as VfsError },
+    };
   }
-}
-
-/** What a player should be told about the mod, if anything. */
-export function warningFor(
-  { name, path, error, wrappedIn }: Mod,
-  { unwrap }: ModsOptions,
-): Warning | undefined {
-  const place = { path, source: name };
-  if (error)
-    return { message: `The mod ${quote(name)} is left out. ${messageOf(error)}`, ...place, cause: error };
-  if (wrappedIn === undefined || unwrap) return undefined;
-  const advice = 'Move its contents up one level, or turn on the Unwrap option.';
-  const message = `The mod ${quote(name)} is wrapped in an extra top folder, ${quote(wrappedIn)}, so the game will not find its files. ${advice}`;
-  return { message, ...place };
 }

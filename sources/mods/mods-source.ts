@@ -1,24 +1,24 @@
 import { disk } from '#disk';
-import { VfsError, quote } from '../../lib/errors.js';
+import { VfsError, codeOf, messageOf, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import { excuseMisfit } from '../../lib/services/patch-bases.js';
-import { assertOpen, familyOf, isWatched } from '../../lib/services/source-facts.js';
+import { restack } from '../../lib/services/restack.js';
+import { assertOpen, contentIdsOf, familyOf } from '../../lib/services/source-facts.js';
 import { lastPartOf } from '../../lib/paths/location.js';
 import { suggestNames } from '../../lib/paths/nearest-name.js';
-import { fold } from '../../lib/paths/fold.js';
-import { Glob } from '../../lib/paths/glob.js';
-import { LITTER } from '../../lib/paths/litter.js';
 import type { Warning } from '../../lib/source-values.js';
 import { Vfs } from '../../lib/vfs.js';
 import { checkLayers } from '../patches/check-patches.js';
-import { absolutePath, unlessMissing } from '../../io/disk/file-system.js';
+import { absolutePath } from '../../io/disk/file-system.js';
 import { watchPath } from '../../io/disk/watching/watch-path.js';
-import { HardDiskSource } from '../hard-disk/hard-disk-source.js';
 import { StorageSource } from '../storage/storage-source.js';
-import { applyLoadOrder, stemOf } from './load-order.js';
-import { type Candidate, findCandidates } from './mod-candidates.js';
-import { type Mod, type ModInfo, type ModsOptions, openMod, warningFor } from './mod.js';
-import { wrapperFolderOf } from './wrapper-folder.js';
+import { writeLoadOrder } from './load-order.js';
+import type { Mod } from './mod.js';
+import { type Fault, filesOf, mountOptionsOf } from './mod-contents.js';
+import { ModList } from './mod-list.js';
+import { indexByName } from './mod-names.js';
+import type { ModInfo, ModsOptions } from './mod-types.js';
+import { NO_SCAN, type Scan, type ScanOptions, closeUnused, scanMods } from './scan-mods.js';
 
 /** A mod that is being copied in arrives in pieces, so a rescan waits for this much quiet. */
 const QUIET_MS = 150;
@@ -29,15 +29,19 @@ export class ModsSource extends Vfs {
   readonly #folders: string[];
   readonly #options: ModsOptions;
   readonly #loadOrder: string | undefined;
-  /** In load order: the last wins. */
-  #mods: Mod[] = [];
-  #disabledByFile = new Set<string>();
+  #scan = NO_SCAN;
+  #list = new ModList([], new Set(), () => undefined);
   /** What `enable` and `disable` have said, which outlasts a rescan. */
   readonly #choices = new Map<string, boolean>();
-  /** Gone or replaced, but open while a stream still reads them. */
-  readonly #retired = new Set<FileSource>();
+  /** The same for `setOrder`. */
+  #order: string[] = [];
+  /** The patches that a check has ruled out. */
+  readonly #misfits = new WeakMap<FileSource, Fault>();
+  /** Every source of a mod that is open. One that is gone or replaced stays open while a stream still reads it. */
+  readonly #open = new Set<FileSource>();
   #warned = new Set<string>();
-  #scanning: Promise<unknown> = Promise.resolve();
+  /** Scans and saves take turns. */
+  #busy: Promise<unknown> = Promise.resolve();
 
   /** @internal */
   constructor(folders: string[], options: ModsOptions) {
@@ -48,42 +52,76 @@ export class ModsSource extends Vfs {
     this.#loadOrder = options.loadOrder === undefined ? usual : absolutePath(options.loadOrder);
   }
 
-  /** Every installed mod in load order, so the last wins. Disabled and broken ones are included. */
+  /** Every installed mod in load order, so the last wins. Those that are not loaded are included. */
   get mods(): ModInfo[] {
-    return this.#mods.map((mod) => {
-      const { name, path, error, wrappedIn } = mod;
-      return {
-        name,
-        path,
-        enabled: this.#isEnabled(mod),
-        ...(error && { error }),
-        ...(wrappedIn && { wrappedIn }),
-      };
+    return this.#list.all.map((mod) => {
+      const { name, path, wrappedIn, manifest } = mod;
+      const [reason, error] = [this.#list.reasonOf(mod), this.#list.errorOf(mod)];
+      const extras = Object.entries({ reason, error, wrappedIn, manifest }).filter(([, value]) => value);
+      const info = { name, path, enabled: !reason, ...Object.fromEntries(extras) };
+      return Object.defineProperty(info, 'files', { get: () => mod.source && filesOf(mod.source, mod) });
     });
   }
 
-  /** Puts a mod back in its place. Throws the mod's own error if it is broken. */
+  /** Puts a mod back in its place, where its dependencies allow. Throws the mod's own error if it is broken. */
   enable(name: string): void {
-    const mod = this.#named(name);
-    if (mod.error) throw mod.error;
+    const [mod] = this.#named([name]);
+    const fault = this.#faultOf(mod);
+    if (fault && fault.code !== 'included') throw fault.error;
     this.#choices.set(mod.name, true);
-    this.#arrange();
+    this.#applyChoices();
   }
 
-  /** Takes a mod out until `enable`. The load-order file is not changed. */
+  /** Takes a mod out until `enable`, and with it those that need it. Only `saveOrder` changes the load-order file. */
   disable(name: string): void {
-    this.#choices.set(this.#named(name).name, false);
-    this.#arrange();
+    this.#choices.set(this.#named([name])[0].name, false);
+    this.#applyChoices();
+  }
+
+  /** Sets the player's order: the last wins, and mods that it omits follow. A mod still lies above what it needs. */
+  setOrder(names: readonly string[]): void {
+    if (!Array.isArray(names)) throw new VfsError('EINVAL', 'An order is a list of the names of mods.');
+    const order = new Set<string>();
+    for (const { name } of this.#named(names)) {
+      if (order.has(name)) throw new VfsError('EINVAL', `The order names ${quote(name)} twice.`);
+      order.add(name);
+    }
+    this.#order = [...order, ...this.#order.filter((name) => !order.has(name))];
+    this.#applyChoices();
+  }
+
+  /** Writes the player's order, and which mods are disabled, to the load-order file. Its comments stay. */
+  async saveOrder(): Promise<void> {
+    assertOpen(this);
+    const path = this.#loadOrder;
+    if (path === undefined)
+      throw new VfsError(
+        'EINVAL',
+        'There is no mods folder to save the order in. Give the "loadOrder" option.',
+      );
+    return this.#inTurn(async () => {
+      const { chosen, disabled } = this.#list;
+      const [order, names] = [this.#order, chosen.map(({ name }) => name)];
+      await writeLoadOrder(path, chosen, disabled);
+      // The file now says it all, so an edit of it counts again. What was chosen during the write stays chosen.
+      this.#scan = { ...this.#scan, order: names, disabled };
+      if (this.#order === order) this.#order = [];
+      for (const name of names)
+        if (this.#choices.get(name) !== disabled.has(name)) this.#choices.delete(name);
+    });
   }
 
   /** Picks up mods that were added, removed or replaced, and the load order. If it fails, the layers stay as they were. */
   rescan({ signal }: { signal?: AbortSignal } = {}): Promise<void> {
-    return this.#scanNext(signal, true);
+    return this.#inTurn(() => this.#rescan({ signal }));
   }
 
   protected override startWatching(onError: (error: unknown) => void): () => Promise<void> {
     // Mods may have come since the last scan. What changed inside them, their own watchers find.
-    let timer = setTimeout(() => this.#scanNext(undefined, false).catch(onError), QUIET_MS);
+    let timer = setTimeout(
+      () => this.#inTurn(() => this.#rescan({ trustsWatchers: true })).catch(onError),
+      QUIET_MS,
+    );
     const onChange = (): void => {
       clearTimeout(timer);
       timer = setTimeout(() => this.rescan().catch(onError), QUIET_MS);
@@ -99,161 +137,136 @@ export class ModsSource extends Vfs {
   }
 
   protected override async release(): Promise<void> {
-    await this.#scanning;
+    await this.#busy;
     await super.release();
-    await Promise.all(
-      [...this.#retired, ...this.#mods.map((mod) => mod.source)].map((source) => source?.close()),
-    );
+    await Promise.all([...this.#open].map((source) => source.close()));
   }
 
-  #scanNext(signal: AbortSignal | undefined, looksInside: boolean): Promise<void> {
-    const scan = this.#scanning.then(async () => {
-      assertOpen(this);
-      for (const { source } of looksInside ? this.#mods : []) {
-        if (source instanceof HardDiskSource) source.refresh();
-        if (source instanceof StorageSource) await source.catchUp();
-      }
-      await this.#scan(signal);
-    });
-    this.#scanning = scan.catch(() => {});
-    return scan;
+  #inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.#busy.then(work);
+    this.#busy = done.catch(() => {});
+    return done;
   }
 
-  async #scan(signal: AbortSignal | undefined): Promise<void> {
-    const { items = [], pattern } = this.#options;
-    const candidates = findCandidates(
-      this.#folders,
-      [items].flat().map(absolutePath),
-      pattern === undefined ? undefined : new Glob(pattern, this.#options),
-    );
-    const mods = new Map<string, Mod>();
-    const warnings: Warning[] = [];
-    let loadOrder: ReturnType<typeof applyLoadOrder>;
+  async #rescan(how: Pick<ScanOptions, 'signal' | 'trustsWatchers'>): Promise<void> {
+    assertOpen(this);
+    const reusable = this.#scan.mods.filter(({ source }) => source && !this.#misfits.has(source));
+    const scan = await scanMods(this.#folders, this.#loadOrder, reusable, { ...this.#options, ...how });
     try {
-      for (const candidate of candidates.filter(({ path }) => path !== this.#loadOrder)) {
-        const mod = this.#unchanged(candidate) ?? (await this.#open(candidate, signal));
-        if (mod) mods.set(mod.name, mod);
-      }
-      const file = this.#loadOrder && unlessMissing(() => disk.fs.readFileSync(this.#loadOrder!));
-      const warn = (message: string): unknown =>
-        warnings.push({ message, path: this.#loadOrder, source: this.name });
-      loadOrder = applyLoadOrder([...mods.keys()], file || new Uint8Array(), warn);
-      const ordered = loadOrder.order.map((name) => mods.get(name)!);
-      await this.#checkBases(
-        ordered.filter((mod) => this.#isEnabled(mod, loadOrder.disabled)),
-        signal,
-      );
+      for (const { source } of scan.mods) if (source) this.#excuse(source);
+      await this.#checkBases(scan, how.signal);
+      if (this.#options.strict) this.#listOf(scan).assertFaultless();
       assertOpen(this);
     } catch (error) {
-      const opened = [...mods.values()].filter((mod) => !this.#mods.includes(mod));
-      await Promise.all(opened.map((mod) => mod.source?.close()));
+      await closeUnused(scan.mods, reusable);
       throw error;
     }
-
-    for (const mod of this.#mods) if (mod.source && mods.get(mod.name) !== mod) this.#retired.add(mod.source);
-    this.#mods = loadOrder.order.map((name) => mods.get(name)!);
-    this.#disabledByFile = loadOrder.disabled;
+    for (const { source } of scan.mods) if (source) this.#open.add(source);
+    this.#scan = scan;
     this.#arrange();
-    this.#report([...this.#mods.flatMap((mod) => warningFor(mod, this.#options) ?? []), ...warnings]);
     await this.#closeRetired();
   }
 
-  /** A patch for another version of the game must never get to delete its files. */
-  async #checkBases(enabled: Mod[], signal: AbortSignal | undefined): Promise<void> {
-    const { game, checkBase = true } = this.#options;
-    if (!game || !checkBase) return;
-    const mods = enabled.map((mod) => mod.source!).reverse();
-    await checkLayers([...mods, game], { except: familyOf(game), signal });
+  #listOf({ mods, order, disabled }: Scan): ModList {
+    const byName = new Map(mods.map((mod) => [mod.name, mod]));
+    const names = [...new Set([...this.#order, ...order, ...byName.keys()])];
+    return new ModList(
+      names.flatMap((name) => byName.get(name) ?? []),
+      new Set(names.filter((name) => !(this.#choices.get(name) ?? !disabled.has(name)))),
+      (mod) => this.#faultOf(mod),
+    );
   }
 
-  /** The open mod, if the candidate is still that. An archive that is watched has followed its own rebuilds. */
-  #unchanged({ name, path, isFolder, stamp }: Candidate): Mod | undefined {
-    const mod = this.#mods.find((old) => old.name === name && old.path === path && old.isFolder === isFolder);
-    if (!mod?.source || mod.error || (mod.stamp !== stamp && !isWatched(mod.source))) return undefined;
-    // A folder that is still being copied in may look wrapped at first, or not yet.
-    const wrappedIn = isFolder ? wrapperFolderOf(mod.source, this.#options.game) : mod.wrappedIn;
-    return wrappedIn === mod.wrappedIn ? mod : undefined;
+  #faultOf({ fault, source }: Mod): Fault | undefined {
+    return fault ?? this.#misfits.get(source!);
   }
 
-  async #open(candidate: Candidate, signal: AbortSignal | undefined): Promise<Mod | undefined> {
-    const mod = await openMod(candidate, { ...this.#options, signal });
-    if (mod?.source && !this.#options.strict) excuseMisfit(mod.source, (error) => this.#leaveOut(mod, error));
-    return mod;
-  }
-
-  #leaveOut(mod: Mod, error: VfsError): void {
-    mod.error = error;
-    this.#arrange();
-    this.#report([warningFor(mod, this.#options)!], this.#warned);
-  }
-
-  /** A warning is given once, for as long as its cause lasts. */
-  #report(warnings: Warning[], stillValid = new Set<string>()): void {
-    const { onWarning = ({ message }) => console.warn(message) } = this.#options;
-    const fresh = warnings.filter(({ message }) => !this.#warned.has(message));
-    this.#warned = new Set([...stillValid, ...warnings.map(({ message }) => message)]);
-    fresh.forEach((warning) => onWarning(warning));
-  }
-
-  /** Mounts and unmounts as little as it takes, so that the mods that stay keep their watchers. */
-  #arrange(): void {
-    const wanted = this.#mods.filter((mod) => this.#isEnabled(mod));
-    for (const source of this.sources) {
-      const isOurs = this.#retired.has(source) || this.#mods.some((mod) => mod.source === source);
-      if (isOurs && !wanted.some((mod) => mod.source === source)) this.unmount(source.name);
-    }
-    wanted.forEach(({ name, source, wrappedIn }, position) => {
-      const mounted = this.sources.reverse();
-      if (mounted[position] === source) return;
-      if (mounted.includes(source!)) this.unmount(name);
-      const from = this.#options.unwrap ? wrappedIn : undefined;
-      this.mount(source!, { above: wanted[position - 1]?.name, from, exclude: LITTER });
+  /** Any check that meets this patch, a configuration's too, has it left out. */
+  #excuse(source: FileSource): void {
+    excuseMisfit(source, (error, isIncluded) => {
+      this.#misfits.set(source, { code: isIncluded ? 'included' : 'wrong-base', error });
+      if (this.#list.loaded.some((mod) => mod.source === source)) this.#arrange();
+      if (this.#options.strict && !isIncluded) throw error;
     });
   }
 
+  /** A patch for another version of the game must never get to delete its files. */
+  async #checkBases(scan: Scan, signal?: AbortSignal): Promise<void> {
+    if (!this.#checksBases(scan)) return;
+    const game = this.#options.game!;
+    const sources = this.#listOf(scan).loaded.map((mod) => mod.source!);
+    await checkLayers([...sources.reverse(), game], { except: familyOf(game), signal });
+  }
+
+  #checksBases({ mods }: Scan): boolean {
+    const { game, checkBase = true } = this.#options;
+    return Boolean(game) && checkBase && mods.some(({ source }) => source && contentIdsOf(source).baseId);
+  }
+
+  /** Whether a patch fits depends on what lies below it, so each is judged again. */
+  #applyChoices(): void {
+    if (this.#checksBases(this.#scan)) {
+      for (const { source } of this.#scan.mods) this.#misfits.delete(source!);
+      void this.#checkInBackground();
+    }
+    this.#arrange();
+  }
+
+  /** With `strict`, a check ends at the first patch that it leaves out. Nobody waits for this one, so it goes on. */
+  async #checkInBackground(): Promise<void> {
+    try {
+      await this.#checkBases(this.#scan);
+    } catch (cause) {
+      if (this.#scan.mods.some((mod) => this.#faultOf(mod)?.error === cause))
+        return this.#checkInBackground();
+      if (codeOf(cause) !== 'ERR_VFS_CLOSED')
+        this.#warn({ message: messageOf(cause), source: this.name, cause });
+    }
+  }
+
+  /** The mods that stay keep their mounts, and so their watchers. */
+  #arrange(): void {
+    this.#list = this.#listOf(this.#scan);
+    const wanted = this.#list.loaded.map((mod) => ({
+      source: mod.source!,
+      options: mountOptionsOf(mod, this.#options),
+    }));
+    restack(this, wanted.reverse(), (source) => this.#open.has(source));
+    const own = this.#scan.warnings.map((warning) => ({ ...warning, source: this.name }));
+    const warnings = [...this.#list.warnings(), ...own];
+    // A warning is given once, for as long as its cause lasts.
+    const fresh = warnings.filter(({ message }) => !this.#warned.has(message));
+    this.#warned = new Set(warnings.map(({ message }) => message));
+    for (const warning of fresh) this.#warn(warning);
+  }
+
+  #warn(warning: Warning): void {
+    const { onWarning = ({ message }) => console.warn(message) } = this.#options;
+    onWarning(warning);
+  }
+
   async #closeRetired(): Promise<void> {
-    for (const source of this.#retired) {
-      if (source instanceof StorageSource && source.archive.hasOpenStreams) continue;
-      this.#retired.delete(source);
+    const current = new Set(this.#scan.mods.map(({ source }) => source));
+    for (const source of this.#open) {
+      if (current.has(source) || (source instanceof StorageSource && source.archive.hasOpenStreams)) continue;
+      this.#open.delete(source);
       await source.close();
     }
   }
 
-  #isEnabled({ name, error }: Mod, disabledByFile = this.#disabledByFile): boolean {
-    return !error && (this.#choices.get(name) ?? !disabledByFile.has(name));
-  }
-
-  #named(name: string): Mod {
-    if (typeof name !== 'string') throw new VfsError('EINVAL', 'A mod is asked for by its name.');
-    const key = fold(name);
-    const mod =
-      this.#mods.find((one) => fold(one.name) === key) ??
-      this.#mods.find((one) => fold(stemOf(one.name)) === key);
-    if (mod) return mod;
-    const names = suggestNames(
-      name,
-      this.#mods.map((one) => one.name),
-    );
-    throw new VfsError('ENOENT', `No mod is named ${quote(name)}. ${names}`, { source: this.name });
-  }
-}
-
-/** Mounts every archive and subfolder of the folders as a layer of its own. Each folder must exist. */
-export async function openMods(
-  from: string | URL | readonly (string | URL)[],
-  options: ModsOptions,
-): Promise<ModsSource> {
-  const folders = [from].flat().map(absolutePath);
-  for (const path of folders) {
-    const stats = unlessMissing(() => disk.fs.statSync(path));
-    if (stats?.isDirectory()) continue;
-    const [code, reason] = stats ? ['ENOTDIR', 'it is a file'] : ['ENOENT', 'there is no such folder'];
-    throw new VfsError(code, `Cannot look for mods in ${quote(path)}: ${reason}.`, {
-      path,
-      source: options.name,
+  #named(names: readonly string[]): Mod[] {
+    assertOpen(this);
+    const { mods } = this.#scan;
+    const find = indexByName(mods);
+    return names.map((name) => {
+      if (typeof name !== 'string') throw new VfsError('EINVAL', 'A mod is asked for by its name.');
+      const mod = find(name);
+      if (mod) return mod;
+      const known = suggestNames(
+        name,
+        mods.map((one) => one.name),
+      );
+      throw new VfsError('ENOENT', `No mod is named ${quote(name)}. ${known}`, { source: this.name });
     });
   }
-  const mods = new ModsSource(folders, options);
-  await mods.rescan(options);
-  return mods;
 }

@@ -1,0 +1,149 @@
+import { type DocumentNode, type ObjectNode, evaluate, parse } from '@humanwhocodes/momoa';
+import semver from 'semver';
+import { toText } from '../../lib/bytes/text.js';
+import { VfsError, messageOf, printable, quote } from '../../lib/errors.js';
+import { fold } from '../../lib/paths/fold.js';
+import { nearestName } from '../../lib/paths/nearest-name.js';
+import type { ModManifest } from './mod-types.js';
+
+const RELATIONS = ['dependencies', 'optionalDependencies', 'conflicts'] as const;
+const FIELDS = ['id', 'version', 'title', ...RELATIONS];
+const LOOSE = { loose: true };
+
+/** Names the place of a field, or of one id in it, as in `"mod.json", line 3`. */
+type Locate = (...keys: string[]) => string;
+
+/** What checking a manifest needs besides its fields. */
+export interface ManifestContext {
+  defaultId: string;
+  warn(message: string): void;
+}
+
+const fault = (place: string, message: string): VfsError =>
+  new VfsError('ERR_VFS_CONFIG', `${place}: ${message}`);
+
+const isRecord = (value: unknown): value is Record<string, unknown> =>
+  Object.prototype.toString.call(value) === '[object Object]';
+
+const shown = (value: unknown): string =>
+  typeof value === 'string' ? quote(value) : printable(String(JSON.stringify(value)).slice(0, 80));
+
+/** Whether a version is in a range. One that is not known is only in the range of all. */
+export function isInRange(version: string | undefined, range: string): boolean {
+  if (version === undefined) return semver.validRange(range, LOOSE) === '*';
+  return semver.satisfies(version, range, { ...LOOSE, includePrerelease: true });
+}
+
+/** A version that is not known is lower than all others. */
+export function compareVersions(a: string | undefined, b: string | undefined): number {
+  if (a === undefined || b === undefined) return Number(a !== undefined) - Number(b !== undefined);
+  return semver.compareBuild(a, b);
+}
+
+function textOf(value: unknown, field: string, locate: Locate): string | undefined {
+  if (value === undefined || value === null) return undefined;
+  if (typeof value === 'string' || typeof value === 'number') return String(value).trim() || undefined;
+  throw fault(locate(field), `${quote(field)} must be text, and is ${shown(value)}.`);
+}
+
+/** `1.2` becomes `1.2.0`. A fourth number, as in `1.2.3.4`, is kept as the build. */
+function versionOf(text: string | undefined, locate: Locate): string | undefined {
+  if (text === undefined) return undefined;
+  const [, major, minor = '0', patch = '0', build, rest] =
+    /^[v=\s]*(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:\.(\d+)$)?([-+a-z].*)?$/i.exec(text) ?? [];
+  const version = semver.parse(`${major}.${minor}.${patch}${build ? `+${build}` : (rest ?? '')}`, LOOSE);
+  if (version) return [version.version, version.build.join('.')].filter(Boolean).join('+');
+  throw fault(locate('version'), `${quote(text)} is not a version. Write it as in "1.2.0".`);
+}
+
+/** Loose parsing passes over the words that it does not know, so each is checked alone. */
+function rangeOf(value: unknown, place: () => string): string {
+  const text = typeof value === 'string' || typeof value === 'number' ? String(value) : 'none';
+  const range = text.replaceAll(',', ' ').replace(/\s+/g, ' ').trim() || '*';
+  const words = range.replace(/([<>=~^]) /g, '$1').split(/ - |\|\|| /);
+  if ([range, ...words].every((word) => semver.validRange(word, LOOSE) !== null)) return range;
+  throw fault(place(), `${shown(value)} is not a range of versions. Write it as in "^1.2", ">=2" or "*".`);
+}
+
+function relationsOf(value: unknown, field: string, locate: Locate): Record<string, string> {
+  const given = value ?? [];
+  const pairs = Array.isArray(given)
+    ? given.map((id) => [id, '*'])
+    : isRecord(given) && Object.entries(given);
+  if (!pairs || pairs.some(([id]) => typeof id !== 'string' || id.trim() === ''))
+    throw fault(locate(field), `${quote(field)} must map ids to versions, as in { "core": "^1.2" }.`);
+  return Object.fromEntries(pairs.map(([id, range]) => [id.trim(), rangeOf(range, () => locate(field, id))]));
+}
+
+/** The proper spelling of one of our fields, in any case and with `_` or `-`. Any other is the game's own. */
+function properName(key: string): string {
+  return FIELDS.find((field) => fold(field) === fold(key).replace(/[-_ ]/g, '')) ?? key;
+}
+
+/** Checks fields, and gives them in their one form. */
+export function checkManifest(given: unknown, locate: Locate, context: ManifestContext): ModManifest {
+  if (!isRecord(given)) throw fault(locate(), 'it must be an object, as in { "id": "my-mod" }.');
+  const fields = Object.fromEntries(Object.entries(given).map(([key, value]) => [properName(key), value]));
+  const absent = ['version', ...RELATIONS].filter((field) => !Object.hasOwn(fields, field));
+  for (const key of Object.keys(fields).filter((name) => !FIELDS.includes(name))) {
+    const meant = nearestName(key, absent);
+    if (meant) context.warn(`${locate(key)}: ${quote(key)} has no effect. Did you mean ${quote(meant)}?`);
+  }
+  const [dependencies, optionalDependencies, conflicts] = RELATIONS.map((field) =>
+    relationsOf(fields[field], field, locate),
+  );
+  return {
+    ...fields,
+    id: textOf(fields.id, 'id', locate) ?? context.defaultId,
+    version: versionOf(textOf(fields.version, 'version', locate), locate),
+    title: textOf(fields.title, 'title', locate),
+    dependencies,
+    optionalDependencies,
+    conflicts,
+  };
+}
+
+type Member = ObjectNode['members'][number];
+
+const membersOf = (node: DocumentNode['body']): Member[] => (node.type === 'Object' ? node.members : []);
+const keyOf = ({ name }: Member): string => (name.type === 'String' ? name.value : name.name);
+
+/** Reads JSON as people type it: with comments, trailing commas, single quotes or bare keys. */
+export function parseManifest(bytes: Uint8Array, file: string, context: ManifestContext): ModManifest {
+  const text = toText(bytes);
+  const lineIn = (line = 1): string => `${quote(file)}, line ${line}`;
+  const objectOf = (node: DocumentNode['body'], read: (member: Member) => unknown): unknown => {
+    const seen = new Set<string>();
+    for (const member of membersOf(node)) {
+      if (seen.has(properName(keyOf(member))))
+        throw fault(lineIn(member.loc.start.line), `${quote(keyOf(member))} is given twice.`);
+      seen.add(properName(keyOf(member)));
+    }
+    return Object.fromEntries(membersOf(node).map((member) => [keyOf(member), read(member)]));
+  };
+  // As a number, the version 1.10 would be 1.1.
+  const asWritten = ({ value }: Member): unknown =>
+    value.type === 'Number' ? text.slice(value.loc.start.offset, value.loc.end.offset) : evaluate(value);
+  const fieldOf = (member: Member): unknown => {
+    if (!FIELDS.includes(properName(keyOf(member)))) return evaluate(member.value);
+    return member.value.type === 'Object' ? objectOf(member.value, asWritten) : asWritten(member);
+  };
+
+  let body: DocumentNode['body'];
+  let fields: unknown;
+  try {
+    ({ body } = parse(text, { mode: 'json5' }));
+    fields = body.type === 'Object' ? objectOf(body, fieldOf) : undefined;
+  } catch (error) {
+    if (error instanceof VfsError) throw error;
+    const reason = printable(messageOf(error)).replace(/\.? \(\d+:\d+\)$/, '');
+    const advice = 'Look for a missing comma, bracket or quote.';
+    throw fault(lineIn((error as { line?: number }).line), `it is not valid JSON (${reason}). ${advice}`);
+  }
+  const locate: Locate = (field, id) => {
+    const outer = membersOf(body).find((member) => properName(keyOf(member)) === field);
+    const inner = outer && membersOf(outer.value).find((member) => keyOf(member) === id);
+    return lineIn((inner ?? outer ?? body).loc.start.line);
+  };
+  return checkManifest(fields, locate, context);
+}

@@ -1,0 +1,96 @@
+import type { VfsError } from '../../lib/errors.js';
+import type { FileSource } from '../../lib/file-source.js';
+import type { StorageOptions } from '../../lib/plugins/plugin.js';
+
+/** What a mod says of itself. Ids are compared without regard to case, and the maps go from id to semver range. */
+export interface ModManifest {
+  /** Default: the mod's name without its extension. */
+  id: string;
+  /** In full, so `1.2` has become `1.2.0`. */
+  version?: string;
+  title?: string;
+  dependencies: Record<string, string>;
+  optionalDependencies: Record<string, string>;
+  conflicts: Record<string, string>;
+  /** The game's own fields, as they were written. */
+  [field: string]: unknown;
+}
+
+/** A manifest as `readManifest` may give it. A list of ids stands for any version of each. */
+export interface ManifestFields {
+  id?: string;
+  version?: string;
+  title?: string;
+  dependencies?: Record<string, string> | readonly string[];
+  optionalDependencies?: Record<string, string> | readonly string[];
+  conflicts?: Record<string, string> | readonly string[];
+  [field: string]: unknown;
+}
+
+/** For `openMods`. Warnings go to `console.warn` unless there is an `onWarning`. */
+export interface ModsOptions extends StorageOptions {
+  /** Globs on names that pick the mods, such as `*.pak`. Default: every archive and subfolder. */
+  pattern?: string | readonly string[];
+  /** A mod that is left out for a fault is an error, and not a warning. */
+  strict?: boolean;
+  /** A mod that seems to be wrapped in extra top folders is mounted from inside them. */
+  unwrap?: boolean;
+  /** The load-order file, which need not exist. Default: `load-order.txt` in the first folder. */
+  loadOrder?: string | URL;
+  /** Folders or archives that are one mod each, as Steam Workshop's install folders are. */
+  items?: readonly (string | URL)[];
+  /** False makes folder mods see outside changes at once, at a cost on every look-up. Default: true. */
+  snapshot?: boolean;
+  /** The game's own files. With them a wrapped mod is told more surely, and a patch is checked before it is mounted. */
+  game?: FileSource;
+  /** False takes the patches among the mods on trust. */
+  checkBase?: boolean;
+  /** The path of the manifest in each mod, such as `mod.json`. It marks the mod's root, and is not mounted. */
+  manifest?: string;
+  /** Reads a game's own kind of manifest from a mod's files. With `manifest`, only mods that have that file are asked. */
+  readManifest?: (files: FileSource) => ManifestFields | undefined | Promise<ManifestFields | undefined>;
+}
+
+/** Why a mod is not loaded. A game that translates its screens builds the text from all but `message`. */
+export interface ModReason {
+  code:
+    | 'disabled'
+    | 'superseded'
+    | 'included'
+    | 'unreadable'
+    | 'bad-manifest'
+    | 'wrong-base'
+    | 'missing-dependency'
+    | 'wrong-version'
+    | 'dependency-left-out'
+    | 'conflict'
+    | 'cycle'
+    | (string & {});
+  /** In English, for a player: what is wrong and what to do. */
+  message: string;
+  /** False where nothing needs mending: the mod is disabled, superseded or included in the game. */
+  isFault: boolean;
+  /** The id that the manifest asks for, or conflicts with. */
+  id?: string;
+  /** The versions of `id` that it means. */
+  range?: string;
+  /** The name of the other mod, if that is installed. */
+  other?: string;
+}
+
+/** One installed mod. */
+export interface ModInfo {
+  /** Its file's or folder's name, which is its layer's too. */
+  name: string;
+  path: string;
+  /** Whether it is loaded. If not, `reason` says why. */
+  enabled: boolean;
+  reason?: ModReason;
+  /** The fault for which it is left out, if there is one. */
+  error?: VfsError;
+  /** The path of the extra top folders that it is wrapped in, if any. */
+  wrappedIn?: string;
+  manifest?: ModManifest;
+  /** This mod alone, unwrapped, loaded or not. Absent if it cannot be opened. Not enumerable, so the rest is plain data. */
+  readonly files?: FileSource;
+}
