@@ -1,0 +1,3 @@
+import jadeVfs from 'jade-vfs/vite';
+
+export default { base: './', plugins: [jadeVfs('assets')] };
