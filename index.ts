@@ -9,7 +9,7 @@ import { PluginSet } from './lib/plugins/plugin-set.js';
 import type { Vfs } from './lib/vfs.js';
 import type { CompareOptions, Comparison, DiffResult } from './packer/diff.js';
 import type { ExtractOptions, ExtractResult } from './packer/extract/extract.js';
-import type { OpenSourceOptions, SourceInput } from './packer/input/open-input.js';
+import type { OpenSourceOptions, SourceInput, WithCacheFolder } from './packer/input/open-input.js';
 import type { OpenProject, OpenProjectOptions, Project } from './packer/project/project.js';
 import type { VerifyResult } from './packer/verify.js';
 import type { PackOptions, PackOutput, PackResult } from './packer/write-archive.js';
@@ -20,7 +20,11 @@ import type { LoadOptions } from './configuration/load-vfs.js';
 import type { ModsOptions } from './sources/mods/mod-types.js';
 import type { ModsSource } from './sources/mods/mods-source.js';
 import { sourceTypes } from './configuration/source-types/source-types.js';
-import { type OpenStorageOptions, openStorage as openAnyStorage } from './sources/storage/open-storage.js';
+import {
+  type OpenStorageOptions,
+  isLocation,
+  openStorage as openAnyStorage,
+} from './sources/storage/open-storage.js';
 import type { StorageSource } from './sources/storage/storage-source.js';
 import { webSourceTypes } from './configuration/source-types/web-source-types.js';
 
@@ -128,6 +132,7 @@ export type {
   PluginList,
   SourceInput,
   VerifyResult,
+  WithCacheFolder,
 };
 
 function withBuiltIns<Options extends CommonOptions>(
@@ -151,6 +156,12 @@ function withAllBuiltIns<Options extends CommonOptions>(options: Options): Optio
     throw new VfsError('EINVAL', 'Options go in an object, as in { secret }.');
   }
   return withBuiltIns(options, [...sourceTypes, ...webSourceTypes]);
+}
+
+/** For the calls that hash their inputs. What opens an input takes only an `HttpCache` as `cache`. */
+function withCacheApart<Options extends CommonOptions>(given: WithCacheFolder<Options>): Options {
+  const options = withAllBuiltIns(given as Options);
+  return isLocation(given.cache) ? { ...options, cache: undefined, cacheFolder: given.cache } : options;
 }
 
 /** Describes the filters, source types and formats that a call with these plugins knows, for help and forms. */
@@ -206,9 +217,9 @@ export async function checkPatches(vfs: FileSource, options: CheckPatchesOptions
 export async function pack(
   from: SourceInput,
   to: PackOutput,
-  options: PackOptions = {},
+  options: WithCacheFolder<PackOptions> = {},
 ): Promise<PackResult> {
-  return (await import('./packer/pack.js')).pack(from, to, withAllBuiltIns(options));
+  return (await import('./packer/pack.js')).pack(from, to, withCacheApart<PackOptions>(options));
 }
 
 /** Writes the patch that, mounted over `older`, reads as `newer`. */
@@ -216,18 +227,18 @@ export async function diff(
   older: SourceInput,
   newer: SourceInput,
   to: PackOutput,
-  options: PackOptions = {},
+  options: WithCacheFolder<PackOptions> = {},
 ): Promise<DiffResult> {
-  return (await import('./packer/diff.js')).diff(older, newer, to, withAllBuiltIns(options));
+  return (await import('./packer/diff.js')).diff(older, newer, to, withCacheApart<PackOptions>(options));
 }
 
 /** Says what `diff` would put in a patch, without writing one. */
 export async function compare(
   older: SourceInput,
   newer: SourceInput,
-  options: CompareOptions = {},
+  options: WithCacheFolder<CompareOptions> = {},
 ): Promise<Comparison> {
-  return (await import('./packer/diff.js')).compare(older, newer, withAllBuiltIns(options));
+  return (await import('./packer/diff.js')).compare(older, newer, withCacheApart<CompareOptions>(options));
 }
 
 /** Writes the files of `from` into a folder, and never outside it. If it fails, the folder stays as it was. */

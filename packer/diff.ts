@@ -8,6 +8,7 @@ import { folderOf, formatPath, joinPath, nameOf } from '../lib/paths/path.js';
 import { type FileStream, stampOf } from '../io/disk/file-stream.js';
 import { unlessMissing } from '../io/disk/file-system.js';
 import { contentIdOf } from '../formats/jpak/content-id.js';
+import { withHashCache } from './input/hash-cache.js';
 import { type InputOptions, type SourceInput, withInput } from './input/open-input.js';
 import { Item, archivesIn, isArchive } from './input/inventory.js';
 import { packableItems } from './pack.js';
@@ -85,15 +86,20 @@ async function versionsOf(
 ): Promise<[Version, Version]> {
   sources.forEach((source) => assertWholeVersion(source, to));
   const { warn } = reporter;
+  const { cacheFolder } = options;
   // What players have in an archive is the old version whatever is excluded now, so the patch deletes such files.
   const excluded = new Glob(options.exclude ?? [], options);
   const isShipped = ({ stored }: Item): boolean => isArchive(stored.holder);
-  const older = packableItems(sources[0], to, { warn }).filter(
+  const older = packableItems(sources[0], to, { warn, cacheFolder }).filter(
     (item) => isShipped(item) || !excluded.covers(item.path),
   );
-  const newer = packableItems(sources[1], to, { warn, exclude: options.exclude });
-  reporter.expect([...older, ...newer]);
-  const before = await versionOf(older, options, reporter);
+  const newer = packableItems(sources[1], to, { warn, cacheFolder, exclude: options.exclude });
+  const [before, after] = await withHashCache(older, cacheFolder, warn, () =>
+    withHashCache(newer, cacheFolder, warn, async () => {
+      reporter.expect([...older, ...newer]);
+      return [await versionOf(older, options, reporter), await versionOf(newer, options, reporter)];
+    }),
+  );
 
   const ids = archivesIn(sources[0]).flatMap(({ index }) => index.contentId ?? []);
   if (ids.length > 0 && !ids.includes(before.id)) {
@@ -102,7 +108,7 @@ async function versionsOf(
       message: `No one archive or patch in the old version has all its content, so the patch will fit none of them. ${advice}`,
     });
   }
-  return [before, await versionOf(newer, options, reporter)];
+  return [before, after];
 }
 
 const filesOf = (group: { item: Item }[] = []): Item[] =>

@@ -8,6 +8,7 @@ import {
   type PackOptions,
   type PackResult,
   type PackRule,
+  type WithCacheFolder,
   generateKey,
   pack,
 } from '../../index.js';
@@ -28,6 +29,7 @@ export interface ArchiveFlags {
   filter?: FilterSpec[];
   rule?: PackRule[];
   exclude?: string[];
+  cache?: string;
 }
 
 /** One archive to write. */
@@ -35,7 +37,7 @@ export interface ArchivePlan {
   output: string;
   encrypt?: boolean;
   outputSecretFile?: string;
-  options: PackOptions;
+  options: WithCacheFolder<PackOptions>;
 }
 
 /** Declares `ArchiveFlags`, apart from the output. */
@@ -50,6 +52,7 @@ export function addArchiveOptions(command: Command, cli: Invocation): Command {
     )
     .option('--rule <glob=filter>', 'another chain for the files that match (repeatable)', addRule)
     .option('--exclude <glob>', 'leave out what matches (repeatable)', repeatable)
+    .option('--cache <folder>', "keep the inputs' hashes there, so that unchanged files need not be read")
     .addHelpText('after', () => describePlugins(cli.plugins));
 }
 
@@ -67,6 +70,7 @@ export function planArchive(flags: ArchiveFlags, project: Partial<ArchivePlan> =
       filters: flags.filter ?? filters,
       rules: [...(flags.rule ?? []), ...rules],
       exclude: [...(flags.exclude ?? []), ...exclude],
+      cache: flags.cache,
     },
   };
 }
@@ -107,7 +111,7 @@ export async function writingOptions(
   plan: ArchivePlan,
   inputs: FileSource[],
   cli: Invocation,
-): Promise<PackOptions> {
+): Promise<ArchivePlan['options']> {
   const options = { ...cli.openOptions, ...plan.options, secret: undefined };
   if (plan.outputSecretFile !== undefined)
     return { ...options, secret: readSecretFile(plan.outputSecretFile) };

@@ -38,11 +38,11 @@ function tallyOf(comparison: Comparison): string {
 
 async function showChanges(
   versions: Versions,
-  exclude: string[] | undefined,
+  { exclude, cache }: ArchiveFlags,
   cli: Invocation,
 ): Promise<void> {
   const comparison = await cli.terminal.withProgress('Comparing', (onProgress) =>
-    compare(...versions, { ...cli.openOptions, exclude, onProgress }),
+    compare(...versions, { ...cli.openOptions, exclude, cache, onProgress }),
   );
   cli.report(comparison, [...changesOf(comparison), tallyOf(comparison)]);
 }
@@ -89,7 +89,7 @@ export function addDiffCommand(program: Command, cli: Invocation): void {
       }
       await cli.withSource(older, (first) =>
         cli.withSource(newer, async (second) => {
-          if (!plan) return showChanges([first, second], flags.exclude, cli);
+          if (!plan) return showChanges([first, second], flags, cli);
           const settings = isProject(second) ? await patchSettings(newer, cli) : undefined;
           return writePatch([first, second], planArchive(flags, settings), cli);
         }),

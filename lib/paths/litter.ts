@@ -1,4 +1,4 @@
-/** Globs for what file managers leave in folders and archives. Packs and mods leave it out. */
+/** Globs for what file managers and the packer's cache leave in folders. Packs and mods leave it out. */
 export const LITTER: readonly string[] = [
   '__MACOSX',
   '.DS_Store',
@@ -6,4 +6,5 @@ export const LITTER: readonly string[] = [
   'Thumbs.db',
   'ehthumbs.db',
   'desktop.ini',
+  '*.jade-hashes',
 ];

@@ -4,6 +4,7 @@ import type { Limits } from '../limits.js';
 import type { Secret } from '../secret.js';
 import type { Warning } from '../source-values.js';
 import type { ByteRange, OutputStream, ReadOptions, VirtualStream } from '../streams/virtual-stream.js';
+import type { DiskInput } from './disk-input.js';
 import type { FilterSpec } from './filter.js';
 import type { PluginSet } from './plugin-set.js';
 
@@ -126,6 +127,8 @@ export interface PackItem {
   open(): VirtualStream;
   /** @internal */
   readonly plainFile?: PlainFile | undefined;
+  /** @internal */
+  readonly diskInput?: DiskInput | undefined;
 }
 
 /** What only some formats can do. `pack` refuses to use one that the format does not list. */
@@ -150,6 +153,8 @@ export interface WriteJob {
   /** Call it as the bytes of files are dealt with. */
   advance(item: PackItem, bytes: number): void;
   warn(warning: Warning): void;
+  /** @internal At most how many threads work on files. */
+  threads?: number | undefined;
   /** @internal */
   plugins: PluginSet;
 }

@@ -46,7 +46,7 @@ export async function writeProject(
     return near.replaceAll(sep, '/') || '.';
   };
   const project = work.packable();
-  const { version, comment, inputs, edits, output, ...settings } = project;
+  const { version, comment, inputs, edits, output, cache, ...settings } = project;
   const dropHome = path.replace(/\.json$/i, '.files');
   const text = format({
     version,
@@ -59,6 +59,7 @@ export async function writeProject(
     ),
     // Built over its own input, a project would make its edits a second time on the next run.
     output: output && !isInput(project, output) ? portable(output) : undefined,
+    cache: cache && portable(cache),
     ...settings,
   });
   if (!evenIfTooLarge) await assertOpensAtSize(Buffer.byteLength(text));

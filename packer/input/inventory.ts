@@ -10,11 +10,15 @@ import type { Warning } from '../../lib/source-values.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
 import { type ReadOptions, type VirtualStream, closeQuietly } from '../../lib/streams/virtual-stream.js';
 import type { ArchiveIndex, PlainFile } from '../../lib/plugins/archive-format.js';
+import type { DiskInput } from '../../lib/plugins/disk-input.js';
 import type { StorageSource } from '../../sources/storage/storage-source.js';
+import type { CachedFile } from './hash-cache.js';
 
 /** One file, folder or deletion mark of a source. */
 export class Item {
   readonly type: 'file' | 'directory' | 'deleted';
+  /** With a cache, its look at the file takes the place of the source's own. */
+  cached: CachedFile | undefined;
 
   constructor(
     readonly stored: StoredEntry,
@@ -24,11 +28,25 @@ export class Item {
   }
 
   get size(): number {
-    return this.type === 'file' ? (this.stored.found!.size ?? 0) : 0;
+    return this.type === 'file' ? ((this.cached ?? this.stored.found!).size ?? 0) : 0;
   }
 
   get plainFile(): PlainFile | undefined {
     return this.stored.canReadInto ? this.stored : undefined;
+  }
+
+  get diskPath(): string | undefined {
+    return this.stored.isOverheard ? undefined : this.stored.bytesPath;
+  }
+
+  get diskInput(): DiskInput | undefined {
+    const { diskPath: path, cached } = this;
+    return path === undefined ? undefined : { path, cached };
+  }
+
+  /** Whether it has been written to since its size was taken. */
+  hasChanged(): boolean {
+    return (this.cached ?? this.stored).hasChanged();
   }
 
   /** Fails if the file no longer has the size that was seen. */
@@ -45,7 +63,11 @@ export class Item {
   }
 
   async hash(options: ReadOptions): Promise<string> {
-    return (await this.stored.recordedHash(options)) ?? hashStream(this.open(), options);
+    const { cached, stored } = this;
+    const hash =
+      cached?.hash ?? (await stored.recordedHash(options)) ?? (await hashStream(this.open(), options));
+    if (cached) cached.hash = hash;
+    return hash;
   }
 }
 
@@ -68,6 +90,8 @@ export interface InventoryOptions {
   /** Globs. A folder that matches is left out whole. */
   exclude?: string | readonly string[];
   withMarks?: boolean;
+  /** The folder of the hash cache, which is no part of the game. */
+  cacheFolder?: string | URL | undefined;
   limits?: Partial<Limits>;
   warn(warning: Warning): void;
 }

@@ -3,6 +3,7 @@ import { isFileSource } from '../../lib/services/source-facts.js';
 import type { StorageInput } from '../../lib/plugins/plugin.js';
 import type { Secret } from '../../lib/secret.js';
 import type { LoadOptions } from '../../configuration/load-vfs.js';
+import type { HttpCache } from '../../io/http/http-cache.js';
 import type { OpenStorageOptions } from '../../sources/storage/open-storage.js';
 import { openUnlessProject } from './open-unless-project.js';
 
@@ -16,7 +17,18 @@ export interface OpenSourceOptions extends OpenStorageOptions, LoadOptions {}
 export interface InputOptions extends Omit<OpenSourceOptions, 'name'> {
   /** Opens an encrypted input. Default: `secret`. */
   inputSecret?: Secret;
+  /** @internal `cache`, if it names a folder. */
+  cacheFolder?: string | URL | undefined;
 }
+
+/** The options, but `cache` may also name a folder. */
+export type WithCacheFolder<Options> = Omit<Options, 'cache'> & {
+  /**
+   * A folder keeps the hashes of files on disk, so that `update`, `diff` and `compare` read only what has changed.
+   * An `HttpCache` keeps what is fetched of inputs at URLs.
+   */
+  cache?: string | URL | HttpCache;
+};
 
 /** Opens a folder, an archive, a configuration or the files of a project. */
 export async function openSource(from: StorageInput, options: OpenSourceOptions): Promise<FileSource> {

@@ -9,7 +9,7 @@ function openSteady(item: Item): VirtualStream {
     size: stream.size,
     async read(offset = 0, length, options) {
       const bytes = await stream.read(offset, length, options);
-      if (offset + bytes.length < stream.size || !item.stored.hasChanged()) return bytes;
+      if (offset + bytes.length < stream.size || !item.hasChanged()) return bytes;
       const message = `${quote(item.path)} was written to in the meantime. Try again when nothing changes it.`;
       throw new VfsError('ERR_VFS_CHANGED', message, { path: item.path });
     },
@@ -19,5 +19,12 @@ function openSteady(item: Item): VirtualStream {
 
 /** The item, but the read that reaches its end fails if it has been written to since it was listed, even at the same size. */
 export function steady(item: Item): Entry {
-  return { path: item.path, type: item.type, size: item.size, open: () => openSteady(item) };
+  const { path, type, size, diskInput } = item;
+  return {
+    path,
+    type,
+    size,
+    open: () => openSteady(item),
+    diskInput: diskInput && { ...diskInput, hasChanged: () => item.hasChanged() },
+  };
 }

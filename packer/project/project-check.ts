@@ -124,6 +124,7 @@ export function checkProject(value: unknown, plugins: PluginSet, limits: Limits)
     edits: listOf(edit),
     exclude: globs,
     output: filled,
+    cache: filled,
     format: (id, where) => naming(where, () => plugins.format(String(id)).id),
     encrypt: flag,
     filters,

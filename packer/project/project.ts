@@ -47,6 +47,8 @@ export interface Project extends PackSettings {
   /** Applied in order to what the inputs hold. */
   edits?: readonly ProjectEdit[];
   output?: string;
+  /** A folder for the hashes of its files, which serves every call that is given no other. */
+  cache?: string;
   encrypt?: boolean;
   /** For people. */
   comment?: string;
@@ -186,7 +188,7 @@ function withAbsolutePaths(project: Project, folder: string): Project {
     isRemote(path)
       ? path
       : disk.path.resolve(folder, path.startsWith('/') ? path : path.replaceAll('\\', '/'));
-  const { inputs, edits, output } = project;
+  const { inputs, edits, output, cache } = project;
   return {
     ...project,
     inputs: inputs?.map((input) =>
@@ -194,6 +196,7 @@ function withAbsolutePaths(project: Project, folder: string): Project {
     ),
     edits: edits?.map((edit) => ('add' in edit ? { ...edit, add: resolve(edit.add) } : edit)),
     output: output && resolve(output),
+    ...(cache && { cache: resolve(cache) }),
   };
 }
 
