@@ -122,21 +122,20 @@ class HttpStream implements VirtualStream {
     await this.cached?.saved();
   }
 
-  /** Sends for a range, and for what a sequential reader will want next. The pieces stay until they are released. */
+  /** Sends for a range, and for what its reader will want next. The pieces stay until they are released. */
   #hold(range: ByteRange, isPlanned = false): { pieces: Piece[]; release: () => void } {
     const { offset, length } = range;
     const pieces = this.#ask(range);
-    const end = offset + length;
-    const last = pieces.at(-1);
-    // What was read before, expected, preloaded or cached is no sign of what must be fetched next.
-    const isKnown = !last || last.readUpTo >= end || last.isPreloaded || this.cached?.hadAtStart(offset);
-    const run = isKnown || isPlanned ? undefined : this.#readAhead.begin(offset, end);
-    for (const piece of pieces) piece.readUpTo = Math.max(piece.readUpTo, end);
+    const read = { start: offset, end: offset + length };
+    const fresh = pieces.reduce((sum, piece) => sum + piece.noteRead(read), 0);
+    // What was read before, planned, preloaded or cached is no sign of what must be fetched next.
+    const isKnown = fresh === 0 || isPlanned || pieces.at(-1)!.isPreloaded || this.cached?.hadAtStart(offset);
+    const { trail, ahead } = isKnown ? {} : this.#readAhead.begin(read, fresh);
     this.#use(pieces, 1);
-    if (run) this.#downloader.ask(run.next, Math.min(run.ahead, this.size));
+    if (ahead) this.#downloader.ask(Math.max(0, ahead.start), Math.min(ahead.end, this.size));
     const release = (): void => {
       this.#use(pieces, -1);
-      if (run) this.#readAhead.finish(run);
+      if (trail) trail.hasFinishedRead = true;
     };
     return { pieces, release };
   }

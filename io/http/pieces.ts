@@ -16,8 +16,8 @@ export class Piece implements Span {
   /** How many reads need it. A preload never lets go. */
   users = 0;
   isPreloaded = false;
-  /** The furthest end of a read that has used it. */
-  readUpTo = 0;
+  /** The parts of it that reads have asked for, in order. */
+  readonly #read: Span[] = [];
   readonly arrival: Promise<void>;
   reject!: (error: unknown) => void;
   private resolve!: () => void;
@@ -34,6 +34,20 @@ export class Piece implements Span {
   fill(bytes: Bytes): void {
     this.bytes = bytes;
     this.resolve();
+  }
+
+  /** Notes a read, and returns how many of its bytes in this piece no earlier read asked for. */
+  noteRead(read: Span): number {
+    const [from, to] = [Math.max(read.start, this.start), Math.min(read.end, this.end)];
+    const first = firstAfter(this.#read, from - 1);
+    let fresh = to - from;
+    let [start, end, index] = [from, to, first];
+    for (let span; (span = this.#read[index]) && span.start <= to; index++) {
+      fresh -= Math.min(span.end, to) - Math.max(span.start, from);
+      [start, end] = [Math.min(start, span.start), Math.max(end, span.end)];
+    }
+    this.#read.splice(first, index - first, { start, end });
+    return fresh;
   }
 }
 
