@@ -7,9 +7,19 @@ import { chromium } from 'playwright-core';
 export const PROJECT_ROOT = join(__dirname, '../..');
 
 const PROGRAMS = {
-  chromium: { setting: 'CHROMIUM_PATH', names: ['chromium', 'chromium-browser', 'google-chrome'] },
+  chromium: {
+    setting: 'CHROMIUM_PATH',
+    names: ['chromium', 'chromium-browser', 'google-chrome', 'Google Chrome', 'chrome.exe'],
+  },
   nginx: { setting: 'NGINX_PATH', names: ['nginx'] },
 };
+
+/** Debian keeps nginx in a folder that only root has on its PATH. Chrome on macOS and Windows is on nobody's. */
+const USUAL_FOLDERS = [
+  '/usr/sbin',
+  '/Applications/Google Chrome.app/Contents/MacOS',
+  'C:/Program Files/Google/Chrome/Application',
+];
 
 function isProgram(path) {
   try {
@@ -24,8 +34,7 @@ function isProgram(path) {
 export function findProgram(program) {
   const { setting, names } = PROGRAMS[program];
   if (process.env[setting]) return [process.env[setting]].find(isProgram);
-  // Debian keeps nginx in a folder that only root has on its PATH.
-  const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin'];
+  const folders = [...(process.env.PATH ?? '').split(delimiter), ...USUAL_FOLDERS];
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(isProgram);
 }
 
@@ -43,8 +52,9 @@ function describeWith(programs) {
 /** A `describe` that is reported as skipped where Chromium is missing, and fails instead when CI is set. */
 export const describeInBrowser = describeWith(['chromium']);
 
-/** The same, for tests that need nginx too. */
-export const describeWithNginx = describeWith(['chromium', 'nginx']);
+/** The same, for tests that need nginx too. They start and stop it as POSIX does. */
+export const describeWithNginx =
+  process.platform === 'win32' ? describe.skip : describeWith(['chromium', 'nginx']);
 
 /** A headless Chromium with software WebGL. The caller closes it. */
 function launchBrowser(extraArguments = []) {

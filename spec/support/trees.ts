@@ -26,7 +26,8 @@ export function writeTree(root, files) {
 
 /** A new folder with these files, removed when the test file ends. */
 export function tempFolder(files = {}) {
-  made.push(realpathSync(mkdtempSync(join(tmpdir(), 'jade-vfs-'))));
+  // The native call also spells out a short name such as RUNNER~1 on Windows, as the library does.
+  made.push(realpathSync.native(mkdtempSync(join(tmpdir(), 'jade-vfs-'))));
   return writeTree(made.at(-1), files);
 }
 
