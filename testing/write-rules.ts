@@ -1,13 +1,8 @@
-import type { FileSource } from '../index.js';
+import { type FileSource, Vfs } from '../index.js';
 import { quote, withOutput, withStream } from '../lib/services/conformance.js';
+import { CHANGE_RULES, type WriteRule, holds } from './change-rules.js';
 import { type Findings, demand, demandBytes } from './findings.js';
 import { letters, noise } from './sample-bytes.js';
-
-/** `path` holds `old` when the rule begins. */
-type WriteRule = (source: FileSource, path: string, old: Uint8Array) => Promise<void>;
-
-const holds = async (source: FileSource, path: string, expected: Uint8Array): Promise<void> =>
-  demandBytes(await source.readFile(path), expected, 'reading it');
 
 const RULES: Record<string, WriteRule> = {
   'A write replaces the whole file': async (source, path) => {
@@ -79,7 +74,10 @@ async function removeTree(source: FileSource, path: string): Promise<void> {
 export async function checkWrites(findings: Findings, source: FileSource, folder: string): Promise<void> {
   const scratch = `${folder}/jade-vfs-check-${Math.random().toString(36).slice(2)}`;
   const old = letters(5000);
-  for (const [index, [rule, test]] of Object.entries(RULES).entries()) {
+  // A source that was written for the first release may lack the later calls, or have its own under their names.
+  const around = new Vfs();
+  around.mount(source, { keepOpen: true });
+  for (const [index, [rule, test]] of Object.entries({ ...RULES, ...CHANGE_RULES }).entries()) {
     const path = `${scratch}/${index}/file.bin`;
     const isWritten = await findings.check(
       'A file can be written, and its parents are made',
@@ -92,8 +90,9 @@ export async function checkWrites(findings: Findings, source: FileSource, folder
       },
     );
     if (!isWritten) break;
-    await findings.check(rule, quote(path), () => test(source, path, old));
+    await findings.check(rule, quote(path), () => test(rule in RULES ? source : around, path, old));
   }
+  await around.close();
   await findings.check('Files and empty folders can be removed', quote(scratch), async () => {
     await removeTree(source, scratch);
     demand(!source.exists(scratch), 'it still exists');

@@ -77,8 +77,8 @@ export class AtomicOutput extends SerialOutput {
   }
 
   /** Once staged: the inode that the file will have. */
-  get inode(): bigint {
-    return this.fs.lstatSync(this.#temporary, { bigint: true }).ino;
+  get inode(): bigint | undefined {
+    return this.fs.lstatSync(this.#temporary, { bigint: true, throwIfNoEntry: false })?.ino;
   }
 
   /** Takes the temporary file out of a folder that is about to be renamed or removed. */

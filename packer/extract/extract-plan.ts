@@ -19,6 +19,8 @@ export interface ExtractionPlan {
   /** The real paths of the folders that it needs, whether they exist or not. */
   folders: Set<string>;
   files: PlannedFile[];
+  /** Whether it replaces files, also those that come after it was made. */
+  force: boolean;
 }
 
 function realRoot(folder: string): string {
@@ -72,5 +74,5 @@ export function planExtraction(items: readonly Item[], folder: string, force: bo
       throw explain(error, `Cannot extract ${quote(item.path)}`, { path: item.path });
     }
   }
-  return { folders: new Set(realFolders.values()), files };
+  return { folders: new Set(realFolders.values()), files, force };
 }

@@ -2,9 +2,10 @@ import { disk } from '#disk';
 import { VfsError, explain, quote } from '../../lib/errors.js';
 import { fold } from '../../lib/paths/fold.js';
 import { chunksOf, withStream } from '../../lib/streams/virtual-stream.js';
-import { AtomicOutput, sweepFolder } from '../../io/disk/atomic-output.js';
+import { AtomicOutput } from '../../io/disk/atomic-output.js';
 import { call, unlessMissing } from '../../io/disk/file-system.js';
 import { NewFolders } from '../../io/disk/new-folders.js';
+import { sweepFolder } from '../../io/disk/temporary-files.js';
 import type { ExtractionPlan, PlannedFile } from './extract-plan.js';
 import type { Reporter } from '../reporter.js';
 import { steady } from '../input/steady-input.js';
@@ -34,12 +35,14 @@ function groupTwins(files: readonly PlannedFile[]): Iterable<PlannedFile[]> {
   return groups.values();
 }
 
+const inodeAt = (path: string): bigint | undefined =>
+  unlessMissing(() => disk.fs.lstatSync(path, { bigint: true, throwIfNoEntry: false }))?.ino;
+
 /** Fails if the file would land on one that it was not meant to replace. */
 function assertFree(file: PlannedFile, twins: readonly PlannedFile[]): void {
   const { item, target, replaces } = file;
   const twin = twins.slice(0, twins.indexOf(file)).findLast((earlier) => earlier.replaces === replaces);
-  const isTaken =
-    replaces === undefined ? unlessMissing(() => disk.fs.lstatSync(target, { throwIfNoEntry: false })) : twin;
+  const isTaken = replaces === undefined ? inodeAt(target) !== undefined : twin;
   if (!isTaken) return;
   const reason = twin
     ? `this disk takes it for ${quote(twin.item.path)}. Extract each to a folder of its own`
@@ -56,7 +59,8 @@ function failing({ item, target }: PlannedFile): (error: unknown) => never {
 /** What an extraction has done so far, all of which it can take back until it replaces the first file. */
 class Extraction {
   readonly #folders = new NewFolders(disk.fs);
-  readonly #added: string[] = [];
+  /** By path, the inodes of its new files. Another program may replace one, and that is then not for it to remove. */
+  readonly #added = new Map<string, bigint>();
   /** Temporary files that have not been renamed. */
   readonly #staged = new Map<PlannedFile, AtomicOutput>();
 
@@ -65,24 +69,31 @@ class Extraction {
     private readonly signal: AbortSignal | undefined,
   ) {}
 
-  async run({ folders, files }: ExtractionPlan): Promise<void> {
+  async run({ folders, files, force }: ExtractionPlan): Promise<void> {
     for (const folder of folders) await this.#prepare(folder);
     await forEachOf(groupTwins(files), async (twins) => {
+      const isAlone = twins.length === 1;
       for (const file of twins) {
-        await this.#stage(file);
+        await this.#stage(file, isAlone && !force);
+        // With force, a file may yet come from elsewhere, and replacing that could not be undone.
+        if (isAlone && force) continue;
         assertFree(file, twins);
-        if (file.replaces !== undefined) continue;
-        await this.#commit(file);
-        this.#added.push(file.target);
+        if (file.replaces === undefined) await this.#commit(file);
       }
     });
     this.signal?.throwIfAborted();
+    const fresh = [...this.#staged.keys()].filter((file) => file.replaces === undefined);
+    await forEachOf(fresh, (file) => this.#commit(file));
     await forEachOf(this.#staged.keys(), (file) => this.#commit(file));
+    // Another extraction that failed may have taken an empty folder away, which it had made first.
+    for (const folder of folders) await this.#folders.make(folder);
   }
 
   async undo(reason: unknown): Promise<void> {
     await forEachOf(this.#staged.values(), (output) => output.abort(reason));
-    await forEachOf(this.#added, (path) => call((done) => disk.fs.unlink(path, done)).catch(() => {}));
+    await forEachOf(this.#added, ([path, inode]) =>
+      call((done) => (inodeAt(path) === inode ? disk.fs.unlink(path, done) : done(null))).catch(() => {}),
+    );
     await this.#folders.undo();
   }
 
@@ -94,8 +105,8 @@ class Extraction {
     });
   }
 
-  async #stage(file: PlannedFile): Promise<void> {
-    const output = new AtomicOutput(disk.fs, file.target, 'copy');
+  async #stage(file: PlannedFile, exclusive: boolean): Promise<void> {
+    const output = new AtomicOutput(disk.fs, file.target, 'copy', exclusive);
     this.#staged.set(file, output);
     await withStream(steady(file.item).open(), async (stream) => {
       for await (const chunk of chunksOf(stream, { signal: this.signal })) {
@@ -107,7 +118,10 @@ class Extraction {
   }
 
   async #commit(file: PlannedFile): Promise<void> {
-    await this.#staged.get(file)!.close().catch(failing(file));
+    const output = this.#staged.get(file)!;
+    const inode = inodeAt(file.target) === undefined ? output.inode : undefined;
+    await output.close().catch(failing(file));
+    if (inode !== undefined) this.#added.set(file.target, inode);
     this.#staged.delete(file);
   }
 }

@@ -1,10 +1,8 @@
-import type { Bytes } from '../../lib/bytes/bytes.js';
-import { VfsError, messageOf, quote } from '../../lib/errors.js';
+import { digest } from '#digest';
+import { type Bytes, concat, toHex } from '../../lib/bytes/bytes.js';
+import { VfsError, quote } from '../../lib/errors.js';
 import { folderOf } from '../../lib/paths/path.js';
-
-// Names lie apart from contents, so that a database is listed without being read. Both are keyed by path.
-const NAMES = 'names';
-const CONTENTS = 'contents';
+import { Connection, resultOf } from './connection.js';
 
 /** A record of the store `names`. */
 export interface StoredName {
@@ -21,124 +19,107 @@ export interface StoredEntry extends StoredName {
   bytes?: Bytes;
 }
 
-function refused(database: string, cause: unknown): VfsError {
-  return new VfsError(
-    'ERR_VFS_UNSUPPORTED',
-    `The browser refuses the IndexedDB database ${quote(database)} (${messageOf(cause)}). Storage is often blocked ` +
-      "in another site's frame: ask the player to allow it, or fall back on a MemorySource.",
-    { cause },
-  );
-}
-
-function failure(cause: unknown): VfsError {
-  if (cause instanceof VfsError) return cause;
-  return (cause as Error | null)?.name === 'QuotaExceededError'
-    ? new VfsError('ENOSPC', "The browser's storage for this site is full. Remove some files.", { cause })
-    : new VfsError('EIO', `IndexedDB failed (${messageOf(cause)}). Reload the page.`, { cause });
-}
-
-function resultOf<T>(request: IDBRequest<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
-  });
-}
-
 /** The path and the folders that it lies in, outermost first. */
 const lineOf = (path: string): string[] => (path === '' ? [] : [...lineOf(folderOf(path)), path]);
 
+/** The keys of all that lies in a folder. "0" is the character after "/". */
+const inside = (path: string): IDBKeyRange => IDBKeyRange.bound(`${path}/`, `${path}0`, false, true);
+
+const nameAt = (names: IDBObjectStore, path: string): Promise<StoredName | undefined> =>
+  resultOf(names.get(path));
+
+/** Without `contents`, the names alone. */
+function complete(
+  found: (StoredName | undefined)[],
+  contents: IDBObjectStore | false,
+): Promise<StoredEntry[]> {
+  const withBytes = async (name: StoredName): Promise<StoredEntry> =>
+    contents && name.type === 'file' ? { ...name, bytes: await resultOf(contents.get(name.path)) } : name;
+  return Promise.all(found.filter((name) => name !== undefined).map(withBytes));
+}
+
+/** Makes the path's folders, and gives the file that is there. Another tab may have put something in the way. */
+async function prepare(names: IDBObjectStore, path: string): Promise<StoredName | undefined> {
+  for (const folder of lineOf(folderOf(path))) {
+    const found = await nameAt(names, folder);
+    if (found?.type === 'file') throw new VfsError('ENOTDIR', `${quote(folder)} is a file.`, { path });
+    if (!found) names.put({ path: folder, type: 'directory' }, folder);
+  }
+  const there = await nameAt(names, path);
+  if (there?.type === 'directory') throw new VfsError('EISDIR', `${quote(path)} is a folder.`, { path });
+  return there;
+}
+
 /** Files in one IndexedDB database. Each call is one transaction, so it happens whole or not at all. */
 export class FileDatabase {
-  private constructor(private readonly connection: IDBDatabase) {
-    // Otherwise deleting the database from another tab would wait for this one.
-    connection.onversionchange = () => connection.close();
+  readonly #connection: Connection;
+
+  /** With `withBytes`, entries come with their contents. `onConnect` gets all of them, for each new connection. */
+  constructor(
+    database: string,
+    private readonly withBytes: boolean,
+    onConnect: (entries: StoredEntry[]) => void,
+  ) {
+    this.#connection = new Connection(database, async (names, contents) =>
+      onConnect(await complete(await resultOf(names.getAll()), withBytes && contents)),
+    );
   }
 
-  static async open(database: string): Promise<FileDatabase> {
-    if (!('indexedDB' in globalThis)) {
-      const advice = 'Use a HardDisk source here; in XML, mark each of the two with its Platform.';
-      throw new VfsError('ERR_VFS_UNSUPPORTED', `IndexedDB exists only in browsers. ${advice}`);
-    }
-    let connection: IDBDatabase | undefined;
-    try {
-      const request = indexedDB.open(database, 1);
-      request.onupgradeneeded = () =>
-        [NAMES, CONTENTS].map((store) => request.result.createObjectStore(store));
-      connection = await resultOf(request);
-    } catch (cause) {
-      if ((cause as Error | null)?.name !== 'VersionError') throw refused(database, cause);
-    }
-    if (connection?.objectStoreNames.contains(CONTENTS)) return new FileDatabase(connection);
-    connection?.close();
-    const message = `The IndexedDB database ${quote(database)} belongs to another program. Choose another name.`;
-    throw new VfsError('EINVAL', message);
+  connect(): Promise<void> {
+    return this.#connection.transact('readonly', async () => {});
   }
 
-  /** Everything, or with a path what there is of it and its folders. */
-  read(path: string | undefined, withBytes: boolean): Promise<StoredEntry[]> {
-    return this.transact('readonly', async (names, contents) => {
-      const found: (StoredName | undefined)[] =
-        path === undefined
-          ? await resultOf(names.getAll())
-          : await Promise.all(lineOf(path).map((part) => resultOf(names.get(part))));
-      const complete = async (name: StoredName): Promise<StoredEntry> =>
-        withBytes && name.type === 'file'
-          ? { ...name, bytes: await resultOf(contents.get(name.path)) }
-          : name;
-      return Promise.all(found.filter((name) => name !== undefined).map(complete));
+  /** What there is of a path, of its folders, and in it. */
+  read(path: string, withBytes = this.withBytes): Promise<StoredEntry[]> {
+    return this.#connection.transact('readonly', async (names, contents) => {
+      const line = await Promise.all(lineOf(path).map((part) => nameAt(names, part)));
+      return complete([...line, ...(await resultOf(names.getAll(inside(path))))], withBytes && contents);
     });
   }
 
-  /** Checks inside the transaction what is in the way, since another tab may have put it there. */
-  write(file: StoredName, bytes: Bytes): Promise<void> {
-    return this.transact('readwrite', async (names, contents) => {
-      const { path } = file;
-      for (const folder of lineOf(folderOf(path))) {
-        const found: StoredName | undefined = await resultOf(names.get(folder));
-        if (found?.type === 'file') throw new VfsError('ENOTDIR', `${quote(folder)} is a file.`, { path });
-        if (!found) names.put({ path: folder, type: 'directory' }, folder);
-      }
-      if ((await resultOf(names.get(path)))?.type === 'directory')
-        throw new VfsError('EISDIR', `${quote(path)} is a folder.`, { path });
+  /** The flag means what it does for `writeFile`. */
+  write(path: string, data: Bytes, flag: 'w' | 'wx' | 'a'): Promise<StoredEntry> {
+    return this.#connection.transact('readwrite', async (names, contents) => {
+      const there = await prepare(names, path);
+      if (there && flag === 'wx') throw new VfsError('EEXIST', 'It has appeared in the meantime.', { path });
+      const bytes = there && flag === 'a' ? concat([await resultOf(contents.get(path)), data]) : data;
+      const version = toHex(digest.random(8));
+      const file = { path, type: 'file', size: bytes.length, modified: new Date(), version } as const;
       names.put(file, path);
       contents.put(bytes, path);
+      return this.withBytes ? { ...file, bytes } : file;
     });
   }
 
-  remove(path: string): Promise<void> {
-    return this.transact('readwrite', async (names, contents) => {
-      // "0" is the character after "/".
-      if ((await resultOf(names.count(IDBKeyRange.bound(`${path}/`, `${path}0`, false, true)))) > 0)
+  /** Gives what has moved, under its new paths. */
+  rename(from: string, to: string): Promise<StoredEntry[]> {
+    return this.#connection.transact('readwrite', async (names, contents) => {
+      const top = await nameAt(names, from);
+      if (!top) throw new VfsError('ENOENT', 'It has been removed in the meantime.', { path: from });
+      if ((await prepare(names, to)) && top.type === 'directory')
+        throw new VfsError('ENOTDIR', `${quote(to)} is a file.`, { path: to });
+      const moved: StoredEntry[] = [];
+      for (const old of [top, ...(await resultOf<StoredName[]>(names.getAll(inside(from))))]) {
+        const name = { ...old, path: to + old.path.slice(from.length) };
+        const bytes: Bytes | undefined = await resultOf(contents.get(old.path));
+        names.put(name, name.path);
+        if (bytes) contents.put(bytes, name.path);
+        [names, contents].forEach((store) => store.delete(old.path));
+        moved.push(this.withBytes && bytes ? { ...name, bytes } : name);
+      }
+      return moved;
+    });
+  }
+
+  remove(path: string, recursive: boolean): Promise<void> {
+    return this.#connection.transact('readwrite', async (names, contents) => {
+      if (!recursive && (await resultOf(names.count(inside(path)))) > 0)
         throw new VfsError('EISDIR', `${quote(path)} is a folder that is not empty.`, { path });
-      names.delete(path);
-      contents.delete(path);
+      for (const store of [names, contents]) [path, inside(path)].forEach((keys) => store.delete(keys));
     });
   }
 
-  close(): void {
-    this.connection.close();
-  }
-
-  private async transact<T>(
-    mode: IDBTransactionMode,
-    work: (names: IDBObjectStore, contents: IDBObjectStore) => Promise<T>,
-  ): Promise<T> {
-    try {
-      const transaction = this.connection.transaction([NAMES, CONTENTS], mode, { durability: 'strict' });
-      return await new Promise<T>((resolve, reject) => {
-        const working = work(transaction.objectStore(NAMES), transaction.objectStore(CONTENTS));
-        transaction.oncomplete = () => resolve(working);
-        transaction.onabort = () => reject(transaction.error);
-        working
-          .catch((error) => {
-            reject(transaction.error ?? error);
-            transaction.abort();
-          })
-          // Aborting throws if the transaction has already failed by itself.
-          .catch(() => {});
-      });
-    } catch (error) {
-      throw failure(error);
-    }
+  close(): Promise<void> {
+    return this.#connection.close();
   }
 }

@@ -1,6 +1,5 @@
-import { digest } from '#digest';
 import { zlib } from '#zlib';
-import { type Bytes, toHex } from '../../lib/bytes/bytes.js';
+import type { Bytes } from '../../lib/bytes/bytes.js';
 import { VfsError } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
@@ -26,28 +25,26 @@ export interface IndexedDbOptions {
 /** Files in IndexedDB. Tabs that share a database tell each other what they write. */
 class IndexedDbSource extends NameTreeSource<StoredEntry> {
   readonly #database: FileDatabase;
-  readonly #inMemory: boolean;
   readonly #otherTabs: BroadcastChannel;
   #onError: ((error: unknown) => void) | undefined;
 
-  constructor(database: FileDatabase, location: string, options: IndexedDbOptions) {
+  constructor(location: string, options: IndexedDbOptions) {
     const { name, writable = true, inMemory = true } = options;
     super({ name, defaultName: location, location, writable });
-    this.#database = database;
-    this.#inMemory = inMemory;
+    this.#database = new FileDatabase(location, inMemory, (entries) => this.#take('', entries));
     this.#otherTabs = new BroadcastChannel(`jade-vfs:${location}`);
     this.#otherTabs.onmessage = ({ data: path }) =>
-      this.refresh(path).then(
-        () => this.changed(path),
-        (error) => this.#onError?.(error),
-      );
+      this.refresh(path).catch((error) => this.#onError?.(error));
   }
 
-  /** Copies from the database what it has of one path, or everything. */
-  async refresh(path?: string): Promise<void> {
-    const entries = await this.#database.read(path, this.#inMemory);
-    for (const entry of entries) this.names.set(entry);
-    if (path !== undefined && entries.at(-1)?.path !== path) this.names.delete(path);
+  /** Copies from the database what it has at and below one path. */
+  async refresh(path: string): Promise<void> {
+    this.#take(path, await this.#database.read(path));
+  }
+
+  /** Resolves once all names are known. */
+  connect(): Promise<void> {
+    return this.#database.connect();
   }
 
   protected openFound(file: StoredEntry): VirtualStream {
@@ -66,20 +63,28 @@ class IndexedDbSource extends NameTreeSource<StoredEntry> {
     return preloadEach(files, (file) => this.#load(file), options);
   }
 
-  protected override createFile(path: string): OutputStream {
-    return new MemoryOutput(async (bytes) => {
-      const version = toHex(digest.random(8));
-      const file = { path, type: 'file', size: bytes.length, modified: new Date(), version } as const;
-      await this.#database.write(file, bytes);
-      this.names.set(this.#inMemory ? { ...file, bytes } : file);
-      this.#otherTabs.postMessage(path);
-    });
+  protected override createFile(path: string, options?: { exclusive: boolean }): OutputStream {
+    return new MemoryOutput((bytes) => this.#write(path, bytes, options?.exclusive ? 'wx' : 'w'));
   }
 
-  protected override async removeFound({ path }: StoredEntry): Promise<void> {
-    await this.#database.remove(path);
-    this.names.delete(path);
-    this.#otherTabs.postMessage(path);
+  protected override extendFile(path: string, bytes: Bytes): Promise<void> {
+    return this.#write(path, bytes, 'a');
+  }
+
+  protected override async renameFound(found: StoredEntry, path: string): Promise<void> {
+    const moved = await this.#database.rename(found.path, path);
+    this.names.delete(found.path);
+    for (const entry of moved) this.names.set(entry);
+    // The new name goes first, so that other tabs never have neither.
+    for (const changed of [path, found.path]) this.#otherTabs.postMessage(changed);
+  }
+
+  protected override removeFound({ path }: StoredEntry): Promise<void> {
+    return this.#remove(path, false);
+  }
+
+  protected override removeTree({ path }: StoredEntry): Promise<void> {
+    return this.#remove(path, true);
   }
 
   protected override startWatching(onError: (error: unknown) => void): () => void {
@@ -87,9 +92,31 @@ class IndexedDbSource extends NameTreeSource<StoredEntry> {
     return () => (this.#onError = undefined);
   }
 
-  protected override release(): void {
+  protected override release(): Promise<void> {
     this.#otherTabs.close();
-    this.#database.close();
+    return this.#database.close();
+  }
+
+  async #write(path: string, bytes: Bytes, flag: 'w' | 'wx' | 'a'): Promise<void> {
+    this.names.set(await this.#database.write(path, bytes, flag));
+    this.#otherTabs.postMessage(path);
+  }
+
+  async #remove(path: string, recursive: boolean): Promise<void> {
+    await this.#database.remove(path, recursive);
+    this.names.delete(path);
+    this.#otherTabs.postMessage(path);
+  }
+
+  /** Makes the names at and below a path those of the database. A file that is unchanged keeps what was preloaded. */
+  #take(path: string, entries: StoredEntry[]): void {
+    const stored = new Set(entries.map((entry) => entry.path));
+    for (const old of this.names.subtree(path))
+      if (old.path !== '' && !stored.has(old.path)) this.names.delete(old.path);
+    for (const entry of entries) {
+      if (!entry.version || this.names.get(entry.path)?.version !== entry.version) this.names.set(entry);
+    }
+    this.changed(path);
   }
 
   async #load({ path, version }: StoredEntry): Promise<Bytes> {
@@ -105,9 +132,9 @@ export async function openIndexedDb(database: string, options: IndexedDbOptions)
     const reason = 'Games on one site share its storage, so choose one that no other game has.';
     throw new VfsError('EINVAL', `An IndexedDB source needs the name of a database. ${reason}`);
   }
-  const source = new IndexedDbSource(await FileDatabase.open(database), database, options);
+  const source = new IndexedDbSource(database, options);
   try {
-    await Promise.all([source.refresh(), zlib.prepareSync?.()]);
+    await Promise.all([source.connect(), zlib.prepareSync?.()]);
     return source;
   } catch (error) {
     await source.close();

@@ -1,7 +1,7 @@
 // What libuv and Electron do that plain Node on a Linux disk does not, played by mocks over the real disk.
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { HardDiskSource, MemorySource, extract, openStorage, pack } from '../../index.js';
+import { HardDiskSource, MemorySource, extract, openStorage, pack, versionOf } from '../../index.js';
 import { contentsOf, expectBytes, noise, readTree, tempFolder } from '../support/trees.js';
 
 afterEach(() => jest.restoreAllMocks());
@@ -45,17 +45,29 @@ describe('in Electron', () => {
     await archive.close();
   });
 
-  test('a file inside app.asar, which has a new inode at every look, does not count as changed', async () => {
-    const [folder, out] = [tempFolder({ a: 'a' }), tempFolder()];
-    let inode = 0;
-    for (const name of ['statSync', 'lstatSync']) {
-      const real = fs[name];
-      jest.spyOn(fs, name).mockImplementation((path, options) => {
-        const stats = real(path, options);
-        return path.startsWith(folder) ? Object.assign(stats, { ino: ++inode, blksize: undefined }) : stats;
-      });
-    }
-    await extract(folder, out);
-    expect(readTree(out)).toEqual({ a: 'a' });
-  });
+  test.each([
+    ['before 40.9', { blksize: undefined }, ''],
+    ['since 40.9', { blksize: 4096, dev: 1 }, 'a'],
+    ['on any disk', { blksize: 4096 }, ''],
+  ])(
+    'a file that has a new inode at every look, as in app.asar %s, does not count as changed',
+    async (_, fields, top) => {
+      const [folder, out] = [tempFolder({ a: 'a' }), tempFolder()];
+      let inode = 0;
+      for (const name of ['statSync', 'lstatSync']) {
+        const real = fs[name];
+        jest.spyOn(fs, name).mockImplementation((path, options) => {
+          const stats = real(path, options);
+          return stats && path.startsWith(join(folder, top))
+            ? Object.assign(stats, fields, { ino: ++inode })
+            : stats;
+        });
+      }
+      await extract(folder, out);
+      expect(readTree(out)).toEqual({ a: 'a' });
+      const source = new HardDiskSource(folder);
+      expect(versionOf(source, 'a')).toBe(versionOf(source, 'a'));
+      expect(await pack(source, join(out, 'a.jpak'))).toMatchObject({ files: 1 });
+    },
+  );
 });

@@ -1,9 +1,18 @@
 // The branches for Windows, run on any system: the real disk, with the rules of Windows laid over it.
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { HardDiskSource, MemorySource, extract, openStorage, pack } from '../../index.js';
+import {
+  HardDiskSource,
+  MemorySource,
+  createRequestHandler,
+  extract,
+  loadVfs,
+  openMods,
+  openStorage,
+  pack,
+} from '../../index.js';
 import { disk } from '../../lib/platform/node/disk.js';
-import { failureOf, readTree, tempFolder } from '../support/trees.js';
+import { expectBytes, failureOf, noise, packed, readTree, tempFolder } from '../support/trees.js';
 
 beforeEach(() => jest.replaceProperty(disk, 'isWindows', true));
 afterEach(() => jest.restoreAllMocks());
@@ -100,7 +109,7 @@ describe('a rename', () => {
     },
   );
 
-  test('over a save that stays open fails, says why, and leaves the save', async () => {
+  test('over a save that another program keeps open fails, says why, and leaves the save', async () => {
     const folder = tempFolder({ slot: 'old' });
     refuse(overOpenFile);
     await expect(saves(folder).writeFile('slot', 'new')).rejects.toMatchObject({
@@ -136,6 +145,109 @@ describe('a rename', () => {
     expect([mounted.readFileSync('a', 'utf8'), fs.readdirSync(folder)]).toEqual(['old', ['game.jpak']]);
     await mounted.close();
   });
+});
+
+describe("the game's own open files", () => {
+  /** As Windows does, refuses to replace a file that is open, and to rename a folder that holds one. */
+  beforeEach(() => {
+    const { openSync, closeSync, rename, renameSync } = fs;
+    const open = new Map();
+    jest.spyOn(fs, 'openSync').mockImplementation((path, ...rest) => {
+      const descriptor = openSync(path, ...rest);
+      open.set(descriptor, path);
+      return descriptor;
+    });
+    jest.spyOn(fs, 'closeSync').mockImplementation((descriptor) => {
+      open.delete(descriptor);
+      closeSync(descriptor);
+    });
+    jest.spyOn(fs, 'rename').mockImplementation((from, to, done) => {
+      if ([...open.values()].some((path) => path === to || path.startsWith(`${from}/`)))
+        return setImmediate(done, Object.assign(new Error('EPERM'), { code: 'EPERM' }));
+      // What a crash must find is the old file or the new, so no save is ever moved out of the way.
+      if (basename(from) === 'slot' && to.endsWith('.jade-tmp')) return rename('', '', done);
+      renameSync(from, to);
+      setImmediate(done);
+    });
+  });
+
+  const OLD = noise(400_000);
+
+  test('do not stop a save, and keep their bytes', async () => {
+    const folder = tempFolder({ slot: OLD });
+    const source = saves(folder);
+    const streams = [source.open('slot'), new HardDiskSource(folder).open('slot')];
+    const response = await createRequestHandler(source)(new Request('http://game.test/slot'));
+    const inFlight = streams[0].read();
+    await source.writeFile('slot', 'new');
+    expect(readTree(folder)).toEqual({ slot: 'new' });
+    for (const bytes of [inFlight, ...streams.map((stream) => stream.read())]) expectBytes(await bytes, OLD);
+    expectBytes(new Uint8Array(await response.arrayBuffer()), OLD);
+    await Promise.all(streams.map((stream) => stream.close()));
+  });
+
+  test('do not stop it when they are read in a loop', async () => {
+    const source = saves(tempFolder({ slot: Buffer.alloc(400_000, 0) }));
+    let isDone = false;
+    const readOn = async () => {
+      while (!isDone) {
+        const bytes = await source.readFile('slot');
+        expectBytes(bytes, Buffer.alloc(400_000, bytes[0]));
+      }
+    };
+    const loops = Promise.all([readOn(), readOn(), readOn()]);
+    for (const turn of [1, 2, 3])
+      await source.writeFile('slot', Buffer.alloc(400_000, turn)).catch((error) => (isDone = error));
+    expect(isDone).toBe(false);
+    isDone = true;
+    await loops;
+    expect(source.readFileSync('slot')[0]).toBe(3);
+  });
+
+  test('do not stop the update of a mod that is mounted and disabled', async () => {
+    const [old, fresh] = await Promise.all(['old', 'new'].map((a) => packed(new MemorySource({ a }))));
+    const folder = tempFolder({ 'hd.jpak': old });
+    const mods = await openMods(folder);
+    mods.disable('hd.jpak');
+    await saves(folder).writeFile('hd.jpak', fresh);
+    mods.enable('hd.jpak');
+    await mods.rescan();
+    expect([mods.readFileSync('a', 'utf8'), fs.readdirSync(folder)]).toEqual(['new', ['hd.jpak']]);
+    await mods.close();
+  });
+
+  test('do not stop a rename over them, nor the renaming or removal of their folder', async () => {
+    const folder = tempFolder({ 'one/a': 'a', 'two/b': 'b', c: 'c', d: 'd' });
+    const source = saves(folder);
+    const streams = ['one/a', 'two/b', 'd'].map((path) => source.open(path));
+    await Promise.all([
+      source.rename('one', 'moved'),
+      source.remove('two', { recursive: true }),
+      source.rename('c', 'd'),
+    ]);
+    expect(readTree(folder)).toEqual({ 'moved/a': 'a', d: 'c' });
+    expect(streams.map((stream) => String(Buffer.from(stream.readSync())))).toEqual(['a', 'b', 'd']);
+    await source.close();
+  });
+});
+
+test('on other systems, a name that Windows refuses is written with one warning', async () => {
+  jest.replaceProperty(disk, 'isWindows', false);
+  const folder = tempFolder({
+    'game.xml': '<VFS><FilesSource Type="HardDisk" Path="saves" Writable="true"/></VFS>',
+  });
+  const warnings = [];
+  const vfs = await loadVfs(join(folder, 'game.xml'), { onWarning: (warning) => warnings.push(warning) });
+  const path = 'auto/2026-12-25T16:00:00.json';
+  for (const one of [path, path, 'fine.json']) await vfs.writeFile(one, '{}');
+  await vfs.rename('fine.json', 'Why?');
+  await vfs.appendFile('aux/log', '');
+  expect(warnings.map((warning) => warning.path)).toEqual([path, 'Why?', 'aux/log']);
+  expect(warnings[0]).toMatchObject({
+    source: 'saves',
+    message: expect.stringMatching(/16:00:00.*on Windows ":"/),
+  });
+  expect(vfs.readFileSync(path, 'utf8')).toBe('{}');
 });
 
 test('a write never opens a folder, which cannot be synced there', async () => {

@@ -1,7 +1,19 @@
 import { posix } from 'node:path';
 import { memfsWith } from './sources.js';
 
-const CHANGING_CALLS = ['mkdir', 'open', 'fchmod', 'write', 'fsync', 'close', 'rename', 'unlink'];
+const CHANGING_CALLS = [
+  'mkdir',
+  'open',
+  'fchmod',
+  'write',
+  'fsync',
+  'close',
+  'rename',
+  'unlink',
+  'link',
+  'rmdir',
+  'rm',
+];
 
 /** A memfs whose `failAt`th changing call, counted from 0, fails with `code`. `calls` lists those that were made. */
 export function failingDisk(files, failAt, code) {
@@ -25,34 +37,38 @@ export function failingDisk(files, failAt, code) {
 export function volatileDisk(files) {
   const real = memfsWith(files);
   const fs = { ...real };
-  const opened = new Map();
+  /** Both by inode. */
   const syncedBytes = new Map();
   const syncedNames = new Map();
+  const paths = new Map();
   const namesIn = (folder) =>
     real.readdirSync(folder).map((name) => {
       const stats = real.statSync(posix.join(folder, name));
+      paths.set(stats.ino, posix.join(folder, name));
       return { name, inode: stats.ino, isFolder: stats.isDirectory() };
     });
   const sync = (path) =>
     real.statSync(path).isDirectory()
-      ? syncedNames.set(path, namesIn(path))
+      ? syncedNames.set(real.statSync(path).ino, namesIn(path))
       : syncedBytes.set(real.statSync(path).ino, Buffer.from(real.readFileSync(path)));
   const syncAll = (path) => {
     sync(path);
     if (real.statSync(path).isDirectory())
       namesIn(path).forEach(({ name }) => syncAll(posix.join(path, name)));
   };
-  const survivors = (list, folder = '/game') =>
+  const root = real.statSync('/game').ino;
+  paths.set(root, '/game');
+  const survivors = (list, folder = root, prefix = '') =>
     Object.assign(
       {},
-      ...list(folder).map(({ name, inode, isFolder }) => {
-        const path = posix.join(folder, name);
-        return isFolder
-          ? survivors(list, path)
-          : { [path.slice('/game/'.length)]: syncedBytes.get(inode) ?? '' };
-      }),
+      ...list(folder).map(({ name, inode, isFolder }) =>
+        isFolder
+          ? survivors(list, inode, `${prefix}${name}/`)
+          : { [prefix + name]: syncedBytes.get(inode) ?? '' },
+      ),
     );
   const certain = () => survivors((folder) => syncedNames.get(folder) ?? []);
+  const latest = () => survivors((folder) => namesIn(paths.get(folder)));
 
   syncAll('/game');
   const cuts = [];
@@ -60,9 +76,11 @@ export function volatileDisk(files) {
     fs[name] = (...parameters) => {
       const done = parameters.pop();
       real[name](...parameters, (error, result) => {
-        if (name === 'open') opened.set(result, parameters[0]);
-        if (name === 'fsync') sync(opened.get(parameters[0]));
-        cuts.push(certain(), survivors(namesIn));
+        if (name === 'fsync') {
+          latest();
+          sync(paths.get(real.fstatSync(parameters[0]).ino));
+        }
+        cuts.push(certain(), latest());
         done(error, result);
       });
     };

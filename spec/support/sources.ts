@@ -21,6 +21,16 @@ export function memfsWith(files = {}, root = '/game') {
   return fs;
 }
 
+/** memfs miscounts a folder's entries after a rename over a file, and then never removes the folder. */
+export function mendedMemfs(files) {
+  const fs = memfsWith(files);
+  const rename = (from, to, done) => {
+    fs.rmSync(to, { force: true });
+    fs.rename(from, to, done);
+  };
+  return { ...fs, rename };
+}
+
 export async function archiveOf(files, options = {}) {
   return openStorage(await packed(new MemorySource(files), options), options);
 }

@@ -1,6 +1,5 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { memfs } from 'memfs';
 import {
   AesFilter,
   BytesStream,
@@ -15,6 +14,7 @@ import {
   openStorage,
 } from '../../index.js';
 import { checkSource } from '../../testing/index.js';
+import { mendedMemfs } from '../support/sources.js';
 import { KEY, collector, failureOf, noise, packed, prose, tempFolder, writeTree } from '../support/trees.js';
 
 const FILES = {
@@ -30,17 +30,6 @@ async function filled(source) {
     await source.writeFile(path.endsWith('/') ? `${path}keep` : path, data);
   }
   return source;
-}
-
-/** memfs miscounts a folder's entries after a rename over a file, and then never removes the folder. */
-function mendedMemfs() {
-  const { fs } = memfs();
-  const rename = (from, to, done) => {
-    fs.rmSync(to, { force: true });
-    fs.renameSync(from, to);
-    done();
-  };
-  return { ...fs, rename };
 }
 
 describe('the built-in sources keep every rule', () => {
@@ -145,6 +134,15 @@ const broken = (changes) => Object.assign(new MapSource({ name: 'Mine', writable
 
 test('a correct source from outside the package passes', async () => {
   await expect(checkSource(broken({}), { 'sub/B.txt': prose(50, 2) })).resolves.toBeUndefined();
+});
+
+test('a source that has methods of its own under the names of later calls passes', async () => {
+  const source = broken({
+    copy: () => 'a clone',
+    rename: undefined,
+    writeFile: (path, data) => FileSource.prototype.writeFile.call(source, path, data),
+  });
+  await expect(checkSource(source)).resolves.toBeUndefined();
 });
 
 test.each([
@@ -288,6 +286,35 @@ test.each([
         close: () => Promise.all(chunks.map(output.write)).then(output.close),
       };
     }),
+  ],
+  [
+    'loses the earlier bytes in an append',
+    /An append keeps the earlier bytes/,
+    {
+      async extendFile(path, bytes) {
+        this.files.set(path, bytes);
+      },
+    },
+  ],
+  [
+    'renames by copying, and then removing any spelling',
+    /may change only the letter case/,
+    {
+      async renameFound(found, path) {
+        this.files.set(path, this.files.get(found.path));
+        for (const old of this.files.keys())
+          if (old.toLowerCase() === found.path.toLowerCase()) this.files.delete(old);
+      },
+    },
+  ],
+  [
+    'takes a folder for a prefix of names',
+    /and nothing beside it/,
+    {
+      async removeTree({ path }) {
+        for (const old of this.files.keys()) if (old.startsWith(path)) this.files.delete(old);
+      },
+    },
   ],
   ['does not remove', /A removed file is gone/, { removeFound: async () => {} }],
 ])('a source that %s is caught', async (_, expected, changes) => {
