@@ -92,7 +92,12 @@ export class FileStream implements VirtualStream, Reader {
     options?.signal?.throwIfAborted();
     const count = lengthOfRead(this.size, offset, length);
     if (shortcut.admits(count)) return shortcut.time(() => this.readSync(offset, count));
-    const bytes = this.#prepare(offset, count);
+    return this.readInto(this.#prepare(offset, count), offset, options);
+  }
+
+  /** Fills the caller's memory from `offset` on, and returns it. */
+  async readInto(bytes: Bytes, offset: number, options?: ReadOptions): Promise<Bytes> {
+    if (this.#closing) throw closed('The file');
     this.#reading++;
     try {
       for (let done = 0; done < bytes.length;) {

@@ -10,6 +10,8 @@ import { visitFiles } from './visit-files.js';
 
 /** No read starts while this many bytes are being read, or wait for the caller. */
 const MOST_HELD = 16 * 2 ** 20;
+/** Or while this many files wait. Those that wait for long outlive a quick garbage collection, and need a slow one. */
+const MOST_WAITING = 32;
 
 /** A filtered file can be too damaged to tell its size. Reading it then reports that. */
 function sizeOf({ place }: SelectedFile): number {
@@ -35,7 +37,7 @@ class Bell {
   }
 }
 
-/** `FileSource.readFiles`. Reads run ahead of the caller, as far as `MOST_HELD` lets them. */
+/** `FileSource.readFiles`. Reads run ahead of the caller, but not far. */
 export async function* readFiles(
   core: SourceCore,
   paths: string | readonly string[],
@@ -49,7 +51,7 @@ export async function* readFiles(
 
   const [news, room] = [new Bell(), new Bell()];
   const stop = new AbortController();
-  let arrived: FileContents[] = [];
+  const arrived: FileContents[] = [];
   let held = 0;
   let failure: { error: unknown } | undefined;
   const fail = (error: unknown): void => {
@@ -60,7 +62,7 @@ export async function* readFiles(
   };
 
   const read = async (file: SelectedFile, reading: ReadOptions): Promise<void> => {
-    while (held >= MOST_HELD && !failure) await room.wait();
+    while ((held >= MOST_HELD || arrived.length >= MOST_WAITING) && !failure) await room.wait();
     if (failure) return;
     const { path, place } = file;
     const holder = place.layer.core;
@@ -83,21 +85,20 @@ export async function* readFiles(
   ).catch(fail);
 
   try {
-    let taken: FileContents[] = [];
     for (let left = files.length; left > 0; left--) {
-      while (taken.length + arrived.length === 0 && !failure) await news.wait();
+      while (arrived.length === 0 && !failure) await news.wait();
       // What the caller does with a file counts too, so its loop never holds up a frame for long.
       while (batchSlice.isSpent()) await batchSlice.renewal;
       signal?.throwIfAborted();
       core.assertOpen();
       if (failure) throw failure.error;
-      if (taken.length === 0) [taken, arrived] = [arrived.reverse(), taken];
-      const file = taken.pop()!;
+      const file = arrived.shift()!;
       // The caller may transfer the buffer, which empties it.
       const { length } = file.bytes;
       onProgress?.({ loaded: (loaded += length), total, path: file.path });
       yield file;
-      if ((held -= length) < MOST_HELD / 2) room.ring();
+      held -= length;
+      if (held < MOST_HELD / 2 && arrived.length < MOST_WAITING / 2) room.ring();
     }
   } finally {
     fail(undefined);

@@ -24,22 +24,30 @@ export function matchingFiles(
   return files;
 }
 
+/** Adds the files in a folder that match, at any depth and in no order. */
+function collectFiles(folders: readonly Place[], glob: Glob | undefined, files: Place[]): Place[] {
+  const take = (place: Place, parts?: readonly Place[]): void => {
+    if (place.type === 'file') {
+      if (!glob || glob.matches(place.path)) files.push(place);
+    } else if (place.type === 'directory' && (!glob || glob.reachesInto(place.path))) {
+      collectFiles(parts ?? [place], glob, files);
+    }
+  };
+  // Most folders lie in one layer, and need no merging.
+  if (folders.length === 1) for (const child of folders[0].layer.children(folders[0])) take(child);
+  else for (const item of listFolders(folders)) take(item.place, item.folders);
+  return files;
+}
+
 /** A path names a file or all of a folder. If nothing has that path, it is taken as a glob. */
 export function filesNamedBy(request: Request): Place[] {
   const { stack, path } = request;
-  if (request.isRoot || stack.resolve(path)) return stack.filesAt(path);
+  const place = stack.resolve(path);
+  if (place?.type === 'file') return [place];
+  if (place || request.isRoot) return collectFiles(stack.folderAt(path), undefined, []);
   if (!/[*?[{]/.test(path)) throw request.missing('read');
   request.assertReachable('read');
-  const glob = new Glob(path);
-  const files: Place[] = [];
-  const search = (folders: readonly Place[]): void => {
-    for (const { place, folders: parts } of listFolders(folders)) {
-      if (place.type === 'directory' && glob.reachesInto(place.path)) search(parts);
-      else if (place.type === 'file' && glob.matches(place.path)) files.push(place);
-    }
-  };
-  search(stack.folderAt(''));
-  return files;
+  return collectFiles(stack.folderAt(''), new Glob(path), []);
 }
 
 /** The layers as `findFile` searches them: each alone, except that patches count as one source with their base. */

@@ -1,5 +1,13 @@
-import { type Bytes, copy } from '../../lib/bytes/bytes.js';
+import { type Bytes, allocate, copy } from '../../lib/bytes/bytes.js';
 import type { ByteRange, ReadOptions, VirtualStream } from '../../lib/streams/virtual-stream.js';
+
+/** Long stretches are read into memory of this size, which the next ones use again. Fresh memory costs a page fault every 4 kB. */
+export const SLAB_SIZE = 2 ** 20;
+
+/** A stream that may be able to read into given memory. */
+interface Host extends VirtualStream {
+  readInto?(target: Bytes, offset: number, options?: ReadOptions): Promise<Bytes>;
+}
 
 /** Bytes of the host that are in memory. */
 interface Stretch {
@@ -18,8 +26,11 @@ export class BufferedHost implements VirtualStream {
   readonly preload: VirtualStream['preload'];
   /** For each batch, its stretches. */
   readonly #held = new Set<Stretch[]>();
+  /** Those that are being read too. */
+  #batches = 0;
+  #spareSlabs: Bytes[] = [];
 
-  constructor(private readonly host: VirtualStream) {
+  constructor(private readonly host: Host) {
     this.size = host.size;
     this.nesting = host.nesting;
     this.readSync = host.readSync?.bind(host);
@@ -45,14 +56,31 @@ export class BufferedHost implements VirtualStream {
 
   /** Reads ranges, which are in order, and keeps them until the returned function is called. */
   async hold(ranges: readonly ByteRange[], options: ReadOptions): Promise<() => void> {
-    const stretches = await Promise.all(
-      ranges.map(async ({ offset, length }) => ({
-        offset,
-        bytes: await this.host.read(offset, length, options),
-      })),
-    );
-    this.#held.add(stretches);
-    return () => void this.#held.delete(stretches);
+    const slabs: Bytes[] = [];
+    const read = async ({ offset, length }: ByteRange): Promise<Stretch> => {
+      const fitsSlab = length > SLAB_SIZE / 4 && length <= SLAB_SIZE && offset + length <= this.size;
+      if (!fitsSlab || !this.host.readInto)
+        return { offset, bytes: await this.host.read(offset, length, options) };
+      const slab = this.#spareSlabs.pop() ?? allocate(SLAB_SIZE);
+      slabs.push(slab);
+      return { offset, bytes: await this.host.readInto(slab.subarray(0, length), offset, options) };
+    };
+    const release = (): void => {
+      if (--this.#batches === 0) this.#spareSlabs = [];
+    };
+    this.#batches++;
+    try {
+      const stretches = await Promise.all(ranges.map(read));
+      this.#held.add(stretches);
+      return () => {
+        this.#held.delete(stretches);
+        this.#spareSlabs.push(...slabs);
+        release();
+      };
+    } catch (error) {
+      release();
+      throw error;
+    }
   }
 
   close(): Promise<void> {

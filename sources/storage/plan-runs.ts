@@ -29,6 +29,7 @@ export function planRuns<File>(
   }
   const runs: Run<File>[] = [];
   let run: Run<File> | undefined;
+  let last: ByteRange | undefined;
   let size = 0;
   for (const { file, range } of placed.sort((a, b) => a.range.offset - b.range.offset)) {
     const { offset, length } = range;
@@ -36,22 +37,19 @@ export function planRuns<File>(
       runs.push({ files: [file], ranges: [] });
       continue;
     }
-    if (!run || size + length > most.size || run.ranges.length >= most.ranges) {
-      runs.push((run = { files: [], ranges: [] }));
-      size = 0;
+    // The gap counts, so that no run is longer than it may be. Equal files share their bytes, and add none.
+    const gap = last ? offset - last.offset - last.length : Infinity;
+    const added = gap > most.gap ? length : Math.max(0, gap + length);
+    if (!run || size + added > most.size || (gap > most.gap && run.ranges.length >= most.ranges)) {
+      last = { offset, length };
+      runs.push((run = { files: [file], ranges: [last] }));
+      size = length;
+      continue;
     }
+    if (gap > most.gap) run.ranges.push((last = { offset, length }));
+    else last!.length += added;
     run.files.push(file);
-    const last = run.ranges.at(-1);
-    const end = last ? last.offset + last.length : -Infinity;
-    if (offset - end > most.gap) {
-      run.ranges.push({ offset, length });
-      size += length;
-    } else {
-      // Equal files share their bytes, so this one may add none.
-      const added = Math.max(0, offset + length - end);
-      last!.length += added;
-      size += added;
-    }
+    size += added;
   }
   return runs;
 }

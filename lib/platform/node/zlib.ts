@@ -3,6 +3,7 @@ import { type ZlibOptions, deflateRaw, deflateRawSync, inflateRaw, inflateRawSyn
 import { allocate } from '../../bytes/bytes.js';
 import { mayShrink } from '../compressibility.js';
 import { Gate } from '../../tasks/gate.js';
+import { batchSlice } from '../../tasks/time-slice.js';
 import type { Zlib } from '../contracts.js';
 import { hasInflater, inflateExactly } from './inflater.js';
 
@@ -11,6 +12,9 @@ const deflateOnPool = promisify(deflateRaw);
 
 /** Below this many bytes of output, the trip to the thread pool costs the main thread more than inflating does. */
 const SMALLEST_FOR_POOL = 48 * 1024;
+
+/** Up to this many the two cost it about the same, so the pool gets only what would hold up the event loop. */
+const LARGEST_AT_ONCE = 64 * 1024;
 
 const SMALLEST_TO_DEFLATE_ON_POOL = 2048;
 
@@ -41,7 +45,9 @@ export const zlib: Zlib = {
   mayShrink,
 
   inflate: async (bytes, size, output) =>
-    size < SMALLEST_FOR_POOL ? inflateSync(bytes, size, output) : inflateOnPool(bytes, inflateOptions(size)),
+    size < SMALLEST_FOR_POOL || (size <= LARGEST_AT_ONCE && !batchSlice.isSpent())
+      ? inflateSync(bytes, size, output)
+      : inflateOnPool(bytes, inflateOptions(size)),
 
   // A deflater is never used twice: what its window still holds can change its output, which must be repeatable.
   deflateSync: (bytes, level) => deflateRawSync(bytes, deflateOptions(bytes.length, level)),
