@@ -12,7 +12,9 @@ import type { ExtractOptions, ExtractResult } from './packer/extract/extract.js'
 import type { OpenSourceOptions, SourceInput, WithCacheFolder } from './packer/input/open-input.js';
 import type { OpenProject, OpenProjectOptions, Project } from './packer/project/project.js';
 import type { VerifyResult } from './packer/verify.js';
-import type { PackOptions, PackOutput, PackResult } from './packer/write-archive.js';
+import type { PackOptions, PackResult } from './packer/write-archive.js';
+import type { PackOutput } from './packer/archive-output.js';
+import type { PublicKeys, SigningKeys } from './lib/plugins/publishing.js';
 import type { CheckPatchesOptions } from './sources/patches/check-patches.js';
 import { foreignFormats } from './formats/foreign-formats.js';
 import { jpakFormat } from './formats/jpak/jpak-format.js';
@@ -130,6 +132,8 @@ export type {
   PackOutput,
   PackResult,
   PluginList,
+  PublicKeys,
+  SigningKeys,
   SourceInput,
   VerifyResult,
   WithCacheFolder,
@@ -253,4 +257,9 @@ export async function extract(
 /** Reads every file of every layer and reports all faults. It rejects only if `from` cannot be opened or listed. */
 export async function verify(from: SourceInput, options: OpenSourceOptions = {}): Promise<VerifyResult> {
   return (await import('./packer/verify.js')).verify(from, withAllBuiltIns(options));
+}
+
+/** Makes a pair of Ed25519 keys: one for `pack` and `diff` to sign with, and one for games to check with. */
+export async function generateSigningKeys(): Promise<SigningKeys> {
+  return (await import('./formats/jpak/signing/keys.js')).generateSigningKeys();
 }

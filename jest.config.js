@@ -12,7 +12,7 @@ export default {
   testTimeout: 120_000,
   globalSetup: '<rootDir>/scripts/build-for-tests.mjs',
   transform: {
-    '^(?!.*/(node_modules|dist)/).*\\.[jt]s$': [
+    '(^(?!.*/(node_modules|dist)/).*|/fossil-delta)\\.[jt]s$': [
       'ts-jest',
       {
         tsconfig: {
@@ -25,6 +25,8 @@ export default {
       },
     ],
   },
+  // It comes only as an ES module.
+  transformIgnorePatterns: ['/node_modules/(?!fossil-delta/)'],
   moduleNameMapper: {
     ...Object.fromEntries(aliases.map(([name, source]) => [`^${name}$`, `<rootDir>/${source}`])),
     '^(\\.{1,2}/.*)\\.js$': '$1',

@@ -7,6 +7,7 @@ export type VfsErrorCode =
   | 'EINVAL'
   | 'ERR_VFS_CORRUPT'
   | 'ERR_VFS_SECRET'
+  | 'ERR_VFS_SIGNATURE'
   | 'ERR_VFS_UNSUPPORTED'
   | 'ERR_VFS_CONFIG'
   | 'ERR_VFS_NOT_SYNC'

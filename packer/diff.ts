@@ -5,6 +5,7 @@ import { contentIdsOf, labelOf } from '../lib/services/source-facts.js';
 import { fold } from '../lib/paths/fold.js';
 import { Glob } from '../lib/paths/glob.js';
 import { folderOf, formatPath, joinPath, nameOf } from '../lib/paths/path.js';
+import type { OlderVersion } from '../lib/plugins/publishing.js';
 import { type FileStream, stampOf } from '../io/disk/file-stream.js';
 import { unlessMissing } from '../io/disk/file-system.js';
 import { contentIdOf } from '../formats/jpak/content-id.js';
@@ -15,15 +16,9 @@ import { packableItems } from './pack.js';
 import { ProjectSource } from './project/project-source.js';
 import { Reporter } from './reporter.js';
 import { steady } from './input/steady-input.js';
-import {
-  type Entry,
-  type PackOptions,
-  type PackOutput,
-  type PackResult,
-  guardOutput,
-  outputPath,
-  writeArchive,
-} from './write-archive.js';
+import { type PackOutput, guardOutput, outputPath } from './archive-output.js';
+import { checkReleaseOptions } from './releases/release-options.js';
+import { type Entry, type PackOptions, type PackResult, writeArchive } from './write-archive.js';
 
 /** How two versions differ. The lists hold the paths of files. */
 export interface Comparison {
@@ -162,6 +157,14 @@ function plan(older: Version, newer: Version): { comparison: Comparison; entries
   return { comparison, entries: [...entries] };
 }
 
+/** The files that deltas may start from. A name that has several spellings has none, since a reader might take another. */
+function deltaBaseOf({ groups }: Version): OlderVersion {
+  const files = [...groups.values()].flatMap((group) => (group.length === 1 && group[0].hash ? group : []));
+  return new Map(
+    files.map(({ item, hash }) => [item.path, { hash: hash!, open: () => steady(item).open() }]),
+  );
+}
+
 function withBoth<T>(
   older: SourceInput,
   newer: SourceInput,
@@ -191,17 +194,19 @@ export function diff(
   options: PackOptions,
 ): Promise<DiffResult> {
   const reporter = new Reporter(options);
-  return guardOutput(to, () =>
-    withBoth(older, newer, { ...options, onWarning: reporter.warn }, async (sources) => {
+  return guardOutput(to, async () => {
+    await checkReleaseOptions(options, 'diff');
+    return withBoth(older, newer, { ...options, onWarning: reporter.warn }, async (sources) => {
       const [before, after] = await versionsOf(sources, to, options, reporter);
       const { comparison, entries } = plan(before, after);
       if (sources[1] instanceof ProjectSource) sources[1].warningsFor(options).forEach(reporter.warn);
       // A file that changed after it was compared would make a patch that does not lead to the version it names.
       const compared = entries.map((entry) => (entry instanceof Item ? steady(entry) : entry));
+      const deltaBase = options.delta ? deltaBaseOf(before) : undefined;
       return {
-        ...(await writeArchive(compared, comparison, to, options, reporter)),
+        ...(await writeArchive(compared, comparison, to, options, reporter, { deltaBase })),
         ...comparison,
       };
-    }),
-  );
+    });
+  });
 }

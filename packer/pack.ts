@@ -9,14 +9,11 @@ import { type InventoryOptions, type Item, takeInventory } from './input/invento
 import { ProjectSource } from './project/project-source.js';
 import { Reporter } from './reporter.js';
 import { steady } from './input/steady-input.js';
-import {
-  type PackOptions,
-  type PackOutput,
-  type PackResult,
-  guardOutput,
-  outputPath,
-  writeArchive,
-} from './write-archive.js';
+import { withOlderVersions } from './releases/older-versions.js';
+import { isOwnOutput } from './releases/site.js';
+import { type PackOutput, guardOutput, outputPath } from './archive-output.js';
+import { checkReleaseOptions } from './releases/release-options.js';
+import { type PackOptions, type PackResult, writeArchive } from './write-archive.js';
 
 /** What a pack of the source would hold: no litter, nothing excluded, and not the output itself. */
 export function packableItems(
@@ -37,7 +34,7 @@ export function packableItems(
     const isLeftOut =
       item.type === 'directory'
         ? isScaffolding(item) && isEmpty()
-        : !!output && item.stored.realPath === output;
+        : !!output && isOwnOutput(output, item.stored.realPath);
     if (!isLeftOut) kept.push(item);
   }
   return kept.reverse();
@@ -46,8 +43,10 @@ export function packableItems(
 /** Writes all that a reader of `from` sees as one archive. A patch, given alone, stays a patch. */
 export function pack(from: SourceInput, to: PackOutput, options: PackOptions): Promise<PackResult> {
   const reporter = new Reporter(options);
-  return guardOutput(to, () =>
-    withInput(from, { ...options, onWarning: reporter.warn }, (source) => {
+  const opening = { ...options, onWarning: reporter.warn };
+  return guardOutput(to, async () => {
+    await checkReleaseOptions(options, 'pack');
+    return withInput(from, opening, (source) => {
       const { baseId, contentId } = contentIdsOf(source);
       const patch = baseId === undefined ? undefined : { baseId, contentId: contentId! };
       const items = packableItems(source, to, {
@@ -59,7 +58,9 @@ export function pack(from: SourceInput, to: PackOutput, options: PackOptions): P
       if (source instanceof ProjectSource) source.warningsFor(options).forEach(reporter.warn);
       // A file that takes several reads could otherwise be stored as half of one version and half of the next.
       const entries = items.map((item) => (item.size > CHUNK_SIZE ? steady(item) : item));
-      return writeArchive(entries, patch, to, options, reporter);
-    }),
-  );
+      return withOlderVersions([options.deltaFrom ?? []].flat(), opening, (deltaFrom) =>
+        writeArchive(entries, patch, to, options, reporter, { deltaFrom }),
+      );
+    });
+  });
 }

@@ -1,25 +1,27 @@
-import { disk } from '#disk';
-import { abortable } from '../lib/tasks/abortable.js';
-import { VfsError, explain, quote } from '../lib/errors.js';
+import { VfsError, quote } from '../lib/errors.js';
 import { enforceLimit, resolveLimits } from '../lib/limits.js';
 import { Glob } from '../lib/paths/glob.js';
 import { fold } from '../lib/paths/fold.js';
 import { cleanPath, folderOf, formatPath, partsOf, pathKey } from '../lib/paths/path.js';
-import type { ArchiveFormat, PackItem, WriteJob, WriterFeature } from '../lib/plugins/archive-format.js';
+import type {
+  ArchiveFormat,
+  PackItem,
+  WriteJob,
+  WriteSummary,
+  WriterFeature,
+} from '../lib/plugins/archive-format.js';
 import type { FilterSpec } from '../lib/plugins/filter.js';
 import { PluginSet } from '../lib/plugins/plugin-set.js';
 import type { Warning } from '../lib/source-values.js';
-import { type OutputStream, withOutput } from '../lib/streams/virtual-stream.js';
-import { AtomicOutput, sweepFolder } from '../io/disk/atomic-output.js';
-import { FileStream } from '../io/disk/file-stream.js';
-import { absolutePath, eventualRealPath, unlessMissing } from '../io/disk/file-system.js';
-import { isLocation } from '../sources/storage/open-storage.js';
+import type { Publishing } from '../lib/plugins/publishing.js';
+import { type PackOutput, outputPath } from './archive-output.js';
 import type { InputOptions } from './input/open-input.js';
+import type { ReleaseOptions } from './releases/release-options.js';
+import type { Site } from './releases/site.js';
+import { writeInParts } from './releases/write-in-parts.js';
+import { runWriter } from './run-writer.js';
 import type { Reporter } from './reporter.js';
 import { versionControlWarnings } from './version-control.js';
-
-/** Where an archive goes: a path, or an output that is closed on success and aborted on failure. */
-export type PackOutput = string | URL | OutputStream;
 
 /** Another filter chain for the files that match. */
 export interface PackRule {
@@ -31,7 +33,7 @@ export interface PackRule {
 }
 
 /** For `pack` and `diff`. With a `secret`, contents and names are encrypted. */
-export interface PackOptions extends InputOptions {
+export interface PackOptions extends InputOptions, ReleaseOptions {
   /** The id of a format. Default: `jpak`. */
   format?: string;
   /** The default chain, in the order in which data passes through it. Default: deflate. */
@@ -52,13 +54,17 @@ export interface PackResult {
   files: number;
   /** Bytes of all the files. */
   size: number;
-  /** Bytes of the archive. */
+  /** Bytes of the archive, with any parts. */
   storedSize: number;
   /** Files that equal an earlier one, and take no room of their own. */
   duplicates: number;
   /** With `update`: files whose stored bytes were kept. */
   reused: number;
   contentId?: string;
+  /** With `partSize`: the names of the parts that the head uses. */
+  parts?: string[];
+  /** Those of them that were not there before, and must be uploaded before the head. */
+  newParts?: string[];
   /** With `order`: the files that it does not name. */
   unordered?: string[];
   warnings: Warning[];
@@ -67,22 +73,16 @@ export interface PackResult {
 /** What goes into an archive, before its chain is chosen. */
 export type Entry = Omit<PackItem, 'filters'>;
 
-/** The file that a path names once links are followed, which is the one to replace. */
-export function outputPath(to: PackOutput): string | undefined {
-  if (!isLocation(to)) return undefined;
-  const path = absolutePath(to);
-  return lookAtOutput(to, () => eventualRealPath(disk.fs, path));
-}
-
 /** The format's writer, if it can honour all that is asked. */
 function writerFor(
   format: ArchiveFormat,
   asked: Record<WriterFeature, unknown>,
+  published: Record<string, unknown>,
 ): NonNullable<ArchiveFormat['writer']> {
   const { writer, id } = format;
   if (!writer)
     throw new VfsError('ERR_VFS_UNSUPPORTED', `The format ${quote(id)} can be read, but not written.`);
-  for (const [feature, value] of Object.entries(asked)) {
+  for (const [feature, value] of Object.entries({ ...asked, ...(!writer.publishes && published) })) {
     if (value === undefined || value === false || writer.features.includes(feature as WriterFeature))
       continue;
     throw new VfsError(
@@ -133,34 +133,6 @@ function arrange(items: PackItem[], order: readonly string[]): { items: PackItem
   };
 }
 
-function cannotWrite(shown: string, error: unknown): never {
-  throw explain(error, `Cannot write ${quote(shown)}`, { path: shown });
-}
-
-/** `unlessMissing` for a look at the output, whose failure names it. */
-function lookAtOutput<T>(to: PackOutput, look: () => T): T | undefined {
-  try {
-    return unlessMissing(look);
-  } catch (error) {
-    return cannotWrite(String(to), error);
-  }
-}
-
-/** An output for the path, whose failures name it. */
-function createOutput(path: string, shown: string): OutputStream {
-  const fail = (error: unknown): never => cannotWrite(shown, error);
-  if (/[/\\]$/.test(shown) || lookAtOutput(shown, () => disk.fs.statSync(path))?.isFile() === false) {
-    fail(new VfsError('EISDIR', 'It is a folder or a device. Name the archive to write.'));
-  }
-  void sweepFolder(disk.fs, disk.path.dirname(path));
-  const output = new AtomicOutput(disk.fs, path, 'archive');
-  return {
-    write: (chunk) => output.write(chunk).catch(fail),
-    close: () => output.close().catch(fail),
-    abort: (reason) => output.abort(reason),
-  };
-}
-
 /** Writes the entries as one archive. Whatever fails, what was at the output stays as it was. */
 export async function writeArchive(
   entries: readonly Entry[],
@@ -168,8 +140,9 @@ export async function writeArchive(
   to: PackOutput,
   options: PackOptions,
   reporter: Reporter,
+  deltas: Pick<Publishing, 'deltaBase' | 'deltaFrom'>,
 ): Promise<PackResult> {
-  const { secret, signal, update, order } = options;
+  const { secret, signal, update, order, partSize, keep, signingKey, release, delta } = options;
   const misnamed = ['password', 'key', 'encrypt'].find((name) => (options as Record<string, unknown>)[name]);
   if (misnamed && secret === undefined) {
     throw new VfsError(
@@ -181,17 +154,23 @@ export async function writeArchive(
   const plugins = new PluginSet(options.plugins);
   const limits = resolveLimits(options.limits);
   const format = plugins.format(options.format ?? 'jpak');
-  const writer = writerFor(format, {
-    secret,
-    update,
-    order,
-    patch,
-    filters: options.filters ?? [options.rules].flat()[0],
-  });
+  const writer = writerFor(
+    format,
+    {
+      secret,
+      update,
+      order,
+      patch,
+      filters: options.filters ?? [options.rules].flat()[0],
+    },
+    { partSize, signingKey, release, delta, deltaFrom: deltas.deltaFrom?.[0] },
+  );
   const chainFor = chainChooser(options, plugins);
   const path = outputPath(to);
   if (update && path === undefined)
     throw new VfsError('EINVAL', 'An update needs the path of the archive as its output.');
+  if (partSize !== undefined && path === undefined)
+    throw new VfsError('EINVAL', 'An archive in parts needs the path of its head as its output.');
 
   // An archive is held to the limits that its readers will apply.
   enforceLimit(limits, 'entries', entries.length);
@@ -212,60 +191,24 @@ export async function writeArchive(
   const { items, unordered } = order ? arrange(all, order) : { items: all, unordered: undefined };
   const size = reporter.expect(items);
 
-  const target = path === undefined ? (to as OutputStream) : createOutput(path, String(to));
-  let storedSize = 0;
-  const output: OutputStream = {
-    write(chunk) {
-      storedSize += chunk.length;
-      // A caller's output may be waiting for a reader that never comes.
-      return abortable(Promise.resolve(target.write(chunk)), signal);
-    },
-    close: async () => {},
-    abort: async () => {},
+  const job = {
+    items,
+    secret,
+    patch,
+    limits,
+    signal,
+    plugins,
+    advance: reporter.advance,
+    warn: reporter.warn,
   };
-  const summary = await withOutput(target, async () => {
-    const previous = update ? lookAtOutput(to, () => new FileStream(disk.fs, path!)) : undefined;
-    try {
-      const { advance, warn } = reporter;
-      const written = await writer.write({
-        items,
-        output,
-        secret,
-        previous,
-        patch,
-        limits,
-        signal,
-        advance,
-        warn,
-        plugins,
-      });
-      signal?.throwIfAborted();
-      // A large blob is checked in one pass and copied in the next.
-      if (previous?.isOverwritten) {
-        cannotWrite(
-          String(to),
-          new VfsError('ERR_VFS_CHANGED', 'It was written to during the update. Try again.'),
-        );
-      }
-      return written;
-    } finally {
-      await previous?.close();
-    }
-  });
+  const write = (site?: Site): Promise<WriteSummary & { storedSize: number }> =>
+    runWriter(writer, { ...job, publishing: { signingKey, release, parts: site, ...deltas } }, to, {
+      update,
+      beforeCommit: () => site?.commit(),
+    });
+  const summary =
+    partSize === undefined ? await write() : await writeInParts(to, { partSize, keep }, job, write);
   const files = items.filter((item) => item.type === 'file').length;
-  const result = { format: format.id, files, size, storedSize, duplicates: 0, reused: 0, ...summary };
+  const result = { format: format.id, files, size, duplicates: 0, reused: 0, ...summary };
   return { ...result, ...(unordered && { unordered }), warnings: reporter.warnings };
-}
-
-/** Runs a whole job, and aborts an output that the caller gave if it fails before the writing began. */
-export async function guardOutput<T>(to: PackOutput, job: () => Promise<T>): Promise<T> {
-  if (!isLocation(to) && typeof to?.abort !== 'function') {
-    throw new VfsError('EINVAL', 'An archive is written to a path or to an OutputStream.');
-  }
-  try {
-    return await job();
-  } catch (error) {
-    if (!isLocation(to)) await to.abort(error);
-    throw error;
-  }
 }

@@ -39,7 +39,7 @@ const standIns = (root, modules) => ({
 });
 
 /** The "!" makes bundlers keep the comment, the later steps of this build among them. */
-function licenceComment(root, packages) {
+export function licenceComment(root, packages) {
   const licences = packages.map(
     (name) => `${name}\n\n${readFileSync(join(root, 'node_modules', name, 'LICENSE'), 'utf8')}`,
   );

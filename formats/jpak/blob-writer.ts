@@ -1,14 +1,12 @@
 import { digest } from '#digest';
 import { runtime } from '#runtime';
-import type { EncodedBlob } from '../../filters/blob/blob-in-memory.js';
-import { createBlob } from '../../filters/blob/create-blob.js';
-import type { BlobRecord } from '../../filters/blob/stored-blob.js';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import { VfsError, quote } from '../../lib/errors.js';
 import type { PackItem, WriteJob } from '../../lib/plugins/archive-format.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
-import { chunksOf, readSoon, withOutput, withStream } from '../../lib/streams/virtual-stream.js';
-import type { ActiveChain, ChainSet } from './chain-set.js';
+import { chunksOf, readSoon, withStream } from '../../lib/streams/virtual-stream.js';
+import type { ActiveChain, EncodedFile } from './active-chain.js';
+import type { ChainSet } from './chain-set.js';
 import type { WrittenBlob } from './index-writer.js';
 import type { PreviousArchive } from './previous-archive.js';
 import type { Sink } from './sink.js';
@@ -22,12 +20,22 @@ const TURN_EVERY_MS = 4;
 /** An open stream may hold a descriptor, of which a process may have as few as 1,024. Fewer would slow remote reads. */
 const MOST_OPEN = 256;
 
+/** Where a blob lies, and what the index says of it. */
+type Stored = Pick<WrittenBlob, 'offset' | 'record' | 'root'>;
+
+export function changedWhilePacking({ path }: PackItem): VfsError {
+  const message = `${quote(path)} changed while it was being packed. Pack again when nothing writes to it.`;
+  return new VfsError('ERR_VFS_CHANGED', message, { path });
+}
+
 /** One distinct content under one chain, from the moment that its hash is known. */
 class PendingBlob {
   /** Until it is written: its encoding if that has begun, and else its plain bytes. */
-  encoding: Promise<EncodedBlob> | undefined;
+  encoding: Promise<EncodedFile> | undefined;
   plain: Bytes | undefined;
   isReused = false;
+  /** Whether a file has it yet. */
+  isPlaced = false;
   written: WrittenBlob | undefined;
 
   constructor(
@@ -35,11 +43,16 @@ class PendingBlob {
     readonly hash: string,
   ) {}
 
-  encode(plain: Bytes): Promise<EncodedBlob> {
+  encode(plain: Bytes): Promise<EncodedFile> {
     this.encoding = this.chain.encode(plain, this.hash);
     // A failure is seen when the blob's turn comes.
     this.encoding.catch(() => {});
     return this.encoding;
+  }
+
+  settle({ offset, record, root }: Stored, isReused: boolean): void {
+    this.written = { offset, record, root, chain: this.chain.position, hash: this.hash };
+    this.isReused = isReused;
   }
 }
 
@@ -115,7 +128,10 @@ export class BlobWriter {
   #blobFor(chain: ActiveChain, hash: string): PendingBlob {
     const known = (this.#known[chain.position] ??= new Map());
     let blob = known.get(hash);
-    if (!blob) known.set(hash, (blob = new PendingBlob(chain, hash)));
+    if (blob) return blob;
+    known.set(hash, (blob = new PendingBlob(chain, hash)));
+    const inKeptPart = this.previous?.inKeptPart(chain.key, hash);
+    if (inKeptPart) blob.settle(inKeptPart, true);
     return blob;
   }
 
@@ -135,15 +151,13 @@ export class BlobWriter {
   async #writeSmall({ item, blob: coming, borrowed }: Waiting): Promise<void> {
     this.job.signal?.throwIfAborted();
     const blob = coming instanceof PendingBlob ? coming : await coming;
-    const offset = this.sink.position;
-    let encoded: EncodedBlob | undefined;
     if (!blob.written) {
       const kept = blob.plain && this.previous!.takeSmall(blob.chain.key, blob.hash);
-      encoded = kept ?? (await (blob.encoding ?? blob.encode(blob.plain!)));
-      blob.isReused = kept !== undefined;
-      for (const chunk of encoded.chunks) await this.sink.gather(chunk);
+      const encoded = kept ?? (await (blob.encoding ?? blob.encode(blob.plain!)));
+      const { record, root } = encoded;
+      blob.settle({ offset: await this.sink.writeBlob(encoded), record, root }, kept !== undefined);
     }
-    this.#place(item, blob, offset, encoded?.record);
+    this.#place(item, blob);
     // Only now: until it counts as written, these keep an equal file from being encoded again.
     blob.encoding = blob.plain = undefined;
     if (borrowed) this.#slabs.release(borrowed);
@@ -159,43 +173,27 @@ export class BlobWriter {
       job.advance(item, chunk.length >> 1);
     };
     const blob = this.#blobFor(chain, await hashStream(item.open(), job, advance));
-    const offset = this.sink.position;
-    const record = blob.written
-      ? undefined
-      : ((await this.#copyLarge(blob)) ?? (await this.#encodeLarge(item, blob, advance)));
-    this.#place(item, blob, offset, record);
+    if (!blob.written) {
+      await this.sink.beginBlob?.(item.size);
+      const offset = this.sink.position;
+      const write = (chunk: Uint8Array): Promise<void> => this.sink.write(chunk);
+      const kept = await this.previous?.takeLarge(chain.key, blob.hash, job);
+      if (kept) for await (const chunk of chunksOf(kept.stored, job)) await write(chunk);
+      const made =
+        kept ??
+        (await chain.encodeStream(item.open(), blob.hash, write, { signal: job.signal, onChunk: advance }));
+      if (!made) throw changedWhilePacking(item);
+      blob.settle({ offset, ...made }, kept !== undefined);
+    }
+    this.#place(item, blob);
     job.advance(item, item.size - reported);
   }
 
-  async #copyLarge(blob: PendingBlob): Promise<BlobRecord | undefined> {
-    const kept = await this.previous?.takeLarge(blob.chain.key, blob.hash, this.job);
-    if (!kept) return undefined;
-    for await (const chunk of chunksOf(kept.stored, this.job)) await this.sink.write(chunk);
-    blob.isReused = true;
-    return kept.record;
-  }
-
-  async #encodeLarge(
-    item: PackItem,
-    blob: PendingBlob,
-    advance: (chunk: Uint8Array) => void,
-  ): Promise<BlobRecord> {
-    const { chain, hash } = blob;
-    const write = (chunk: Uint8Array): Promise<void> => this.sink.write(chunk);
-    const { output, record } = createBlob(write, chain.instances, chain.settingsFor(hash));
-    const again = await withOutput(output, () =>
-      hashStream(item.open(), this.job, (chunk) => output.write(chunk).then(() => advance(chunk))),
-    );
-    if (again === hash) return record;
-    const message = `${quote(item.path)} changed while it was being packed. Pack again when nothing writes to it.`;
-    throw new VfsError('ERR_VFS_CHANGED', message, { path: item.path });
-  }
-
-  /** Gives the item its blob: the one just written at `offset`, or without a `record`, an equal file's. */
-  #place(item: PackItem, blob: PendingBlob, offset: number, record: BlobRecord | undefined): void {
-    if (record) blob.written = { offset, record, chain: blob.chain.position, hash: blob.hash };
-    else this.counts.duplicates++;
+  /** Gives the item its blob, which may be an equal file's. */
+  #place(item: PackItem, blob: PendingBlob): void {
+    if (blob.isPlaced) this.counts.duplicates++;
     if (blob.isReused) this.counts.reused++;
+    blob.isPlaced = true;
     this.blobs.set(item, blob.written!);
   }
 }

@@ -9,15 +9,7 @@ import type { Filter } from '../../lib/plugins/filter.js';
 import type { Keys } from '../../lib/secret.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import { type VirtualStream, expectLength, readSoon } from '../../lib/streams/virtual-stream.js';
-import {
-  HEADER,
-  RESERVED_FEATURES,
-  SECRET_KINDS,
-  SIGNATURE,
-  TRAILER,
-  VERSION,
-  ownChecksum,
-} from './layout.js';
+import { FEATURES, HEADER, SECRET_KINDS, SIGNATURE, TRAILER, VERSION, ownChecksum } from './layout.js';
 
 /** Deflate cannot expand by more, so a larger declared size is false. */
 const MOST_EXPANSION = 1032;
@@ -34,9 +26,12 @@ export interface Lock {
 export interface Container extends Lock {
   trailer: ReturnType<typeof TRAILER.read>;
   index: Uint8Array;
+  features: number;
+  /** Empty without features: nothing that a reader needs is there then. */
+  extension: Uint8Array;
 }
 
-type Context = Pick<ArchiveContext, 'secret' | 'limits' | 'signal'>;
+type Context = Pick<ArchiveContext, 'limits'> & Partial<Pick<ArchiveContext, 'secret' | 'signal'>>;
 
 /** Whether the bytes are a .jpak's first, or would be but for a cut or one damaged byte. */
 function isJpak(head: Uint8Array): boolean {
@@ -53,19 +48,18 @@ function checkHeader(bytes: Uint8Array): ReturnType<typeof HEADER.read> {
   };
   if (header.version !== VERSION) refuse(`version ${header.version} of the format`);
   if (header.secret >= SECRET_KINDS.length) refuse(`secrets of kind ${header.secret}`);
-  const bit = 31 - Math.clz32(header.features & -header.features);
-  if (header.features !== 0)
-    refuse(`feature ${bit}${bit in RESERVED_FEATURES ? ` (${RESERVED_FEATURES[bit]})` : ''}`);
+  const unknown = header.features & ~(FEATURES.signed | FEATURES.deltas | FEATURES.parts);
+  if (unknown !== 0) refuse(`feature ${31 - Math.clz32(unknown & -unknown)}`);
   return header;
 }
 
 async function lockOf(bytes: Uint8Array, context: Context): Promise<Lock> {
   const kind = SECRET_KINDS[checkHeader(bytes).secret];
   if (!kind) return { header: bytes, keys: undefined, ownFilters: [] };
-  return (await import('./unlock.js')).unlock(bytes, kind, context);
+  return (await import('./unlock.js')).unlock(bytes, kind, { secret: undefined, ...context });
 }
 
-async function readTrailer(
+export async function readTrailer(
   archive: VirtualStream,
   header: Uint8Array,
   context: Context,
@@ -86,6 +80,21 @@ async function readTrailer(
   return trailer;
 }
 
+/** The bytes between the index and the trailer. */
+export async function readExtension(
+  archive: VirtualStream,
+  trailer: Container['trailer'],
+  context: Context,
+): Promise<Uint8Array> {
+  const start = trailer.indexOffset + trailer.indexStoredSize;
+  const length = archive.size - TRAILER.size - start;
+  enforceLimit(context.limits, 'indexSize', length);
+  const bytes = await readSoon(archive, start, length, context);
+  if (runtime.crc32(bytes) !== trailer.extensionChecksum)
+    throw corrupt('The bytes after the index fail their checksum');
+  return bytes;
+}
+
 /** `undefined` if the stream is not a .jpak. */
 export async function openContainer(
   archive: VirtualStream,
@@ -97,10 +106,12 @@ export async function openContainer(
   const trailer = await readTrailer(archive, header, context);
 
   const { indexOffset, indexStoredSize, indexDeflatedSize, indexSize, indexBinding } = trailer;
-  let deflated = expectLength(
-    await readSoon(archive, indexOffset, indexStoredSize, context),
-    indexStoredSize,
-  );
+  const { features } = HEADER.read(header);
+  const [stored, extension] = await Promise.all([
+    readSoon(archive, indexOffset, indexStoredSize, context),
+    features === 0 ? new Uint8Array() : readExtension(archive, trailer, context),
+  ]);
+  let deflated = expectLength(stored, indexStoredSize);
   if (runtime.crc32(deflated) !== trailer.indexChecksum) throw corrupt('The index fails its checksum');
   for (const filter of lock.ownFilters) {
     const binding = concat([header, indexBinding]);
@@ -115,5 +126,5 @@ export async function openContainer(
     throw corrupt('The index cannot be inflated', error);
   }
   if (index.length !== indexSize) throw corrupt('The index is shorter than declared');
-  return { ...lock, trailer, index };
+  return { ...lock, trailer, index, features, extension };
 }

@@ -1,9 +1,9 @@
-import type { BlobRecord } from '../../filters/blob/stored-blob.js';
 import { decodeText } from '../../lib/bytes/bytes.js';
 import { corrupt } from '../../lib/errors.js';
 import { fold, isAscii } from '../../lib/paths/fold.js';
 import { Column } from './column.js';
-import { BINDING_SIZE, type Chain, FOLDER, NO_BINDING } from './layout.js';
+import { FOLDER } from './layout.js';
+import type { Sections } from './sections.js';
 
 const lower = (byte: number): number => (byte >= 65 && byte <= 90 ? byte + 32 : byte);
 
@@ -27,30 +27,26 @@ const NO_NAMES: ReadonlyMap<string, number[]> = new Map();
  */
 export class EntryTable {
   readonly kinds: Column;
-  /** For a file its offset, for a folder its first child. */
-  readonly starts: Column;
-  /** What went into each filter and came out of the last. For a folder, the first is its number of children. */
-  readonly sizes: Column[];
+  /** For a folder, its first child. */
+  private readonly starts: Column;
+  /** For a file its size, and for a folder its number of children. */
+  readonly sizes: Column;
   private readonly names: Uint8Array;
   readonly #nameEnds: Column;
-  readonly #checksums: Column;
-  readonly #bindings: Column;
   /** By folder: its names outside ASCII, under this runtime's folding. Made when a look-up there first misses. */
   readonly #otherNames = new Map<number, ReadonlyMap<string, number[]>>();
   #isTree = false;
 
   constructor(
     readonly count: number,
-    sections: ReadonlyMap<string, Uint8Array[]>,
+    sections: Sections,
   ) {
     const column = (tag: string): Column => new Column(sections.get(tag)?.[0], count);
     this.names = sections.get('name')?.[0] ?? new Uint8Array();
     this.kinds = column('kind');
     this.starts = column('strt');
     this.#nameEnds = column('nend');
-    this.#checksums = column('csum');
-    this.#bindings = column('bind');
-    this.sizes = (sections.get('size') ?? [undefined]).map((planes) => new Column(planes, count));
+    this.sizes = column('size');
     if (count > this.names.length + 1 || this.kinds.get(0) !== FOLDER)
       throw corrupt('The index has no proper root');
   }
@@ -86,7 +82,7 @@ export class EntryTable {
 
   /** What `make` gives for each of the folder's children. */
   mapChildren<T>(folder: number, make: (entry: number, name: string) => T): T[] {
-    if (!this.#isTree) this.#assertTree();
+    if (!this.#isTree) this.assertTree();
     const first = this.starts.get(folder);
     const end = this.#endOf(folder);
     const origin = this.#nameEnds.get(first - 1);
@@ -106,17 +102,9 @@ export class EntryTable {
     return decodeText(this.names.subarray(this.#nameEnds.get(entry - 1), this.#nameEnds.get(entry)));
   }
 
-  record(entry: number, chain: Chain): BlobRecord {
-    const sizes = new Array<number>(chain.filters.length + 1);
-    for (let stage = 0; stage < sizes.length; stage++) sizes[stage] = this.sizes[stage]?.get(entry) ?? 0;
-    const checksum = chain.checksummed ? this.#checksums.get(entry) : undefined;
-    const binding = this.#bindings.isAbsent ? NO_BINDING : this.#bindings.bytes(entry, BINDING_SIZE);
-    return { sizes, checksum, binding };
-  }
-
   #endOf(folder: number): number {
     const first = this.starts.get(folder);
-    const end = first + this.sizes[0].get(folder);
+    const end = first + this.sizes.get(folder);
     if (first <= folder || end > this.count) throw corrupt('A folder of the index lies outside it');
     return end;
   }
@@ -170,8 +158,8 @@ export class EntryTable {
     return true;
   }
 
-  /** Folders that shared children would make a walk take exponential time. Only listing needs this, so it waits. */
-  #assertTree(): void {
+  /** Folders that shared children would make a walk take exponential time. Only listing and signatures need this, so it waits. */
+  assertTree(): void {
     let next = 1;
     for (let entry = 0; entry < this.count; entry++) {
       if (this.kinds.get(entry) !== FOLDER) continue;

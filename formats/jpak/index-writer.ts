@@ -3,17 +3,9 @@ import { type Bytes, concat, encodeText, fromHex } from '../../lib/bytes/bytes.j
 import { compareText, folderOf, nameOf } from '../../lib/paths/path.js';
 import type { PackItem } from '../../lib/plugins/archive-format.js';
 import { byteString } from './byte-string.js';
-import { encodeByteColumn, encodeColumn } from './encode-column.js';
-import {
-  BINDING_SIZE,
-  type Chain,
-  DELETED,
-  FIRST_CHAIN,
-  FOLDER,
-  HASH_SIZE,
-  INDEX_HEAD,
-  SECTION,
-} from './layout.js';
+import { encodeColumn } from './encode-column.js';
+import { type PlacedRow, encodePlacements } from './encode-placements.js';
+import { type Chain, DELETED, FIRST_CHAIN, FOLDER, HASH_SIZE, INDEX_HEAD, RELEASE } from './layout.js';
 
 /** A blob that has been written. Equal files share one. */
 export interface WrittenBlob {
@@ -22,14 +14,15 @@ export interface WrittenBlob {
   /** Its chain's position in the index. */
   chain: number;
   hash: string;
+  /** The SHA-256 of its table of block hashes, if it has one. */
+  root?: string | undefined;
 }
 
 /** One entry of the index to be. */
-export interface Row {
+export interface Row extends PlacedRow {
   /** As a byte string. */
   name: string;
   kind: number;
-  start: number;
   blob?: WrittenBlob;
   children?: Row[];
 }
@@ -44,11 +37,12 @@ function sortByName(rows: Row[]): Row[] {
 
 /** The entries in their stored order: the root, then each folder's children together, folder by folder. */
 export function arrangeRows(items: readonly PackItem[], blobs: ReadonlyMap<PackItem, WrittenBlob>): Row[] {
-  const root: Row = { name: '', kind: FOLDER, start: 0, children: [] };
+  const root: Row = { name: '', kind: FOLDER, start: 0, size: 0, children: [] };
   const folders = new Map([['', root]]);
-  const add = (path: string, kind: number, blob?: WrittenBlob): Row => {
+  const add = (path: string, kind: number, blob?: WrittenBlob, size = 0): Row => {
     const children = kind === FOLDER ? [] : undefined;
-    const row: Row = { name: byteString(nameOf(path)), kind, start: blob?.offset ?? 0, blob, children };
+    const name = byteString(nameOf(path));
+    const row: Row = { name, kind, start: blob?.offset ?? 0, size, record: blob?.record, blob, children };
     folderAt(folderOf(path)).children!.push(row);
     return row;
   };
@@ -58,12 +52,13 @@ export function arrangeRows(items: readonly PackItem[], blobs: ReadonlyMap<PackI
   for (const item of items) {
     const blob = blobs.get(item);
     if (item.type === 'directory') folderAt(item.path);
-    else add(item.path, blob ? FIRST_CHAIN + blob.chain : DELETED, blob);
+    else add(item.path, blob ? FIRST_CHAIN + blob.chain : DELETED, blob, blob && item.size);
   }
   const rows = [root];
   for (const row of rows) {
     if (!row.children) continue;
     row.start = rows.length;
+    row.size = row.children.length;
     for (const child of sortByName(row.children)) rows.push(child);
   }
   return rows;
@@ -86,48 +81,41 @@ function encodeNames(rows: readonly Row[]): { names: Bytes; ends: Bytes } {
   return { names, ends };
 }
 
-/** The index before it is deflated. `base` is the content id that a patch starts from. */
-export function encodeIndex(
-  rows: readonly Row[],
-  chains: readonly Chain[],
-  head: Parameters<typeof INDEX_HEAD.write>[0],
-  base: string | undefined,
-): Bytes {
-  const parts: Uint8Array[] = [];
-  const section = (tag: string, body: Uint8Array): void => {
-    parts.push(SECTION.write({ tag: encodeText(tag), length: body.length }), body);
-  };
+/** What an index says besides its rows. */
+export interface IndexFacts {
+  chains: readonly Chain[];
+  contentId: string;
+  /** For a patch: the content id that it starts from. */
+  baseId: string | undefined;
+  release: number | undefined;
+  /** The record of where the hashes lie. */
+  hashesPlace: Uint8Array;
+  /** For a signed archive: the SHA-256 of the hashes. */
+  hashesSum: string | undefined;
+}
+
+/** The sections of the index, in their order. */
+export function indexSections(rows: readonly Row[], facts: IndexFacts): Map<string, Uint8Array[]> {
+  const { chains, baseId, release, hashesSum } = facts;
   const { names, ends } = encodeNames(rows);
-  section('head', INDEX_HEAD.write(head));
-  if (base !== undefined) section('base', fromHex(base));
-  section('chns', encodeText(JSON.stringify(chains)));
-  section('name', names);
-  section('nend', ends);
-  section(
+  const sections = new Map<string, Uint8Array[]>();
+  const add = (tag: string, body: Uint8Array): unknown => sections.set(tag, [body]);
+  const head = INDEX_HEAD.write({ entries: rows.length, contentId: fromHex(facts.contentId) });
+  add('head', concat([head, facts.hashesPlace]));
+  if (baseId !== undefined) add('base', fromHex(baseId));
+  if (release !== undefined) add('rels', RELEASE.write({ release }));
+  add('chns', encodeText(JSON.stringify(chains)));
+  add('name', names);
+  add('nend', ends);
+  add(
     'kind',
     encodeColumn(rows, (row) => row.kind),
   );
-  section(
-    'strt',
-    encodeColumn(rows, (row) => row.start),
-  );
-  section(
-    'size',
-    encodeColumn(rows, (row) => row.children?.length ?? row.blob?.record.sizes[0] ?? 0),
-  );
-  for (let stage = 1; chains.some(({ filters }) => filters.length >= stage); stage++) {
-    section(
-      'size',
-      encodeColumn(rows, (row) => row.blob?.record.sizes[stage] ?? 0),
-    );
-  }
-  section(
-    'csum',
-    encodeColumn(rows, (row) => row.blob?.record.checksum ?? 0),
-  );
-  section(
-    'bind',
-    encodeByteColumn(rows, BINDING_SIZE, (row) => row.blob?.record.binding),
-  );
-  return concat(parts);
+  for (const [tag, bodies] of encodePlacements(rows, chains)) sections.set(tag, bodies);
+  const deltaSize = ({ blob }: Row): number => (blob && chains[blob.chain].delta ? blob.record.sizes[0] : 0);
+  if (chains.some(({ delta }) => delta)) add('dlen', encodeColumn(rows, deltaSize));
+  if (chains.some(({ hashed }) => hashed))
+    add('tabl', fromHex(rows.map(({ blob }) => blob?.root ?? '').join('')));
+  if (hashesSum !== undefined) add('hsum', fromHex(hashesSum));
+  return sections;
 }

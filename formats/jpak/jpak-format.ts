@@ -18,6 +18,7 @@ export const jpakFormat: ArchiveFormat = {
 
   writer: {
     features: ['secret', 'filters', 'order', 'update', 'patch'],
+    publishes: true,
     write: async (job) => (await import('./jpak-writer.js')).writeJpak(job),
   },
 };

@@ -1,19 +1,18 @@
-import { runtime } from '#runtime';
-import { checksumTableSize } from '../../filters/blob/checksums.js';
 import { type BlobRecord, openBlob, storedLength } from '../../filters/blob/stored-blob.js';
 import { decodeSmallBlob, decodeSmallBlobAsync, isSmallBlob } from '../../filters/blob/small-blob.js';
 import { type Bytes, decodeText, toHex } from '../../lib/bytes/bytes.js';
-import { corrupt, messageOf } from '../../lib/errors.js';
+import type { Span } from '../../lib/bytes/spans.js';
+import { corrupt } from '../../lib/errors.js';
 import { type Limits, enforceExpansion, enforceLimit } from '../../lib/limits.js';
 import { isReachableName, joinPath, partsOf } from '../../lib/paths/path.js';
 import type { ArchiveContext, ArchiveIndex } from '../../lib/plugins/archive-format.js';
 import type { Filter } from '../../lib/plugins/filter.js';
+import type { Part } from '../../lib/plugins/publishing.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
 import {
   type ByteRange,
   type ReadOptions,
   type VirtualStream,
-  chunksOf,
   readNow,
 } from '../../lib/streams/virtual-stream.js';
 import { IndexedEntry } from '../table/indexed-entry.js';
@@ -22,15 +21,19 @@ import { EntryTable } from './entry-table.js';
 import {
   type Chain,
   DELETED,
+  FEATURES,
   FIRST_CHAIN,
   FOLDER,
   HASH_SIZE,
   INDEX_HEAD,
   LONGEST_CHAIN,
-  MOST_SECTIONS,
-  SECTION,
-  TRAILER,
+  OWN_BLOB,
+  RELEASE,
 } from './layout.js';
+import { type OwnBlob, openOwnBlob } from './own-blob.js';
+import { Placements } from './placements.js';
+import type { ReleasedFiles } from './released-files.js';
+import { type Sections, splitSections } from './sections.js';
 
 /** A name in a .jpak. It is made when it is asked for. */
 export class JpakEntry extends IndexedEntry {
@@ -41,24 +44,8 @@ export class JpakEntry extends IndexedEntry {
     readonly kind: number,
   ) {
     const type = kind === FOLDER ? 'directory' : kind === DELETED ? 'deleted' : 'file';
-    super(index, path, type, type === 'file' ? index.table.sizes[0].get(number) : 0);
+    super(index, path, type, type === 'file' ? index.table.sizes.get(number) : 0);
   }
-}
-
-/** By tag, in their order. Unknown tags are passed over: what a reader must understand has a feature flag. */
-function splitSections(index: Uint8Array): Map<string, Uint8Array[]> {
-  const sections = new Map<string, Uint8Array[]>();
-  for (let offset = 0, count = 1; offset < index.length; count++) {
-    if (count > MOST_SECTIONS) throw corrupt('The index has too many sections');
-    const { tag, length } = SECTION.read(index, offset);
-    const start = offset + SECTION.size;
-    offset = start + length;
-    if (offset > index.length) throw corrupt('A section of the index is cut short');
-    const name = String.fromCharCode(...tag);
-    if (!sections.has(name)) sections.set(name, []);
-    sections.get(name)!.push(index.subarray(start, offset));
-  }
-  return sections;
 }
 
 function parseChains(section: Uint8Array | undefined, limits: Limits): Chain[] {
@@ -81,29 +68,50 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
   readonly listable = true;
   readonly leftOut = [];
   readonly encrypted: boolean;
+  readonly signed: true | undefined;
+  readonly release: number | undefined;
   readonly contentId: string;
   readonly baseId: string | undefined;
+  readonly sections: Sections;
   readonly table: EntryTable;
   readonly chains: Chain[];
-  readonly #head: ReturnType<typeof INDEX_HEAD.read>;
+  /** The archive, and after it the contents of any parts. Offsets of files are offsets in this. */
+  data: VirtualStream;
+  /** Where in `data` the files lie. */
+  blobs: Span;
+  parts: readonly Part[] | undefined;
+  isVerified = false;
+  /** Present where the archive has feature flags. */
+  released: ReleasedFiles | undefined;
+  /** For a cache: the files that it holds in another place than the archive does. */
+  moved: { has(entry: number): boolean; readonly placements: Placements } | undefined;
+  #placements!: Placements;
+  readonly #hashesPlace: OwnBlob;
   /** For each chain its filters, or why they cannot be made. That fails only the files that use it. */
   private filters: PromiseSettledResult<Filter[]>[] = [];
   #hashes: VirtualStream | undefined;
 
   private constructor(
-    private readonly archive: VirtualStream,
+    readonly archive: VirtualStream,
     readonly container: Container,
-    private readonly limits: Limits,
+    readonly limits: Limits,
   ) {
-    const sections = splitSections(container.index);
-    this.#head = INDEX_HEAD.read(sections.get('head')?.[0] ?? new Uint8Array());
-    enforceLimit(limits, 'entries', this.#head.entries - 1);
-    this.table = new EntryTable(this.#head.entries, sections);
+    const sections = (this.sections = splitSections(container.index));
+    const [head = new Uint8Array(), base, release] = ['head', 'base', 'rels'].map(
+      (tag) => sections.get(tag)?.[0],
+    );
+    const { entries, contentId } = INDEX_HEAD.read(head);
+    this.#hashesPlace = OWN_BLOB.read(head, INDEX_HEAD.size);
+    enforceLimit(limits, 'entries', entries - 1);
+    this.table = new EntryTable(entries, sections);
     this.chains = parseChains(sections.get('chns')?.[0], limits);
     this.encrypted = container.keys !== undefined;
-    this.contentId = toHex(this.#head.contentId);
-    const base = sections.get('base')?.[0];
+    this.signed = container.features & FEATURES.signed ? true : undefined;
+    this.release = release && RELEASE.read(release).release;
+    this.contentId = toHex(contentId);
     this.baseId = base && toHex(base);
+    this.data = archive;
+    this.blobs = { start: 0, end: container.trailer.indexOffset };
   }
 
   /** `undefined` if the stream is not a .jpak. */
@@ -114,6 +122,10 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
     const container = await openContainer(archive, context);
     if (!container) return undefined;
     const index = new JpakIndex(archive, container, context.limits);
+    const isPlain = container.features === 0 && !index.chains.some(({ hashed, delta }) => hashed || delta);
+    if (!isPlain || context.publicKey !== undefined)
+      index.released = await (await import('./released-files.js')).ReleasedFiles.open(index, context);
+    index.#placements = new Placements(index.table.count, index.sections, index.blobs.start, index.blobs.end);
     index.filters = await Promise.allSettled(
       index.chains.map(({ filters }) =>
         Promise.all(filters.map((spec) => context.plugins.createFilter(spec, container.keys))),
@@ -142,9 +154,14 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
   }
 
   open(file: JpakEntry): VirtualStream {
+    return this.released ? this.released.open(file) : this.openBlob(file);
+  }
+
+  /** What went into the file's chain. Only in a signed archive and for a delta is that more or less than the file. */
+  openBlob(file: JpakEntry): VirtualStream {
     const record = this.recordOf(file);
     const length = storedLength(record);
-    const stored = new SliceStream(this.archive, this.#startOf(file, length), length);
+    const stored = new SliceStream(this.data, this.#startOf(file, length), length);
     const storedSize = Math.min(stored.size, this.archive.nesting?.storedSize ?? Infinity);
     return openBlob(stored, this.filtersOf(file), record, (length) =>
       enforceExpansion(this.limits, length, storedSize),
@@ -154,18 +171,20 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
   readSmall(file: JpakEntry, options?: ReadOptions): Promise<Bytes> | undefined {
     const record = this.recordOf(file);
     const filters = this.filtersOf(file);
-    if (!isSmallBlob(filters, record)) return undefined;
+    if (!isSmallBlob(filters, record) || this.released?.isDelta(file)) return undefined;
     const length = record.sizes[filters.length];
-    const reading = this.archive.read(this.#startOf(file, length), length, options);
-    return decodeSmallBlobAsync(reading, filters, record);
+    const reading = this.data.read(this.#startOf(file, length), length, options);
+    const decoding = decodeSmallBlobAsync(reading, filters, record);
+    return this.isVerified ? this.released!.hashed!.check(file, decoding) : decoding;
   }
 
   readSmallSync(file: JpakEntry): Bytes | undefined {
     const record = this.recordOf(file);
     const filters = this.filtersOf(file);
-    if (!isSmallBlob(filters, record)) return undefined;
+    if (!isSmallBlob(filters, record) || this.released?.isDelta(file)) return undefined;
     const length = record.sizes[filters.length];
-    return decodeSmallBlob(readNow(this.archive, this.#startOf(file, length), length), filters, record);
+    const bytes = decodeSmallBlob(readNow(this.data, this.#startOf(file, length), length), filters, record);
+    return this.isVerified ? this.released!.hashed!.checkSync(file, bytes) : bytes;
   }
 
   chainOf(file: JpakEntry): Chain {
@@ -181,59 +200,37 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
   }
 
   recordOf(file: JpakEntry): BlobRecord {
-    return this.table.record(file.number, this.chainOf(file));
+    return this.#placementsOf(file).record(file.number, this.chainOf(file));
   }
 
   rangeOf(file: JpakEntry): ByteRange {
-    return { offset: this.table.starts.get(file.number), length: storedLength(this.recordOf(file)) };
+    const length = storedLength(this.recordOf(file));
+    return { offset: this.#placementsOf(file).offset(file.number, length), length };
   }
 
   describe(file: JpakEntry): ReturnType<ArchiveIndex['describe']> {
     const chain = this.chainOf(file).filters.map((spec) => ({ ...spec }));
     return {
       size: file.size,
-      storedSize: this.rangeOf(file).length,
+      storedSize: storedLength(this.recordOf(file)),
       filters: chain.map(({ type }) => type),
       chain,
     };
   }
 
   async hashOf(file: JpakEntry, options?: ReadOptions): Promise<string> {
+    if (this.released?.hashed) return this.released.hashed.hashOf(file);
     this.#hashes ??= this.openHashes();
     return toHex(await this.#hashes.read(file.number * HASH_SIZE, HASH_SIZE, options));
   }
 
   /** The SHA-256 of every entry, in their order. */
   openHashes(): VirtualStream {
-    const { hashesOffset, hashesStoredSize, hashesChecksum, hashesBinding } = this.#head;
-    const size = this.table.count * HASH_SIZE;
-    const stored = new SliceStream(
-      this.archive,
-      this.#inside(hashesOffset, hashesStoredSize),
-      hashesStoredSize,
-    );
-    const record = this.encrypted
-      ? { sizes: [size, hashesStoredSize], checksum: undefined, binding: hashesBinding }
-      : { sizes: [size], checksum: hashesChecksum, binding: hashesBinding };
-    if (!this.encrypted && hashesStoredSize !== size + checksumTableSize(size))
-      throw corrupt('The hashes have a wrong size');
-    return openBlob(stored, this.container.ownFilters, record);
+    return openOwnBlob(this.archive, this.container, this.#hashesPlace, this.table.count * HASH_SIZE);
   }
 
   async findProblems(signal?: AbortSignal): Promise<string[]> {
-    const { indexOffset, indexStoredSize, extensionChecksum } = this.container.trailer;
-    const start = indexOffset + indexStoredSize;
-    const extension = new SliceStream(this.archive, start, this.archive.size - TRAILER.size - start);
-    try {
-      let checksum = 0;
-      for await (const chunk of chunksOf(extension, { signal })) checksum = runtime.crc32(chunk, checksum);
-      if (checksum !== extensionChecksum) return ['The bytes after the index fail their checksum.'];
-      for await (const chunk of chunksOf(this.openHashes(), { signal })) void chunk;
-      return [];
-    } catch (error) {
-      signal?.throwIfAborted();
-      return [`The content hashes cannot be read. ${messageOf(error)}`];
-    }
+    return (await import('./find-problems.js')).findProblems(this, signal);
   }
 
   #child(folder: JpakEntry, number: number, name = this.table.name(number)): JpakEntry {
@@ -245,12 +242,10 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
 
   #startOf(file: JpakEntry, length: number): number {
     if (file.size > this.limits.fileSize) enforceLimit(this.limits, 'fileSize', file.size);
-    return this.#inside(this.table.starts.get(file.number), length);
+    return this.#placementsOf(file).offset(file.number, length);
   }
 
-  #inside(offset: number, length: number): number {
-    if (offset + length > this.container.trailer.indexOffset)
-      throw corrupt('Its bytes lie outside the archive');
-    return offset;
+  #placementsOf(file: JpakEntry): Placements {
+    return this.moved?.has(file.number) ? this.moved.placements : this.#placements;
   }
 }

@@ -1,140 +1,99 @@
 import { digest } from '#digest';
-import { runtime } from '#runtime';
-import { zlib } from '#zlib';
-import { createAes } from '../../filters/aes/aes-type.js';
-import { createBlob } from '../../filters/blob/create-blob.js';
-import { concat, encodeText, fromHex } from '../../lib/bytes/bytes.js';
-import { enforceLimit } from '../../lib/limits.js';
-import type { WriteJob, WriteSummary } from '../../lib/plugins/archive-format.js';
-import { Keys, PASSWORD_ROUNDS, type Secret, parseSecret } from '../../lib/secret.js';
-import { withOutput } from '../../lib/streams/virtual-stream.js';
+import { concat } from '../../lib/bytes/bytes.js';
+import type { PackItem, WriteJob, WriteSummary } from '../../lib/plugins/archive-format.js';
+import type { Publishing } from '../../lib/plugins/publishing.js';
 import { BlobWriter } from './blob-writer.js';
 import { ChainSet } from './chain-set.js';
-import type { Lock } from './container.js';
 import { contentIdOf } from './content-id.js';
-import { arrangeRows, encodeHashes, encodeIndex } from './index-writer.js';
-import {
-  BINDING_SIZE,
-  CHECK_KEY,
-  HEADER,
-  INDEX_KEY,
-  SECRET_KINDS,
-  SIGNATURE,
-  TRAILER,
-  VERSION,
-  ownChecksum,
-  withOwnChecksum,
-} from './layout.js';
+import { createLock, withFeatures } from './create-lock.js';
+import { DELTA_LIST } from './delta/delta-layout.js';
+import type { DeltaWriter, SpareDelta } from './delta/delta-writer.js';
+import { writeEnding, writeOwnBlob } from './ending-writer.js';
+import { type WrittenBlob, arrangeRows, encodeHashes, indexSections } from './index-writer.js';
+import { FEATURES } from './layout.js';
+import { encodeParts } from './parts/part-list.js';
+import { PartSink } from './parts/part-sink.js';
 import { PreviousArchive } from './previous-archive.js';
 import { Sink } from './sink.js';
 
-const INDEX_LEVEL = 6;
-
-async function createLock(given: Secret | undefined): Promise<Lock> {
-  const secret = given === undefined ? undefined : parseSecret(given);
-  const salt = secret ? digest.random(16) : new Uint8Array(16);
-  const rounds = secret?.kind === 'password' ? PASSWORD_ROUNDS : 0;
-  const keys = secret && new Keys(secret, { salt, rounds });
-  const header = HEADER.write({
-    signature: SIGNATURE,
-    version: VERSION,
-    secret: SECRET_KINDS.indexOf(secret?.kind),
-    features: 0,
-    rounds,
-    salt,
-    keyCheck: keys ? (await keys.derive(CHECK_KEY)).subarray(0, 16) : new Uint8Array(16),
-    checksum: 0,
-  });
-  return {
-    header: withOwnChecksum(header),
-    keys,
-    ownFilters: keys ? [await createAes(await keys.derive(INDEX_KEY))] : [],
-  };
+/** What writing the files leaves for the index and the extension. */
+interface Contents {
+  blobs: ReadonlyMap<PackItem, WrittenBlob>;
+  deltas: SpareDelta[];
+  counts: BlobWriter['counts'];
+  extension: Map<string, Uint8Array[]>;
 }
 
-const ownBinding = (lock: Lock): Uint8Array =>
-  lock.keys ? digest.random(BINDING_SIZE) : new Uint8Array(BINDING_SIZE);
+const featuresOf = ({ signingKey, parts, deltaBase, deltaFrom }: Publishing): number =>
+  (signingKey === undefined ? 0 : FEATURES.signed) |
+  (deltaBase || deltaFrom?.length ? FEATURES.deltas : 0) |
+  (parts ? FEATURES.parts : 0);
 
-async function writeHashes(
-  sink: Sink,
-  lock: Lock,
-  hashes: Uint8Array,
-): Promise<{
-  hashesOffset: number;
-  hashesStoredSize: number;
-  hashesChecksum: number;
-  hashesBinding: Uint8Array;
-}> {
-  const hashesOffset = sink.position;
-  const binding = ownBinding(lock);
-  const { output, record } = createBlob((chunk) => sink.write(chunk), lock.ownFilters, {
-    binding,
-    checksummed: !lock.keys,
-  });
-  await withOutput(output, () => output.write(hashes));
-  return {
-    hashesOffset,
-    hashesStoredSize: sink.position - hashesOffset,
-    hashesChecksum: record.checksum ?? 0,
-    hashesBinding: binding,
-  };
-}
+async function writeContents(
+  job: WriteJob,
+  head: Sink,
+  chains: ChainSet,
+  previous: PreviousArchive | undefined,
+): Promise<Contents> {
+  const { parts: store, deltaBase, deltaFrom } = job.publishing ?? {};
+  const kept = previous?.keptParts;
+  const parted = store && new PartSink(store, kept?.end ?? 0);
+  const sink = parted ?? head;
+  const deltaWriter = async (): Promise<DeltaWriter> =>
+    new (await import('./delta/delta-writer.js')).DeltaWriter(job, sink, chains);
 
-async function writeIndexAndTrailer(sink: Sink, lock: Lock, index: Uint8Array): Promise<void> {
-  const deflated = await zlib.deflate(index, INDEX_LEVEL);
-  const indexOffset = sink.position;
-  const indexBinding = ownBinding(lock);
-  let indexChecksum = 0;
-  const write = (chunk: Uint8Array): Promise<void> => {
-    indexChecksum = runtime.crc32(chunk, indexChecksum);
-    return sink.write(chunk);
-  };
-  const { output } = createBlob(write, lock.ownFilters, {
-    binding: concat([lock.header, indexBinding]),
-    checksummed: false,
-  });
-  await withOutput(output, () => output.write(deflated));
+  const files = job.items.filter((item) => item.type === 'file');
+  const asDeltas = deltaBase && (await (await deltaWriter()).writeInstead(files, deltaBase));
+  const writer = new BlobWriter(job, sink, chains, previous);
+  await writer.writeAll(asDeltas ? files.filter((item) => !asDeltas.has(item)) : files);
+  const { blobs, counts } = writer;
+  asDeltas?.forEach((blob, item) => blobs.set(item, blob));
+  await kept?.compact(new Set(blobs.values()), parted!, job);
+  // Deltas get parts of their own, which a new player never fetches and the next update drops whole.
+  await parted?.endPart();
+  const deltas = deltaFrom?.length ? await (await deltaWriter()).writeBeside(blobs, deltaFrom) : [];
 
-  const trailer = TRAILER.write({
-    indexOffset,
-    indexStoredSize: sink.position - indexOffset,
-    indexDeflatedSize: deflated.length,
-    indexSize: index.length,
-    indexBinding,
-    indexChecksum,
-    extensionChecksum: 0,
-    headerChecksum: ownChecksum(lock.header),
-    checksum: 0,
-  });
-  await sink.write(withOwnChecksum(trailer));
+  const extension: Contents['extension'] = new Map();
+  if (parted) {
+    await parted.endPart();
+    const parts = [...(kept?.renumber(new Set([...blobs.values(), ...deltas])) ?? []), ...parted.parts];
+    extension.set('part', [encodeParts(parts)]).set('past', store.adopt(parts).map(encodeParts));
+  }
+  return { blobs, deltas, counts, extension };
 }
 
 /** Writes a .jpak from front to back, without ever seeking. */
 export async function writeJpak(job: WriteJob): Promise<WriteSummary> {
-  const { items, patch } = job;
+  const { items, patch, publishing = {} } = job;
+  const { signingKey, release } = publishing;
   const previous = await PreviousArchive.open(job);
-  const lock = previous?.lock ?? (await createLock(job.secret));
+  const lock = withFeatures(previous?.lock ?? (await createLock(job.secret)), featuresOf(publishing));
   const sink = new Sink(job.output);
   await sink.write(lock.header);
 
-  const chains = new ChainSet(job.plugins, lock.keys);
-  const writer = new BlobWriter(job, sink, chains, previous);
-  await writer.writeAll(items.filter((item) => item.type === 'file'));
-  const { blobs } = writer;
+  const chains = new ChainSet(job.plugins, lock.keys, signingKey !== undefined);
+  const { blobs, deltas, counts, extension } = await writeContents(job, sink, chains, previous);
 
   const contentId =
     patch?.contentId ??
     (await contentIdOf(items.map((item) => ({ path: item.path, hash: blobs.get(item)?.hash }))));
   const rows = arrangeRows(items, blobs);
-  const hashes = await writeHashes(sink, lock, encodeHashes(rows));
-  const index = encodeIndex(
-    rows,
-    chains.all,
-    { entries: rows.length, contentId: fromHex(contentId), ...hashes },
-    patch?.baseId,
-  );
-  enforceLimit(job.limits, 'configSize', encodeText(JSON.stringify(chains.all)).length);
-  enforceLimit(job.limits, 'indexSize', index.length);
-  await writeIndexAndTrailer(sink, lock, index);
-  return { contentId, ...writer.counts };
+  const list =
+    deltas.length > 0 && (await import('./delta/delta-writer.js')).encodeDeltaList(deltas, rows, chains.all);
+  const listPlace = list && (await writeOwnBlob(sink, lock, list));
+  const hashes = encodeHashes(rows);
+  const index = indexSections(rows, {
+    chains: chains.all,
+    contentId,
+    baseId: patch?.baseId,
+    release,
+    hashesPlace: await writeOwnBlob(sink, lock, hashes),
+    hashesSum: signingKey === undefined ? undefined : await digest.sha256(hashes),
+  });
+  if (listPlace)
+    index.set('dlst', [concat([DELTA_LIST.write({ count: deltas.length, size: list.length }), listPlace])]);
+  if (signingKey !== undefined)
+    extension.set('sign', [await (await import('./signing/signature.js')).sign(index, signingKey)]);
+  await writeEnding(sink, lock, { index, extension }, job.limits);
+  return { contentId, ...counts };
 }

@@ -1,5 +1,6 @@
 // The bytes of a .jpak, as reader and writer share them. docs/format.md is the specification.
 import { runtime } from '#runtime';
+import { BLOCK_SIZE, blockCount } from '../../filters/block/block-stream.js';
 import { type Bytes, viewOf } from '../../lib/bytes/bytes.js';
 import type { FilterSpec } from '../../lib/plugins/filter.js';
 import { RecordLayout } from '../../lib/bytes/record-layout.js';
@@ -10,8 +11,8 @@ export const VERSION = 1;
 /** The header's `secret` field is a position in this list. */
 export const SECRET_KINDS = [undefined, 'key', 'password'] as const;
 
-/** Names for the feature bits that are set aside. This reader knows none of them, so any bit is refused. */
-export const RESERVED_FEATURES = ['required publisher signatures', 'binary deltas', 'split volumes'];
+/** The header's feature flags. A reader refuses any other. */
+export const FEATURES = { signed: 1, deltas: 2, parts: 4 };
 
 export const HEADER = new RecordLayout({
   signature: 8,
@@ -31,7 +32,7 @@ export const TRAILER = new RecordLayout({
   indexSize: 'u64',
   indexBinding: 8,
   indexChecksum: 'u32',
-  /** Of the bytes between the index and the trailer, which are set aside for signatures. */
+  /** Of the bytes between the index and the trailer. */
   extensionChecksum: 'u32',
   headerChecksum: 'u32',
   checksum: 'u32',
@@ -40,15 +41,15 @@ export const TRAILER = new RecordLayout({
 /** What stands before each section of the index. */
 export const SECTION = new RecordLayout({ tag: 4, length: 'u32' });
 
-/** The section `head`. */
-export const INDEX_HEAD = new RecordLayout({
-  entries: 'u32',
-  contentId: 32,
-  hashesOffset: 'u64',
-  hashesStoredSize: 'u64',
-  hashesChecksum: 'u32',
-  hashesBinding: 8,
-});
+/** How the section `head` begins. The place of the hashes follows. */
+export const INDEX_HEAD = new RecordLayout({ entries: 'u32', contentId: 32 });
+
+/** The place of a blob that is the archive's own. */
+export const OWN_BLOB_FIELDS = { offset: 'u64', storedSize: 'u64', checksum: 'u32', binding: 8 } as const;
+export const OWN_BLOB = new RecordLayout(OWN_BLOB_FIELDS);
+
+/** The section `rels`. */
+export const RELEASE = new RecordLayout({ release: 'u64' });
 
 /** The column `kind`. A file's is `FIRST_CHAIN` plus the number of its chain. */
 export const FOLDER = 0;
@@ -72,6 +73,15 @@ export interface Chain {
   filters: readonly FilterSpec[];
   /** False where the last filter authenticates all its output. */
   checksummed: boolean;
+  /** A file of more than one block is followed by a table of its blocks' hashes. Both go through the filters. */
+  hashed?: boolean;
+  /** In a patch: what goes through the filters is a delta that gives the file, and its table, from the one below. */
+  delta?: boolean;
+}
+
+/** How many bytes of hashes follow a file of this size in a `hashed` chain. */
+export function hashTableSize(size: number): number {
+  return size > BLOCK_SIZE ? blockCount(size) * HASH_SIZE : 0;
 }
 
 /** The checksum that a header or trailer should end with. */

@@ -1,8 +1,7 @@
-import type { EncodedBlob } from '../../filters/blob/blob-in-memory.js';
 import { hasChecksums } from '../../filters/blob/checksummer.js';
 import { decodeSmallBlob, isSmallBlob } from '../../filters/blob/small-blob.js';
 import { type BlobRecord, openBlob } from '../../filters/blob/stored-blob.js';
-import { type Bytes, decodeText } from '../../lib/bytes/bytes.js';
+import { type Bytes, hexAt } from '../../lib/bytes/bytes.js';
 import { VfsError, codeOf, explain, messageOf } from '../../lib/errors.js';
 import type { WriteJob } from '../../lib/plugins/archive-format.js';
 import type { Filter } from '../../lib/plugins/filter.js';
@@ -16,31 +15,23 @@ import {
   expectLength,
   readNow,
 } from '../../lib/streams/virtual-stream.js';
+import type { EncodedFile } from './active-chain.js';
 import type { Lock } from './container.js';
 import { JpakIndex } from './jpak-index.js';
+import type { WrittenBlob } from './index-writer.js';
 import { FIRST_CHAIN, HASH_SIZE } from './layout.js';
+import { KeptParts } from './parts/kept-parts.js';
+import { tableRootsOf } from './signing/table-roots.js';
 
 /** A blob of the previous archive. Only its outermost protection is run: the checksums, or else the last filter. */
 interface Candidate {
   record: BlobRecord;
+  root: string | undefined;
   offset: number;
   length: number;
   outermost: Filter[];
   /** The record as `outermost` alone would have made it. */
   outerRecord: BlobRecord;
-}
-
-const DIGITS = Uint8Array.from('0123456789abcdef', (digit) => digit.charCodeAt(0));
-const digits = new Uint8Array(2 * HASH_SIZE);
-
-/** One of the hashes in hexadecimal. `toHex` joins pairs, and such a string is slow as the key of a map. */
-function hashAt(hashes: Uint8Array, number: number): string {
-  for (let at = 0; at < HASH_SIZE; at++) {
-    const byte = hashes[number * HASH_SIZE + at];
-    digits[2 * at] = DIGITS[byte >> 4];
-    digits[2 * at + 1] = DIGITS[byte & 15];
-  }
-  return decodeText(digits);
 }
 
 /** Damage is mended by packing the file afresh. */
@@ -53,17 +44,23 @@ function unlessDamage(error: unknown): undefined {
 export class PreviousArchive {
   /** By chain and content hash, an entry that has them. */
   readonly #entries = new Map<string, Map<string, number>>();
+  readonly #roots: ReadonlyMap<number, string>;
   /** The latest bytes read. Files mostly come in the order that they had, so one read serves many. */
   #ahead: { offset: number; bytes: Bytes } = { offset: 0, bytes: new Uint8Array() };
 
   private constructor(
     private readonly index: JpakIndex,
-    private readonly stream: VirtualStream,
     hashes: Uint8Array,
+    /** Present where both it and the new archive are in parts. */
+    readonly keptParts: KeptParts | undefined,
   ) {
+    this.#roots = tableRootsOf(index);
     const byChain = index.chains.map(() => new Map<string, number>());
     for (let number = 1; number < index.table.count; number++) {
-      byChain[index.table.kinds.get(number) - FIRST_CHAIN]?.set(hashAt(hashes, number), number);
+      byChain[index.table.kinds.get(number) - FIRST_CHAIN]?.set(
+        hexAt(hashes, number * HASH_SIZE, HASH_SIZE),
+        number,
+      );
     }
     index.chains.forEach((chain, position) => this.#entries.set(JSON.stringify(chain), byChain[position]));
   }
@@ -75,7 +72,9 @@ export class PreviousArchive {
       const index = await JpakIndex.open(job.previous, job);
       if (!index) throw new VfsError('ERR_VFS_UNSUPPORTED', 'It is not a .jpak.');
       if (index.encrypted !== (job.secret !== undefined)) return undefined;
-      return new PreviousArchive(index, job.previous, await index.openHashes().read());
+      const store = index.parts && job.publishing?.parts;
+      const hashes = await index.openHashes().read();
+      return new PreviousArchive(index, hashes, store && (await KeptParts.open(index, store, job)));
     } catch (error) {
       if (!['ERR_VFS_CORRUPT', 'ERR_VFS_UNSUPPORTED'].includes(codeOf(error) ?? '')) {
         throw explain(
@@ -99,8 +98,19 @@ export class PreviousArchive {
     return this.#entries.get(chainKey)?.has(hash) ?? false;
   }
 
+  /** The blob with this chain and content, if it can stay in the part where it lies. */
+  inKeptPart(chainKey: string, hash: string): Pick<WrittenBlob, 'offset' | 'record' | 'root'> | undefined {
+    try {
+      const candidate = this.keptParts && this.#find(chainKey, hash);
+      const offset = candidate && this.keptParts!.offsetOf(candidate);
+      return offset === undefined ? undefined : { offset, record: candidate!.record, root: candidate!.root };
+    } catch (error) {
+      return unlessDamage(error);
+    }
+  }
+
   /** The blob with this chain and content, if it passes its checks. */
-  takeSmall(chainKey: string, hash: string): EncodedBlob | undefined {
+  takeSmall(chainKey: string, hash: string): EncodedFile | undefined {
     try {
       const candidate = this.#find(chainKey, hash);
       if (!candidate) return undefined;
@@ -113,7 +123,7 @@ export class PreviousArchive {
       } else {
         readNow(openBlob(new BytesStream(stored), outermost, outerRecord));
       }
-      return { record, chunks: [stored] };
+      return { record, root: candidate.root, chunks: [stored] };
     } catch (error) {
       return unlessDamage(error);
     }
@@ -124,14 +134,14 @@ export class PreviousArchive {
     chainKey: string,
     hash: string,
     options: ReadOptions,
-  ): Promise<{ record: BlobRecord; stored: VirtualStream } | undefined> {
+  ): Promise<{ record: BlobRecord; root: string | undefined; stored: VirtualStream } | undefined> {
     try {
       const candidate = this.#find(chainKey, hash);
       if (!candidate) return undefined;
       const { record, offset, length, outermost, outerRecord } = candidate;
-      const stored = new SliceStream(this.stream, offset, length);
+      const stored = new SliceStream(this.index.data, offset, length);
       for await (const chunk of chunksOf(openBlob(stored, outermost, outerRecord), options)) void chunk;
-      return { record, stored };
+      return { record, root: candidate.root, stored };
     } catch (error) {
       return unlessDamage(error);
     }
@@ -144,17 +154,21 @@ export class PreviousArchive {
     const record = this.index.recordOf(file);
     const outermost = record.checksum === undefined ? this.index.filtersOf(file).slice(-1) : [];
     const outerRecord = { ...record, sizes: record.sizes.slice(-1 - outermost.length) };
-    return { record, ...this.index.rangeOf(file), outermost, outerRecord };
+    return { record, root: this.#roots.get(number), ...this.index.rangeOf(file), outermost, outerRecord };
   }
 
   #read({ offset, length }: Candidate): Bytes {
     let start = offset - this.#ahead.offset;
     if (start < 0 || start + length > this.#ahead.bytes.length) {
-      // A jump, as after a new `order`, reads no more than it needs.
+      // A jump, as after a new `order`, reads no more than it needs. Nor do parts, of which the next may be missing.
       const isNext = start >= 0 && start <= this.#ahead.bytes.length;
       this.#ahead = {
         offset,
-        bytes: readNow(this.stream, offset, Math.max(length, isNext ? CHUNK_SIZE : 0)),
+        bytes: readNow(
+          this.index.data,
+          offset,
+          Math.max(length, isNext && !this.index.parts ? CHUNK_SIZE : 0),
+        ),
       };
       start = 0;
     }

@@ -1,3 +1,5 @@
+import type { EncodedBlob } from '../../filters/blob/blob-in-memory.js';
+import { storedLength } from '../../filters/blob/stored-blob.js';
 import { allocate } from '../../lib/bytes/bytes.js';
 import type { OutputStream } from '../../lib/streams/virtual-stream.js';
 
@@ -9,9 +11,21 @@ export class Sink {
   readonly #buffer = allocate(BUFFER_SIZE);
   #filled = 0;
 
-  constructor(private readonly output: OutputStream) {}
+  constructor(private readonly output: Pick<OutputStream, 'write'>) {}
 
-  write(chunk: Uint8Array): Promise<void> {
+  /** Says that a blob of about this length comes next. Where it is written is `position` after that. */
+  beginBlob?(length: number): Promise<void> | undefined;
+
+  /** Returns its offset. End with `flush`. */
+  async writeBlob({ record, chunks }: EncodedBlob): Promise<number> {
+    if (this.beginBlob) await this.beginBlob(storedLength(record));
+    const offset = this.position;
+    for (const chunk of chunks) await this.gather(chunk);
+    return offset;
+  }
+
+  async write(chunk: Uint8Array): Promise<void> {
+    if (this.#filled > 0) await this.flush();
     this.position += chunk.length;
     return this.output.write(chunk);
   }

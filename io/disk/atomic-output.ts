@@ -47,7 +47,7 @@ export class AtomicOutput extends SerialOutput {
 
   constructor(
     private readonly fs: Fs,
-    private readonly target: string,
+    private target: string,
     private readonly kind: OutputKind = 'save',
     /** Fails with `EEXIST` in place of replacing. */
     private readonly exclusive = false,
@@ -74,6 +74,11 @@ export class AtomicOutput extends SerialOutput {
         await this.#closeDescriptor();
       })
       .catch(this.#fail));
+  }
+
+  /** For a file that is named by its contents: the path that it gets, in the same folder. */
+  renameTo(target: string): void {
+    this.target = target;
   }
 
   /** Once staged: the inode that the file will have. */

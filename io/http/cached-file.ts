@@ -1,7 +1,7 @@
 import { runtime } from '#runtime';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import type { CacheLedger } from './cache-ledger.js';
-import { type Span, firstAfter } from './pieces.js';
+import { type Span, firstAfter } from '../../lib/bytes/spans.js';
 import type { RemoteFile } from './remote-file.js';
 
 /** Neighbouring pieces are stored together up to this size, since each write to a store has its price. */

@@ -1,13 +1,8 @@
 import type { Bytes } from '../../lib/bytes/bytes.js';
+import { type Span, firstAfter } from '../../lib/bytes/spans.js';
 
 /** What is kept of the pieces that nobody uses, so that read-ahead and repeated reads find them. */
 const MOST_IDLE_BYTES = 32 * 2 ** 20;
-
-/** The bytes from `start` up to `end`. */
-export interface Span {
-  readonly start: number;
-  readonly end: number;
-}
 
 /** A stretch of a remote file that is in memory, or on its way. */
 export class Piece implements Span {
@@ -49,17 +44,6 @@ export class Piece implements Span {
     this.#read.splice(first, index - first, { start, end });
     return fresh;
   }
-}
-
-/** The index of the first of these ordered, separate spans that ends after `offset`. */
-export function firstAfter(spans: readonly Span[], offset: number): number {
-  let low = 0;
-  for (let high = spans.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (spans[middle].end > offset) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }
 
 /** The pieces of one file, none overlapping, so that no byte is asked for twice at a time. */

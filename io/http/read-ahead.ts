@@ -1,4 +1,4 @@
-import type { Span } from './pieces.js';
+import type { Span } from '../../lib/bytes/spans.js';
 
 const LARGEST_WINDOW = 4 * 2 ** 20;
 /** Reads this close count as following each other: archives put small headers and tables between files. */

@@ -87,6 +87,18 @@ export function decodeText(bytes: Uint8Array): string {
   return decoder.decode(bytes);
 }
 
+const DIGITS = /* @__PURE__ */ encodeText('0123456789abcdef');
+const digits = /* @__PURE__ */ new Uint8Array(64);
+
+/** Up to 32 bytes in hexadecimal. `toHex` joins pairs, and such a string is slow to compare or to use as a key. */
+export function hexAt(bytes: Uint8Array, start: number, length: number): string {
+  for (let at = 0; at < length; at++) {
+    digits[2 * at] = DIGITS[bytes[start + at] >> 4];
+    digits[2 * at + 1] = DIGITS[bytes[start + at] & 15];
+  }
+  return decodeText(length === 32 ? digits : digits.subarray(0, 2 * length));
+}
+
 /** What a file can be written from. Text is stored as UTF-8. */
 export type FileData = string | ArrayBuffer | ArrayBufferView;
 

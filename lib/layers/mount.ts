@@ -69,12 +69,15 @@ export class Mount {
   attach(): void {
     this.#isCounted = !this.options.anonymous;
     if (this.#isCounted) uses.set(this.core, (uses.get(this.core) ?? 0) + 1);
+    (this.core.owners ??= new Set()).add(this.owner);
     this.core.listeners.add(this.#forward);
     this.#unfollow = this.owner.watched.follow((path) => this.#watch(path));
   }
 
   detach(): void {
     if (this.#isCounted) uses.set(this.core, uses.get(this.core)! - 1);
+    // `replace` may have put the same source back.
+    if (!this.owner.mounts!.some(({ core }) => core === this.core)) this.core.owners!.delete(this.owner);
     this.core.listeners.delete(this.#forward);
     this.#unfollow?.();
   }

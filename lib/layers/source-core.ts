@@ -32,6 +32,8 @@ export class SourceCore {
   onMisfit: ((error: VfsError, isIncluded: boolean) => void) | undefined;
   /** Winner first. Present in a `Vfs` alone, which has no files of its own. */
   mounts: Mount[] | undefined;
+  /** The `Vfs`s that it is mounted in. */
+  owners: Set<SourceCore> | undefined;
   /** By folded name. */
   readonly definitions = new Map<string, { name: string; folder: string }>();
   readonly listeners = new Set<(notice: Notice) => void>();

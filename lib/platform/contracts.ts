@@ -45,8 +45,17 @@ export interface Digest {
   /** In lower-case hexadecimal. */
   sha256(bytes: Bytes): Promise<string>;
   createSha256(): Promise<Hasher>;
+  /** Gives a synchronous form of `sha256`. */
+  loadSha256Sync(): Promise<(bytes: Uint8Array) => string>;
   hmac(key: Bytes, message: Bytes): Promise<Bytes>;
   pbkdf2(password: Bytes, salt: Bytes, rounds: number): Promise<Bytes>;
+}
+
+/** `#ed25519`: signatures. A seed and a public key are 32 bytes, and a signature is 64. */
+export interface Ed25519 {
+  publicKeyOf(seed: Uint8Array): Uint8Array;
+  sign(message: Uint8Array, seed: Uint8Array): Uint8Array;
+  verify(message: Uint8Array, signature: Uint8Array, publicKey: Uint8Array): boolean;
 }
 
 /** AES-256-GCM under one key. A sealed message is a random 12-byte nonce, the ciphertext and a 16-byte tag. */

@@ -7,6 +7,7 @@ import type { ByteRange, OutputStream, ReadOptions, VirtualStream } from '../str
 import type { DiskInput } from './disk-input.js';
 import type { FilterSpec } from './filter.js';
 import type { PluginSet } from './plugin-set.js';
+import type { Part, PublicKeys, Publishing } from './publishing.js';
 
 /** One file, folder or deletion mark in an archive's table. */
 export interface ArchiveEntry {
@@ -65,12 +66,32 @@ export interface ArchiveFacts {
   contentId?: string;
   /** For a patch: the content id that it starts from. */
   baseId?: string;
+  /** Whether it carries a signature. Only opening it with a `publicKey` checks that. */
+  signed?: boolean;
+  /** The number that its publisher gave it. */
+  release?: number;
+}
+
+/** @internal What reading a signed archive, one in parts, or a patch of deltas takes beyond its index. */
+export interface ReleaseReader<F extends Found = Found> {
+  /** Set by the source: the file in the layers below that a delta at this path starts from. */
+  baseOf:
+    ((path: string) => { readonly found: Found | undefined; open(): VirtualStream } | undefined) | undefined;
+  isDelta(file: F): boolean;
+  /** A delta itself, which can be checked without its base. */
+  openStored(file: F): VirtualStream;
+  /** The error that a reader should get in place of this one. */
+  explain(file: F, error: unknown): unknown;
 }
 
 /** @internal An archive's names and bytes, as a `StorageSource` uses them. A table is turned into one. */
 export interface ArchiveIndex<F extends Found = Found> extends ArchiveFacts {
   /** Set by the source after a reload: by path, the number of the last reload that changed the file. */
   revisions?: ReadonlyMap<string, number>;
+  /** Whether a given public key has signed it, and every read is checked against that. */
+  readonly isVerified?: boolean;
+  readonly parts?: readonly Part[] | undefined;
+  readonly released?: ReleaseReader<F> | undefined;
   lookUp(path: string): F | undefined;
   listFolder(folder: F): Iterable<F>;
   spellingsOf(folder: F, name: string): readonly F[];
@@ -102,6 +123,10 @@ export interface ArchiveContext {
   signal: AbortSignal | undefined;
   /** Opens `path` in the folder whose path is the archive's own plus `suffix`. Only for archives on disk. */
   openBeside?(suffix: string, path: string): VirtualStream;
+  /** @internal */
+  publicKey?: PublicKeys | undefined;
+  /** @internal For an archive at a path or URL: its own bytes, followed by the contents of these parts. */
+  joinParts?: ((parts: readonly Part[]) => Promise<VirtualStream>) | undefined;
   /** @internal */
   plugins: PluginSet;
 }
@@ -153,6 +178,10 @@ export interface WriteJob {
   /** Call it as the bytes of files are dealt with. */
   advance(item: PackItem, bytes: number): void;
   warn(warning: Warning): void;
+  /** @internal */
+  publishing?: Publishing;
+  /** @internal For `previous`. */
+  joinParts?: ArchiveContext['joinParts'];
   /** @internal At most how many threads work on files. */
   threads?: number | undefined;
   /** @internal */
@@ -177,6 +206,8 @@ export interface ArchiveFormat {
   /** Present if `pack` can write the format. */
   readonly writer?: {
     readonly features: readonly WriterFeature[];
+    /** @internal Whether it takes the job's `publishing`. */
+    readonly publishes?: boolean;
     write(job: WriteJob): Promise<WriteSummary | void>;
   };
 }

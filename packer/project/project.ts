@@ -18,7 +18,8 @@ import { checkProject } from './project-check.js';
 import { readProjectFile } from './project-file.js';
 import { ProjectSource } from './project-source.js';
 import { ProjectTree, type TreeNode, nodeAt } from './project-tree.js';
-import { type PackOptions, outputPath } from '../write-archive.js';
+import { outputPath } from '../archive-output.js';
+import type { PackOptions } from '../write-archive.js';
 
 /** A folder, an archive, a configuration or another project whose files go into the archive. */
 export interface ProjectInput {

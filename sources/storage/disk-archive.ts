@@ -6,7 +6,8 @@ import type { FileSource } from '../../lib/file-source.js';
 import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import { FileStream } from '../../io/disk/file-stream.js';
-import { absolutePath, unlessMissing } from '../../io/disk/file-system.js';
+import { DiskParts } from '../../io/disk/disk-parts.js';
+import { absolutePath, eventualRealPath, unlessMissing } from '../../io/disk/file-system.js';
 import { HardDiskSource } from '../hard-disk/hard-disk-source.js';
 import { followFile } from './follow-file.js';
 import type { HostStream, OpenArchive } from './open-archive.js';
@@ -82,7 +83,8 @@ async function openOnDisk(path: string, openNested: OpenNested): Promise<HostStr
 export interface DiskArchive {
   open(): Promise<HostStream>;
   openBeside: ArchiveContext['openBeside'];
-  /** `undefined` for an archive inside another, which has no file of its own. */
+  /** Both give `undefined` for an archive inside another, which has no file of its own. */
+  partsOf(host: HostStream): HostStream['withParts'];
   follow(host: HostStream, reopen: () => Promise<OpenArchive>): Follow | undefined;
 }
 
@@ -95,6 +97,10 @@ export function diskArchive(location: string | URL, openNested: OpenNested): Dis
       const folder = new HardDiskSource(path + suffix);
       return owning(folder, folder.open(`/${inner}`));
     },
+    partsOf: (host) =>
+      host instanceof FileStream
+        ? async (parts) => new DiskParts(host, disk.path.dirname(eventualRealPath(disk.fs, path)), parts)
+        : undefined,
     follow: (host, reopen) => (host instanceof FileStream ? followFile(path, reopen) : undefined),
   };
 }

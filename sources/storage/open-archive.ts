@@ -3,6 +3,7 @@ import { VfsError, codeOf } from '../../lib/errors.js';
 import type { Found } from '../../lib/found.js';
 import { type Limits, type Nesting, SMALL_READ, enforceExpansion, enforceLimit } from '../../lib/limits.js';
 import type { ArchiveContext, ArchiveIndex, IndexedTable } from '../../lib/plugins/archive-format.js';
+import type { Part } from '../../lib/plugins/publishing.js';
 import {
   type ByteRange,
   type ReadOptions,
@@ -26,6 +27,8 @@ export interface HostStream extends VirtualStream {
    * `isPlanned` is part of a batch, which names all that it wants, so nothing is read ahead of it.
    */
   expect?(range: ByteRange, options?: { isPlanned?: boolean }): () => void;
+  /** For a remote host: its bytes, followed by the contents of the parts beside it. */
+  withParts?(parts: readonly Part[]): Promise<HostStream>;
   /** For a host with a cache: the index is open, and what was read for it is worth keeping longest. */
   mounted?(): void;
   /** For a host with a cache: something that it gave has failed a check. */
@@ -49,6 +52,8 @@ export class OpenArchive {
 
   private constructor(
     readonly host: HostStream,
+    /** Where the files lie: the host, and after it any parts. Closing it closes the host. */
+    readonly data: HostStream,
     readonly index: ArchiveIndex,
     readonly format: string,
     readonly batches: ArchiveBatches,
@@ -61,7 +66,9 @@ export class OpenArchive {
     host: HostStream,
     context: ArchiveContext,
     onClosed: (archive: OpenArchive) => void,
+    withParts = host.withParts?.bind(host),
   ): Promise<OpenArchive> {
+    let data = host;
     try {
       const { limits } = context;
       const { nesting } = host;
@@ -71,20 +78,26 @@ export class OpenArchive {
         enforceExpansion(limits, host.size, nesting.storedSize);
       }
       const { formats } = context.plugins;
-      const buffered = new BufferedHost(host);
+      let buffered = new BufferedHost(host);
+      const joinParts: ArchiveContext['joinParts'] =
+        withParts && (async (parts) => (buffered = new BufferedHost((data = await withParts(parts)))));
+      const isSignedOnly = context.publicKey !== undefined;
       for (const format of formats) {
+        if (isSignedOnly && !format.writer?.publishes) continue;
         context.signal?.throwIfAborted();
-        const table = await format.probe(buffered, context);
+        const table = await format.probe(buffered, { ...context, joinParts });
         if (!table) continue;
         const index =
           (table as IndexedTable).index ??
           new (await import('../../formats/table/table-index.js')).TableIndex(table, buffered, limits);
         host.mounted?.();
-        const batches = new ArchiveBatches(host, buffered, index);
-        return new OpenArchive(host, index, format.id, batches, limits, onClosed);
+        const batches = new ArchiveBatches(data, buffered, index);
+        return new OpenArchive(host, data, index, format.id, batches, limits, onClosed);
       }
       if (host.size === 0)
         throw new VfsError('ERR_VFS_CORRUPT', 'The file is empty. Download or build it again.');
+      if (isSignedOnly)
+        throw new VfsError('ERR_VFS_SIGNATURE', 'It is not signed: only a .jpak can be, and this is none.');
       const known = formats.map((format) => format.id).join(', ');
       throw new VfsError(
         'ERR_VFS_UNSUPPORTED',
@@ -95,7 +108,7 @@ export class OpenArchive {
       );
     } catch (error) {
       if (codeOf(error) === 'ERR_VFS_CORRUPT') host.forget?.();
-      await host.close();
+      await data.close();
       throw error;
     }
   }
@@ -105,9 +118,13 @@ export class OpenArchive {
   }
 
   open(file: Found): VirtualStream {
-    const stream = new EntryStream(this, file, this.index.open(file));
-    this.#users++;
-    return stream;
+    try {
+      const stream = new EntryStream(this, file, this.index.open(file));
+      this.#users++;
+      return stream;
+    } catch (error) {
+      throw this.blame(error, file);
+    }
   }
 
   /** A whole file. One that is asked for while others are under way may be one of many, and is gathered with them. */
@@ -122,12 +139,12 @@ export class OpenArchive {
     let release: (() => void) | undefined;
     let stream: VirtualStream | undefined;
     try {
-      const range = this.host.expect && this.index.rangeOf(file);
-      release = range && this.host.expect!(range);
+      const range = this.data.expect && this.index.rangeOf(file);
+      release = range && this.data.expect!(range);
       return await (this.index.readSmall?.(file, options) ??
         (stream = this.index.open(file)).read(0, this.allow(file, stream.size), options));
     } catch (error) {
-      throw this.blame(error);
+      throw this.blame(error, file);
     } finally {
       this.#reading--;
       release?.();
@@ -144,13 +161,16 @@ export class OpenArchive {
         readAndClose(this.index.open(file), (stream) => readNow(stream, 0, this.allow(file, stream.size)))
       );
     } catch (error) {
-      throw this.blame(error);
+      throw this.blame(error, file);
     }
   }
 
   nestingOf(file: Found): Nesting {
     const { depth = 0, storedSize = Infinity } = this.host.nesting ?? {};
-    return { depth: depth + 1, storedSize: Math.min(storedSize, this.index.describe(file).storedSize) };
+    const { released } = this.index;
+    const borrowed = released?.isDelta(file) ? released.baseOf?.(file.path)?.found?.size : 0;
+    const own = Math.min(storedSize, this.index.describe(file).storedSize);
+    return { depth: depth + 1, storedSize: own + (borrowed ?? 0) };
   }
 
   /** Returns `length`, if one read of the file may take that much memory. */
@@ -162,14 +182,16 @@ export class OpenArchive {
   async letGo(): Promise<void> {
     if (--this.#users > 0) return;
     this.onClosed(this);
-    await this.host.close();
+    await this.data.close();
   }
 
   /** Bytes that fail their checks in a file that has been written to are another build's, and not damage. */
-  blame(error: unknown): unknown {
+  blame(error: unknown, file: Found): unknown {
     if (codeOf(error) !== 'ERR_VFS_CORRUPT') return error;
     this.host.forget?.();
-    if (!this.host.isOverwritten) return error;
+    // Parts are never written again, whatever becomes of the head.
+    if (!this.host.isOverwritten || this.index.parts)
+      return this.index.released?.explain(file, error) ?? error;
     return new VfsError('ERR_VFS_CHANGED', 'The archive was overwritten while it was open. Open it again.', {
       cause: error,
     });
@@ -196,7 +218,7 @@ class EntryStream implements VirtualStream {
     try {
       return await this.stream.read(offset, this.#allow(offset, length), options);
     } catch (error) {
-      throw this.archive.blame(error);
+      throw this.archive.blame(error, this.file);
     }
   }
 
@@ -204,7 +226,7 @@ class EntryStream implements VirtualStream {
     try {
       return readNow(this.stream, offset, this.#allow(offset, length));
     } catch (error) {
-      throw this.archive.blame(error);
+      throw this.archive.blame(error, this.file);
     }
   }
 

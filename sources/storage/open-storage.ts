@@ -7,6 +7,7 @@ import { displayUrl, isRemote, lastPartOf } from '../../lib/paths/location.js';
 import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
 import type { StorageInput, StorageOptions } from '../../lib/plugins/plugin.js';
 import { PluginSet } from '../../lib/plugins/plugin-set.js';
+import type { PublicKeys } from '../../lib/plugins/publishing.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import type { HttpOptions } from '../../io/http/http-options.js';
@@ -14,7 +15,10 @@ import { type HostStream, OpenArchive } from './open-archive.js';
 import { StorageSource } from './storage-source.js';
 
 /** For `openStorage`. */
-export interface OpenStorageOptions extends StorageOptions, HttpOptions {}
+export interface OpenStorageOptions extends StorageOptions, HttpOptions {
+  /** Only an archive that one of these keys has signed opens, and every read is checked against the signature. */
+  publicKey?: PublicKeys;
+}
 
 /** Whether an input is a path or a URL. `instanceof` would miss a URL from another realm. */
 export function isLocation(from: unknown): from is string | URL {
@@ -52,7 +56,7 @@ export async function openStorage(from: StorageInput, options: OpenStorageOption
 
   const openBuilds = new Set<OpenArchive>();
   const openOuter = (outer: StorageInput): Promise<StorageSource> =>
-    openStorage(outer, { ...options, name: undefined });
+    openStorage(outer, { ...options, name: undefined, publicKey: undefined });
   const onDisk = given === undefined || isRemote(given) ? undefined : diskArchive(given, openOuter);
   const openHost = async (): Promise<HostStream> => {
     if (onDisk) return onDisk.open();
@@ -69,8 +73,15 @@ export async function openStorage(from: StorageInput, options: OpenStorageOption
         limits: resolveLimits(options.limits),
         plugins: new PluginSet(options.plugins),
         openBeside: onDisk?.openBeside,
+        publicKey: options.publicKey,
       };
-      return await OpenArchive.probe(await openHost(), context, (archive) => openBuilds.delete(archive));
+      const host = await openHost();
+      return await OpenArchive.probe(
+        host,
+        context,
+        (archive) => openBuilds.delete(archive),
+        onDisk?.partsOf(host),
+      );
     } catch (error) {
       const action = `Cannot open the archive ${quote(location ?? name ?? defaultName)}`;
       throw explain(error, action, { path: location, source: name ?? defaultName }, openingSignal);
@@ -88,7 +99,7 @@ export async function openStorage(from: StorageInput, options: OpenStorageOption
       onDisk?.follow(archive.host, open),
     );
   } catch (error) {
-    await archive.host.close();
+    await archive.data.close();
     throw error;
   }
 }

@@ -2,6 +2,7 @@ import { zlib } from '#zlib';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import { FileSource, type SourceSetup } from '../../lib/file-source.js';
 import type { FileGroup, Found } from '../../lib/found.js';
+import { deltaBaseOf } from '../../lib/services/delta-bases.js';
 import { declareArchive } from '../../lib/services/source-facts.js';
 import { allEntriesOf, fileAt, readFailure } from '../../lib/services/stored-entry.js';
 import { formatPath } from '../../lib/paths/path.js';
@@ -15,8 +16,10 @@ import type { OpenArchive } from './open-archive.js';
 export interface StorageInfo extends ArchiveFacts {
   /** The id of its format, such as `jpak` or `zip`. */
   format: string;
-  /** The archive's own size in bytes. */
+  /** The archive's own size in bytes. For one in parts, that of the head. */
   size: number;
+  /** The parts beside it, if its contents are in such, each with the bytes of contents that it holds. */
+  parts?: readonly { name: string; size: number }[];
 }
 
 /** @internal */
@@ -65,8 +68,8 @@ export class StorageSource extends FileSource {
 
   get info(): StorageInfo {
     const { format, host, index } = this.#archive;
-    const { encrypted, listable, contentId, baseId } = index;
-    return { format, size: host.size, encrypted, listable, contentId, baseId };
+    const { encrypted, listable, contentId, baseId, signed, release, parts } = index;
+    return { format, size: host.size, encrypted, listable, contentId, baseId, signed, release, parts };
   }
 
   /** How a file is stored. Where the format records no SHA-256, the file is read for it, unless `hash` is false. */
@@ -87,7 +90,7 @@ export class StorageSource extends FileSource {
       const { hashStream } = await import('../../lib/streams/hash-stream.js');
       return { ...details, hash: await hashStream(archive.open(file), options) };
     } catch (error) {
-      throw readFailure(this, path, archive.blame(error), options.signal);
+      throw readFailure(this, path, archive.blame(error, file), options.signal);
     }
   }
 
@@ -144,9 +147,9 @@ export class StorageSource extends FileSource {
   }
 
   protected override async preloadFound(files: Found[], options: PreloadOptions): Promise<void> {
-    const { host, index } = this.#archive;
+    const { data, index } = this.#archive;
     await zlib.prepareSync?.();
-    await host.preload?.(
+    await data.preload?.(
       files.flatMap((file) => index.rangeOf(this.#current(file)) ?? []),
       options,
     );
@@ -168,13 +171,14 @@ export class StorageSource extends FileSource {
 
   protected override async release(): Promise<void> {
     this.#openBuilds.forEach((archive) => archive.batches.startAll());
-    await Promise.all([...this.#openBuilds].map((archive) => archive.host.close()));
+    await Promise.all([...this.#openBuilds].map((archive) => archive.data.close()));
   }
 
   #adopt(archive: OpenArchive): void {
     this.#archive = archive;
     this.#openBuilds.add(archive);
     declareArchive(this, archive.index);
+    if (archive.index.released) archive.index.released.baseOf = (path) => deltaBaseOf(this, path);
   }
 
   /** A long job such as a pack can hold names from a build that has since been replaced. */

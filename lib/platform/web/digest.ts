@@ -8,11 +8,18 @@ async function createSha256(): Promise<Hasher> {
   return (await inJavaScript()).createSha256();
 }
 
+async function loadSha256Sync(): Promise<(bytes: Uint8Array) => string> {
+  const { createSha256 } = await inJavaScript();
+  return (bytes) => {
+    const hasher = createSha256();
+    hasher.update(bytes);
+    return hasher.finish();
+  };
+}
+
 async function sha256(bytes: Bytes): Promise<string> {
   if (crypto.subtle) return toHex(new Uint8Array(await crypto.subtle.digest('SHA-256', bytes)));
-  const hasher = await createSha256();
-  hasher.update(bytes);
-  return hasher.finish();
+  return (await loadSha256Sync())(bytes);
 }
 
 async function hmac(key: Bytes, message: Bytes): Promise<Bytes> {
@@ -34,6 +41,7 @@ export const digest: Digest = {
   random: (length) => crypto.getRandomValues(new Uint8Array(length)),
   sha256,
   createSha256,
+  loadSha256Sync,
   hmac,
   pbkdf2,
 };

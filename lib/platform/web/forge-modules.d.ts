@@ -4,5 +4,6 @@ declare module 'node-forge/lib/forge.js' {
   export default forge;
 }
 declare module 'node-forge/lib/aes.js';
+declare module 'node-forge/lib/ed25519.js';
 declare module 'node-forge/lib/hmac.js';
 declare module 'node-forge/lib/sha256.js';

@@ -1,0 +1,74 @@
+import { digest } from '#digest';
+import { PART_SIGNATURE } from '../../../lib/bytes/signatures.js';
+import { VfsError } from '../../../lib/errors.js';
+import type { Hasher } from '../../../lib/platform/contracts.js';
+import type { Part, PartOutput, PartStore } from '../../../lib/plugins/publishing.js';
+import { Sink } from '../sink.js';
+import { MOST_PARTS, partName } from './part-list.js';
+
+/** Writes blobs into parts. A blob that would not fit in the rest of one begins the next, and a larger one spans several. */
+export class PartSink extends Sink {
+  /** Those that are finished. */
+  readonly parts: Part[] = [];
+  /** How many bytes of blobs a part takes. */
+  readonly capacity: number;
+  #open: { output: PartOutput; hasher: Hasher; size: number } | undefined;
+  /** The position at which a part was last ended before it was full. */
+  #lastBreak: number;
+
+  constructor(
+    private readonly store: PartStore,
+    origin: number,
+  ) {
+    super({ write: (chunk) => this.#cut(chunk) });
+    this.capacity = store.partSize - PART_SIGNATURE.length;
+    this.position = this.#lastBreak = origin;
+  }
+
+  /** What is left of the part that is being written, or zero if none is. */
+  get room(): number {
+    const used = (this.position - this.#lastBreak) % this.capacity;
+    return used === 0 ? 0 : this.capacity - used;
+  }
+
+  override beginBlob(length: number): Promise<void> | undefined {
+    return this.room > 0 && length > this.room ? this.endPart() : undefined;
+  }
+
+  async endPart(): Promise<void> {
+    await this.flush();
+    await this.#finish();
+    this.#lastBreak = this.position;
+  }
+
+  async #cut(chunk: Uint8Array): Promise<void> {
+    for (let rest = chunk; rest.length > 0;) {
+      const open = (this.#open ??= await this.#begin());
+      const piece = rest.subarray(0, this.capacity - open.size);
+      open.hasher.update(piece);
+      await open.output.write(piece);
+      open.size += piece.length;
+      if (open.size === this.capacity) await this.#finish();
+      rest = rest.subarray(piece.length);
+    }
+  }
+
+  async #begin(): Promise<{ output: PartOutput; hasher: Hasher; size: number }> {
+    if (this.parts.length === MOST_PARTS)
+      throw new VfsError('ERR_VFS_LIMIT', `An archive has at most ${MOST_PARTS} parts. Raise "partSize".`);
+    const output = this.store.create();
+    const hasher = await digest.createSha256();
+    hasher.update(PART_SIGNATURE);
+    await output.write(PART_SIGNATURE);
+    return { output, hasher, size: 0 };
+  }
+
+  async #finish(): Promise<void> {
+    if (!this.#open) return;
+    const { output, hasher, size } = this.#open;
+    this.#open = undefined;
+    const name = partName(this.store.stem, hasher.finish());
+    await output.finish(name);
+    this.parts.push({ name, size });
+  }
+}

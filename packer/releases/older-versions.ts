@@ -1,0 +1,24 @@
+import { VfsError } from '../../lib/errors.js';
+import type { OlderFile, OlderVersion } from '../../lib/plugins/publishing.js';
+import { contentIdsOf, labelOf } from '../../lib/services/source-facts.js';
+import { takeInventory } from '../input/inventory.js';
+import { type InputOptions, type SourceInput, withInput } from '../input/open-input.js';
+
+/** Runs `use` with the versions that `deltaFrom` names open. */
+export function withOlderVersions<T>(
+  [first, ...rest]: readonly SourceInput[],
+  options: InputOptions,
+  use: (versions: OlderVersion[]) => Promise<T>,
+): Promise<T> {
+  if (first === undefined) return use([]);
+  return withInput(first, options, async (source) => {
+    if (contentIdsOf(source).baseId !== undefined)
+      throw new VfsError('EINVAL', `${labelOf(source)} is a patch, and "deltaFrom" takes whole versions.`);
+    const files = new Map<string, OlderFile>();
+    for (const item of takeInventory(source, { warn: () => {} })) {
+      if (item.type === 'file')
+        files.set(item.path, { hash: await item.hash(options), open: () => item.open() });
+    }
+    return withOlderVersions(rest, options, (others) => use([files, ...others]));
+  });
+}

@@ -1,0 +1,42 @@
+import { VfsError } from '../../lib/errors.js';
+import type { SourceInput } from '../input/open-input.js';
+
+/** How `pack` and `diff` publish a version. Only the format `jpak` has these. */
+export interface ReleaseOptions {
+  /** Writes a small head, and the contents beside it in parts of at most this many bytes, named by their hash. */
+  partSize?: number;
+  /** With `partSize`: how many versions' parts stay in the folder, the new one included. Default: 2. */
+  keep?: number;
+  /** From `generateSigningKeys`. Signs names, contents, deletions and `release`. */
+  signingKey?: string;
+  /** A whole number that grows from version to version. `pull` refuses to go back. */
+  release?: number;
+  /** For `pack`: older versions from which deltas are stored too, for `pull` and `HttpCache`. */
+  deltaFrom?: readonly SourceInput[];
+  /** For `diff`: stores changed files as deltas, where that is smaller. */
+  delta?: boolean;
+}
+
+const RANGES = {
+  partSize: [1024, 2 ** 36],
+  keep: [1, 1000],
+  release: [0, Number.MAX_SAFE_INTEGER],
+} as const;
+
+/** Fails before any work is done. */
+export async function checkReleaseOptions(options: ReleaseOptions, call: 'pack' | 'diff'): Promise<void> {
+  const refuse = (message: string): never => {
+    throw new VfsError('EINVAL', message);
+  };
+  for (const [name, [least, most]] of Object.entries(RANGES)) {
+    const value = options[name as keyof typeof RANGES];
+    if (value !== undefined && !(Number.isInteger(value) && value >= least && value <= most))
+      refuse(`"${name}" must be a whole number from ${least} to ${most}.`);
+  }
+  if (options.keep !== undefined && options.partSize === undefined) refuse('"keep" needs "partSize".');
+  if (call === 'pack' && options.delta)
+    refuse('"delta" is for diff. For pack, name older versions in "deltaFrom".');
+  if (call === 'diff' && options.deltaFrom?.length) refuse('"deltaFrom" is for pack. For diff, set "delta".');
+  if (options.signingKey !== undefined)
+    (await import('../../formats/jpak/signing/keys.js')).parseSigningKey(options.signingKey);
+}
