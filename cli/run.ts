@@ -106,7 +106,11 @@ export async function run(args: string[]): Promise<number> {
     await terminal.flush();
     return cli.failed ? 1 : 0;
   } catch (error) {
-    if (!interruption.signal.aborted) return reportFailure(error, terminal);
+    if (!interruption.signal.aborted) {
+      const status = reportFailure(error, terminal);
+      // There, 1 says that the versions differ, and a pipeline must not take a failure for that.
+      return args.includes('--exit-code') ? 2 : status;
+    }
     reportFailure(interruption.signal.reason, terminal);
     return interruption.passOn();
   }

@@ -19,10 +19,16 @@ import {
   protectInputs,
   writingOptions,
 } from '../arguments/archive-options.js';
+import { UsageError } from '../failure.js';
 import type { Invocation } from '../invocation.js';
 import { firstFew } from '../output/wording.js';
 
 type Versions = [older: FileSource, newer: FileSource];
+
+interface DiffFlags extends ArchiveFlags {
+  dryRun?: boolean;
+  exitCode?: boolean;
+}
 
 const KINDS = ['added', 'changed', 'deleted'] as const;
 
@@ -38,12 +44,13 @@ function tallyOf(comparison: Comparison): string {
 
 async function showChanges(
   versions: Versions,
-  { exclude, cache }: ArchiveFlags,
+  { exclude, cache, exitCode }: DiffFlags,
   cli: Invocation,
 ): Promise<void> {
   const comparison = await cli.terminal.withProgress('Comparing', (onProgress) =>
     compare(...versions, { ...cli.openOptions, exclude, cache, onProgress }),
   );
+  if (exitCode && comparison.baseId !== comparison.contentId) cli.failed = true;
   cli.report(comparison, [...changesOf(comparison), tallyOf(comparison)]);
 }
 
@@ -79,21 +86,21 @@ export function addDiffCommand(program: Command, cli: Invocation): void {
     )
     .argument('<new>', 'the version to bring them to')
     .option('-o, --output <file>', 'the patch to write')
-    .option('--dry-run', 'list the changes and write nothing');
-  addArchiveOptions(command, cli).action(
-    async (older: string, newer: string, flags: ArchiveFlags & { dryRun?: boolean }) => {
-      const plan = flags.dryRun ? undefined : planArchive(flags);
-      if (plan) {
-        protectInputs(plan, [older, newer], cli);
-        await checkUsage(plan, cli);
-      }
-      await cli.withSource(older, (first) =>
-        cli.withSource(newer, async (second) => {
-          if (!plan) return showChanges([first, second], flags, cli);
-          const settings = isProject(second) ? await patchSettings(newer, cli) : undefined;
-          return writePatch([first, second], planArchive(flags, settings), cli);
-        }),
-      );
-    },
-  );
+    .option('--dry-run', 'list the changes and write nothing')
+    .option('--exit-code', 'with --dry-run: exit with 1 if the versions differ, and with 2 for a failure');
+  addArchiveOptions(command, cli).action(async (older: string, newer: string, flags: DiffFlags) => {
+    if (flags.exitCode && !flags.dryRun) throw new UsageError('--exit-code needs --dry-run.');
+    const plan = flags.dryRun ? undefined : planArchive(flags);
+    if (plan) {
+      protectInputs(plan, [older, newer], cli);
+      await checkUsage(plan, cli);
+    }
+    await cli.withSource(older, (first) =>
+      cli.withSource(newer, async (second) => {
+        if (!plan) return showChanges([first, second], flags, cli);
+        const settings = isProject(second) ? await patchSettings(newer, cli) : undefined;
+        return writePatch([first, second], planArchive(flags, settings), cli);
+      }),
+    );
+  });
 }

@@ -52,6 +52,17 @@ test('diff --dry-run lists the changes and writes nothing', async () => {
   expect(existsSync(join(folder, 'unwanted.jpak'))).toBe(false);
 });
 
+test.each([
+  ['Base.jpak v1 --dry-run', 0, 'are equal'],
+  ['Base.jpak v2 --dry-run', 1, '1 added, 1 changed, 1 deleted'],
+  ['v1 v2 --dry-run --exclude *.png --exclude *.txt', 0, 'are equal'],
+  ['absent.jpak v2 --dry-run', 2, 'absent.jpak'],
+  ['v1 v2 -o unwanted.jpak', 2, 'needs --dry-run'],
+])('diff %s --exit-code exits with %i', async (words, expected, text) => {
+  const { status, stdout, stderr } = await run(folder, `diff ${words} --exit-code`, env);
+  expect([status, stdout + stderr]).toEqual([expected, expect.stringContaining(text)]);
+});
+
 test('diff does not write the patch over its base', async () => {
   const { status, stderr } = await run(folder, 'diff Base.jpak v2 -o ./Base.jpak --encrypt', env);
   expect([status, stderr]).toEqual([2, expect.stringContaining('would be lost')]);
