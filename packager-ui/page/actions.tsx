@@ -1,6 +1,6 @@
 // What the buttons, menus and keys do.
 import { call } from './api.js';
-import { announceChange, change, moveInto, openPath } from './changes.js';
+import { announceChange, change, moveInto, openPath, saveProject } from './changes.js';
 import { BuildDialog } from './dialogs/build-dialog.js';
 import { ask } from './dialogs/dialog.js';
 import { MoveDialog } from './dialogs/move-dialog.js';
@@ -8,15 +8,21 @@ import { pickPath, pickPaths } from './dialogs/picker.js';
 import { askText } from './dialogs/prompts.js';
 import { showExtraction } from './dialogs/summaries.js';
 import { ChainDialog } from './filters/chain-dialog.js';
+import { follow, showView } from './following.js';
+import { restorePlace } from './remembering.js';
 import { guarded, request } from './requests.js';
-import { chainOf, select, selectedItems, showView, state, update } from './store.js';
+import { chainOf, select, selectedItems, state, update } from './store.js';
 import { folderOf, inFolder, nameOf } from './tree.js';
-import { baseName } from './wording.js';
+
+/** For when the control that had the focus has gone, or has nothing left to act on. */
+export const focusFiles = (): void => document.querySelector<HTMLElement>('main [role=grid]')?.focus();
 
 export const start = guarded(async () => {
   const [setup, view] = await Promise.all([call('setup', {}), call('view', {})]);
-  if (view) showView(view);
+  if (view) restorePlace(view.work);
+  if (view) await showView(view);
   update({ setup });
+  void follow();
   if (setup.locked) await openPath(setup.locked);
 });
 
@@ -33,7 +39,7 @@ export const addFiles = guarded(async () => {
 
 export function makeFolder(): void {
   void askText({ title: 'New folder', action: 'Create', value: '' }, async (name) => {
-    await change('makeFolder', { into: state.folder, name });
+    if (!(await change('makeFolder', { into: state.folder, name }))) return;
     update({ query: '' });
     select(inFolder(state.folder, name.trim()));
   });
@@ -50,11 +56,11 @@ export async function move(): Promise<void> {
   const paths = [...state.selection];
   const into = await ask<string>((close) => <MoveDialog close={close} />);
   if (into !== undefined) await moveInto(into, paths);
+  focusFiles();
 }
 
 export const remove = guarded(async () => {
-  await change('remove', { paths: [...state.selection] });
-  announceChange();
+  if (await change('remove', { paths: [...state.selection] })) announceChange();
 });
 
 export function setFilters(): void {
@@ -71,26 +77,23 @@ export function setFilters(): void {
   ));
 }
 
-export const travel = guarded(async (direction: 'undo' | 'redo') => {
-  const label = state.work?.[direction];
-  if (!label) return;
-  await change(direction, {});
-  update({ toast: { text: `${direction === 'undo' ? 'Undone' : 'Redone'}: ${label}` } });
-});
+let travels = Promise.resolve();
+
+/** Each waits for the one before, since it must name the step that it has seen. */
+export function travel(direction: 'undo' | 'redo'): Promise<void> {
+  const go = guarded(async () => {
+    const label = state.work?.[direction];
+    if (!label || !(await change(direction, {}))) return;
+    update({ toast: { text: `${direction === 'undo' ? 'Undone' : 'Redone'}: ${label}` } });
+  });
+  return (travels = travels.then(() => go()));
+}
 
 export const refresh = guarded(() => change('refresh', {}));
 
-export const saveProject = guarded(async (chooseName: boolean) => {
-  const { projectFile, stem } = state.work!;
-  const hint = 'A project keeps your edits and filters, but no password. “jade-vfs pack” builds it too.';
-  const start = projectFile ?? `${stem}.json`;
-  const path =
-    projectFile && !chooseName
-      ? projectFile
-      : await pickPath({ title: 'Save project', action: 'Save', wants: 'new', start, hint });
-  if (!path || !(await change('saveProject', { path }))) return;
-  update({ toast: { text: `Saved ${baseName(state.work!.projectFile!)}` } });
-});
+export const forgetMissing = guarded(async () => (await change('forgetMissing', {})) && announceChange());
+
+export const save = guarded(saveProject);
 
 export function build(): void {
   void ask((close) => <BuildDialog close={close} />);

@@ -1,5 +1,5 @@
 import type { Progress } from '../../index.js';
-import type { CallName, CallRequest, CallResult, Failure, Message } from '../server/protocol.js';
+import type { CallName, CallRequest, CallResult, Envelope, Failure, Message } from '../server/protocol.js';
 
 export interface CallOptions {
   signal?: AbortSignal;
@@ -23,7 +23,7 @@ export async function send(url: string, init: RequestInit): Promise<Response> {
 /** Makes one call. It rejects with the server's `Failure`. */
 export async function call<Name extends CallName>(
   name: Name,
-  request: CallRequest<Name>,
+  request: CallRequest<Name> & Envelope,
   { signal, onProgress }: CallOptions = {},
 ): Promise<CallResult<Name>> {
   const response = await send(`call/${name}`, { method: 'POST', body: JSON.stringify(request) });
@@ -49,6 +49,6 @@ export async function call<Name extends CallName>(
   throw new Error('The packager stopped before it had finished.');
 }
 
-/** Where a file of the work is served. `revision` keeps a browser from showing an older one. */
-export const fileUrl = (path: string, revision: number): string =>
-  `file?${new URLSearchParams({ path, revision: String(revision) })}`;
+/** Where a file of the work is served. `version` keeps a browser from showing an older one. */
+export const fileUrl = (path: string, version: number): string =>
+  `file?${new URLSearchParams({ path, version: String(version) })}`;

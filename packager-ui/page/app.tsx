@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { travel } from './actions.js';
+import { focusFiles, forgetMissing, travel } from './actions.js';
 import { Button } from './controls/button.js';
 import { Notes } from './controls/notes.js';
 import { dropTarget } from './dropping.js';
@@ -33,8 +33,8 @@ function Toast(): VNode {
       {toast && (
         <div class="toast">
           <span class="clip">{toast.text}</span>
-          {toast.canUndo && toast.text === state.work?.undo && (
-            <Button label="Undo this" onClick={() => travel('undo')} />
+          {toast.undoes !== undefined && toast.undoes === state.work?.step && (
+            <Button label="Undo this" onClick={() => state.toast && [update({ toast: undefined }), travel('undo')]} />
           )}
         </div>
       )}
@@ -42,20 +42,37 @@ function Toast(): VNode {
   );
 }
 
+function Notices(): VNode {
+  const { readOnly, missing, notices } = state.work!;
+  const cutOff = 'The packager has stopped. Run “jade-vfs gui” again, and open the address that it prints.';
+  return (
+    <>
+      <Notes messages={[state.isCutOff ? cutOff : [], readOnly ?? [], missing, notices].flat()} />
+      {missing.length > 0 && (
+        <div class="notes spread">
+          The project goes on without what is missing, and has it again when it is back.
+          <Button label="Forget what is missing" onClick={forgetMissing} />
+        </div>
+      )}
+    </>
+  );
+}
+
 export function App(): VNode {
   useStore();
   const { setup, work, tab, dialogs, pendingCalls } = state;
   const View = VIEWS[tab];
+  useEffect(focusFiles, [setup, work?.id]);
   document.title = work ? `${work.unsaved ? '• ' : ''}${work.name} – Storage Packager` : 'Storage Packager';
   return (
     <div class="app" aria-busy={!setup || pendingCalls > 0} {...dropTarget(state.folder, false)}>
       {setup && <TopBar />}
-      {work && <Tabs />}
-      {work && <Notes messages={[...(work.readOnly ? [work.readOnly] : []), ...work.notices]} />}
-      {work ? (
+      {setup && work && <Tabs />}
+      {work && <Notices />}
+      {setup && work ? (
         <main>
           <div class="panes" role="tabpanel" aria-label={tab}>
-            <View key={work.location} />
+            <View key={work.id} />
           </div>
         </main>
       ) : (

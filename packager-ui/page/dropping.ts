@@ -2,8 +2,9 @@
 import { announceChange, change, moveInto } from './changes.js';
 import { type CallOptions, call, send } from './api.js';
 import { withProgress } from './dialogs/progress.js';
+import { showView } from './following.js';
 import { guarded, request } from './requests.js';
-import { showView, state } from './store.js';
+import { state } from './store.js';
 
 const OWN_TYPE = 'application/x-jade-vfs-selection';
 const UPLOADS_AT_A_TIME = 4;
@@ -61,8 +62,9 @@ const addDropped = guarded(async (transfer: DataTransfer, into: string) => {
     upload((await Promise.all(reading)).flat(), options),
   );
   if (!folder) return;
-  if (!state.work) showView((await request('open', {}))!, true);
-  if (await change('add', { paths: [folder], into, contentsOnly: true })) announceChange();
+  const view = !state.work && (await request('openDrop', { folder }));
+  if (view) await showView(view);
+  else if (state.work && (await change('add', { paths: [folder], into, contentsOnly: true }))) announceChange();
 });
 
 export function startDrag(event: DragEvent): void {

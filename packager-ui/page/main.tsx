@@ -1,10 +1,11 @@
 import { render } from 'preact';
 import { start } from './actions.js';
 import { App } from './app.js';
+import { rememberPlace, restoreTheme } from './remembering.js';
 import { handleShortcut } from './shortcuts.js';
-import { state } from './store.js';
 
 addEventListener('keydown', handleShortcut);
-addEventListener('beforeunload', (event) => state.work?.unsaved && event.preventDefault());
+addEventListener('pagehide', rememberPlace);
+restoreTheme();
 render(<App />, document.getElementById('app')!);
 void start();

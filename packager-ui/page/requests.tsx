@@ -1,8 +1,9 @@
 // Calls as the user meets them: with the questions that they raise, their progress, and their errors.
-import type { CallName, CallRequest, CallResult, Failure } from '../server/protocol.js';
+import type { CallName, CallRequest, CallResult, Envelope, Failure } from '../server/protocol.js';
 import { call } from './api.js';
 import { withProgress } from './dialogs/progress.js';
 import { askPassword, confirm, showError } from './dialogs/prompts.js';
+import { catchUp } from './following.js';
 import { state, update } from './store.js';
 
 /** Counts as work in progress, which the page shows. */
@@ -14,12 +15,12 @@ async function pending<T>(work: Promise<T>): Promise<T> {
 /** Gives `undefined` if the user backs out. With a `title`, it shows its progress and can be cancelled. */
 export async function request<Name extends CallName>(
   name: Name,
-  body: CallRequest<Name> & { secrets?: Record<string, string> },
+  body: CallRequest<Name> & Envelope,
   title?: string,
 ): Promise<CallResult<Name> | undefined> {
   try {
     return await (title
-      ? withProgress(title, (options) => call(name, body, options))
+      ? pending(withProgress(title, (options) => call(name, body, options)))
       : pending(call(name, body)));
   } catch (error) {
     const { code, message, path } = error as Failure;
@@ -29,9 +30,11 @@ export async function request<Name extends CallName>(
         ? request(name, { ...body, secrets: { ...body.secrets, [path!]: secret } }, title)
         : undefined;
     }
+    if (code === 'STALE') return catchUp().then(() => void update({ toast: { text: message } }));
     if (code !== 'REPLACES') throw error;
-    const [question, action] =
-      name === 'open' ? ['Discard your changes?', 'Discard'] : ['Replace?', 'Replace'];
+    const [question, action] = ['build', 'patch', 'saveProject'].includes(name)
+      ? ['Go on?', 'Go on']
+      : ['Replace?', 'Replace'];
     return (await confirm(question, message, action))
       ? request(name, { ...body, replace: true } as typeof body, title)
       : undefined;

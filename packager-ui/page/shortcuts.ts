@@ -1,9 +1,13 @@
-import { build, open, saveProject, travel } from './actions.js';
+import { build, open, save, travel } from './actions.js';
 import { state, update } from './store.js';
 
 function focusSearch(): void {
   update({ tab: 'Files' });
-  requestAnimationFrame(() => document.getElementById('search')?.focus());
+  requestAnimationFrame(() => {
+    const search = document.querySelector<HTMLInputElement>('#search');
+    search?.focus();
+    search?.select();
+  });
 }
 
 /** The keys that work everywhere: Ctrl, or Command, with a letter. */
@@ -15,7 +19,7 @@ export function handleShortcut(event: KeyboardEvent): void {
   const act = {
     o: open,
     f: work && focusSearch,
-    s: isEditable && (() => saveProject(event.shiftKey)),
+    s: isEditable && (() => save(event.shiftKey)),
     b: isEditable && build,
     z: !isTyping && (() => travel(event.shiftKey ? 'redo' : 'undo')),
     y: !isTyping && (() => travel('redo')),

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { CallResult, Chain, Setup, Versions, View, WorkState } from '../server/protocol.js';
-import { type Item, type Tree, buildTree, folderOf } from './tree.js';
+import type { CallResult, Chain, Setup, Versions, WorkState } from '../server/protocol.js';
+import { type Item, type Tree, emptyTree, folderOf } from './tree.js';
 
 export type Tab = 'Files' | 'Filters' | 'Space' | 'Layers' | 'Compare';
 
@@ -10,21 +10,24 @@ interface State {
   setup: Setup;
   work: WorkState | undefined;
   tree: Tree;
-  /** Counts the trees that there have been. */
-  revision: number;
+  /** Whether the server no longer answers. */
+  isCutOff: boolean;
   tab: Tab;
   folder: string;
   query: string;
+  showsThumbnails: boolean;
   selection: ReadonlySet<string>;
   /** The row that the keyboard is on. */
   cursor: string | undefined;
   comparison: Partial<Versions> & { changes?: CallResult<'compare'> };
   dialogs: VNode[];
-  toast: { text: string; canUndo?: boolean } | undefined;
+  /** `undoes` is the step that the toast offers to take back. */
+  toast: { text: string; undoes?: number } | undefined;
   pendingCalls: number;
 }
 
-const FRESH = {
+/** Where the user is in something that has just been opened. */
+export const FRESH = {
   tab: 'Files',
   folder: '',
   query: '',
@@ -35,7 +38,7 @@ const FRESH = {
 } as const;
 
 /** All that the page shows. Change it with `update` only. */
-export const state = { ...FRESH, revision: 0, dialogs: [], pendingCalls: 0 } as unknown as Readonly<State>;
+export const state = { ...FRESH, tree: emptyTree(), dialogs: [], pendingCalls: 0 } as unknown as Readonly<State>;
 
 let redraw = (): void => {};
 
@@ -48,18 +51,6 @@ export function update(changes: Partial<State>): void {
 export function useStore(): void {
   const [, setTurn] = useState(0);
   useLayoutEffect(() => void (redraw = () => setTurn((turn) => turn + 1)), []);
-}
-
-/** Shows the server's view, keeping the user's place as far as it still exists. */
-export function showView({ work, listing }: View, isNew = false): void {
-  if (isNew) update(FRESH);
-  const tree = buildTree(listing);
-  let { folder } = state;
-  while (!tree.byPath.get(folder)?.children) folder = folderOf(folder);
-  const selection = new Set([...state.selection].filter((path) => tree.byPath.has(path)));
-  // A comparison with the open work is out of date once that changes.
-  const comparison = state.comparison.newer ? state.comparison : { older: state.comparison.older };
-  update({ work, tree, folder, selection, comparison, revision: state.revision + 1 });
 }
 
 export function select(path: string): void {

@@ -1,4 +1,4 @@
-import type { Listing } from '../server/protocol.js';
+import type { FileRow, Listing } from '../server/protocol.js';
 import { KINDS, type Kind, kindOf } from './file-kinds.js';
 
 /** A file or folder of the work. A folder's numbers are totals. */
@@ -6,8 +6,13 @@ export interface Item {
   path: string;
   name: string;
   size: number;
-  /** Unknown until everything in it has been stored. */
+  /** Unknown until everything in it has been stored. Bytes that equal files share count for the first. */
   storedSize: number | undefined;
+  /** Of a file: what it would take alone, and what it has in common with equal files. */
+  ownStoredSize?: number;
+  share?: string;
+  /** Of the listing that brought it. A file that changes on the disk gets a new one. */
+  version: number;
   files: number;
   kind: Kind;
   /** Of a file: the rule that gives its filters, or -1 for the default. */
@@ -23,6 +28,7 @@ export interface Item {
 
 /** The work's files as a tree. */
 export interface Tree {
+  version: number;
   root: Item;
   byPath: Map<string, Item>;
   files: Item[];
@@ -43,11 +49,17 @@ export const byName = (a: Item, b: Item): number =>
   sortKeyOf(a) < sortKeyOf(b) ? -1 : sortKeyOf(a) > sortKeyOf(b) ? 1 : 0;
 
 /** Adds up a folder, gives it the kind that takes most of its bytes, and returns the bytes of each kind. */
-function total(folder: Item): Record<Kind, number> {
+function total(folder: Item, files: Item[], shares: Set<string>): Record<Kind, number> {
   const bytes = Object.fromEntries(KINDS.map((kind) => [kind, 0])) as Record<Kind, number>;
+  Object.assign(folder, { size: 0, storedSize: 0, files: 0 });
   for (const child of folder.children!) {
-    if (child.children) for (const [kind, size] of Object.entries(total(child))) bytes[kind as Kind] += size;
-    else bytes[child.kind] += child.size;
+    if (child.children) {
+      for (const [kind, size] of Object.entries(total(child, files, shares))) bytes[kind as Kind] += size;
+    } else {
+      files.push(child);
+      bytes[child.kind] += child.size;
+      if (child.share) child.storedSize = shares.size === shares.add(child.share).size ? 0 : child.ownStoredSize;
+    }
     folder.size += child.size;
     folder.files += child.files;
     if (folder.storedSize === undefined || child.storedSize === undefined) folder.storedSize = undefined;
@@ -57,43 +69,60 @@ function total(folder: Item): Record<Kind, number> {
   return bytes;
 }
 
-export function buildTree({ folders, files, origins }: Listing): Tree {
-  const byPath = new Map<string, Item>();
-  const add = (item: Item): Item => {
-    if (item.path) byPath.get(folderOf(item.path))!.children!.push(item);
-    byPath.set(item.path, item);
-    return item;
+function folderItem(path: string, version: number): Item {
+  const totals = { size: 0, storedSize: 0, files: 0 };
+  return { path, name: nameOf(path), ...totals, kind: 'other', rule: -1, origin: '', version, children: [] };
+}
+
+function fileItem([path, size, rule, origin, storedSize, method, share]: FileRow, version: number): Item {
+  return {
+    path,
+    name: nameOf(path),
+    size,
+    storedSize,
+    ownStoredSize: storedSize,
+    share,
+    files: 1,
+    kind: kindOf(path),
+    rule,
+    origin,
+    method: method || undefined,
+    version,
   };
-  for (const path of ['', ...folders]) {
-    add({
-      path,
-      name: nameOf(path),
-      size: 0,
-      storedSize: 0,
-      files: 0,
-      kind: 'other',
-      rule: -1,
-      origin: '',
-      children: [],
-    });
+}
+
+export function emptyTree(): Tree {
+  const root = folderItem('', 0);
+  return { version: 0, root, byPath: new Map([['', root]]), files: [] };
+}
+
+/** The tree that a listing leads to. It takes over the items of the old one, which must no longer be used. */
+export function withListing(old: Tree, { version, base, removed, folders, files }: Listing): Tree {
+  const { root, byPath } = base === undefined ? emptyTree() : old;
+  const gone = new Set<Item>();
+  const thinned = new Set<string>();
+  const drop = (path: string): void => {
+    const item = byPath.get(path);
+    if (!item) return;
+    gone.add(item);
+    thinned.add(folderOf(path));
+    byPath.delete(path);
+  };
+  const add = (item: Item): void => {
+    drop(item.path);
+    byPath.get(folderOf(item.path))!.children!.push(item);
+    byPath.set(item.path, item);
+  };
+  removed.forEach(drop);
+  for (const path of folders) add(folderItem(path, version));
+  for (const row of files) add(fileItem(row, version));
+  for (const path of thinned) {
+    const folder = byPath.get(path);
+    if (folder?.children) folder.children = folder.children.filter((child) => !gone.has(child));
   }
-  const items = files.map(([path, size, stored, rule, origin, method]) => {
-    const storedSize = stored < 0 ? undefined : stored;
-    return add({
-      path,
-      name: nameOf(path),
-      size,
-      storedSize,
-      files: 1,
-      kind: kindOf(path),
-      rule,
-      origin: origins[origin],
-      method,
-    });
-  });
-  const root = byPath.get('')!;
-  total(root);
-  return { root, byPath, files: items };
+  const tree: Tree = { version, root, byPath, files: [] };
+  total(root, tree.files, new Set());
+  return tree;
 }
 
 /** What has every word of the query in its path. A `*` parts words too, so that `*.png` works. */

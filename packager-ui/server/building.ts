@@ -1,5 +1,5 @@
-// The long jobs: those that write to the disk, check it or compare versions on it.
-import { basename } from 'node:path';
+// Writing archives: whole ones, and patches.
+import { existsSync } from 'node:fs';
 import {
   type CommonOptions,
   type FileSource,
@@ -7,32 +7,34 @@ import {
   type Secret,
   type StorageSource,
   VfsError,
-  type Warning,
   compare as compareSources,
   diff,
-  extract as extractSource,
-  listPlugins,
   pack,
-  verify as verifySource,
 } from '../../index.js';
+import { featuresOf } from './chains.js';
 import { encryptedSourceIn } from './encryption.js';
 import {
-  assertAbsent,
-  assertFaithfulCopy,
-  assertNotEmptied,
-  assertNotRecipe,
-  assertOriginalsKept,
-  isInput,
+  assertAccepted,
+  assertNotOriginal,
+  layerPathsOf,
+  lockOf,
+  lossOfFile,
+  lossesOfBuild,
+  originalsOf,
+  soleArchiveAt,
 } from './losses.js';
 import type { BuildSummary, CallRequest, CallResult, Versions } from './protocol.js';
 import type { Work } from './work.js';
 
-const messagesOf = (warnings: Warning[]): string[] => warnings.map(({ message }) => message);
-
 function summaryOf(result: PackResult, output: string, secret: Secret | undefined): BuildSummary {
   const { files, size, storedSize, duplicates, reused } = result;
-  const warnings = messagesOf(result.warnings);
-  return { output, files, size, storedSize, duplicates, reused, encrypted: secret !== undefined, warnings };
+  const warnings = result.warnings.map(({ message }) => message);
+  if (typeof secret === 'string' && secret !== secret.trim()) {
+    const advice = '“--secret-file” drops such spaces, so give it in JADE_VFS_SECRET.';
+    warnings.push(`The password begins or ends with a space. ${advice}`);
+  }
+  const encrypted = secret !== undefined;
+  return { output, files, size, storedSize, duplicates, reused, encrypted, listable: true, warnings };
 }
 
 function secretOf(
@@ -45,89 +47,63 @@ function secretOf(
   return secret;
 }
 
-/** A build holds what is on the disk now, and never quietly less than the user saw. */
-async function refreshStrictly(work: Work): Promise<void> {
-  const known = new Set(work.missing);
-  await work.refresh();
-  const { missing, listing } = work;
-  if (missing.some((message) => !known.has(message) || listing.files.length === 0))
-    throw new VfsError('ENOENT', `Nothing was built. ${missing.join(' ')}`);
+/** A build holds what is on the disk now. With all its files away, it would only destroy the last one. */
+async function refreshForBuild(work: Work, { signal }: CommonOptions): Promise<void> {
+  work.assertEditable();
+  await work.refresh(signal);
+  if (work.missing.length > 0 && work.catalogue.files.size === 0)
+    throw new VfsError('ENOENT', `Nothing was built. ${work.missing.join(' ')}`);
 }
 
+/** It changes no setting, unless `keep` asks for that. */
 export async function build(
   work: Work,
   request: CallRequest<'build'>,
   job: CommonOptions,
 ): Promise<BuildSummary> {
   const { output, format, encrypt } = request;
-  work.assertEditable();
   const target = { output, format, encrypt };
-  assertNotRecipe(work, output);
-  if (!request.replace) assertFaithfulCopy(work, target);
-  if (!request.replace && output !== work.target.output) assertAbsent(output);
-  const secret = secretOf(request, work.secret);
-  await refreshStrictly(work);
-  if (!request.replace) assertNotEmptied(work, output);
+  await refreshForBuild(work, job);
+  const isInPlace = soleArchiveAt(work, output) !== undefined;
+  if (!isInPlace) assertNotOriginal(work, output);
+  const secret = secretOf(request, work.inputs.typedFor(output) ?? work.secret);
+  const lock = existsSync(output) ? await lockOf(work, output, secret) : 'none';
+  assertAccepted(lossesOfBuild(work, target, lock), request);
 
-  const { filters, rules, order } = work.packable(target);
-  const features = listPlugins(job.plugins).formats.find(({ id }) => id === format)?.writer?.features;
-  const write = (update: boolean | undefined): Promise<PackResult> =>
-    pack(work.open.source, output, { ...job, format, filters, rules, order, secret, update });
-  // Under a new password nothing of the old archive can be kept.
-  const result = await write(features?.includes('update')).catch((error) =>
-    error.code === 'ERR_VFS_SECRET' ? write(false) : Promise.reject(error),
-  );
+  const features = featuresOf(format, job.plugins);
+  const { filters, rules, order } = work.project;
+  const result = await pack(work.open.source, output, {
+    ...job,
+    format,
+    secret,
+    ...(features.includes('filters') && { filters, rules }),
+    ...(features.includes('order') && { order }),
+    // Under a new password nothing of the old archive can be kept.
+    update: features.includes('update') && lock === (encrypt ? 'same' : 'none'),
+  });
 
-  work.target = target;
+  work.built.add(output);
+  if (request.keep || isInPlace) work.setTarget(target);
   if (secret !== undefined) work.inputs.remember({ [output]: secret });
-  await work.inputs.using(output, (archive) => work.storedSizes.learn(archive as StorageSource));
-  if (isInput(work.project, output)) {
+  const listable = await work.inputs.using(output, async (archive) => {
+    await work.catalogue.learn(archive as StorageSource);
+    return (archive as StorageSource).info.listable;
+  });
+  if (isInPlace && listable) {
     // The edits are in the archive now.
-    await work.restart({ ...work.project, inputs: [output], edits: undefined }, work.inputs.renewed());
-  } else await work.refresh();
-  if (!work.projectFile) work.markSaved();
-  return summaryOf(result, output, secret);
-}
-
-export async function extract(
-  work: Work,
-  { to, paths, replace }: CallRequest<'extract'>,
-  job: CommonOptions,
-): Promise<CallResult<'extract'>> {
-  assertOriginalsKept(work, to, paths);
-  try {
-    const options = { ...job, paths: paths?.map((path) => `/${path}`), force: replace };
-    const { files, size, warnings } = await extractSource(work.open.source, to, options);
-    return { files, size, warnings: messagesOf(warnings) };
-  } catch (error) {
-    if (replace || (error as VfsError).code !== 'EEXIST') throw error;
-    const message = `That folder has “${(error as VfsError).path}” already. Files of the same name will be replaced.`;
-    throw new VfsError('REPLACES', message);
-  }
-}
-
-/** Without a path: the archive or configuration that was opened, or else the files of the work. */
-export async function verify(
-  work: Work,
-  request: CallRequest<'verify'>,
-  job: CommonOptions,
-): Promise<CallResult<'verify'>> {
-  const path = request.path ?? (['archive', 'configuration'].includes(work.kind) ? work.location : undefined);
-  const { files, size, problems } = await (path
-    ? work.inputs.using(path, (source) => verifySource(source, job))
-    : verifySource(work.open.source, job));
-  return { name: path ? basename(path) : work.name, files, size, problems: messagesOf(problems) };
+    await work.restart({ ...work.project, edits: undefined }, { inputs: work.inputs.renewed() });
+    if (!work.projectFile) work.markSaved();
+  } else if (!isInPlace) await work.refresh();
+  return { ...summaryOf(result, output, secret), listable };
 }
 
 async function withVersions<T>(
   work: Work,
   { older, newer }: Versions,
+  job: CommonOptions,
   use: (older: FileSource, newer: FileSource) => Promise<T>,
 ): Promise<T> {
-  if (newer === undefined) {
-    work.assertEditable();
-    await refreshStrictly(work);
-  }
+  if (newer === undefined) await refreshForBuild(work, job);
   const { inputs } = work;
   return inputs.using(older, (before) =>
     newer === undefined ? use(before, work.open.source) : inputs.using(newer, (after) => use(before, after)),
@@ -135,28 +111,29 @@ async function withVersions<T>(
 }
 
 export function compare(work: Work, versions: Versions, job: CommonOptions): Promise<CallResult<'compare'>> {
-  return withVersions(work, versions, async (older, newer) => {
-    const { added, changed, deleted } = await compareSources(older, newer, job);
-    return { added, changed, deleted, encrypted: encryptedSourceIn(older) !== undefined };
-  });
+  return withVersions(work, versions, job, async (older, newer) => ({
+    ...(await compareSources(older, newer, { ...job, exclude: work.project.exclude })),
+    encrypted: encryptedSourceIn(older) !== undefined,
+  }));
 }
 
 export function patch(work: Work, request: CallRequest<'patch'>, job: CommonOptions): Promise<BuildSummary> {
-  const { older, newer, output } = request;
-  const ownInputs = newer === undefined ? (work.project.inputs ?? []) : [newer];
-  if (isInput({ version: 1, inputs: [older, ...ownInputs] }, output)) {
-    throw new VfsError(
-      'EINVAL',
-      'A patch cannot replace a version that it is made from. Choose another name.',
-    );
-  }
-  assertNotRecipe(work, output);
-  if (!request.replace) assertAbsent(output);
+  const { older, newer, output, approved } = request;
+  assertNotOriginal(work, output, [older, newer ?? older, ...originalsOf(work)]);
   const secret = secretOf(request, work.inputs.secretFor(older));
-  const { filters, rules } = newer === undefined ? work.project : { filters: undefined, rules: undefined };
-  return withVersions(work, request, async (before, after) => {
-    const result = await diff(before, after, output, { ...job, filters, rules, secret });
+  const { filters, rules, exclude } = work.project;
+  const isApproved = ({ baseId, contentId }: typeof approved): boolean =>
+    baseId === approved.baseId && contentId === approved.contentId;
+  return withVersions(work, request, job, async (before, after) => {
+    assertNotOriginal(work, output, [before, after].flatMap(layerPathsOf));
+    const source = secret === undefined ? [before, after].map(encryptedSourceIn).find(Boolean) : undefined;
+    const exposure = source ? [`“${source.name}” is encrypted, but the patch will not be.`] : [];
+    assertAccepted([...lossOfFile(output), ...exposure], request);
+    if (!isApproved(await compareSources(before, after, { ...job, exclude })))
+      throw new VfsError('OUTDATED', 'Files have changed since they were compared, so no patch was built.');
+
+    const result = await diff(before, after, output, { ...job, filters, rules, exclude, secret });
     if (secret !== undefined) work.inputs.remember({ [output]: secret });
-    return summaryOf(result, output, secret);
+    return { ...summaryOf(result, output, secret), deleted: result.deleted.length };
   });
 }

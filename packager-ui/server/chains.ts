@@ -4,13 +4,23 @@ import {
   type EntryDetails,
   Glob,
   type PackRule,
+  type Plugin,
   type Project,
   type StorageSource,
-  pathKey,
+  listPlugins,
 } from '../../index.js';
+import { folderOf, keyOf } from './names.js';
 import type { Chain } from './protocol.js';
 
-const keyOf = (path: string): string => pathKey(`/${path}`).replace(/^\//, '');
+/** What a format can do beyond holding files. */
+export const featuresOf = (format: string, plugins: readonly Plugin[] | undefined): readonly string[] =>
+  listPlugins(plugins).formats.find(({ id }) => id === format)?.writer?.features ?? [];
+
+/** The chain of a project that names none, spelled out as an archive records it. */
+export function defaultChain(plugins: readonly Plugin[] | undefined): Chain {
+  const { options } = listPlugins(plugins).filters.find(({ id }) => id === 'deflate')!;
+  return [{ type: 'deflate', ...Object.fromEntries(options.map((option) => [option.name, option.default])) }];
+}
 
 /** The keys of a path and of every folder around it. */
 function keysAround(path: string): string[] {
@@ -18,19 +28,25 @@ function keysAround(path: string): string[] {
   return parts.map((_, depth) => parts.slice(0, depth + 1).join('/'));
 }
 
+function keyCoveredBy(paths: readonly string[]): (key: string) => boolean {
+  const keys = new Set(paths.map(keyOf));
+  const covers = (key: string): boolean => keys.has(key) || (key !== '' && covers(folderOf(key)));
+  return keys.size > 0 ? covers : () => false;
+}
+
 /** Tells whether a path is one of these, or lies in one. */
 export function coveredBy(paths: readonly string[]): (path: string) => boolean {
-  const keys = new Set(paths.map(keyOf));
-  return (path) => keys.size > 0 && keysAround(path).some((key) => keys.has(key));
+  const covers = keyCoveredBy(paths);
+  return (path) => covers(keyOf(path));
 }
 
 /** Tells the first rule that matches a file, or -1. */
-export function ruleChooser(rules: readonly PackRule[]): (path: string) => number {
-  const tests = rules.map(({ pattern = [], paths = [] }) => ({
-    glob: new Glob(pattern),
-    covers: coveredBy(paths),
+export function ruleChooser(rules: readonly PackRule[]): (file: { path: string; key: string }) => number {
+  const tests = rules.map(({ pattern, paths = [] }) => ({
+    glob: pattern && new Glob(pattern),
+    covers: keyCoveredBy(paths),
   }));
-  return (path) => tests.findIndex(({ glob, covers }) => glob.matches(path) || covers(path));
+  return ({ path, key }) => tests.findIndex(({ glob, covers }) => (glob && glob.matches(path)) || covers(key));
 }
 
 /** Rules with each literal path changed, or dropped by `undefined`. A rule that is left with nothing goes. */

@@ -1,7 +1,8 @@
-import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { HardDiskSource, VfsError, normalizePath } from '../../index.js';
+import { HardDiskSource, VfsError, normalizePath, openStorage } from '../../index.js';
+import type { Settings } from './inputs.js';
 import { isSameFile } from './losses.js';
 
 /** A drop that was kept beside another project file, which may itself be a temporary one. */
@@ -35,8 +36,26 @@ export class Drops {
     }
   }
 
-  /** Where an added path will last: its own place, or for a drop a copy in `home`. */
+  /** Whether a path is that of a dropped file. */
+  holds(path: string | undefined): boolean {
+    return path !== undefined && this.#folders.has(dirname(path));
+  }
+
+  /** The path of the archive that is all there is in a drop, be it locked or damaged. */
+  async soleArchiveIn(folder: string, settings: Settings): Promise<string | undefined> {
+    const [entry, ...others] = this.#folders.has(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+    if (!entry?.isFile() || others.length > 0) return undefined;
+    const path = join(folder, entry.name);
+    const failure = await openStorage(path, { ...settings, onWarning: () => {} }).then(
+      (archive) => archive.close(),
+      (error) => error,
+    );
+    return failure?.cause?.code === 'ERR_NOT_AN_ARCHIVE' ? undefined : path;
+  }
+
+  /** Where an added or opened path will last: its own place, or for a drop a copy in `home`. */
   keep(path: string, home: string): string {
+    if (this.holds(path) || isKeptDrop(dirname(path))) return join(this.keep(dirname(path), home), basename(path));
     if (!this.#folders.has(path) && !isKeptDrop(path)) return path;
     const copy = join(home, basename(path));
     if (!isSameFile(path, copy)) cpSync(path, copy, { recursive: true, force: false });

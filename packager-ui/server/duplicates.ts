@@ -7,15 +7,19 @@ import {
   toReadableStream,
 } from '../../index.js';
 import { addTo } from './chains.js';
-import type { FileRow } from './protocol.js';
+import { takingTurns } from './turns.js';
 import type { Work } from './work.js';
 
 const LARGEST_READ_WHOLE = 2 ** 20;
-const TURN_EVERY_MS = 10;
+
+interface File {
+  path: string;
+  size: number;
+}
 
 async function hashOf(
   open: OpenProject,
-  [path, size]: FileRow,
+  { path, size }: File,
   signal: AbortSignal | undefined,
 ): Promise<string> {
   const origin = open.originOf(path)!;
@@ -34,27 +38,20 @@ async function hashOf(
 }
 
 /** The groups of files with equal contents. Only files that share their size with another are read. */
-export async function findDuplicates(
-  { open, listing }: Work,
-  { signal, onProgress }: CommonOptions,
-): Promise<string[][]> {
-  const bySize = new Map<number, FileRow[]>();
-  for (const row of listing.files) if (row[1] > 0) addTo(bySize, row[1], row);
-  const candidates = [...bySize.values()].filter((rows) => rows.length > 1).flat();
-  const total = candidates.reduce((sum, [, size]) => sum + size, 0);
-  const byHash = new Map<string, string[]>();
-  let loaded = 0;
-  let turnAt = 0;
-  for (const row of candidates) {
-    const [path, size] = row;
-    // Nothing here waits by itself, and other calls must be heard meanwhile.
-    if (Date.now() > turnAt) {
-      await new Promise(setImmediate);
-      turnAt = Date.now() + TURN_EVERY_MS;
+export function findDuplicates(work: Work, { signal, onProgress }: CommonOptions): Promise<string[][]> {
+  const bySize = new Map<number, File[]>();
+  for (const file of work.catalogue.files.values()) if (file.size > 0) addTo(bySize, file.size, file);
+  const candidates = [...bySize.values()].filter((files) => files.length > 1).flat();
+  const total = candidates.reduce((sum, { size }) => sum + size, 0);
+  return work.reading(async (open) => {
+    const byHash = new Map<string, string[]>();
+    const turns = takingTurns(signal);
+    let loaded = 0;
+    for (const file of candidates) {
+      if (turns.isDue()) await turns.take();
+      addTo(byHash, await hashOf(open, file, signal), file.path);
+      onProgress?.({ loaded: (loaded += file.size), total, path: file.path });
     }
-    signal?.throwIfAborted();
-    addTo(byHash, await hashOf(open, row, signal), path);
-    onProgress?.({ loaded: (loaded += size), total, path });
-  }
-  return [...byHash.values()].filter((paths) => paths.length > 1);
+    return [...byHash.values()].filter((paths) => paths.length > 1);
+  });
 }

@@ -1,21 +1,23 @@
 // Turns what the user does to files into steps of the project.
-import { lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, posix } from 'node:path';
-import { type ProjectEdit, VfsError, pathKey } from '../../index.js';
-import { coveredBy, rulesAfterMoves, rulesWithout } from './chains.js';
-import { assertNotLeftOut, notingLeftOut } from './left-out.js';
-import { describe, inFolder } from './names.js';
+import { readdirSync, statSync } from 'node:fs';
+import { basename, join, posix } from 'node:path';
+import { type ProjectEdit, VfsError } from '../../index.js';
+import type { Survey } from './catalogue.js';
+import { addTo, coveredBy, rulesAfterMoves, rulesWithout } from './chains.js';
+import { describe, folderOf, inFolder, keyOf } from './names.js';
 import type { CallRequest } from './protocol.js';
 import type { Work } from './work.js';
 
-const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
+/** A file or folder that is about to get the path `to`. */
+interface Arrival {
+  to: string;
+  isFolder: boolean;
+}
+
 const appended = (work: Work, edits: ProjectEdit[]): ProjectEdit[] => [
   ...(work.project.edits ?? []),
   ...edits,
 ];
-
-/** Links are not followed, since they may lead in a circle. */
-const namesOnDisk = (path: string): string[] => (lstatSync(path).isDirectory() ? readdirSync(path) : []);
 
 function checkedName(typed: string): string {
   const name = typed.trim();
@@ -25,55 +27,72 @@ function checkedName(typed: string): string {
 }
 
 function assertFree(work: Work, path: string, own?: string): void {
-  const rival = work.open.source
-    .list(`/${folderOf(path)}`)
-    .find(
-      ({ name }) =>
-        inFolder(folderOf(path), name) !== own && pathKey(`/${name}`) === pathKey(`/${posix.basename(path)}`),
-    );
-  if (rival) throw new VfsError('EEXIST', `“${rival.name}” is in this folder already. Choose another name.`);
+  const rival = work.catalogue.spellingsOf(path).find((spelling) => spelling !== own);
+  if (rival)
+    throw new VfsError('EEXIST', `${describe([rival])} is in this folder already. Choose another name.`);
 }
 
-function assertNothingReplaced(work: Work, targets: string[]): void {
-  const seen = new Set<string>();
-  const taken = targets.filter((path) => {
-    const isRepeat = seen.size === seen.add(pathKey(`/${path}`)).size;
-    return isRepeat || work.open.source.exists(`/${path}`);
-  });
-  if (taken.length === 0) return;
+/** Refuses what no answer could mend, and then asks before anything is replaced. */
+function assertRoom(work: Work, arrivals: Arrival[], replace: boolean | undefined): void {
+  const byKey = new Map<string, Arrival[]>();
+  for (const arrival of arrivals) addTo(byKey, keyOf(arrival.to), arrival);
+  const taken: string[] = [];
+  for (const group of byKey.values()) {
+    const [{ to, isFolder }] = group;
+    if (group.length > 1 && !group.every((arrival) => arrival.isFolder)) {
+      const message = `${describe([to])} and ${describe([group[1].to])} would be one name here, and one of them lost.`;
+      throw new VfsError('EEXIST', `${message} Rename one first.`);
+    }
+    const rival = work.open.source.stat(`/${to}`);
+    if (rival && (rival.type === 'directory') !== isFolder) {
+      const message = `The ${isFolder ? 'file' : 'folder'} “${rival.name}” is there already, and a ${isFolder ? 'folder' : 'file'} cannot replace it.`;
+      throw new VfsError('EEXIST', `${message} Rename or delete it first.`);
+    }
+    if (rival || group.length > 1) taken.push(to);
+  }
+  if (replace || taken.length === 0) return;
   const subject = `${describe(taken)} ${taken.length === 1 ? 'is' : 'are'} there already.`;
   throw new VfsError('REPLACES', `${subject} Folders will be merged, and files of the same name replaced.`);
+}
+
+/** Refuses a step of which nothing would show, and has the label of any other say what it leaves out. */
+function labelled(work: Work, label: string, targets: string[]): (survey: Survey) => string {
+  return ({ leftOut }) => {
+    const keys = new Set(targets.map(keyOf));
+    const isArriving = coveredBy(targets);
+    const known = new Set(work.catalogue.leftOut.map(({ path }) => path));
+    const lost = leftOut.filter(({ path }) => keys.has(keyOf(path)) || (isArriving(path) && !known.has(path)));
+    const whole = lost.filter(({ path }) => keys.has(keyOf(path)));
+    if (whole.length > 0 && whole.length >= keys.size) {
+      const advice = whole[0].kind === 'excluded' ? ' Change “Leave out” under Filters first.' : '';
+      throw new VfsError('EINVAL', `${describe(targets)} would be left out: ${whole[0].reason}.${advice}`);
+    }
+    if (lost.length === 0) return label;
+    return `${label}, but ${describe(lost.map(({ path }) => path))} ${lost.length === 1 ? 'is' : 'are'} left out`;
+  };
 }
 
 export async function add(
   work: Work,
   { paths, into, contentsOnly, replace }: CallRequest<'add'>,
 ): Promise<void> {
-  const spills = (path: string): boolean => statSync(path).isDirectory() && contentsOnly === true;
-  const names = paths.flatMap((path) => (spills(path) ? readdirSync(path) : [basename(path)]));
-  const targets = names.map((name) => inFolder(into, name));
-  assertNotLeftOut(work, targets);
-  if (!replace) assertNothingReplaced(work, targets);
+  const isFolder = (path: string): boolean => !!statSync(path, { throwIfNoEntry: false })?.isDirectory();
+  const spills = (path: string): boolean => contentsOnly === true && isFolder(path);
+  const arrivals = paths
+    .flatMap((path) => (spills(path) ? readdirSync(path).map((name) => join(path, name)) : [path]))
+    .map((path) => ({ to: inFolder(into, basename(path)), isFolder: isFolder(path) }));
+  assertRoom(work, arrivals, replace);
   const edits = paths.map((path) => ({
     add: path,
     to: spills(path) ? into : inFolder(into, basename(path)),
   }));
-  const arrivals = edits.map(({ add, to }) => ({ from: realpathSync(add), to }));
-  await work.change(notingLeftOut(work, `Added ${describe(names)}`, arrivals, namesOnDisk), {
-    edits: appended(work, edits),
-  });
+  const targets = arrivals.map(({ to }) => to);
+  await work.change(labelled(work, `Added ${describe(targets)}`, targets), { edits: appended(work, edits) });
 }
 
 function moveTo(work: Work, label: string, moves: { move: string; to: string }[]): Promise<void> {
-  assertNotLeftOut(
-    work,
-    moves.map(({ to }) => to),
-  );
-  const { source } = work.open;
-  const namesIn = (path: string): string[] =>
-    source.stat(`/${path}`)?.type === 'directory' ? source.list(`/${path}`).map(({ name }) => name) : [];
-  const arrivals = moves.map(({ move, to }) => ({ from: move, to }));
-  return work.change(notingLeftOut(work, label, arrivals, namesIn), {
+  const targets = moves.map(({ to }) => to);
+  return work.change(labelled(work, label, targets), {
     edits: appended(work, moves),
     rules: rulesAfterMoves(work.project.rules ?? [], moves),
   });
@@ -86,8 +105,8 @@ export async function move(work: Work, { paths, into, replace }: CallRequest<'mo
     .filter((path) => folderOf(path) !== into && !isMoving(folderOf(path)))
     .map((path) => ({ move: path, to: inFolder(into, posix.basename(path)) }));
   if (moves.length === 0) return;
-  const targets = moves.map(({ to }) => to);
-  if (!replace) assertNothingReplaced(work, targets);
+  const arrivals = moves.map(({ move, to }) => ({ to, isFolder: work.catalogue.folders.has(move) }));
+  assertRoom(work, arrivals, replace);
   await moveTo(work, `Moved ${describe(paths)}`, moves);
 }
 
@@ -98,17 +117,21 @@ export async function rename(work: Work, { path, name }: CallRequest<'rename'>):
   await moveTo(work, `Renamed ${describe([path])}`, [{ move: path, to }]);
 }
 
-export function remove(work: Work, { paths }: CallRequest<'remove'>): Promise<void> {
+export async function remove(work: Work, request: CallRequest<'remove'>): Promise<void> {
+  const { files, folders } = work.catalogue;
+  const paths = request.paths.filter((path) => files.has(path) || folders.has(path));
+  work.assertEditable();
+  if (paths.length === 0) return;
   const edits = paths.map((path) => ({ delete: path }));
   const rules = rulesWithout(work.project.rules ?? [], paths);
-  return work.change(`Deleted ${describe(paths)}`, { edits: appended(work, edits), rules });
+  await work.change(`Deleted ${describe(paths)}`, { edits: appended(work, edits), rules });
 }
 
 export function makeFolder(work: Work, { into, name }: CallRequest<'makeFolder'>): Promise<void> {
   const folder = inFolder(into, checkedName(name));
   assertFree(work, folder);
-  assertNotLeftOut(work, [folder]);
-  return work.change(`Made the folder ${describe([folder])}`, { edits: appended(work, [{ folder }]) });
+  const label = labelled(work, `Made the folder ${describe([folder])}`, [folder]);
+  return work.change(label, { edits: appended(work, [{ folder }]) });
 }
 
 export function setChain(work: Work, { paths, filters }: CallRequest<'setChain'>): Promise<void> {
@@ -124,4 +147,10 @@ export function configure(work: Work, request: CallRequest<'configure'>): Promis
     rules,
     exclude,
   });
+}
+
+/** Takes the inputs and edits that cannot be used out of the project. */
+export function forgetMissing(work: Work): Promise<void> {
+  const { inputs, edits } = work.open.project;
+  return work.change('Forgot what is missing', { inputs, edits });
 }

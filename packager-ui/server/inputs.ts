@@ -4,6 +4,10 @@ import { type FileSource, type OpenSourceOptions, type Secret, VfsError, openSou
 /** From the command line: what every piece of work is opened with. */
 export type Settings = Pick<OpenSourceOptions, 'plugins' | 'secret' | 'variables' | 'nameEncoding'>;
 
+/** Each secret that a configuration names is asked for, and remembered, by itself. */
+const keyOfSecret = (path: string, name: string | undefined): string =>
+  name === undefined ? path : `${path}\0${name}`;
+
 /** The sources that one piece of work reads, each opened once. Their passwords stay in memory, and end with it. */
 export class Inputs {
   readonly sources = new Map<string, FileSource>();
@@ -16,8 +20,14 @@ export class Inputs {
     for (const [path, secret] of Object.entries(secrets)) this.#secrets.set(path, secret);
   }
 
-  secretFor(path: string | undefined): Secret | undefined {
-    return this.#secrets.get(path ?? '') ?? this.settings.secret;
+  /** The password that the user typed for a path. A configuration with several has none that stands for it. */
+  typedFor(path: string | undefined): Secret | undefined {
+    const named = new Set(Object.values(this.#namedSecretsOf(path ?? '')));
+    return this.#secrets.get(path ?? '') ?? (named.size === 1 ? [...named][0] : undefined);
+  }
+
+  secretFor(path: string): Secret | undefined {
+    return this.typedFor(path) ?? this.settings.secret;
   }
 
   /** The source stays open until `close`. */
@@ -47,21 +57,29 @@ export class Inputs {
     await Promise.all([...this.sources.values()].map((source) => source.close()));
   }
 
+  #namedSecretsOf(path: string): Record<string, Secret> {
+    const prefix = keyOfSecret(path, '');
+    const own = [...this.#secrets].filter(([key]) => key.startsWith(prefix));
+    return Object.fromEntries(own.map(([key, secret]) => [key.slice(prefix.length), secret]));
+  }
+
   async #open(path: string, warnings?: Set<string>): Promise<FileSource> {
     try {
       return await openSource(path, {
         ...this.settings,
-        secret: this.secretFor(path),
+        secret: this.#secrets.get(path) ?? this.settings.secret,
+        secrets: this.#namedSecretsOf(path),
         onWarning: ({ message }) => warnings?.add(message),
       });
     } catch (error) {
-      if ((error as VfsError).code !== 'ERR_VFS_SECRET') throw error;
-      const message = this.#secrets.delete(path)
-        ? `That does not open “${basename(path)}”. Check Caps Lock and try again.`
-        : `“${basename(path)}” is encrypted.`;
-      // A configuration may need several secrets, and only its own error says which one is lacking.
-      const detail = /\.xml$/i.test(path) ? (error as VfsError).message : undefined;
-      throw new VfsError('LOCKED', detail ?? message, { path });
+      const { code, secretName } = error as VfsError;
+      if (code !== 'ERR_VFS_SECRET') throw error;
+      const key = keyOfSecret(path, secretName);
+      const name = `“${basename(path)}”`;
+      const need = secretName === undefined ? `${name} is encrypted.` : `${name} needs the secret “${secretName}”.`;
+      const slip = secretName === undefined ? `That does not open ${name}.` : `That is not the secret “${secretName}”.`;
+      const message = this.#secrets.delete(key) ? `${slip} Check Caps Lock and try again.` : need;
+      throw new VfsError('LOCKED', message, { path: key });
     }
   }
 }

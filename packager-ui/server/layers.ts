@@ -6,6 +6,7 @@ import {
   StorageSource,
   Vfs,
 } from '../../index.js';
+import { innerSources } from './encryption.js';
 import type { LayerInfo, LayerPart, LayerReport } from './protocol.js';
 import type { Work } from './work.js';
 
@@ -21,22 +22,41 @@ function kindOf(source: FileSource): string {
   return source instanceof HardDiskSource ? 'Folder' : 'Source';
 }
 
-function layersIn(vfs: Vfs, depth: number): LayerInfo[] {
-  return vfs.sources.flatMap((source) => {
-    const { name, writable, definedPaths } = source;
-    const isGroup = source instanceof Vfs;
-    const layer = { name, kind: kindOf(source), depth, isGroup, writable, definedPaths };
-    return isGroup ? [layer, ...layersIn(source, depth + 1)] : [layer];
-  });
+/** By the source itself, since two layers may have one name. */
+function tally(sources: (FileSource | undefined)[]): (source: FileSource) => number {
+  const counts = new Map<FileSource | undefined, number>();
+  for (const source of sources) counts.set(source, (counts.get(source) ?? 0) + 1);
+  return (source) => counts.get(source) ?? 0;
+}
+
+const familyOf = (source: FileSource): FileSource[] => [source, ...innerSources(source).flatMap(familyOf)];
+
+/** The mods of the work's configuration that are mounted. */
+export function modsIn({ configuration }: Work): FileSource[] {
+  const groups = configuration ? familyOf(configuration) : [];
+  return groups.filter((source) => 'mods' in source).flatMap(innerSources);
 }
 
 /** The layers of the work's configuration, winner first, and where they clash. */
-export function reportLayers({ configuration }: Work): LayerReport {
+export function reportLayers({ configuration, catalogue, open }: Work): LayerReport {
   if (!configuration) return { layers: [], definedPaths: {}, conflicts: [] };
+  const conflicts = configuration.conflicts();
+  const winsOf = tally([...catalogue.files.keys()].map((path) => open.originOf(path)?.source));
+  const hiddenOf = tally(conflicts.flatMap(({ layers }) => layers.slice(1).map(({ source }) => source)));
+  const layersIn = (vfs: Vfs, depth: number): LayerInfo[] =>
+    vfs.sources.flatMap((source) => {
+      const { name, writable, definedPaths } = source;
+      const isGroup = source instanceof Vfs;
+      const counts = { wins: winsOf(source), hidden: hiddenOf(source) };
+      const layer = { name, kind: kindOf(source), depth, isGroup, writable, definedPaths, ...counts };
+      return isGroup ? [layer, ...layersIn(source, depth + 1)] : [layer];
+    });
+  // A layer may spell a folder in another way than the listing does.
+  const shownAs = (path: string): string => (open.source.stat(path)?.path ?? path).replace(/^\//, '');
   return {
     layers: layersIn(configuration, 0),
     definedPaths: configuration.definedPaths,
-    conflicts: configuration.conflicts().map(({ path, layers }) => ({ path, parts: layers.map(partOf) })),
+    conflicts: conflicts.map(({ path, layers }) => ({ path: shownAs(path), parts: layers.map(partOf) })),
   };
 }
 

@@ -1,82 +1,115 @@
 // What a write to the disk would destroy, found before it is made.
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { type FileSource, HardDiskSource, type Project, StorageSource, Vfs, VfsError } from '../../index.js';
-import { coveredBy } from './chains.js';
+import {
+  type FileSource,
+  type Project,
+  type Secret,
+  StorageSource,
+  VfsError,
+  openStorage,
+} from '../../index.js';
+import { encryptedSourceIn, innerSources } from './encryption.js';
 import type { Target } from './protocol.js';
 import type { Work } from './work.js';
 
 const real = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
 
-/** Asks before a file that is there is written over. */
-export function assertAbsent(path: string): void {
-  if (existsSync(path))
-    throw new VfsError('REPLACES', `“${basename(path)}” exists already. It will be replaced.`);
-}
-
 /** Whether two paths name one file, by whatever links it is reached. */
 export const isSameFile = (one: string, other: string): boolean => real(one) === real(other);
 
+export const inputPathsOf = ({ inputs = [] }: Project): string[] =>
+  inputs.map((input) => (typeof input === 'string' ? input : input.path));
+
 /** Whether a file on disk is one of the project's inputs, by whatever link it is reached. */
-export function isInput({ inputs = [] }: Project, path: string): boolean {
-  return inputs.some((input) => isSameFile(typeof input === 'string' ? input : input.path, path));
+export const isInput = (project: Project, path: string): boolean =>
+  inputPathsOf(project).some((input) => isSameFile(input, path));
+
+/** The folders and archives on disk that a source reads, such as the layers of a configuration. */
+export function layerPathsOf(source: FileSource): string[] {
+  const own = source.location !== undefined && isAbsolute(source.location) ? [source.location] : [];
+  return [...own, ...innerSources(source).flatMap(layerPathsOf)];
 }
 
-function inputAt({ inputs }: Work, path: string): FileSource | undefined {
-  return [...inputs.sources].find(([input]) => isSameFile(input, path))?.[1];
+/** All on the disk that the work is made from, whether it is there just now or not. */
+export function originalsOf({ project, inputs }: Work): string[] {
+  const added = (project.edits ?? []).flatMap((edit) => ('add' in edit ? edit.add : []));
+  const layers = [...inputs.sources.values()].flatMap(layerPathsOf);
+  return [...new Set([...inputPathsOf(project), ...layers, ...added])].filter((path) => isAbsolute(path));
 }
 
-/** Refuses an archive in the place of the project file or the configuration that it is made from. */
-export function assertNotRecipe(work: Work, output: string): void {
-  const input = inputAt(work, output);
-  const isConfiguration = input && !(input instanceof StorageSource || input instanceof HardDiskSource);
-  if (!isConfiguration && !(work.projectFile && isSameFile(work.projectFile, output))) return;
-  const message = `“${basename(output)}” says what goes into the archive, and would be lost. Choose another name.`;
+/** Asks one question about all that would be lost, unless the user has answered it. */
+export function assertAccepted(losses: string[], { replace }: { replace?: boolean }): void {
+  if (!replace && losses.length > 0) throw new VfsError('REPLACES', losses.join(' '));
+}
+
+export const lossOfFile = (path: string): string[] =>
+  existsSync(path) ? [`“${basename(path)}” exists already. It will be replaced.`] : [];
+
+/** The archive that is the work's only input, if it lies at this path. It alone may be built over. */
+export function soleArchiveAt({ project, inputs }: Work, path: string): StorageSource | undefined {
+  const [input, ...others] = project.inputs ?? [];
+  if (typeof input !== 'string' || others.length > 0 || !isSameFile(input, path)) return undefined;
+  const source = inputs.sources.get(input);
+  return source instanceof StorageSource ? source : undefined;
+}
+
+/** Refuses an archive in the place of the project file, or of any of `originals`. */
+export function assertNotOriginal(work: Work, output: string, originals = originalsOf(work)): void {
+  if (![...originals, ...(work.projectFile ? [work.projectFile] : [])].some((path) => isSameFile(path, output)))
+    return;
+  const message = `The archive is made from “${basename(output)}”, which would be lost. Choose another name.`;
   throw new VfsError('EINVAL', message);
 }
 
-/** Asks before an open archive is replaced with one that lacks more than the user's edits took out. */
-export function assertFaithfulCopy(work: Work, { output, format, encrypt }: Target): void {
-  const archive = inputAt(work, output!);
-  if (!(archive instanceof StorageSource)) return;
-  const { info } = archive;
-  const losses = [
-    ...(info.encrypted && !encrypt ? ['It will no longer be encrypted.'] : []),
-    ...(info.format === format ? [] : [`It is a ${info.format} archive, and will become a ${format}.`]),
-    ...[...work.inputs.warnings].slice(0, 3),
+/** How the archive at a path is locked: not at all, with this secret, or with another. */
+export async function lockOf(
+  work: Work,
+  path: string,
+  secret: Secret | undefined,
+): Promise<'none' | 'same' | 'other'> {
+  try {
+    await using archive = await openStorage(path, { ...work.inputs.settings, secret, onWarning: () => {} });
+    return archive.info.encrypted ? 'same' : 'none';
+  } catch (error) {
+    return (error as VfsError).code === 'ERR_VFS_SECRET' ? 'other' : 'none';
+  }
+}
+
+function lossOfSecrecy(work: Work, { output, encrypt }: Target, lock: string): string[] {
+  const name = `“${basename(output!)}”`;
+  if (encrypt) return lock === 'other' ? [`${name} has another password, which will no longer open it.`] : [];
+  if (lock !== 'none') return [`${name} will no longer be encrypted.`];
+  const source = [...work.inputs.sources.values()].map(encryptedSourceIn).find(Boolean);
+  if (source) return [`“${source.name}” is encrypted, but ${name} will not be.`];
+  return work.target.encrypt ? [`The project asks for encryption, but ${name} will not be encrypted.`] : [];
+}
+
+/** What a build loses beyond what the user's edits took out. `lock` is that of the archive that it replaces. */
+export function lossesOfBuild(work: Work, target: Target & { output: string }, lock: string): string[] {
+  const { output, format } = target;
+  const name = `“${basename(output)}”`;
+  const own = soleArchiveAt(work, output)?.info;
+  const isExpected = output === work.target.output || work.built.has(output);
+  const isEmptied = work.catalogue.files.size === 0 && existsSync(output);
+  return [
+    ...(isExpected ? [] : lossOfFile(output)),
+    ...lossOfSecrecy(work, target, lock),
+    ...(own && own.format !== format ? [`${name} is a ${own.format} archive, and will become a ${format}.`] : []),
+    ...(own ? [...work.inputs.warnings].slice(0, 3) : []),
+    ...(work.missing.length > 0 ? ['The archive will lack what is missing.', ...work.missing.slice(0, 3)] : []),
+    ...(isEmptied ? [`There are no files, so ${name} will become an empty archive.`] : []),
   ];
-  if (losses.length === 0) return;
-  throw new VfsError('REPLACES', `“${basename(output!)}” will be replaced. ${losses.join(' ')}`);
-}
-
-/** Asks before an archive without files takes the place of the last build. */
-export function assertNotEmptied({ listing }: Work, output: string): void {
-  if (listing.files.length > 0 || !existsSync(output)) return;
-  throw new VfsError(
-    'REPLACES',
-    `There are no files, so “${basename(output)}” will become an empty archive.`,
-  );
-}
-
-/** The folders and archives on disk that the layers of a configuration read. */
-function layerPathsOf(source: FileSource): string[] {
-  if (source instanceof Vfs) return source.sources.flatMap(layerPathsOf);
-  return source.location !== undefined && isAbsolute(source.location) ? [source.location] : [];
 }
 
 /** Refuses an extraction over the files that it reads: after a rename, one would be gone before its turn. */
-export function assertOriginalsKept(work: Work, to: string, paths: string[] | undefined): void {
-  const added = (work.project.edits ?? []).flatMap((edit) => ('add' in edit ? edit.add : []));
-  const { sources } = work.inputs;
-  const originals = new Set(
-    [...sources.keys(), ...[...sources.values()].flatMap(layerPathsOf), ...added].map(real),
-  );
+export function assertOriginalsKept(work: Work, to: string, paths: string[]): void {
+  const originals = new Set(originalsOf(work).map(real));
   const isOriginal = (path: string): boolean =>
     originals.has(path) || (dirname(path) !== path && isOriginal(dirname(path)));
-  const isChosen = paths ? coveredBy(paths) : () => true;
-  for (const [path] of work.listing.files) {
+  for (const path of paths) {
     const target = join(to, path);
-    if (!isChosen(path) || !existsSync(target) || !isOriginal(real(target))) continue;
+    if (!existsSync(target) || !isOriginal(real(target))) continue;
     const message = `“${target}” is one of your original files, and would be replaced. Extract to another folder.`;
     throw new VfsError('EINVAL', message);
   }

@@ -1,47 +1,60 @@
+import { EventEmitter, once } from 'node:events';
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { type CommonOptions, VfsError, listPlugins } from '../../index.js';
 import * as building from './building.js';
 import { browse, startingPlaces, typedPath } from './disk-browser.js';
+import { DiskWatch } from './disk-watch.js';
 import { Drops } from './drops.js';
 import { findDuplicates } from './duplicates.js';
 import * as editing from './editing.js';
+import { extract } from './extracting.js';
 import { Inputs, type Settings } from './inputs.js';
-import { layersOf, reportLayers } from './layers.js';
-import { assertAbsent } from './losses.js';
-import type { CallName, CallRequest, CallResult, Setup, View } from './protocol.js';
-import { writeProject } from './saving.js';
+import { layersOf, modsIn, reportLayers } from './layers.js';
+import { layerPathsOf, originalsOf } from './losses.js';
+import type { CallName, CallRequest, CallResult, Envelope, Setup, View } from './protocol.js';
+import { saveProject, writeProject } from './saving.js';
+import { verify } from './verifying.js';
 import { Work } from './work.js';
-
-interface Secrets {
-  secrets?: Record<string, string>;
-}
+import { stateOf } from './work-state.js';
 
 type Handlers = {
   [Name in CallName]: (
-    request: CallRequest<Name> & Secrets,
+    request: CallRequest<Name> & Envelope,
     job: CommonOptions,
   ) => CallResult<Name> | Promise<CallResult<Name>>;
 };
 
 /** These only look, so they neither wait for a build nor hold up an edit. */
-const IMMEDIATE: readonly string[] = ['setup', 'browse', 'layersOf', 'duplicates'];
+const IMMEDIATE: readonly string[] = ['setup', 'follow', 'browse', 'layersOf', 'leftOut', 'duplicates'];
 
-/** All that the page can ask for. It holds the work, so reloading or closing the page loses nothing. */
+/** All that the pages can ask for. It holds the one state that they show, so closing a page loses nothing. */
 export class Packager {
   readonly drops = new Drops();
   #work: Work | undefined;
   #locked: string | undefined;
   #queue: Promise<unknown> = Promise.resolve();
+  readonly #disk = new DiskWatch(() => this.#followDisk());
+  #isRefreshDue = false;
+  #refreshFailure: string | undefined;
+  /** Rises whenever there is something new to show. */
+  #revision = 0;
+  #shown = '';
+  readonly #revisions = new EventEmitter().setMaxListeners(0);
 
   readonly #handlers: Handlers = {
     setup: () => this.#setup(),
-    view: () => this.#work?.view() ?? null,
+    view: ({ since }) => (this.#work ? this.#view(since) : null),
+    follow: async ({ revision, since }, { signal }) => {
+      while (!this.#work || this.#revision === revision) await once(this.#revisions, 'next', { signal });
+      return this.#view(since);
+    },
     browse: ({ path, from }) => browse(path, from),
-    open: (request) => this.#open(request),
-    refresh: this.#thenView((work) => work.refresh()),
+    open: (request, { signal }) => this.#open(request, signal),
+    refresh: this.#thenView((work) => this.#refresh(work)),
     beginDrop: () => ({ folder: this.drops.begin() }),
+    openDrop: (request) => this.#openDrop(request),
     add: this.#thenView(editing.add),
     move: this.#thenView(editing.move),
     rename: this.#thenView(editing.rename),
@@ -49,16 +62,22 @@ export class Packager {
     makeFolder: this.#thenView(editing.makeFolder),
     setChain: this.#thenView(editing.setChain),
     configure: this.#thenView(editing.configure),
+    forgetMissing: this.#thenView(editing.forgetMissing),
+    setTarget: this.#thenView((work, { output, format, encrypt }) => {
+      work.setTarget({ output: typedPath(output), format, encrypt });
+      return work.refresh();
+    }),
     undo: this.#thenView((work) => work.travel(-1)),
     redo: this.#thenView((work) => work.travel(1)),
-    saveProject: this.#thenView((work, request) => this.#save(work, request)),
+    saveProject: this.#thenView((work, request) => saveProject(work, request, this.drops)),
     layersOf: ({ path }) => layersOf(this.work(), path),
     layers: () => reportLayers(this.work()),
+    leftOut: () => this.work().catalogue.leftOut,
     duplicates: (_, job) => findDuplicates(this.work(), job),
     build: (request, job) =>
       building.build(this.work(), { ...request, output: typedPath(request.output) }, job),
-    extract: (request, job) => building.extract(this.work(), { ...request, to: typedPath(request.to) }, job),
-    verify: (request, job) => building.verify(this.work(), request, job),
+    extract: (request, job) => extract(this.work(), { ...request, to: typedPath(request.to) }, job),
+    verify: (request, job) => verify(this.work(), request, job),
     compare: (request, job) => building.compare(this.work(), request, job),
     patch: (request, job) =>
       building.patch(this.work(), { ...request, output: typedPath(request.output) }, job),
@@ -73,51 +92,90 @@ export class Packager {
 
   /** Opens the command line's source. If it needs a password, the page will ask. */
   async start(path: string): Promise<void> {
-    await this.#open({ path }).catch((error) => {
+    await this.#enqueue(() => this.#open({ path })).catch((error) => {
       if (error.code !== 'LOCKED') throw error;
       this.#locked = typedPath(path);
     });
   }
 
-  /** Calls that use the work run one at a time, in the order in which they came. */
-  async call(name: string, request: Secrets, job: CommonOptions): Promise<unknown> {
+  async call(name: string, request: Envelope, job: CommonOptions): Promise<unknown> {
     if (!Object.hasOwn(this.#handlers, name))
       throw new VfsError('EINVAL', 'There is no such call. Reload the page.');
     const run = (): unknown => {
       job.signal?.throwIfAborted();
+      if (request.seen !== undefined && request.seen !== (this.#work?.step ?? 0))
+        throw new VfsError('STALE', 'The work was changed meanwhile, so nothing was done. Look again first.');
       if (name !== 'open') this.#work?.inputs.remember(request.secrets ?? {});
       return this.#handlers[name as CallName](request as never, { ...job, plugins: this.settings.plugins });
     };
-    if (IMMEDIATE.includes(name)) return run();
-    const result = this.#queue.then(run);
-    this.#queue = result.catch(() => {});
-    return result;
+    return IMMEDIATE.includes(name) ? run() : this.#enqueue(run);
   }
 
   /** Returns the project file in which unsaved work was put, if there was any. */
   async close(): Promise<string | undefined> {
     await this.#queue;
     const work = this.#work;
+    this.#work = undefined;
+    this.#disk.close();
     const rescue = work?.unsaved ? join(mkdtempSync(join(tmpdir(), 'jade-vfs-')), 'unsaved.json') : undefined;
-    if (rescue) await writeProject(work!, rescue, this.drops, { evenIfTooLarge: true });
+    if (rescue) await writeProject(work!, rescue, this.drops, { isRescue: true });
     await work?.close();
     await this.drops.close();
     return rescue;
   }
 
+  /** What uses the work runs one at a time, in order. Even a job that fails may have changed what there is to show. */
+  #enqueue(job: () => unknown): Promise<unknown> {
+    const result = this.#queue.then(job);
+    this.#queue = result.catch(() => {}).then(() => this.#work && this.#view(this.#work.catalogue.version));
+    return result;
+  }
+
+  #view(since: number | undefined): View {
+    const work = this.work();
+    const troubles = [this.#refreshFailure ?? [], this.#disk.trouble ?? []].flat();
+    const state = stateOf(work, troubles, this.drops.holds(work.location));
+    const shown = JSON.stringify([state, work.catalogue.version]);
+    if (shown !== this.#shown) {
+      this.#shown = shown;
+      this.#revision++;
+      this.#revisions.emit('next');
+      const modFolders = modsIn(work).flatMap(layerPathsOf).map(dirname);
+      this.#disk.follow(originalsOf(work), modFolders);
+    }
+    return { revision: this.#revision, work: state, listing: work.catalogue.listingSince(since) };
+  }
+
   #thenView<Request>(
     act: (work: Work, request: Request) => Promise<void>,
-  ): (request: Request) => Promise<View> {
+  ): (request: Request & Envelope) => Promise<View> {
     return async (request) => {
       await act(this.work(), request);
-      return this.work().view();
+      return this.#view(request.since);
     };
+  }
+
+  async #refresh(work: Work): Promise<void> {
+    await work.refresh();
+    this.#refreshFailure = undefined;
+  }
+
+  #followDisk(): void {
+    if (this.#isRefreshDue) return;
+    this.#isRefreshDue = true;
+    void this.#enqueue(async () => {
+      this.#isRefreshDue = false;
+      if (!this.#work) return;
+      await this.#refresh(this.#work).catch((error) => {
+        this.#refreshFailure = `The disk has changed, and cannot be shown as it is now. ${error.message}`;
+      });
+    });
   }
 
   #setup(): Setup {
     const { filters, formats } = listPlugins(this.settings.plugins);
     return {
-      filters: filters.map(({ id, label, options = [] }) => ({ id, label: label ?? id, options })),
+      filters,
       formats: formats.flatMap(({ id, label, writer }) =>
         writer ? [{ id, label, features: writer.features }] : [],
       ),
@@ -126,25 +184,27 @@ export class Packager {
     };
   }
 
-  async #open({ path, replace, secrets = {} }: CallRequest<'open'> & Secrets): Promise<View> {
+  async #open(request: CallRequest<'open'> & Envelope, signal?: AbortSignal): Promise<View> {
+    const { path, replace, secrets = {} } = request;
     const old = this.#work;
-    if (old?.unsaved && !replace)
-      throw new VfsError('REPLACES', `The changes to “${old.name}” are not saved.`);
+    if (old?.unsaved && !replace) throw new VfsError('UNSAVED', `The changes to “${old.name}” are not saved.`);
     const inputs = new Inputs(this.settings);
     inputs.remember(secrets);
-    this.#work = await Work.at(path && typedPath(path), inputs);
-    this.#locked = undefined;
+    const work = await Work.at(path && typedPath(path), inputs, signal);
+    // The copy of a dropped archive ends with this process, so it is no place to save to.
+    if (this.drops.holds(work.location)) work.target = { ...work.target, output: undefined };
+    this.#work = work;
+    this.#locked = this.#refreshFailure = undefined;
     await old?.close();
-    return this.#work.view();
+    return this.#view(undefined);
   }
 
-  async #save(work: Work, request: CallRequest<'saveProject'>): Promise<void> {
-    work.assertEditable();
-    const path = typedPath(request.path).replace(/(\.json)?$/i, (extension) => extension || '.json');
-    if (!request.replace && path !== work.projectFile) assertAbsent(path);
-    if (!request.replace && path === work.projectFile) work.assertSavingLosesNothing();
-    await writeProject(work, path, this.drops);
-    work.keepIn(path);
-    work.markSaved();
+  /** Opens an archive that was dropped alone. Anything else starts a new one. */
+  async #openDrop(request: CallRequest<'openDrop'> & Envelope): Promise<View> {
+    const path = await this.drops.soleArchiveIn(request.folder, this.settings);
+    const view = await this.#open({ ...request, path });
+    if (path) return view;
+    await editing.add(this.work(), { paths: [request.folder], into: '', contentsOnly: true });
+    return this.#view(undefined);
   }
 }

@@ -1,13 +1,14 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { sendFile } from '../../serving/local/local-server.js';
-import { type FileSource, createRequestHandler } from '../../index.js';
+import { type OpenProject, type VfsError, createRequestHandler } from '../../index.js';
+import { plainly } from './verifying.js';
 
 /**
  * Sends a file of the work. Browsers tell images and sounds by their content, except SVG, which is the one type that
  * is named. Opened as a page, it is a download, and its policy lets nothing run or load.
  */
 export function sendPreview(
-  source: FileSource,
+  open: OpenProject,
   path: string,
   request: IncomingMessage,
   response: ServerResponse,
@@ -19,5 +20,13 @@ export function sendPreview(
     'Cache-Control': 'no-store',
   };
   const url = `http://localhost/${encodeURIComponent(`/${path}`)}`;
-  return sendFile(createRequestHandler(source, { headers }), url, request, response);
+  let failure: VfsError | undefined;
+  const handle = createRequestHandler(open.source, { headers, onError: (error) => (failure = error as VfsError) });
+  const handlePlainly = async (request: Request): Promise<Response> => {
+    const answer = await handle(request);
+    if (!failure) return answer;
+    const { code, message } = failure;
+    return new Response(plainly({ code, message, path, source: open.originOf(path)?.source.name }), answer);
+  };
+  return sendFile(handlePlainly, url, request, response);
 }

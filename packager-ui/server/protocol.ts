@@ -1,5 +1,5 @@
 // What the page and its server say to each other. Paths in the archive are clean, with no leading slash.
-import type { FilterSpec, OptionDescription, PackRule, Progress, StorageInfo } from '../../index.js';
+import type { Comparison, FilterSpec, LeftOut, OptionDescription, PackRule, Progress, StorageInfo } from '../../index.js';
 
 export type Chain = readonly FilterSpec[];
 
@@ -23,8 +23,12 @@ export interface Target {
 
 /** The work that is open, without its files. */
 export interface WorkState {
+  /** Differs for each thing that is opened. */
+  id: string;
   kind: 'new' | 'folder' | 'archive' | 'configuration' | 'project';
   name: string;
+  /** Stands for what the user has done so far. */
+  step: number;
   /** What was opened. */
   location: string | undefined;
   projectFile: string | undefined;
@@ -44,31 +48,40 @@ export interface WorkState {
   filters: Chain;
   rules: readonly PackRule[];
   exclude: readonly string[];
+  /** How many files and folders are on the disk, but not in the archive. */
+  leftOut: number;
+  /** Why inputs and edits of the project cannot be used just now. */
+  missing: string[];
   notices: string[];
 }
 
 /**
- * A rule of -1 is the default chain. The stored size is -1 until the file has been stored with its chain.
- * `method` is how a format without filters, such as ZIP, has stored it.
+ * A rule of -1 is the default chain. `origin` names the source that the file comes from. The rest is there once the
+ * file has been stored with its chain: `method` is how a format without filters, such as ZIP, has stored it, and files
+ * with one `share` have their stored bytes in common.
  */
 export type FileRow = [
   path: string,
   size: number,
-  storedSize: number,
   rule: number,
-  origin: number,
+  origin: string,
+  storedSize?: number,
   method?: string,
+  share?: string,
 ];
 
-/** Every name of the work. A folder comes before what lies in it. */
+/** Every name of the work, or with `base`, what has changed since that version. A folder comes before those in it. */
 export interface Listing {
+  version: number;
+  base?: number;
+  removed: string[];
   folders: string[];
   files: FileRow[];
-  /** The names of the sources that files come from. */
-  origins: string[];
 }
 
 export interface View {
+  /** A later view has a higher one. */
+  revision: number;
   work: WorkState;
   listing: Listing;
 }
@@ -95,6 +108,9 @@ export interface LayerInfo {
   depth: number;
   isGroup: boolean;
   writable: boolean;
+  /** How many of its files are in the archive, and how many a higher layer hides. */
+  wins: number;
+  hidden: number;
   definedPaths: Record<string, string>;
 }
 
@@ -112,13 +128,23 @@ export interface BuildSummary {
   duplicates: number;
   reused: number;
   encrypted: boolean;
+  /** False for a format that stores no names. */
+  listable: boolean;
+  /** For a patch: how many files it deletes. */
+  deleted?: number;
   warnings: string[];
 }
 
-export interface Changes {
-  added: string[];
-  changed: string[];
-  deleted: string[];
+export interface Verification {
+  name: string;
+  /** What was read, where that is not what the page shows. */
+  scope: string | undefined;
+  files: number;
+  size: number;
+  /** The files that have no checksum. */
+  unchecked: number;
+  problems: string[];
+  isDamaged: boolean;
 }
 
 /** Without `newer`, the open work is the new version. */
@@ -131,11 +157,14 @@ export interface Versions {
 export interface Calls {
   setup(request: object): Setup;
   view(request: object): View | null;
+  /** Answers once the view is no longer that of `revision`. */
+  follow(request: { revision: number }): View;
   browse(request: { path: string; from?: string }): DiskListing;
-  /** Without a path, starts an empty archive. */
+  /** Without a path, starts an empty archive. Fails with `UNSAVED` where others fail with `REPLACES`. */
   open(request: { path?: string; replace?: boolean }): View;
   refresh(request: object): View;
   beginDrop(request: object): { folder: string };
+  openDrop(request: { folder: string }): View;
   add(request: { paths: string[]; into: string; contentsOnly?: boolean; replace?: boolean }): View;
   move(request: { paths: string[]; into: string; replace?: boolean }): View;
   rename(request: { path: string; name: string }): View;
@@ -143,23 +172,37 @@ export interface Calls {
   makeFolder(request: { into: string; name: string }): View;
   setChain(request: { paths: string[]; filters: Chain }): View;
   configure(request: { filters?: Chain; rules?: readonly PackRule[]; exclude?: readonly string[] }): View;
+  forgetMissing(request: object): View;
+  setTarget(request: Target & { output: string }): View;
   undo(request: object): View;
   redo(request: object): View;
   saveProject(request: { path: string; replace?: boolean }): View;
   layersOf(request: { path: string }): LayerPart[];
   layers(request: object): LayerReport;
+  leftOut(request: object): LeftOut[];
   duplicates(request: object): string[][];
-  build(request: Target & { output: string; secret?: string; replace?: boolean }): BuildSummary;
+  /** With `keep`, the target becomes the project's. */
+  build(request: Target & { output: string; secret?: string; keep?: boolean; replace?: boolean }): BuildSummary;
   extract(request: { to: string; paths?: string[]; replace?: boolean }): {
     files: number;
     size: number;
     warnings: string[];
   };
-  verify(request: { path?: string }): { name: string; files: number; size: number; problems: string[] };
-  compare(request: Versions): Changes & { encrypted: boolean };
+  verify(request: { path?: string }): Verification;
+  compare(request: Versions): Comparison & { encrypted: boolean };
+  /** Fails with `OUTDATED` unless the versions are still those that were compared. */
   patch(
-    request: Versions & { output: string; encrypt: boolean; secret?: string; replace?: boolean },
+    request: Versions & { approved: Pick<Comparison, 'baseId' | 'contentId'>; output: string; encrypt: boolean; secret?: string; replace?: boolean },
   ): BuildSummary;
+}
+
+/** What any call may carry. */
+export interface Envelope {
+  /** The `step` that the user saw. If there has been another since, the call fails with `STALE`. */
+  seen?: number;
+  /** The version of the listing that the page has. */
+  since?: number;
+  secrets?: Record<string, string>;
 }
 
 export type CallName = keyof Calls;

@@ -1,9 +1,12 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { HardDiskSource, VfsError, openProject } from '../../index.js';
+import { HardDiskSource, type Project, VfsError, openProject } from '../../index.js';
+import { featuresOf } from './chains.js';
+import { typedPath } from './disk-browser.js';
 import type { Drops } from './drops.js';
-import { isInput } from './losses.js';
+import { assertAccepted, isInput, lossOfFile } from './losses.js';
+import type { CallRequest } from './protocol.js';
 import type { Work } from './work.js';
 
 /** One input, edit or rule a line, which is easy to read and to merge. */
@@ -34,25 +37,41 @@ async function assertOpensAtSize(size: number): Promise<void> {
   }
 }
 
+/** The settings that the project has, but its format cannot use. `jade-vfs pack` would refuse them. */
+function unusedSettings({ project, target, inputs }: Work): (keyof Project)[] {
+  const features = featuresOf(target.format, inputs.settings.plugins);
+  const needs = { filters: 'filters', rules: 'filters', order: 'order' } as const;
+  return (['filters', 'rules', 'order'] as const).filter(
+    (field) => !features.includes(needs[field]) && (field === 'filters' ? project.filters : project[field]?.length),
+  );
+}
+
 /** Writes the work as a project file, atomically. Dropped files are copied into a folder beside it. */
 export async function writeProject(
   work: Work,
   path: string,
   drops: Drops,
-  { evenIfTooLarge = false } = {},
+  { isRescue = false } = {},
 ): Promise<void> {
   const portable = (target: string): string => {
     const near = isAbsolute(target) ? relative(dirname(path), target) : target;
     return near.replaceAll(sep, '/') || '.';
   };
-  const project = work.packable();
+  const { target } = work;
+  const project: Project = {
+    ...work.project,
+    ...Object.fromEntries((isRescue ? [] : unusedSettings(work)).map((field) => [field, undefined])),
+    output: target.output,
+    format: target.format === 'jpak' ? undefined : target.format,
+    encrypt: target.encrypt || undefined,
+  };
   const { version, comment, inputs, edits, output, cache, ...settings } = project;
   const dropHome = path.replace(/\.json$/i, '.files');
   const text = format({
     version,
     comment,
     inputs: inputs?.map((input) =>
-      typeof input === 'string' ? portable(input) : { ...input, path: portable(input.path) },
+      typeof input === 'string' ? portable(drops.keep(input, dropHome)) : { ...input, path: portable(input.path) },
     ),
     edits: edits?.map((edit) =>
       'add' in edit ? { ...edit, add: portable(drops.keep(edit.add, dropHome)) } : edit,
@@ -62,7 +81,25 @@ export async function writeProject(
     cache: cache && portable(cache),
     ...settings,
   });
-  if (!evenIfTooLarge) await assertOpensAtSize(Buffer.byteLength(text));
+  if (!isRescue) await assertOpensAtSize(Buffer.byteLength(text));
   const folder = new HardDiskSource(dirname(path), { writable: true });
   await folder.writeFile(`/${basename(path)}`, text).finally(() => folder.close());
+}
+
+export async function saveProject(work: Work, request: CallRequest<'saveProject'>, drops: Drops): Promise<void> {
+  work.assertEditable();
+  const path = typedPath(request.path).replace(/(\.json)?$/i, (extension) => extension || '.json');
+  const isOwn = path === work.projectFile;
+  const unused = unusedSettings(work).join(' and ');
+  const losses = [
+    ...(isOwn ? [] : lossOfFile(path)),
+    ...(isOwn && work.isFileChanged ? [`Another program has changed “${work.name}”. Its changes will be lost.`] : []),
+    ...(unused ? [`A .${work.target.format} has no use for the ${unused}, which will not be saved.`] : []),
+  ];
+  assertAccepted(losses, request);
+  await writeProject(work, path, drops);
+  work.keepIn(path);
+  work.markSaved();
+  // The file may lie among the assets.
+  if (!isOwn) await work.refresh();
 }

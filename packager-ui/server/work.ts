@@ -1,6 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { open as openFile } from 'node:fs/promises';
-import { basename, join, parse } from 'node:path';
+import { basename } from 'node:path';
 import {
   type OpenProject,
   type Project,
@@ -8,45 +8,48 @@ import {
   StorageSource,
   Vfs,
   VfsError,
-  listPlugins,
+  type Warning,
   openProject,
 } from '../../index.js';
-import { chainsIn } from './chains.js';
-import { encryptedSourceIn } from './encryption.js';
+import { Catalogue, type Survey } from './catalogue.js';
+import { defaultChain } from './chains.js';
+import { History, pathsBetween } from './history.js';
 import type { Inputs } from './inputs.js';
-import { StoredSizes, listingOf } from './listing.js';
-import type { Chain, Listing, Target, View, WorkState } from './protocol.js';
+import { beginningOf } from './opening.js';
+import type { Target, WorkState } from './protocol.js';
 
-/** A project as it was after something that the user did. It still names what has since gone from the disk. */
-interface Step {
-  label: string;
-  project: Project;
+interface Showing {
+  inputs?: Inputs;
+  /** All that can differ from what shows. Default: anything. */
+  paths?: string[];
+  signal?: AbortSignal;
+  /** Throws to refuse the project. */
+  check?(open: OpenProject, survey: Survey, skipped: Warning[]): void;
 }
+
+let steps = 0;
 
 const modifiedAt = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
 
-/** Whether a file has more before its ZIP, such as a program, which writing the ZIP again would lose. */
-async function hasPreamble(path: string): Promise<boolean> {
-  const file = await openFile(path);
-  const { buffer } = await file.read(Buffer.alloc(2)).finally(() => file.close());
-  return buffer.toString() !== 'PK';
-}
-
 /** The project that is open: its history, and its files as they now are. */
 export class Work {
+  readonly id = randomUUID();
   open!: OpenProject;
-  listing!: Listing;
+  readonly catalogue = new Catalogue();
   kind: WorkState['kind'] = 'new';
   projectFile: string | undefined;
   /** Not part of the history: undoing an edit should not send the next build somewhere else. */
-  target: Target = { output: undefined, format: 'jpak', encrypt: false };
-  readonly storedSizes = new StoredSizes();
+  target!: Target;
+  /** The archives that have been built, which building again replaces without a question. */
+  readonly built = new Set<string>();
   /** What the project goes without while it is not on the disk. */
   missing: string[] = [];
-  #history: Step[] = [];
-  #position = 0;
+  /** Stands for what the user has done so far. A page that has not seen it may change nothing. */
+  step = ++steps;
+  history!: History;
   #saved = '';
   #projectFileTime: number | undefined;
+  readonly #readers = new Set<Promise<unknown>>();
 
   private constructor(
     public inputs: Inputs,
@@ -54,22 +57,26 @@ export class Work {
   ) {}
 
   /** Opens a folder, an archive, a configuration or a project file; or with no path, nothing yet. */
-  static async at(path: string | undefined, inputs: Inputs): Promise<Work> {
+  static async at(path: string | undefined, inputs: Inputs, signal?: AbortSignal): Promise<Work> {
     const work = new Work(inputs, path);
     try {
-      if (path === undefined) await work.restart({ version: 1 });
-      else if (/\.json$/i.test(path)) await work.#openProjectFile(path);
-      else await work.#openSource(path);
+      const { kind, project, target } = await beginningOf(path, inputs);
+      Object.assign(work, { kind, target });
+      if (kind === 'project') work.keepIn(path!);
+      await work.restart(project, { signal });
     } catch (error) {
       await work.close();
       throw error;
     }
-    if (work.missing.length === 0) work.markSaved();
+    const { output, format = 'jpak', encrypt = false } = work.project;
+    work.target ??= { output, format, encrypt };
+    work.markSaved();
     return work;
   }
 
+  /** As the user has made it. It still names what is missing from the disk, which `open.project` does not. */
   get project(): Project {
-    return this.open.project;
+    return this.history.project;
   }
 
   get unsaved(): boolean {
@@ -88,24 +95,23 @@ export class Work {
 
   /** What encrypts a build when the user types no new password. */
   get secret(): Secret | undefined {
-    return this.inputs.secretFor(this.target.output) ?? this.inputs.secretFor(this.location);
+    const paths = [this.target.output, ...[...this.built].reverse(), this.location];
+    return paths.map((path) => this.inputs.typedFor(path)).find(Boolean) ?? this.inputs.settings.secret;
   }
 
   get name(): string {
     return basename(this.projectFile ?? this.location ?? this.target.output ?? 'Untitled');
   }
 
-  /** The project as `pack` gets it, from here and from a saved file alike. */
-  packable({ output, format, encrypt }: Target = this.target): Project {
-    const { writer } =
-      listPlugins(this.inputs.settings.plugins).formats.find(({ id }) => id === format) ?? {};
-    return {
-      ...this.project,
-      ...(!writer?.features.includes('filters') && { filters: undefined, rules: undefined }),
-      output,
-      format: format === 'jpak' ? undefined : format,
-      encrypt: encrypt || undefined,
-    };
+  get whyReadOnly(): string | undefined {
+    if (this.archive?.info.baseId === undefined) return undefined;
+    return 'This is a patch, which fits one exact version, so it cannot be changed. Make a new one under Compare.';
+  }
+
+  /** Whether an editor or version control has written the project file since it was last read or saved. */
+  get isFileChanged(): boolean {
+    const time = modifiedAt(this.projectFile!);
+    return time !== undefined && time !== this.#projectFileTime;
   }
 
   markSaved(): void {
@@ -118,80 +124,64 @@ export class Work {
     this.#projectFileTime = modifiedAt(projectFile);
   }
 
-  /** Asks before a save drops what is missing, or what an editor or version control has written meanwhile. */
-  assertSavingLosesNothing(): void {
-    if (this.missing.length > 0)
-      throw new VfsError(
-        'REPLACES',
-        `“${this.name}” will no longer name what is missing. ${this.missing[0]}`,
-      );
-    const time = modifiedAt(this.projectFile!);
-    if (time === undefined || time === this.#projectFileTime) return;
-    throw new VfsError('REPLACES', `Another program has changed “${this.name}”. Its changes will be lost.`);
-  }
-
   assertEditable(): void {
-    const reason = this.#whyReadOnly();
-    if (reason) throw new VfsError('EROFS', reason);
+    if (this.whyReadOnly) throw new VfsError('EROFS', this.whyReadOnly);
   }
 
-  /** Makes one step that can be undone. If the project does not open with it, nothing changes. */
-  async change(label: string, changes: Partial<Project>): Promise<void> {
+  setTarget(target: Target): void {
+    this.assertEditable();
+    this.target = target;
+    this.step = ++steps;
+  }
+
+  /**
+   * Makes one step that can be undone. If one of its edits cannot be made, nothing changes. `labelOf` is shown what
+   * the step leads to, and may refuse it.
+   */
+  async change(labelOf: string | ((survey: Survey) => string), changes: Partial<Project>): Promise<void> {
     this.assertEditable();
     const project = { ...this.project, ...changes };
-    await this.#show(project);
-    this.#history.splice(++this.#position, Infinity, { label, project });
+    const earlierEdits = this.project.edits?.length ?? 0;
+    let label = '';
+    await this.#show(project, {
+      paths: pathsBetween(this.project, project),
+      check(open, survey, skipped) {
+        const made = new Set(open.project.edits);
+        if (open.declared.edits?.slice(earlierEdits).some((edit) => !made.has(edit)))
+          throw skipped.at(-1)!.cause;
+        label = typeof labelOf === 'string' ? labelOf : labelOf(survey);
+      },
+    });
+    this.history.push(label, this.open.declared);
+    this.step = ++steps;
   }
 
   /** Undoes with -1, and redoes with 1. */
-  async travel(steps: number): Promise<void> {
-    const step = this.#history[this.#position + steps];
-    if (!step) return;
-    await this.#show(step.project);
-    this.#position += steps;
+  async travel(by: number): Promise<void> {
+    const project = this.history.peek(by);
+    if (!project) return;
+    await this.#show(project, { paths: pathsBetween(this.project, project) });
+    this.history.travel(by);
+    this.step = ++steps;
   }
 
   /** Reads everything from the disk again. */
-  async refresh(): Promise<void> {
-    await this.#show(this.#history[this.#position].project, this.inputs.renewed());
+  refresh(signal?: AbortSignal): Promise<void> {
+    return this.#show(this.project, { inputs: this.inputs.renewed(), signal });
   }
 
   /** Begins a new history. */
-  async restart(project: Project | string, inputs = this.inputs): Promise<void> {
-    await this.#show(project, inputs);
-    this.#history = [{ label: '', project: this.project }];
-    this.#position = 0;
+  async restart(project: Project | string, showing: Showing): Promise<void> {
+    await this.#show(project, showing);
+    this.history = new History(this.open.declared);
+    this.step = ++steps;
   }
 
-  view(): View {
-    const { location, projectFile, project, archive } = this;
-    const { dir, name } = parse(projectFile ?? location ?? this.target.output ?? 'game');
-    const stem = this.kind === 'folder' && !projectFile ? location : undefined;
-    const deletions = archive?.info.baseId ? archive.deletions() : [];
-    const work: WorkState = {
-      kind: this.kind,
-      name: this.name,
-      location,
-      projectFile,
-      stem: stem ?? join(dir && !/^https?:/i.test(dir) ? dir : process.cwd(), name),
-      archive: archive?.info,
-      readOnly: this.#whyReadOnly(),
-      target: this.target,
-      hasSecret: this.secret !== undefined,
-      hasLayers: this.configuration !== undefined,
-      unsaved: this.unsaved,
-      undo: this.#position > 0 ? this.#history[this.#position].label : undefined,
-      redo: this.#history[this.#position + 1]?.label,
-      filters: this.#defaultChain(project),
-      rules: project.rules ?? [],
-      exclude: [project.exclude ?? []].flat(),
-      notices: [
-        ...this.missing,
-        ...this.inputs.warnings,
-        ...deletions.map((path) => `The patch deletes “${path}”.`),
-      ],
-    };
-    return { work, listing: this.listing };
+  /** For what runs beside the edits, such as a preview: its files stay open until it is done. */
+  reading<T>(use: (open: OpenProject) => Promise<T>): Promise<T> {
+    const result = use(this.open);
+    this.#readers.add(result);
+    return result.finally(() => this.#readers.delete(result));
   }
 
   async close(): Promise<void> {
@@ -199,85 +189,45 @@ export class Work {
     await this.inputs.close();
   }
 
-  async #openProjectFile(path: string): Promise<void> {
-    await this.restart(path);
-    const { output, format = 'jpak', encrypt = false } = this.project;
-    Object.assign(this, { kind: 'project', target: { output, format, encrypt } });
-    this.keepIn(path);
-  }
-
-  async #openSource(path: string): Promise<void> {
-    const source = await this.inputs.get(path);
-    if (!(source instanceof StorageSource)) {
-      this.kind = source instanceof Vfs ? 'configuration' : 'folder';
-      this.target.encrypt = encryptedSourceIn(source) !== undefined;
-      return this.restart({ version: 1, inputs: [path] });
-    }
-    this.kind = 'archive';
-    const { format, encrypted, listable } = source.info;
-    if (!listable) {
-      const advice = 'Extract files by name with: jade-vfs cat <archive> <path>';
-      throw new VfsError('ERR_VFS_UNSUPPORTED', `“${basename(path)}” stores no names to list. ${advice}`);
-    }
-    const isWritable = listPlugins(this.inputs.settings.plugins).formats.some(
-      ({ id, writer }) => id === format && writer,
-    );
-    const isReplaceable =
-      isWritable && !/^https?:/i.test(path) && !(format === 'zip' && (await hasPreamble(path)));
-    const output = isReplaceable ? path : undefined;
-    this.target = { output, format: isWritable ? format : 'jpak', encrypt: encrypted };
-    await this.restart({ version: 1, inputs: [path], ...(await chainsIn(source)) });
-  }
-
   /** Puts a project in the place of the one that shows. */
-  async #show(project: Project | string, inputs = this.inputs): Promise<void> {
-    const missing: string[] = [];
-    const attempt = (lenient: boolean): Promise<OpenProject> =>
-      openProject(typeof project === 'string' ? project : { ...project, output: this.target.output }, {
-        plugins: inputs.settings.plugins,
-        openInput: (path) => inputs.get(path),
-        lenient,
-        onWarning: ({ message, cause }) => {
-          if (cause) missing.push(`${message} The project goes on without it.`);
-          // A patch that is only looked at needs no base.
-          else if (!this.#whyReadOnly()) inputs.warnings.add(message);
-        },
-      });
+  async #show(project: Project | string, showing: Showing): Promise<void> {
+    const { inputs = this.inputs, paths, signal, check } = showing;
+    const { plugins } = inputs.settings;
+    const skipped: Warning[] = [];
     let open: OpenProject | undefined;
     try {
-      open = await attempt(false).catch((error: VfsError) =>
-        error.code === 'ENOENT' ? attempt(true) : Promise.reject<never>(error),
-      );
-      this.listing = await listingOf(open, this.#defaultChain(open.project), this.storedSizes);
+      open = await openProject(typeof project === 'string' ? project : { ...project, output: this.target.output }, {
+        plugins,
+        signal,
+        file: this.projectFile,
+        openInput: (path) => inputs.get(path),
+        lenient: true,
+        onWarning: (warning) => {
+          if (warning.cause) skipped.push(warning);
+          // A patch that is only looked at needs no base.
+          else if (!this.whyReadOnly) inputs.warnings.add(warning.message);
+        },
+      });
+      const survey = await this.catalogue.survey(open, paths, signal);
+      check?.(open, survey, skipped);
+      const { filters, rules = [] } = open.project;
+      this.catalogue.adopt(survey, { filters: filters ?? defaultChain(plugins), isChosen: !!filters, rules });
     } catch (error) {
       await open?.source.close();
       if (inputs !== this.inputs) await inputs.close();
       throw error;
     }
-    await this.open?.source.close();
-    if (inputs !== this.inputs) await this.inputs.close();
-    Object.assign(this, { open, inputs, missing });
-  }
-
-  #defaultChain({ filters }: Project): Chain {
-    if (filters) return filters;
-    const { options = [] } = listPlugins(this.inputs.settings.plugins).filters.find(
-      ({ id }) => id === 'deflate',
-    )!;
-    return [
-      { type: 'deflate', ...Object.fromEntries(options.map((option) => [option.name, option.default])) },
-    ];
-  }
-
-  #whyReadOnly(): string | undefined {
-    if (this.archive?.info.baseId === undefined) return undefined;
-    return 'This is a patch, which fits one exact version, so it cannot be changed. Make a new one under Compare.';
+    const old = [this.open?.source, inputs === this.inputs ? undefined : this.inputs];
+    Object.assign(this, { open, inputs, missing: skipped.map(({ message }) => message) });
+    const closeOld = (): Promise<unknown> => Promise.allSettled(old.map((part) => part?.close()));
+    if (this.#readers.size === 0) await closeOld();
+    else void Promise.allSettled(this.#readers).then(closeOld);
   }
 
   /** The target is kept by a project file alone, so only there is a change to it unsaved work. */
   #fingerprint(): string {
-    const { inputs, edits, filters, rules, exclude } = this.project;
-    const lists = [inputs, edits, rules, exclude].map((list) => list ?? []);
+    const { inputs, edits, filters, rules, exclude, order } = this.project;
+    const lists = [inputs, edits, rules, exclude, order].map((list) => list ?? []);
     return JSON.stringify([lists, filters, this.projectFile && this.target]);
   }
 }

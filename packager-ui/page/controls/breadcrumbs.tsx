@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
 import { dropTarget } from '../dropping.js';
 import { nameOf, trailOf } from '../tree.js';
+import { Trail } from './trail.js';
 
 /** The way down to a folder of the work. Each step can be gone to, and dropped on. */
 export function Breadcrumbs({ folder, go }: { folder: string; go(folder: string): void }): VNode {
   return (
-    <nav class="crumbs" aria-label="Path">
+    <Trail label="Path" end={folder}>
       {['', ...trailOf(folder)].map((path) => (
         <button
           type="button"
@@ -17,6 +18,6 @@ export function Breadcrumbs({ folder, go }: { folder: string; go(folder: string)
           {nameOf(path) || 'All files'}
         </button>
       ))}
-    </nav>
+    </Trail>
   );
 }

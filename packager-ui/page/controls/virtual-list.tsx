@@ -6,6 +6,8 @@ import { useSize } from './use-size.js';
 const ROW_HEIGHT = 30;
 const SPARE_ROWS = 8;
 const PAGE = 15;
+/** Letters that follow one another sooner than this spell one name. */
+const TYPING_MS = 800;
 
 interface Props<Row> {
   label: string;
@@ -22,6 +24,8 @@ interface Props<Row> {
   subject?: string;
   /** The arrow and paging keys ask for another index. */
   onCursor?(index: number, event: KeyboardEvent): void;
+  /** With it, typing goes to the first row whose name begins so. */
+  nameOf?(row: Row): string;
   /** What other keys do. */
   keys?: Record<string, ((event: KeyboardEvent) => unknown) | false | undefined>;
 }
@@ -48,6 +52,15 @@ export function VirtualList<Row>({
     box.current!.scrollTop = Math.min(cursor * ROW_HEIGHT, Math.max(lowest, box.current!.scrollTop));
   }, [cursor, height, props.subject]);
 
+  const typed = useRef({ text: '', at: 0 });
+  const jump = (event: KeyboardEvent): void => {
+    const earlier = event.timeStamp - typed.current.at < TYPING_MS ? typed.current.text : '';
+    const text = earlier + event.key.toLowerCase();
+    typed.current = { text, at: event.timeStamp };
+    const index = rows.findIndex((row) => props.nameOf!(row).toLowerCase().startsWith(text));
+    // Shift gave a capital letter here, and extends no selection.
+    if (index >= 0) props.onCursor?.(index, new KeyboardEvent('keydown'));
+  };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.target !== box.current) return;
     const step = { ArrowDown: 1, ArrowUp: -1, PageDown: PAGE, PageUp: -PAGE, End: Infinity, Home: -Infinity }[
@@ -57,6 +70,8 @@ export function VirtualList<Row>({
     if (act) act(event);
     else if (step && props.onCursor && rows.length > 0) {
       props.onCursor(Math.max(0, Math.min(rows.length - 1, cursor + step)), event);
+    } else if (props.nameOf && event.key.length === 1 && !event.ctrlKey && !event.metaKey && !event.altKey) {
+      jump(event);
     } else return;
     event.preventDefault();
   };

@@ -1,20 +1,23 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { change } from '../changes.js';
-import { request } from '../requests.js';
-import { state } from '../store.js';
+import { Button } from '../controls/button.js';
+import { catchUp } from '../following.js';
+import { guarded, request } from '../requests.js';
+import { state, update } from '../store.js';
 import { formatSize } from '../../format-size.js';
 import { baseName, count } from '../wording.js';
 import { type Close, Dialog } from './dialog.js';
-import { OutputField, useEncryption } from './output-fields.js';
+import { OutputField, completedPath, useEncryption } from './output-fields.js';
 import { showBuild } from './summaries.js';
 
 export function BuildDialog({ close }: { close: Close }): VNode {
-  const { target, stem, hasSecret, location, archive } = state.work!;
+  const [{ target, stem, hasSecret, location, archive, projectFile, step: seen }] = useState(state.work!);
   const { formats } = state.setup;
   const { root } = state.tree;
   const [format, setFormat] = useState(target.format);
   const [output, setOutput] = useState(target.output ?? `${stem}.${format}`);
+  const [keep, setKeep] = useState(!target.output && !projectFile);
   const encryption = useEncryption(
     target.encrypt,
     hasSecret ? 'the password that you gave before' : undefined,
@@ -33,21 +36,31 @@ export function BuildDialog({ close }: { close: Close }): VNode {
     const named = formats.find(({ id }) => path.trim().toLowerCase().endsWith(`.${id}`));
     if (named) setFormat(named.id);
   };
-  const submit = async (): Promise<void> => {
-    const named = baseName(output).includes('.') ? output : `${output.trim()}.${format}`;
-    const lock = can('secret') ? encryption.read() : { encrypt: false };
-    const began = performance.now();
-    // A build reads the disk afresh, so even one that fails can change what there is to show.
-    const summary = await request('build', { output: named, format, ...lock }, 'Building').finally(() =>
-      change('view', {}),
-    );
-    if (!summary) return;
-    close();
-    showBuild('Archive built', summary, performance.now() - began);
+  const chosen = {
+    output: completedPath(output, baseName(stem), format),
+    format,
+    encrypt: can('secret') && encryption.isOn,
   };
+  const submit = async (): Promise<void> => {
+    const secret = chosen.encrypt ? encryption.readSecret() : undefined;
+    const began = performance.now();
+    const summary = await request('build', { ...chosen, secret, keep, seen }, 'Building').finally(catchUp);
+    if (summary || state.work!.step !== seen) close();
+    if (summary) showBuild('Archive built', summary, performance.now() - began);
+  };
+  const keepOnly = guarded(async () => {
+    if (await change('setTarget', { ...chosen, seen })) update({ toast: { text: 'The settings are kept.' } });
+    close();
+  });
 
   return (
-    <Dialog title={`${verb} the archive`} action={verb} submit={submit} close={close}>
+    <Dialog
+      title={`${verb} the archive`}
+      action={verb}
+      submit={submit}
+      close={close}
+      extra={<Button label="Keep without building" onClick={keepOnly} />}
+    >
       <p class="muted">
         {count(root.files, 'file')}, {formatSize(root.size)}.
         {archive && output === location && ' The open archive is replaced only once the new one is complete.'}
@@ -69,6 +82,10 @@ export function BuildDialog({ close }: { close: Close }): VNode {
       ) : (
         <p class={target.encrypt ? 'error' : 'muted'}>This format cannot be encrypted.</p>
       )}
+      <label class="check">
+        <input type="checkbox" checked={keep} onChange={() => setKeep(!keep)} />
+        Keep these settings for later builds
+      </label>
     </Dialog>
   );
 }

@@ -29,6 +29,8 @@ interface Props {
   disabled?: boolean;
   /** The label of the button that only closes. */
   dismiss?: string;
+  /** The main button loses something, so an Enter too many must not press it. */
+  isRisky?: boolean;
   wide?: boolean;
   extra?: ComponentChildren;
   children: ComponentChildren;
@@ -44,7 +46,8 @@ export function Dialog({ title, close, action, submit, dismiss = 'Cancel', ...pr
   useLayoutEffect(() => {
     const dialog = element.current!;
     dialog.showModal();
-    const first = ['[data-focus]', 'input:not([type=checkbox])', 'footer button:last-child'];
+    const button = props.isRisky ? 'footer > button' : 'footer > button:last-child';
+    const first = ['input:not([type=checkbox])', '[role=tree]', button];
     first
       .map((selector) => dialog.querySelector<HTMLElement>(selector))
       .find(Boolean)

@@ -15,7 +15,7 @@ export function MoveDialog({ close }: { close: Close<string> }): VNode {
       close={close}
     >
       <div class="boxed column">
-        <FolderTree label="Destination" folder={folder} choose={setFolder} />
+        <FolderTree label="Destination" folder={folder} choose={setFolder} accept={() => close(folder)} />
       </div>
     </Dialog>
   );

@@ -2,7 +2,15 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { Button } from '../controls/button.js';
+import { baseName } from '../wording.js';
 import { pickPath } from './picker.js';
+
+/** What was typed, with the name that a folder lacks, and the extension. */
+export function completedPath(typed: string, name: string, extension: string): string {
+  const path = typed.trim();
+  if (baseName(path) === '') return `${path}${name}.${extension}`;
+  return baseName(path).includes('.') ? typed : `${path}.${extension}`;
+}
 
 export function OutputField({ value, set }: { value: string; set(path: string): void }): VNode {
   const browse = async (): Promise<void> =>
@@ -25,8 +33,9 @@ export function OutputField({ value, set }: { value: string; set(path: string): 
 
 interface Encryption {
   fields: VNode;
+  isOn: boolean;
   /** Throws if the two passwords differ. */
-  read(): { encrypt: boolean; secret?: string };
+  readSecret(): string;
 }
 
 /** `known` says which password an empty field stands for, if any does. */
@@ -62,15 +71,19 @@ export function useEncryption(initially: boolean, known: string | undefined): En
             {known && `Leave both empty to use ${known}. `}
             The password is never saved, and nothing opens the archive without it.
           </p>
+          {secret !== secret.trim() && (
+            <p class="error">It begins or ends with a space, which “--secret-file” cannot give.</p>
+          )}
         </>
       )}
     </>
   );
   return {
     fields,
-    read() {
+    isOn: encrypt,
+    readSecret() {
       if (encrypt && secret !== repeated) throw new Error('The two passwords differ. Type them again.');
-      return { encrypt, secret };
+      return secret;
     },
   };
 }

@@ -5,6 +5,7 @@ import { call } from '../api.js';
 import { Button } from '../controls/button.js';
 import { Icon } from '../controls/icon.js';
 import { selectionAfter } from '../controls/selection.js';
+import { Trail } from '../controls/trail.js';
 import { VirtualList } from '../controls/virtual-list.js';
 import { kindOf } from '../file-kinds.js';
 import { state } from '../store.js';
@@ -111,7 +112,7 @@ function Picker({ title, action, wants, start, hint, close }: Wish & { close: Cl
               disabled={!parent}
               onClick={() => go(parent!)}
             />
-            <nav class="crumbs" aria-label="Folder on disk">
+            <Trail label="Folder on disk" end={listing?.path}>
               {listing?.trail.map(({ name, path }) => (
                 <button
                   type="button"
@@ -122,7 +123,7 @@ function Picker({ title, action, wants, start, hint, close }: Wish & { close: Cl
                   {name}
                 </button>
               ))}
-            </nav>
+            </Trail>
           </div>
           <VirtualList
             label="Files on disk"
@@ -132,6 +133,7 @@ function Picker({ title, action, wants, start, hint, close }: Wish & { close: Cl
             cursor={cursor}
             multiple={wants === 'many'}
             onCursor={choose}
+            nameOf={({ name }) => name}
             keys={{
               Enter: cursor >= 0 && (() => activate(entries[cursor])),
               Backspace: () => parent && go(parent),

@@ -6,6 +6,9 @@ import { update } from '../store.js';
 import { formatSize } from '../../format-size.js';
 import { Dialog, ask } from './dialog.js';
 
+/** A job that is over sooner shows no dialog. */
+const PATIENCE_MS = 150;
+
 function ProgressDialog({
   title,
   options,
@@ -42,11 +45,13 @@ export async function withProgress<T>(
   const controller = new AbortController();
   const { signal } = controller;
   const shown: CallOptions = {};
-  let finish!: () => void;
-  void ask((close) => {
-    finish = close;
-    return <ProgressDialog title={title} options={shown} cancel={() => controller.abort()} />;
-  });
+  let finish = (): void => {};
+  const showDialog = (): unknown =>
+    ask((close) => {
+      finish = close;
+      return <ProgressDialog title={title} options={shown} cancel={() => controller.abort()} />;
+    });
+  const timer = setTimeout(showDialog, PATIENCE_MS);
   try {
     return await job({ signal, onProgress: (progress) => shown.onProgress?.(progress) });
   } catch (error) {
@@ -54,6 +59,7 @@ export async function withProgress<T>(
     update({ toast: { text: `${title} was cancelled.` } });
     return undefined;
   } finally {
+    clearTimeout(timer);
     finish();
     controller.abort();
   }

@@ -1,10 +1,26 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { Button } from '../controls/button.js';
 import { type Close, Dialog, ask } from './dialog.js';
 
 export function confirm(title: string, message: string, action: string): Promise<boolean | undefined> {
   return ask<boolean>((close) => (
-    <Dialog title={title} action={action} submit={() => close(true)} close={close}>
+    <Dialog isRisky title={title} action={action} submit={() => close(true)} close={close}>
+      <p>{message}</p>
+    </Dialog>
+  ));
+}
+
+export function askAboutUnsaved(message: string): Promise<'save' | 'discard' | undefined> {
+  return ask<'save' | 'discard'>((close) => (
+    <Dialog
+      isRisky
+      title="Save your changes?"
+      action="Save project"
+      submit={() => close('save')}
+      close={close}
+      extra={<Button label="Discard" onClick={() => close('discard')} />}
+    >
       <p>{message}</p>
     </Dialog>
   ));

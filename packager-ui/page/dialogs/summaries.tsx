@@ -19,7 +19,7 @@ function Success({ text }: { text: string }): VNode {
 }
 
 export function showBuild(title: string, summary: BuildSummary, milliseconds: number): void {
-  const { output, files, size, storedSize, duplicates, reused, encrypted, warnings } = summary;
+  const { output, files, size, storedSize, duplicates, reused, encrypted, deleted, warnings } = summary;
   const figures = {
     Files: files.toLocaleString('en'),
     Before: formatSize(size),
@@ -28,12 +28,13 @@ export function showBuild(title: string, summary: BuildSummary, milliseconds: nu
   };
   const remarks = [
     `It took ${(milliseconds / 1000).toFixed(1)} seconds.`,
+    deleted && `It deletes ${count(deleted, 'file')}.`,
     encrypted && 'Names and contents are encrypted.',
     reused > 0 && `Reused ${count(reused, 'unchanged file')}.`,
     duplicates > 0 && `${count(duplicates, 'duplicate')} took no room.`,
   ];
   void ask((close) => {
-    const next = (
+    const next = summary.listable && (
       <>
         <Button label="Verify it" icon="verify" onClick={() => verify(output)} />
         <Button label="Open it" icon="archive" onClick={() => [close(), openPath(output)]} />
@@ -66,14 +67,19 @@ export function showExtraction(folder: string, { files, size, warnings }: CallRe
   ));
 }
 
-function showVerification({ name, files, size, problems }: CallResult<'verify'>): void {
-  const title = problems.length === 0 ? 'No problems found' : `${count(problems.length, 'problem')} found`;
+function showVerification(result: CallResult<'verify'>): void {
+  const { name, scope, files, size, unchecked, problems, isDamaged } = result;
+  const clean = unchecked > 0 ? 'All files can be read' : 'No problems found';
+  const title = problems.length === 0 ? clean : `${count(problems.length, 'problem')} found`;
+  const read = `Read ${count(files, 'file')} (${formatSize(size)}) of “${name}”.`;
+  const which = unchecked === files ? 'These files have' : `${unchecked.toLocaleString('en')} of them ${unchecked === 1 ? 'has' : 'have'}`;
   void ask((close) => (
     <Dialog title={title} dismiss="Done" close={close}>
-      {problems.length === 0 && (
-        <Success text={`Read ${count(files, 'file')} (${formatSize(size)}) of “${name}” without a fault.`} />
-      )}
+      {problems.length === 0 ? <Success text={read} /> : <p>{read}</p>}
+      {scope && <p class="muted">{scope}</p>}
+      {unchecked > 0 && <p class="muted">{which} no checksums, so a changed byte would go unnoticed.</p>}
       <Notes messages={problems} />
+      {isDamaged && <p>Build or download the archive again, or restore a backup.</p>}
     </Dialog>
   ));
 }

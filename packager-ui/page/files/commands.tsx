@@ -17,7 +17,7 @@ export function selectionCommands(): ButtonProps[] {
       disabled: disabled || selection.size > 1,
       onClick: () => rename(),
     },
-    { label: 'Move', icon: 'move', hint: 'Move to another folder', disabled, onClick: move },
+    { label: 'Move', icon: 'move', hint: 'Move to another folder (F6)', disabled, onClick: move },
     {
       label: 'Set filters',
       icon: 'filter',

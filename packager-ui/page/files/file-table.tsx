@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
-import { remove, rename } from '../actions.js';
+import { move, remove, rename } from '../actions.js';
 import { Icon } from '../controls/icon.js';
 import { selectionAfter } from '../controls/selection.js';
 import { VirtualList } from '../controls/virtual-list.js';
@@ -67,7 +67,7 @@ export function FileTable({ items }: { items: Item[] }): VNode {
   const columns = useMemo(columnsOf, [work]);
   const rows = useMemo(
     () => sorted(items, columns[sort.column] ?? columns[0], sort.direction),
-    [items, sort],
+    [items, sort, state.tree],
   );
   const cursor = useCursor(rows);
   const layout = `row table-row ${work!.hasLayers ? 'with-layer' : ''}`;
@@ -84,6 +84,7 @@ export function FileTable({ items }: { items: Item[] }): VNode {
     Delete: canEdit && (() => remove()),
     'Ctrl+Backspace': canEdit && (() => remove()),
     F2: canEdit && selection.size === 1 && (() => rename()),
+    F6: canEdit && (() => move()),
     'Ctrl+a': () => update({ selection: new Set(rows.map(({ path }) => path)) }),
     'Ctrl+ ': cursor >= 0 && ((event: KeyboardEvent) => choose(cursor, event)),
   };
@@ -116,6 +117,7 @@ export function FileTable({ items }: { items: Item[] }): VNode {
       cursor={cursor}
       multiple
       onCursor={choose}
+      nameOf={({ name }) => name}
       keys={keys}
     >
       {(item, id, index) => (

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { addFiles, makeFolder, refresh } from '../actions.js';
+import { addFiles, focusFiles, makeFolder, refresh } from '../actions.js';
 import { Breadcrumbs } from '../controls/breadcrumbs.js';
 import { Button } from '../controls/button.js';
 import { EmptyState } from '../controls/empty-state.js';
@@ -29,6 +29,13 @@ function NothingHere(): VNode {
       {!work!.readOnly && <Button label="Choose files…" icon="add" look="primary" onClick={addFiles} />}
     </EmptyState>
   );
+}
+
+function goToResults(event: KeyboardEvent): void {
+  if (event.key !== 'ArrowDown' && event.key !== 'Enter') return;
+  event.preventDefault();
+  focusFiles();
+  document.activeElement!.dispatchEvent(new KeyboardEvent('keydown', { key: 'Home' }));
 }
 
 export function FilesView(): VNode {
@@ -63,6 +70,7 @@ export function FilesView(): VNode {
             placeholder="Search all files"
             autocomplete="off"
             value={query}
+            onKeyDown={goToResults}
             onInput={(event) =>
               update({ query: event.currentTarget.value, selection: new Set(), cursor: undefined })
             }

@@ -30,10 +30,13 @@ export function FolderTree({
   label,
   folder,
   choose,
+  accept,
 }: {
   label: string;
   folder: string;
   choose(folder: string): void;
+  /** What Enter does. */
+  accept?(): void;
 }): VNode {
   const { root } = state.tree;
   const [expanded, setExpanded] = useState<ReadonlySet<string>>(() => new Set(wrappersFrom(root)));
@@ -41,13 +44,18 @@ export function FolderTree({
     () => setExpanded((before) => new Set([...before, '', ...trailOf(folderOf(folder))])),
     [folder],
   );
-  const rows = useMemo(() => rowsFrom(root, expanded), [root, expanded]);
+  const rows = useMemo(() => rowsFrom(root, expanded), [state.tree, expanded]);
+  useLayoutEffect(() => {
+    const name = document.querySelector(`[role=tree][aria-label="${label}"] [aria-selected=true] .clip`);
+    name?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  }, [folder, rows]);
   const cursor = rows.findIndex(({ item }) => item.path === folder);
 
   const expand = (path: string, isOpen = !expanded.has(path)): void =>
     setExpanded(new Set([...expanded, path].filter((other) => isOpen || other !== path)));
   const isOpen = expanded.has(folder) && rows[cursor]?.hasFolders;
   const keys = {
+    Enter: accept,
     ArrowRight: () => (isOpen ? choose(rows[cursor + 1].item.path) : expand(folder, true)),
     ArrowLeft: () => (isOpen ? expand(folder, false) : choose(folderOf(folder))),
   };
@@ -59,6 +67,7 @@ export function FolderTree({
       rows={rows}
       cursor={cursor}
       onCursor={(index) => choose(rows[index].item.path)}
+      nameOf={({ item }) => item.name}
       keys={keys}
     >
       {({ item: { path, name }, depth, hasFolders }, id) => (

@@ -35,6 +35,7 @@ function FileInspector({ file }: { file: Item }): VNode {
   const facts = {
     Folder: folderOf(file.path) || 'All files',
     ...sizesOf([file]),
+    ...(file.storedSize !== file.ownStoredSize && { Stored: 'Shared with an equal file' }),
     Filters: file.method ?? chainText(chainOf(file), state.setup),
     From: file.origin.replace(/^dropped-\w{6}$/, 'Dropped files'),
   };
@@ -77,7 +78,7 @@ export function Inspector(): VNode {
   return (
     <aside class="inspector" aria-label="Details">
       {item && !item.children ? (
-        <FileInspector key={`${state.revision} ${item.path}`} file={item} />
+        <FileInspector key={`${item.version} ${item.path}`} file={item} />
       ) : (
         <Totals />
       )}

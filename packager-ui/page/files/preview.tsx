@@ -5,7 +5,6 @@ import { fileUrl, send } from '../api.js';
 import { Button } from '../controls/button.js';
 import { EmptyState } from '../controls/empty-state.js';
 import { Icon } from '../controls/icon.js';
-import { state } from '../store.js';
 import type { Item } from '../tree.js';
 import { formatSize } from '../../format-size.js';
 
@@ -95,9 +94,9 @@ function ImagePreview({ url, name, onError }: { url: string; name: string; onErr
 }
 
 /** A file as what it is. What the browser cannot show or play comes as text or hex. */
-export function Preview({ file: { path, name, kind, size } }: { file: Item }): VNode {
+export function Preview({ file: { path, name, kind, size, version } }: { file: Item }): VNode {
   const [failed, setFailed] = useState(false);
-  const url = fileUrl(path, state.revision);
+  const url = fileUrl(path, version);
   const onError = (): void => setFailed(true);
   if (size === 0) {
     return (

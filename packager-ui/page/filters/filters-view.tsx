@@ -15,7 +15,8 @@ import { Reorder } from './reorder.js';
 
 const MOST_NAMED = 4;
 
-const setRules = (rules: readonly PackRule[]): Promise<boolean> => change('configure', { rules });
+const setRules = (rules: readonly PackRule[], seen = state.work!.step): Promise<boolean> =>
+  change('configure', { rules, seen });
 const setExclusions = guarded((exclude: readonly string[]) => change('configure', { exclude }));
 
 function subjectOf({ pattern = [], paths = [] }: PackRule): string {
@@ -26,11 +27,11 @@ function subjectOf({ pattern = [], paths = [] }: PackRule): string {
 
 /** Without an index, makes a new rule at the top. */
 function editRule(index?: number): void {
-  const { rules, filters } = state.work!;
+  const { rules, filters, step } = state.work!;
   const rule = index === undefined ? { pattern: [], filters } : rules[index];
   const apply = (result: { filters: Chain; patterns: string[] }): Promise<boolean> => {
     const edited = { ...rule, ...(rule.pattern && { pattern: result.patterns }), filters: result.filters };
-    return setRules(index === undefined ? [edited, ...rules] : rules.with(index, edited));
+    return setRules(index === undefined ? [edited, ...rules] : rules.with(index, edited), step);
   };
   const title = index === undefined ? 'New rule' : `Filters for ${subjectOf(rule)}`;
   const patterns = rule.pattern === undefined ? undefined : [rule.pattern].flat();
@@ -117,7 +118,7 @@ export function FiltersView(): VNode {
       sums[rule + 1].size += size;
     }
     return sums;
-  }, [tree]);
+  }, [tree, rules.length]);
 
   return (
     <div class="sheet">
@@ -137,7 +138,7 @@ export function FiltersView(): VNode {
           {rules.map((rule, index) => (
             <RuleCard subject={subjectOf(rule)} chain={rule.filters} {...totals[index + 1]}>
               <Button label="Edit" onClick={() => editRule(index)} />
-              <Reorder list={rules} index={index} name="the rule" set={guarded(setRules)} />
+              <Reorder list={rules} index={index} name="the rule" set={guarded((list) => setRules(list))} />
             </RuleCard>
           ))}
           <RuleCard

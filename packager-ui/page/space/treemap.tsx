@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import { useSize } from '../controls/use-size.js';
+import { state } from '../store.js';
 import type { Item } from '../tree.js';
 import { formatSize } from '../../format-size.js';
 import { count } from '../wording.js';
@@ -64,7 +65,7 @@ export function Treemap({
   const size = useSize(element);
   const tiles = useMemo(
     () => (size.width > 0 && measure(folder) > 0 ? tilesIn(folder, { x: 0, y: 0, ...size }, measure) : []),
-    [folder, measure, size],
+    [folder, measure, size, state.tree],
   );
   return (
     <div ref={element} class="treemap" role="group" aria-label="Treemap">
@@ -79,7 +80,7 @@ export function Treemap({
           onClick={() => open(item)}
         >
           {width > 50 && height > 20 && <span class="clip">{label}</span>}
-          {width > 50 && height > 38 && <small>{formatSize(size)}</small>}
+          {width > 50 && height > 40 && <small>{formatSize(size)}</small>}
         </button>
       ))}
     </div>

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { Changes, Versions } from '../../server/protocol.js';
-import { change } from '../changes.js';
+import type { Comparison } from '../../../index.js';
+import type { Failure, Versions } from '../../server/protocol.js';
 import { Button } from '../controls/button.js';
 import { EmptyState } from '../controls/empty-state.js';
 import { VirtualList } from '../controls/virtual-list.js';
 import { type Close, Dialog, ask } from '../dialogs/dialog.js';
-import { OutputField, useEncryption } from '../dialogs/output-fields.js';
+import { OutputField, completedPath, useEncryption } from '../dialogs/output-fields.js';
 import { pickPath } from '../dialogs/picker.js';
 import { showBuild } from '../dialogs/summaries.js';
 import { guarded, request } from '../requests.js';
@@ -14,14 +14,12 @@ import { state, update } from '../store.js';
 import { baseName } from '../wording.js';
 
 const TONES = { added: 'chip-good', changed: 'chip-warning', deleted: 'chip-bad' };
-const KINDS = Object.keys(TONES) as (keyof Changes)[];
+const KINDS = Object.keys(TONES) as (keyof typeof TONES)[];
 
 const compare = guarded(async ({ older, newer }: Partial<Versions>) => {
   update({ comparison: { older, newer } });
   if (!older) return;
   const changes = await request('compare', { older, newer }, 'Comparing');
-  // Comparing has read the open work from the disk again.
-  if (!newer) await change('view', {});
   update({ comparison: { older, newer, changes } });
 });
 
@@ -37,17 +35,26 @@ async function choose(side: keyof Versions): Promise<void> {
 }
 
 function PatchDialog({ close }: { close: Close }): VNode {
-  const { older, newer, changes } = state.comparison;
-  const [output, setOutput] = useState(`${state.work!.stem}-patch.jpak`);
-  const { encrypted } = changes!;
+  const [{ older, newer, changes }] = useState(state.comparison);
+  const [{ stem, step: seen }] = useState(state.work!);
+  const [output, setOutput] = useState(`${stem}-patch.jpak`);
+  const { encrypted, baseId, contentId } = changes!;
   const encryption = useEncryption(encrypted, encrypted ? 'the old version’s password' : undefined);
   const submit = async (): Promise<void> => {
     const began = performance.now();
-    const summary = await request(
-      'patch',
-      { older: older!, newer, output, ...encryption.read() },
-      'Building the patch',
-    );
+    const body = {
+      ...{ older: older!, newer, seen, approved: { baseId, contentId } },
+      output: completedPath(output, `${baseName(stem)}-patch`, 'jpak'),
+      encrypt: encryption.isOn,
+      secret: encryption.readSecret(),
+    };
+    const summary = await request('patch', body, 'Building the patch').catch(async (error: Failure) => {
+      if (error.code !== 'OUTDATED') throw error;
+      close();
+      await compare({ older, newer });
+      update({ toast: { text: `${error.message} This is the new list.` } });
+    });
+    if (state.work!.step !== seen) close();
     if (!summary) return;
     close();
     showBuild('Patch built', summary, performance.now() - began);
@@ -61,12 +68,19 @@ function PatchDialog({ close }: { close: Close }): VNode {
   );
 }
 
-function ChangeList({ changes }: { changes: Changes }): VNode {
+function ChangeList({ changes }: { changes: Comparison }): VNode {
   const rows = useMemo(
     () => KINDS.flatMap((kind) => changes[kind].map((path) => ({ kind, path }))),
     [changes],
   );
-  if (rows.length === 0) return <EmptyState icon="check" title="The two versions have the same files" />;
+  const again = <Button label="Compare again" icon="refresh" onClick={() => compare(state.comparison)} />;
+  if (rows.length === 0) {
+    return (
+      <EmptyState icon="check" title="The two versions have the same files">
+        {again}
+      </EmptyState>
+    );
+  }
   return (
     <>
       <div class="toolbar">
@@ -74,6 +88,7 @@ function ChangeList({ changes }: { changes: Changes }): VNode {
           <span class={`chip ${TONES[kind]}`}>{`${changes[kind].length.toLocaleString('en')} ${kind}`}</span>
         ))}
         <span class="grow" />
+        {again}
         <Button
           label="Build the patch…"
           icon="archive"

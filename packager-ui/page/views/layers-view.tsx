@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { LayerInfo, LayerPart, LayerReport } from '../../server/protocol.js';
 import { EmptyState } from '../controls/empty-state.js';
 import { VirtualList } from '../controls/virtual-list.js';
@@ -30,7 +30,8 @@ function DefinedPaths({ paths }: { paths: Record<string, string> }): VNode {
   );
 }
 
-function LayerCard({ layer, wins, hidden }: { layer: LayerInfo; wins: number; hidden: number }): VNode {
+function LayerCard({ layer }: { layer: LayerInfo }): VNode {
+  const { wins, hidden } = layer;
   const facts = [
     layer.kind,
     layer.writable && 'writable',
@@ -46,21 +47,10 @@ function LayerCard({ layer, wins, hidden }: { layer: LayerInfo; wins: number; hi
   );
 }
 
-function tally(names: string[]): (name: string) => number {
-  const counts = new Map<string, number>();
-  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return (name) => counts.get(name) ?? 0;
-}
-
 export function LayersView(): VNode | null {
   const { tree } = state;
   const [report, setReport] = useState<LayerReport>();
-  useEffect(() => void guarded(async () => setReport(await request('layers', {})))(), [tree]);
-  const wins = useMemo(() => tally(tree.files.map(({ origin }) => origin)), [tree]);
-  const hidden = useMemo(
-    () => tally(report?.conflicts.flatMap(({ parts }) => parts.slice(1).map(({ layer }) => layer)) ?? []),
-    [report],
-  );
+  useEffect(() => void guarded(async () => setReport(await request('layers', {})))(), [tree, state.work]);
   if (!report) return null;
   const { layers, definedPaths, conflicts } = report;
   return (
@@ -70,7 +60,7 @@ export function LayersView(): VNode | null {
         <p class="muted">The highest layer that has a file wins.</p>
         <ol class="stack">
           {layers.map((layer) => (
-            <LayerCard layer={layer} wins={wins(layer.name)} hidden={hidden(layer.name)} />
+            <LayerCard layer={layer} />
           ))}
         </ol>
         {Object.keys(definedPaths).length > 0 && <h2>Defined for all layers</h2>}

@@ -1,20 +1,14 @@
 import type { VNode } from 'preact';
-import { build, extract, open, saveProject, travel } from '../actions.js';
+import { build, extract, open, save, travel } from '../actions.js';
 import { openPath } from '../changes.js';
 import { Button } from '../controls/button.js';
 import { Icon } from '../controls/icon.js';
 import { verify } from '../dialogs/summaries.js';
+import { switchTheme } from '../remembering.js';
 import { type Tab, state, update } from '../store.js';
 import { formatSize } from '../../format-size.js';
 import { count } from '../wording.js';
-
-function switchTheme(): void {
-  const { dataset } = document.documentElement;
-  const isDark = dataset.theme
-    ? dataset.theme === 'dark'
-    : matchMedia('(prefers-color-scheme: dark)').matches;
-  dataset.theme = isDark ? 'light' : 'dark';
-}
+import { LeftOutChip } from './left-out.js';
 
 export function TopBar(): VNode {
   const { work } = state;
@@ -43,9 +37,9 @@ export function TopBar(): VNode {
             look="quiet"
             hint="Keep your edits and filters (Ctrl+S)"
             disabled={disabled}
-            onClick={() => saveProject(false)}
+            onClick={() => save(false)}
           />
-          {work.projectFile && <Button label="Save as" look="quiet" onClick={() => saveProject(true)} />}
+          {work.projectFile && <Button label="Save as" look="quiet" onClick={() => save(true)} />}
           <span class="divider" />
           <Button
             label="Undo"
@@ -120,6 +114,7 @@ export function Tabs(): VNode {
         ))}
       </div>
       <span class="grow" />
+      <LeftOutChip />
       {archive?.encrypted && (
         <span class="chip">
           <Icon name="lock" />

@@ -23,7 +23,7 @@ export function Welcome(): VNode {
           <span class="muted">Gather files and folders from anywhere on your disk</span>
         </button>
       </div>
-      <p class="muted">Or drop files and folders here to start an archive with them.</p>
+      <p class="muted">Or drop an archive here to open it, or files and folders to start one.</p>
     </main>
   );
 }
