@@ -32,6 +32,13 @@ export function definePaths(source: FileSource, paths: readonly DeclaredPath[]):
   for (const { at, name, folder } of paths) checkAt(at, () => source.definePath(name, folder));
 }
 
+/** Lets a caller ask its user for the right one of several secrets. */
+function naming<T>(secretName: string | undefined, opening: Promise<T>): Promise<T> {
+  return opening.catch((error) => {
+    throw codeOf(error) === 'ERR_VFS_SECRET' ? Object.assign(error, { secretName }) : error;
+  });
+}
+
 /** Opens the sources of one configuration. Every failure gains the file and line of its element. */
 export class SourceOpener {
   /** Shared, so that a password is stretched once however many filters use it. */
@@ -46,14 +53,15 @@ export class SourceOpener {
 
   /** `undefined` for an optional source that is not there. */
   async open(declared: DeclaredSource, below: SourceContext['below']): Promise<FileSource | undefined> {
-    const source = await this.create(declared, below);
+    const source = await naming(declared.secret, this.create(declared, below));
     if (!source) return undefined;
     try {
       // A factory need not pass the name on.
       if (declared.name) giveName(source, declared.name);
       definePaths(source, declared.paths);
       const filters: Filter[] = [];
-      for (const filter of declared.filters) filters.push(await this.createFilter(filter, source.name));
+      for (const filter of declared.filters)
+        filters.push(await naming(filter.secret, this.createFilter(filter, source.name)));
       return filters.length > 0
         ? new FilteredSource(source, filters, { limits: this.options.limits })
         : source;

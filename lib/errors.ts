@@ -34,6 +34,8 @@ export class VfsError extends Error {
   override readonly name = 'VfsError';
   readonly path: string | undefined;
   readonly source: string | undefined;
+  /** With `ERR_VFS_SECRET` from a configuration: the name of the secret that is missing or wrong. */
+  declare secretName?: string;
 
   constructor(
     readonly code: VfsErrorCode,

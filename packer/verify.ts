@@ -4,9 +4,10 @@ import { familyOf, holdersIn } from '../lib/services/source-facts.js';
 import { formatPath } from '../lib/paths/path.js';
 import type { Warning } from '../lib/source-values.js';
 import { hashStream } from '../lib/streams/hash-stream.js';
+import { FilteredSource } from '../sources/filtered/filtered-source.js';
 import type { ModsSource } from '../sources/mods/mods-source.js';
 import { type OpenSourceOptions, type SourceInput, withInput } from './input/open-input.js';
-import { type Item, archivesIn, takeInventory } from './input/inventory.js';
+import { type Item, archivesIn, isArchive, takeInventory } from './input/inventory.js';
 import { Reporter } from './reporter.js';
 
 /** One fault that `verify` found. */
@@ -25,6 +26,8 @@ export interface VerifyResult {
   ok: boolean;
   files: number;
   size: number;
+  /** The files that have no checksum, as in a folder or a WAD. They were read, but a changed byte would not show. */
+  unchecked: number;
   problems: Problem[];
   warnings: Warning[];
 }
@@ -49,6 +52,17 @@ async function problemWith(
     options.signal?.throwIfAborted();
     return { code: codeOf(error) ?? 'EIO', message: messageOf(error), ...place };
   }
+}
+
+/** An encrypted ZIP entry may have no CRC, but then it is authenticated. */
+function hasChecksum({ stored }: Item): boolean {
+  const { holder, found } = stored;
+  if (holder instanceof FilteredSource) return true;
+  if (!isArchive(holder)) return stored.recordedHash()?.catch(() => {}) !== undefined;
+  const { index } = holder.archive;
+  if (index.hashOf) return true;
+  const { checksum, filters } = index.describe(found!);
+  return checksum !== undefined || filters.some((filter) => filter.startsWith('winzip-aes'));
 }
 
 /** Told by their shape, since a plugin's source may have `mods` of its own. */
@@ -85,6 +99,7 @@ export function verify(from: SourceInput, options: OpenSourceOptions): Promise<V
       ok: problems.length === 0,
       files: files.length,
       size,
+      unchecked: files.filter((file) => !hasChecksum(file)).length,
       problems,
       warnings: reporter.warnings.filter(isNew),
     };

@@ -15,12 +15,15 @@ export function addVerifyCommand(program: Command, cli: Invocation): void {
         const result = await cli.terminal.withProgress('Verifying', (onProgress) =>
           verify(source, { ...cli.openOptions, onProgress }),
         );
-        const { ok, files, size, problems } = result;
+        const { ok, files, size, unchecked, problems } = result;
         const verdict = ok ? 'no problems' : count(problems.length, 'problem');
         cli.failed = !ok;
         problems.forEach(({ message }) => cli.terminal.note(`error: ${message}`));
         cli.report(result, [
           `Checked ${count(files, 'file')} (${formatSize(size)}) in ${elapsed()}: ${verdict}.`,
+          ...(unchecked > 0
+            ? [`There are no checksums for ${count(unchecked, 'file')}, so a changed byte would go unnoticed.`]
+            : []),
         ]);
       }),
     );

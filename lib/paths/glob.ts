@@ -77,7 +77,8 @@ function expandBraces(pattern: string, grow: (characters: number) => void): stri
 
 /**
  * A set of glob patterns with `*`, `?`, `**`, `[a-z]` and `{a,b}`, matched without regard to letter case.
- * A pattern with a `/` is matched against the whole path, any other against the name.
+ * A pattern with a `/` is matched against the whole path, any other against the name. One that ends with a `/`
+ * matches a folder and all that is in it.
  */
 export class Glob {
   readonly #byName: Step[][] = [];
@@ -95,6 +96,7 @@ export class Glob {
       for (const alternative of expandBraces(fold(pattern), grow)) {
         const parts = alternative.split(/[/\\]/);
         const steps = parts.filter((part) => part !== '' && part !== '.').map(partStep);
+        if (steps.length > 0 && parts.at(-1) === '') steps.push(ANY);
         (parts.length > 1 ? this.#byPath : this.#byName).push(steps);
       }
     }

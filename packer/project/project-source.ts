@@ -1,11 +1,22 @@
 import { FileSource } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
-import type { Glob } from '../../lib/paths/glob.js';
-import { cleanPath, formatPath, joinPath, partsOf } from '../../lib/paths/path.js';
+import { Glob } from '../../lib/paths/glob.js';
+import { LITTER } from '../../lib/paths/litter.js';
+import { cleanPath, folderOf, formatPath, joinPath, nameOf, partsOf } from '../../lib/paths/path.js';
 import type { Secret } from '../../lib/secret.js';
 import type { Warning } from '../../lib/source-values.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import type { ProjectTree, TreeNode } from './project-tree.js';
+
+/** A file or folder that a project's inputs have, but its archive does not. */
+export interface LeftOut {
+  path: string;
+  kind: 'excluded' | 'litter' | 'own' | 'unusable';
+  /** Completes “It is left out: …”. */
+  reason: string;
+}
+
+const litter = new Glob(LITTER);
 
 /** An input's entry, under its path in the project. */
 class ProjectEntry implements Found {
@@ -15,7 +26,7 @@ class ProjectEntry implements Found {
     readonly path: string,
     readonly node: TreeNode,
   ) {
-    this.type = this.original?.type ?? 'directory';
+    this.type = node.stored?.type ?? 'directory';
   }
 
   get size(): number | undefined {
@@ -27,7 +38,8 @@ class ProjectEntry implements Found {
   }
 
   get reason(): string | undefined {
-    return this.original?.reason;
+    if (this.type !== 'skipped') return undefined;
+    return this.original!.reason ?? 'its name holds a backslash or is not valid Unicode, so no path can reach it';
   }
 
   private get original(): Found | undefined {
@@ -40,8 +52,8 @@ interface ProjectSetup {
   /** Closed with the source. */
   owned: readonly FileSource[];
   excluded: Glob;
-  /** The real path of the project's archive, which is never one of its files. */
-  output: string | undefined;
+  /** The real paths of the project's archive and of its own files, which never go into the archive. */
+  own: readonly string[];
   encrypt: boolean;
 }
 
@@ -68,6 +80,22 @@ export class ProjectSource extends FileSource<ProjectEntry> {
     const stored = this.#tree.find(cleanPath(path))?.stored;
     if (stored?.type !== 'file') return undefined;
     return { source: stored.holder, path: formatPath(stored.found!.path) };
+  }
+
+  leftOut(text = ''): LeftOut[] {
+    const path = cleanPath(text);
+    const all: LeftOut[] = [];
+    const visitAll = (folder: ProjectEntry, nodes: readonly TreeNode[]): void => {
+      for (const entry of this.#childrenOf(folder, nodes)) {
+        const { reason } = entry;
+        const cause = this.#whyHidden(entry) ?? (reason && ({ kind: 'unusable', reason } as const));
+        if (cause) all.push({ path: entry.path, ...cause });
+        else if (entry.type === 'directory') visitAll(entry, entry.node.children);
+      }
+    };
+    const folder = this.lookUp(folderOf(path));
+    if (folder) visitAll(folder, path === '' ? folder.node.children : folder.node.spellingsOf(nameOf(path)));
+    return all;
   }
 
   protected lookUp(path: string): ProjectEntry | undefined {
@@ -106,13 +134,20 @@ export class ProjectSource extends FileSource<ProjectEntry> {
     await Promise.all(this.#setup.owned.map((source) => source.close()));
   }
 
+  #childrenOf(folder: ProjectEntry, nodes: readonly TreeNode[]): ProjectEntry[] {
+    return nodes.map((node) => new ProjectEntry(joinPath(folder.path, node.name), node));
+  }
+
   #entriesOf(folder: ProjectEntry, nodes: readonly TreeNode[]): ProjectEntry[] {
-    const { output } = this.#setup;
-    return nodes
-      .map((node) => new ProjectEntry(joinPath(folder.path, node.name), node))
-      .filter(
-        (entry) =>
-          !this.#setup.excluded.matches(entry.path) && !(output && this.locateFound(entry) === output),
-      );
+    return this.#childrenOf(folder, nodes).filter((entry) => !this.#whyHidden(entry));
+  }
+
+  #whyHidden(entry: ProjectEntry): Omit<LeftOut, 'path'> | undefined {
+    const { excluded, own } = this.#setup;
+    if (litter.matches(entry.path)) return { kind: 'litter', reason: 'file managers leave such files behind' };
+    if (excluded.matches(entry.path)) return { kind: 'excluded', reason: 'the project excludes it' };
+    if (own.length > 0 && own.includes(this.locateFound(entry)!))
+      return { kind: 'own', reason: 'it is the project itself, or what the project builds' };
+    return undefined;
   }
 }
