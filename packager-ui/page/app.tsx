@@ -34,7 +34,10 @@ function Toast(): VNode {
         <div class="toast">
           <span class="clip">{toast.text}</span>
           {toast.undoes !== undefined && toast.undoes === state.work?.step && (
-            <Button label="Undo this" onClick={() => state.toast && [update({ toast: undefined }), travel('undo')]} />
+            <Button
+              label="Undo this"
+              onClick={() => state.toast && [update({ toast: undefined }), travel('undo')]}
+            />
           )}
         </div>
       )}

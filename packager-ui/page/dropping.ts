@@ -64,7 +64,8 @@ const addDropped = guarded(async (transfer: DataTransfer, into: string) => {
   if (!folder) return;
   const view = !state.work && (await request('openDrop', { folder }));
   if (view) await showView(view);
-  else if (state.work && (await change('add', { paths: [folder], into, contentsOnly: true }))) announceChange();
+  else if (state.work && (await change('add', { paths: [folder], into, contentsOnly: true })))
+    announceChange();
 });
 
 export function startDrag(event: DragEvent): void {

@@ -38,7 +38,12 @@ export const FRESH = {
 } as const;
 
 /** All that the page shows. Change it with `update` only. */
-export const state = { ...FRESH, tree: emptyTree(), dialogs: [], pendingCalls: 0 } as unknown as Readonly<State>;
+export const state = {
+  ...FRESH,
+  tree: emptyTree(),
+  dialogs: [],
+  pendingCalls: 0,
+} as unknown as Readonly<State>;
 
 let redraw = (): void => {};
 

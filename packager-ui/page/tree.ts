@@ -58,7 +58,8 @@ function total(folder: Item, files: Item[], shares: Set<string>): Record<Kind, n
     } else {
       files.push(child);
       bytes[child.kind] += child.size;
-      if (child.share) child.storedSize = shares.size === shares.add(child.share).size ? 0 : child.ownStoredSize;
+      if (child.share)
+        child.storedSize = shares.size === shares.add(child.share).size ? 0 : child.ownStoredSize;
     }
     folder.size += child.size;
     folder.files += child.files;

@@ -125,7 +125,8 @@ export class Catalogue {
     this.leftOut = [...this.leftOut.filter(({ path }) => !isSurveyed(keyOf(path))), ...leftOut];
 
     const text = JSON.stringify(chains);
-    const stale = text === this.#chains ? files.map(({ path }) => this.files.get(path)!) : this.files.values();
+    const stale =
+      text === this.#chains ? files.map(({ path }) => this.files.get(path)!) : this.files.values();
     const rows = this.#renewRows(stale, chains);
     this.#chains = text;
     if (removed.length + newFolders.length + rows.length === 0) return;

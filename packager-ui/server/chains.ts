@@ -46,7 +46,8 @@ export function ruleChooser(rules: readonly PackRule[]): (file: { path: string; 
     glob: pattern && new Glob(pattern),
     covers: keyCoveredBy(paths),
   }));
-  return ({ path, key }) => tests.findIndex(({ glob, covers }) => (glob && glob.matches(path)) || covers(key));
+  return ({ path, key }) =>
+    tests.findIndex(({ glob, covers }) => (glob && glob.matches(path)) || covers(key));
 }
 
 /** Rules with each literal path changed, or dropped by `undefined`. A rule that is left with nothing goes. */

@@ -55,7 +55,8 @@ export class Drops {
 
   /** Where an added or opened path will last: its own place, or for a drop a copy in `home`. */
   keep(path: string, home: string): string {
-    if (this.holds(path) || isKeptDrop(dirname(path))) return join(this.keep(dirname(path), home), basename(path));
+    if (this.holds(path) || isKeptDrop(dirname(path)))
+      return join(this.keep(dirname(path), home), basename(path));
     if (!this.#folders.has(path) && !isKeptDrop(path)) return path;
     const copy = join(home, basename(path));
     if (!isSameFile(path, copy)) cpSync(path, copy, { recursive: true, force: false });

@@ -61,7 +61,9 @@ function labelled(work: Work, label: string, targets: string[]): (survey: Survey
     const keys = new Set(targets.map(keyOf));
     const isArriving = coveredBy(targets);
     const known = new Set(work.catalogue.leftOut.map(({ path }) => path));
-    const lost = leftOut.filter(({ path }) => keys.has(keyOf(path)) || (isArriving(path) && !known.has(path)));
+    const lost = leftOut.filter(
+      ({ path }) => keys.has(keyOf(path)) || (isArriving(path) && !known.has(path)),
+    );
     const whole = lost.filter(({ path }) => keys.has(keyOf(path)));
     if (whole.length > 0 && whole.length >= keys.size) {
       const advice = whole[0].kind === 'excluded' ? ' Change “Leave out” under Filters first.' : '';

@@ -43,7 +43,13 @@ export class History {
 }
 
 const pathsOf = (edit: ProjectEdit): string[] =>
-  'delete' in edit ? [edit.delete] : 'folder' in edit ? [edit.folder] : 'move' in edit ? [edit.move, edit.to] : [edit.to];
+  'delete' in edit
+    ? [edit.delete]
+    : 'folder' in edit
+      ? [edit.folder]
+      : 'move' in edit
+        ? [edit.move, edit.to]
+        : [edit.to];
 
 /** The paths at and below which two projects can have other files, or `undefined` if they can anywhere. */
 export function pathsBetween(one: Project, other: Project): string[] | undefined {

@@ -76,8 +76,10 @@ export class Inputs {
       if (code !== 'ERR_VFS_SECRET') throw error;
       const key = keyOfSecret(path, secretName);
       const name = `“${basename(path)}”`;
-      const need = secretName === undefined ? `${name} is encrypted.` : `${name} needs the secret “${secretName}”.`;
-      const slip = secretName === undefined ? `That does not open ${name}.` : `That is not the secret “${secretName}”.`;
+      const need =
+        secretName === undefined ? `${name} is encrypted.` : `${name} needs the secret “${secretName}”.`;
+      const slip =
+        secretName === undefined ? `That does not open ${name}.` : `That is not the secret “${secretName}”.`;
       const message = this.#secrets.delete(key) ? `${slip} Check Caps Lock and try again.` : need;
       throw new VfsError('LOCKED', message, { path: key });
     }

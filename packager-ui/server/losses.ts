@@ -56,7 +56,9 @@ export function soleArchiveAt({ project, inputs }: Work, path: string): StorageS
 
 /** Refuses an archive in the place of the project file, or of any of `originals`. */
 export function assertNotOriginal(work: Work, output: string, originals = originalsOf(work)): void {
-  if (![...originals, ...(work.projectFile ? [work.projectFile] : [])].some((path) => isSameFile(path, output)))
+  if (
+    ![...originals, ...(work.projectFile ? [work.projectFile] : [])].some((path) => isSameFile(path, output))
+  )
     return;
   const message = `The archive is made from “${basename(output)}”, which would be lost. Choose another name.`;
   throw new VfsError('EINVAL', message);
@@ -95,9 +97,13 @@ export function lossesOfBuild(work: Work, target: Target & { output: string }, l
   return [
     ...(isExpected ? [] : lossOfFile(output)),
     ...lossOfSecrecy(work, target, lock),
-    ...(own && own.format !== format ? [`${name} is a ${own.format} archive, and will become a ${format}.`] : []),
+    ...(own && own.format !== format
+      ? [`${name} is a ${own.format} archive, and will become a ${format}.`]
+      : []),
     ...(own ? [...work.inputs.warnings].slice(0, 3) : []),
-    ...(work.missing.length > 0 ? ['The archive will lack what is missing.', ...work.missing.slice(0, 3)] : []),
+    ...(work.missing.length > 0
+      ? ['The archive will lack what is missing.', ...work.missing.slice(0, 3)]
+      : []),
     ...(isEmptied ? [`There are no files, so ${name} will become an empty archive.`] : []),
   ];
 }

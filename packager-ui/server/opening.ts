@@ -38,7 +38,11 @@ async function beginningOfArchive(archive: StorageSource, path: string, inputs: 
   return {
     kind: 'archive',
     project: { version: 1, inputs: [path], ...(await chainsIn(archive)) },
-    target: { output: isReplaceable ? path : undefined, format: isWritable ? format : 'jpak', encrypt: encrypted },
+    target: {
+      output: isReplaceable ? path : undefined,
+      format: isWritable ? format : 'jpak',
+      encrypt: encrypted,
+    },
   };
 }
 

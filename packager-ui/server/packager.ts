@@ -187,7 +187,8 @@ export class Packager {
   async #open(request: CallRequest<'open'> & Envelope, signal?: AbortSignal): Promise<View> {
     const { path, replace, secrets = {} } = request;
     const old = this.#work;
-    if (old?.unsaved && !replace) throw new VfsError('UNSAVED', `The changes to “${old.name}” are not saved.`);
+    if (old?.unsaved && !replace)
+      throw new VfsError('UNSAVED', `The changes to “${old.name}” are not saved.`);
     const inputs = new Inputs(this.settings);
     inputs.remember(secrets);
     const work = await Work.at(path && typedPath(path), inputs, signal);

@@ -21,7 +21,10 @@ export function sendPreview(
   };
   const url = `http://localhost/${encodeURIComponent(`/${path}`)}`;
   let failure: VfsError | undefined;
-  const handle = createRequestHandler(open.source, { headers, onError: (error) => (failure = error as VfsError) });
+  const handle = createRequestHandler(open.source, {
+    headers,
+    onError: (error) => (failure = error as VfsError),
+  });
   const handlePlainly = async (request: Request): Promise<Response> => {
     const answer = await handle(request);
     if (!failure) return answer;

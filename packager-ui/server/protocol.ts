@@ -1,5 +1,13 @@
 // What the page and its server say to each other. Paths in the archive are clean, with no leading slash.
-import type { Comparison, FilterSpec, LeftOut, OptionDescription, PackRule, Progress, StorageInfo } from '../../index.js';
+import type {
+  Comparison,
+  FilterSpec,
+  LeftOut,
+  OptionDescription,
+  PackRule,
+  Progress,
+  StorageInfo,
+} from '../../index.js';
 
 export type Chain = readonly FilterSpec[];
 
@@ -182,7 +190,9 @@ export interface Calls {
   leftOut(request: object): LeftOut[];
   duplicates(request: object): string[][];
   /** With `keep`, the target becomes the project's. */
-  build(request: Target & { output: string; secret?: string; keep?: boolean; replace?: boolean }): BuildSummary;
+  build(
+    request: Target & { output: string; secret?: string; keep?: boolean; replace?: boolean },
+  ): BuildSummary;
   extract(request: { to: string; paths?: string[]; replace?: boolean }): {
     files: number;
     size: number;
@@ -192,7 +202,13 @@ export interface Calls {
   compare(request: Versions): Comparison & { encrypted: boolean };
   /** Fails with `OUTDATED` unless the versions are still those that were compared. */
   patch(
-    request: Versions & { approved: Pick<Comparison, 'baseId' | 'contentId'>; output: string; encrypt: boolean; secret?: string; replace?: boolean },
+    request: Versions & {
+      approved: Pick<Comparison, 'baseId' | 'contentId'>;
+      output: string;
+      encrypt: boolean;
+      secret?: string;
+      replace?: boolean;
+    },
   ): BuildSummary;
 }
 

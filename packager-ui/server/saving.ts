@@ -42,7 +42,8 @@ function unusedSettings({ project, target, inputs }: Work): (keyof Project)[] {
   const features = featuresOf(target.format, inputs.settings.plugins);
   const needs = { filters: 'filters', rules: 'filters', order: 'order' } as const;
   return (['filters', 'rules', 'order'] as const).filter(
-    (field) => !features.includes(needs[field]) && (field === 'filters' ? project.filters : project[field]?.length),
+    (field) =>
+      !features.includes(needs[field]) && (field === 'filters' ? project.filters : project[field]?.length),
   );
 }
 
@@ -71,7 +72,9 @@ export async function writeProject(
     version,
     comment,
     inputs: inputs?.map((input) =>
-      typeof input === 'string' ? portable(drops.keep(input, dropHome)) : { ...input, path: portable(input.path) },
+      typeof input === 'string'
+        ? portable(drops.keep(input, dropHome))
+        : { ...input, path: portable(input.path) },
     ),
     edits: edits?.map((edit) =>
       'add' in edit ? { ...edit, add: portable(drops.keep(edit.add, dropHome)) } : edit,
@@ -86,14 +89,20 @@ export async function writeProject(
   await folder.writeFile(`/${basename(path)}`, text).finally(() => folder.close());
 }
 
-export async function saveProject(work: Work, request: CallRequest<'saveProject'>, drops: Drops): Promise<void> {
+export async function saveProject(
+  work: Work,
+  request: CallRequest<'saveProject'>,
+  drops: Drops,
+): Promise<void> {
   work.assertEditable();
   const path = typedPath(request.path).replace(/(\.json)?$/i, (extension) => extension || '.json');
   const isOwn = path === work.projectFile;
   const unused = unusedSettings(work).join(' and ');
   const losses = [
     ...(isOwn ? [] : lossOfFile(path)),
-    ...(isOwn && work.isFileChanged ? [`Another program has changed “${work.name}”. Its changes will be lost.`] : []),
+    ...(isOwn && work.isFileChanged
+      ? [`Another program has changed “${work.name}”. Its changes will be lost.`]
+      : []),
     ...(unused ? [`A .${work.target.format} has no use for the ${unused}, which will not be saved.`] : []),
   ];
   assertAccepted(losses, request);

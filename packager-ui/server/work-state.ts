@@ -13,7 +13,8 @@ function stemOf({ kind, projectFile, location, target }: Work, isTemporary: bool
 
 /** All that a page shows of the work, but for its files. `isTemporary` is for a copy of a dropped archive. */
 export function stateOf(work: Work, troubles: string[], isTemporary: boolean): WorkState {
-  const { id, kind, name, location, projectFile, project, archive, target, history, inputs, catalogue } = work;
+  const { id, kind, name, location, projectFile, project, archive, target, history, inputs, catalogue } =
+    work;
   const deletions = archive?.info.baseId ? archive.deletions() : [];
   return {
     ...{ id, kind, name, location, projectFile, target },

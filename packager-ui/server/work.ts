@@ -196,18 +196,21 @@ export class Work {
     const skipped: Warning[] = [];
     let open: OpenProject | undefined;
     try {
-      open = await openProject(typeof project === 'string' ? project : { ...project, output: this.target.output }, {
-        plugins,
-        signal,
-        file: this.projectFile,
-        openInput: (path) => inputs.get(path),
-        lenient: true,
-        onWarning: (warning) => {
-          if (warning.cause) skipped.push(warning);
-          // A patch that is only looked at needs no base.
-          else if (!this.whyReadOnly) inputs.warnings.add(warning.message);
+      open = await openProject(
+        typeof project === 'string' ? project : { ...project, output: this.target.output },
+        {
+          plugins,
+          signal,
+          file: this.projectFile,
+          openInput: (path) => inputs.get(path),
+          lenient: true,
+          onWarning: (warning) => {
+            if (warning.cause) skipped.push(warning);
+            // A patch that is only looked at needs no base.
+            else if (!this.whyReadOnly) inputs.warnings.add(warning.message);
+          },
         },
-      });
+      );
       const survey = await this.catalogue.survey(open, paths, signal);
       check?.(open, survey, skipped);
       const { filters, rules = [] } = open.project;

@@ -72,7 +72,10 @@ function showVerification(result: CallResult<'verify'>): void {
   const clean = unchecked > 0 ? 'All files can be read' : 'No problems found';
   const title = problems.length === 0 ? clean : `${count(problems.length, 'problem')} found`;
   const read = `Read ${count(files, 'file')} (${formatSize(size)}) of “${name}”.`;
-  const which = unchecked === files ? 'These files have' : `${unchecked.toLocaleString('en')} of them ${unchecked === 1 ? 'has' : 'have'}`;
+  const which =
+    unchecked === files
+      ? 'These files have'
+      : `${unchecked.toLocaleString('en')} of them ${unchecked === 1 ? 'has' : 'have'}`;
   void ask((close) => (
     <Dialog title={title} dismiss="Done" close={close}>
       {problems.length === 0 ? <Success text={read} /> : <p>{read}</p>}
