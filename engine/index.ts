@@ -9,6 +9,8 @@ export { jsonLoader } from './loaders/json.js';
 export { audioLoader, imageLoader } from './loaders/media.js';
 export { type Mesh, meshLoader } from './loaders/mesh.js';
 export { textLoader } from './loaders/text.js';
+export { voxelLoader } from './loaders/voxels.js';
+export { connectToPackager } from './live/connect.js';
 export type { Fengari } from './lua/fengari.js';
 export { LuaState, luaLoader } from './lua/lua-state.js';
 export { type RequireOptions, installRequire } from './lua/modules.js';

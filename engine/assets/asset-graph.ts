@@ -1,4 +1,5 @@
 import { type FileSource, VfsError, normalizePath } from '../../index.js';
+import { graphsOn } from '../live/held-assets.js';
 import { identityOf } from './file-identity.js';
 import { Load } from './load.js';
 import type { LoaderSet } from './loader.js';
@@ -21,6 +22,16 @@ export class AssetGraph {
     readonly onError: (error: unknown) => void,
   ) {
     this.reloader = new Reloader(onError);
+    graphsOn.get(source)?.add(this);
+  }
+
+  /** Each path, with how many handles and how many other assets hold it. */
+  held(): { path: string; holders: number; dependents: number }[] {
+    return [...this.slots.values()].map(({ path, holders, dependents }) => ({
+      path,
+      holders: holders.size,
+      dependents: dependents.size,
+    }));
   }
 
   /** The caller holds the slot at once, or collects it. */
@@ -81,6 +92,7 @@ export class AssetGraph {
 
   close(): void {
     this.isClosed = true;
+    graphsOn.get(this.source)?.delete(this);
     const holders = [...this.slots.values()].flatMap((slot) => [...slot.holders]);
     holders.forEach((holder) => holder.release());
   }

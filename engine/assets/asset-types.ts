@@ -19,6 +19,7 @@ export interface AssetTypes
   '.json': Untyped;
   '.ini': IniSection;
   '.mesh.lua': Mesh;
+  '.voxels': Mesh;
 }
 
 /** Drops one dotted part after another from the front, so the longest ending is met first. */

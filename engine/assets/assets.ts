@@ -5,6 +5,7 @@ import { jsonLoader } from '../loaders/json.js';
 import { audioLoader, imageLoader } from '../loaders/media.js';
 import { meshLoader } from '../loaders/mesh.js';
 import { textLoader } from '../loaders/text.js';
+import { voxelLoader } from '../loaders/voxels.js';
 import { AssetGraph } from './asset-graph.js';
 import type { AssetValue } from './asset-types.js';
 import { type AssetGroup, type GroupOptions, type GroupPaths, holdGroup } from './group.js';
@@ -28,7 +29,7 @@ export class Assets {
   constructor(source: FileSource, options: AssetsOptions = {}) {
     assertSource(source, 'new Assets');
     const { loaders = [], hotReload = true, onError = (error) => console.warn(error) } = options;
-    const builtIns = [textLoader, jsonLoader, iniLoader, meshLoader, imageLoader, audioLoader];
+    const builtIns = [textLoader, jsonLoader, iniLoader, meshLoader, voxelLoader, imageLoader, audioLoader];
     this.#graph = new AssetGraph(source, new LoaderSet([...loaders, ...builtIns]), hotReload, onError);
   }
 
