@@ -11,6 +11,8 @@ import type { CompareOptions, Comparison, DiffResult } from './packer/diff.js';
 import type { ExtractOptions, ExtractResult } from './packer/extract/extract.js';
 import type { OpenSourceOptions, SourceInput, WithCacheFolder } from './packer/input/open-input.js';
 import type { OpenProject, OpenProjectOptions, Project } from './packer/project/project.js';
+import { projectType } from './packer/project/project-type.js';
+import { qubicleImporter } from './packer/importers/qubicle-importer.js';
 import type { VerifyResult } from './packer/verify.js';
 import type { PackOptions, PackResult } from './packer/write-archive.js';
 import type { PackOutput } from './packer/archive-output.js';
@@ -55,6 +57,7 @@ export type {
   WriterFeature,
 } from './lib/plugins/archive-format.js';
 export type { Filter, FilterContext, FilterSpec, FilterType } from './lib/plugins/filter.js';
+export type { ImportInput, Importer } from './lib/plugins/importer.js';
 export type { OptionDescription, OptionValue, OptionValues } from './lib/plugins/options.js';
 export type { CommonOptions, Plugin, SourceContext, SourceType, StorageInput } from './lib/plugins/plugin.js';
 export { type Secret, generateKey } from './lib/secret.js';
@@ -96,6 +99,8 @@ export type {
   ProjectEdit,
   ProjectInput,
 } from './packer/project/project.js';
+export type { LeftOut } from './packer/project/project-source.js';
+export type { ImportRule } from './packer/importers/importing.js';
 export type { Problem } from './packer/verify.js';
 export type { PackRule } from './packer/write-archive.js';
 export { FilteredSource } from './sources/filtered/filtered-source.js';
@@ -139,16 +144,13 @@ export type {
   WithCacheFolder,
 };
 
-function withBuiltIns<Options extends CommonOptions>(
-  options: Options,
-  sources: Plugin['sources'] = [],
-): Options {
+function withBuiltIns<Options extends CommonOptions>(options: Options, more?: Plugin): Options {
   if (!Array.isArray(options.plugins ?? []))
     throw new VfsError('EINVAL', '"plugins" is a list, as in [plugin].');
   const builtIns: Plugin = {
     filters: [deflateType, aesType],
     formats: [jpakFormat, ...foreignFormats],
-    sources,
+    ...more,
   };
   return { ...options, plugins: [...(options.plugins ?? []), builtIns] };
 }
@@ -159,7 +161,10 @@ function withAllBuiltIns<Options extends CommonOptions>(options: Options): Optio
   if (typeof options !== 'object' || options === null || ArrayBuffer.isView(options)) {
     throw new VfsError('EINVAL', 'Options go in an object, as in { secret }.');
   }
-  return withBuiltIns(options, [...sourceTypes, ...webSourceTypes]);
+  return withBuiltIns(options, {
+    sources: [...sourceTypes, projectType(), ...webSourceTypes],
+    importers: [qubicleImporter],
+  });
 }
 
 /** For the calls that hash their inputs. What opens an input takes only an `HttpCache` as `cache`. */
@@ -168,7 +173,7 @@ function withCacheApart<Options extends CommonOptions>(given: WithCacheFolder<Op
   return isLocation(given.cache) ? { ...options, cache: undefined, cacheFolder: given.cache } : options;
 }
 
-/** Describes the filters, source types and formats that a call with these plugins knows, for help and forms. */
+/** Describes the filters, source types, formats and importers that a call with these plugins knows, for help and forms. */
 export function listPlugins(plugins: readonly Plugin[] = []): PluginList {
   return listOf(new PluginSet(withAllBuiltIns({ plugins }).plugins));
 }

@@ -22,7 +22,9 @@ export function addVerifyCommand(program: Command, cli: Invocation): void {
         cli.report(result, [
           `Checked ${count(files, 'file')} (${formatSize(size)}) in ${elapsed()}: ${verdict}.`,
           ...(unchecked > 0
-            ? [`There are no checksums for ${count(unchecked, 'file')}, so a changed byte would go unnoticed.`]
+            ? [
+                `There are no checksums for ${count(unchecked, 'file')}, so a changed byte would go unnoticed.`,
+              ]
             : []),
         ]);
       }),

@@ -14,6 +14,7 @@ export interface PluginList {
   sources: TypeDescription[];
   /** In the order in which they are probed. One that `pack` can write has `writer`. */
   formats: { id: string; label: string; writer?: { features: readonly WriterFeature[] } }[];
+  importers: (TypeDescription & { endings: readonly string[] })[];
 }
 
 /** A plugin in JavaScript may have left its label out. */
@@ -26,7 +27,7 @@ function describeType({
 }
 
 /** A copy through JSON, so that a caller's changes never reach the plugins. */
-export function listOf({ filters, sources, formats }: PluginSet): PluginList {
+export function listOf({ filters, sources, formats, importers }: PluginSet): PluginList {
   const list: PluginList = {
     filters: filters.map(describeType),
     sources: sources.map(describeType),
@@ -35,6 +36,7 @@ export function listOf({ filters, sources, formats }: PluginSet): PluginList {
       label,
       writer: writer && { features: writer.features },
     })),
+    importers: importers.map((importer) => ({ ...describeType(importer), endings: importer.endings ?? [] })),
   };
   return JSON.parse(JSON.stringify(list));
 }

@@ -4,6 +4,7 @@ import { fold } from '../paths/fold.js';
 import type { Keys } from '../secret.js';
 import type { ArchiveFormat } from './archive-format.js';
 import type { Filter, FilterSpec, FilterType } from './filter.js';
+import type { Importer } from './importer.js';
 import { resolveOptions } from './options.js';
 import type { Plugin, SourceType } from './plugin.js';
 
@@ -11,7 +12,7 @@ import type { Plugin, SourceType } from './plugin.js';
 function collect<Part extends { id: string }>(
   plugins: readonly Plugin[],
   kind: keyof Plugin,
-  method: 'create' | 'probe',
+  method: 'create' | 'probe' | 'convert',
 ): Part[] {
   const byId = new Map<string, Part>();
   for (const part of plugins.flatMap((plugin) => (plugin[kind] ?? []) as unknown as Part[])) {
@@ -46,15 +47,22 @@ export class PluginSet {
   readonly sources: readonly SourceType[];
   /** In the order in which they are probed. */
   readonly formats: readonly ArchiveFormat[];
+  readonly importers: readonly Importer[];
 
   /** Earlier plugins win, so the built-ins come last. */
   constructor(plugins: readonly Plugin[] = []) {
-    if (!plugins.every((plugin) => plugin?.filters || plugin?.sources || plugin?.formats)) {
-      throw new VfsError('EINVAL', 'A plugin is an object with "filters", "sources" or "formats".');
+    if (
+      !plugins.every((plugin) => plugin?.filters || plugin?.sources || plugin?.formats || plugin?.importers)
+    ) {
+      throw new VfsError(
+        'EINVAL',
+        'A plugin is an object with "filters", "sources", "formats" or "importers".',
+      );
     }
     this.filters = collect(plugins, 'filters', 'create');
     this.sources = collect(plugins, 'sources', 'create');
     this.formats = collect(plugins, 'formats', 'probe');
+    this.importers = collect(plugins, 'importers', 'convert');
   }
 
   filter(id: string): FilterType {
@@ -67,6 +75,10 @@ export class PluginSet {
 
   format(id: string): ArchiveFormat {
     return find(this.formats, 'archive format', id);
+  }
+
+  importer(id: string): Importer {
+    return find(this.importers, 'importer', id);
   }
 
   /** The spec in its one canonical form: the proper id, and every option checked, in order, with defaults. */

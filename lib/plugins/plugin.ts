@@ -6,13 +6,15 @@ import type { Warning } from '../source-values.js';
 import type { Progress, VirtualStream } from '../streams/virtual-stream.js';
 import type { ArchiveFormat } from './archive-format.js';
 import type { FilterType } from './filter.js';
+import type { Importer } from './importer.js';
 import type { OptionDescription, OptionValues } from './options.js';
 
-/** Filters, source types and archive formats from outside the package. One with a built-in's id replaces it. */
+/** Filters, source types, archive formats and importers from outside the package. One with a built-in's id replaces it. */
 export interface Plugin {
   filters?: readonly FilterType[];
   sources?: readonly SourceType[];
   formats?: readonly ArchiveFormat[];
+  importers?: readonly Importer[];
 }
 
 /** What the async calls share. Each uses those that apply to it. */

@@ -4,7 +4,9 @@ import { suggestNames } from '../../lib/paths/nearest-name.js';
 import { Glob } from '../../lib/paths/glob.js';
 import { cleanPath } from '../../lib/paths/path.js';
 import type { FilterSpec } from '../../lib/plugins/filter.js';
+import { resolveOptions } from '../../lib/plugins/options.js';
 import type { PluginSet } from '../../lib/plugins/plugin-set.js';
+import type { ImportRule } from '../importers/importing.js';
 import type { Project } from './project.js';
 
 /** Returns the value in its plain form, or throws an error that names `where` it stands. */
@@ -106,6 +108,23 @@ function ruleOf(globs: Check, filters: Check): Check {
   };
 }
 
+function importOf(globs: Check, plugins: PluginSet): Check {
+  const values: Check = (value, where) =>
+    isRecord(value) ? value : refuse(where, 'must be an object in { }.');
+  const record = recordOf({ type: filled, pattern: globs, options: values }, ['type']);
+  return (value, where) => {
+    const rule = record(typeof value === 'string' ? { type: value } : value, where) as ImportRule;
+    return naming(where, () => {
+      const { id, options = [] } = plugins.importer(rule.type);
+      return {
+        ...rule,
+        type: id,
+        options: resolveOptions(options, rule.options ?? {}, `the importer ${quote(id)}`),
+      };
+    });
+  };
+}
+
 /** The project in its plain form: lists are lists, paths in the archive are clean, and filters are spelled out. */
 export function checkProject(value: unknown, plugins: PluginSet, limits: Limits): Project {
   // A later version may have fields that this one would call mistakes, so the version is judged first.
@@ -122,6 +141,7 @@ export function checkProject(value: unknown, plugins: PluginSet, limits: Limits)
     comment: text,
     inputs: listOf(inputOf(globs)),
     edits: listOf(edit),
+    imports: listOf(importOf(globs, plugins)),
     exclude: globs,
     output: filled,
     cache: filled,

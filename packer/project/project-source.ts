@@ -11,7 +11,7 @@ import type { ProjectTree, TreeNode } from './project-tree.js';
 /** A file or folder that a project's inputs have, but its archive does not. */
 export interface LeftOut {
   path: string;
-  kind: 'excluded' | 'litter' | 'own' | 'unusable';
+  kind: 'excluded' | 'litter' | 'own' | 'unusable' | 'imported';
   /** Completes “It is left out: …”. */
   reason: string;
 }
@@ -39,7 +39,9 @@ class ProjectEntry implements Found {
 
   get reason(): string | undefined {
     if (this.type !== 'skipped') return undefined;
-    return this.original!.reason ?? 'its name holds a backslash or is not valid Unicode, so no path can reach it';
+    return (
+      this.original!.reason ?? 'its name holds a backslash or is not valid Unicode, so no path can reach it'
+    );
   }
 
   private get original(): Found | undefined {
@@ -144,7 +146,8 @@ export class ProjectSource extends FileSource<ProjectEntry> {
 
   #whyHidden(entry: ProjectEntry): Omit<LeftOut, 'path'> | undefined {
     const { excluded, own } = this.#setup;
-    if (litter.matches(entry.path)) return { kind: 'litter', reason: 'file managers leave such files behind' };
+    if (litter.matches(entry.path))
+      return { kind: 'litter', reason: 'file managers leave such files behind' };
     if (excluded.matches(entry.path)) return { kind: 'excluded', reason: 'the project excludes it' };
     if (own.length > 0 && own.includes(this.locateFound(entry)!))
       return { kind: 'own', reason: 'it is the project itself, or what the project builds' };

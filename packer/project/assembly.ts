@@ -1,0 +1,123 @@
+import { disk } from '#disk';
+import { VfsError, codeOf, explain, messageOf, quote } from '../../lib/errors.js';
+import type { FileSource } from '../../lib/file-source.js';
+import { contentIdsOf, labelOf } from '../../lib/services/source-facts.js';
+import { Vfs } from '../../lib/vfs.js';
+import { realPath } from '../../io/disk/file-system.js';
+import { HardDiskSource } from '../../sources/hard-disk/hard-disk-source.js';
+import { archivesIn } from '../input/inventory.js';
+import { openUnlessProject } from '../input/open-unless-project.js';
+import type { OpenProject, OpenProjectOptions, Project, ProjectEdit, ProjectInput } from './project.js';
+import { ProjectTree, type TreeNode, nodeAt } from './project-tree.js';
+
+/** Opens what a project names, and keeps track of what must be closed. */
+export class Assembly {
+  readonly owned: FileSource[] = [];
+  readonly skipped = new Set<string>();
+  private readonly mounted: FileSource[] = [];
+
+  /**
+   * `including` has the real paths of the project files that are being opened as inputs, one inside the other.
+   * `openProject` opens the next of them.
+   */
+  constructor(
+    private readonly options: OpenProjectOptions,
+    private readonly including: readonly string[],
+    private readonly openProject: (
+      path: string,
+      options: OpenProjectOptions,
+      including: string[],
+    ) => Promise<OpenProject>,
+  ) {}
+
+  async treeOf({ inputs = [], edits = [] }: Project): Promise<ProjectTree> {
+    const layers = this.own(new Vfs());
+    for (const [index, input] of inputs.entries()) {
+      const mounting = this.mount(layers, typeof input === 'string' ? { path: input } : input);
+      await mounting.catch((error) => {
+        if (codeOf(error) !== 'ENOENT') throw error;
+        this.fail(error, `inputs[${index}]`);
+      });
+    }
+    for (const { source, index } of archivesIn(layers)) {
+      for (const message of index.leftOut) this.options.onWarning?.({ message, source: source.name });
+    }
+    this.warnOfPatchesWithoutBase();
+    const tree = new ProjectTree(nodeAt(layers, '')!);
+    for (const [index, edit] of edits.entries()) {
+      try {
+        this.apply(tree, edit);
+      } catch (error) {
+        this.fail(error, `edits[${index}]`);
+      }
+    }
+    return tree;
+  }
+
+  private async open(path: string): Promise<FileSource> {
+    const options = { ...this.options, name: undefined };
+    const source = await openUnlessProject(path, options);
+    if (source) return source;
+    const real = realPath(disk.fs, path) ?? path;
+    if (this.including.includes(real))
+      throw new VfsError('ERR_VFS_CONFIG', `The project ${quote(path)} is an input of itself.`, { path });
+    return (await this.openProject(path, options, [...this.including, real])).source;
+  }
+
+  private async mount(layers: Vfs, { path, ...placing }: ProjectInput): Promise<void> {
+    const { openInput } = this.options;
+    const source = openInput ? await openInput(path) : this.own(await this.open(path));
+    if (placing.from && source.stat(`/${placing.from}`)?.type !== 'directory') {
+      throw new VfsError('ENOENT', `There is no folder ${quote(placing.from)} in ${quote(path)}.`);
+    }
+    // A Vfs of its own lets one source be an input twice.
+    layers
+      .mount(new Vfs())
+      .mount(source, { ...placing, limits: this.options.limits, keepOpen: true, anonymous: true });
+    this.mounted.push(source);
+  }
+
+  /** An input that records no content id, such as a folder, is taken on trust as a base. */
+  private warnOfPatchesWithoutBase(): void {
+    const ids = this.mounted.map(contentIdsOf);
+    for (const [index, source] of this.mounted.entries()) {
+      const { baseId } = ids[index];
+      if (baseId === undefined) continue;
+      if (ids.slice(index + 1).some(({ contentId = baseId }) => contentId === baseId)) continue;
+      const message =
+        `${labelOf(source)} is a patch, but no input after it is the version that it was made for. ` +
+        'A project builds a plain archive, which deletes nothing and is no patch. ' +
+        'List its base after it in "inputs", or pack the patch itself, without a project.';
+      this.options.onWarning?.({ message, source: source.name });
+    }
+  }
+
+  private apply(tree: ProjectTree, edit: ProjectEdit): void {
+    if ('add' in edit) tree.put(this.nodeOnDisk(edit.add), edit.to);
+    else if ('move' in edit) tree.move(edit.move, edit.to);
+    else if ('delete' in edit) tree.remove(edit.delete);
+    else tree.makeFolder(edit.folder);
+  }
+
+  private nodeOnDisk(path: string): TreeNode {
+    const real = realPath(disk.fs, path);
+    const [folder, name] =
+      real && disk.fs.statSync(real).isFile()
+        ? [disk.path.dirname(real), disk.path.basename(real)]
+        : [real, ''];
+    const node = folder && nodeAt(this.own(new HardDiskSource(folder)), name);
+    if (node) return node;
+    throw new VfsError('ENOENT', `There is no file or folder at ${quote(path)}.`, { path });
+  }
+
+  private fail(error: unknown, where: string): void {
+    if (!this.options.lenient) throw explain(error, `Cannot use ${where} of the project`);
+    this.skipped.add(where);
+    this.options.onWarning?.({ message: messageOf(error), cause: error });
+  }
+
+  private own<Source extends FileSource>(source: Source): Source {
+    this.owned.push(source);
+    return source;
+  }
+}
