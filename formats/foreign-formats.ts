@@ -1,6 +1,10 @@
 // This list is in every bundle, so a format's code is loaded only for an archive that may be of that format.
-import type { ArchiveFormat } from '../lib/plugins/archive-format.js';
-import { readSoon } from '../lib/streams/virtual-stream.js';
+import type { ArchiveContext, ArchiveFormat } from '../lib/plugins/archive-format.js';
+import { type VirtualStream, readSoon } from '../lib/streams/virtual-stream.js';
+
+async function refuseUnread(archive: VirtualStream, context: ArchiveContext): Promise<void> {
+  return (await import('./unread-formats.js')).refuseUnread(archive, context);
+}
 
 /** A probe that matches the first bytes, each taken as one character, before it loads the format's reader. */
 function whenItBegins(
@@ -9,7 +13,10 @@ function whenItBegins(
 ): ArchiveFormat['probe'] {
   return async (archive, context) => {
     const head = String.fromCharCode(...(await readSoon(archive, 0, 17, context)));
-    return signature.test(head) ? (await load())(archive, context) : undefined;
+    if (!signature.test(head)) return undefined;
+    // A tar begins with the name of its first file, such as PACKAGE.txt.
+    const [probe] = await Promise.all([load(), refuseUnread(archive, context)]);
+    return probe(archive, context);
   };
 }
 
@@ -50,7 +57,11 @@ export const foreignFormats: readonly ArchiveFormat[] = [
     id: 'zip',
     label: 'ZIP',
     async probe(archive, context) {
-      const place = await (await import('./zip/find-directory.js')).findDirectory(archive, context);
+      const [{ findDirectory }] = await Promise.all([
+        import('./zip/find-directory.js'),
+        refuseUnread(archive, context),
+      ]);
+      const place = await findDirectory(archive, context);
       return place && (await import('./zip/zip-table.js')).readZipTable(archive, place, context);
     },
     writer: {
