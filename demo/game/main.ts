@@ -5,7 +5,7 @@ import { Content } from './content.js';
 import { Game } from './game.js';
 import { HighScore } from './high-score.js';
 import { dismissError, element, notify, show } from './hud.js';
-import { acceptMods } from './mod-drop.js';
+import { acceptMods } from './mods-screen.js';
 
 async function start(): Promise<void> {
   const vfs = await openVfs({ onWarning: ({ message }) => notify(message) });
@@ -20,7 +20,7 @@ async function start(): Promise<void> {
   trace.stop();
   element<HTMLAnchorElement>('trace').href = URL.createObjectURL(new Blob([JSON.stringify(trace)]));
 
-  acceptMods(vfs);
+  await acceptMods(vfs);
   new Game(content, highScore).run();
 }
 

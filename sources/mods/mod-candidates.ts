@@ -4,7 +4,8 @@ import { fold } from '../../lib/paths/fold.js';
 import { Glob } from '../../lib/paths/glob.js';
 import { LITTER } from '../../lib/paths/litter.js';
 import { stampOf } from '../../io/disk/file-stream.js';
-import { unlessMissing } from '../../io/disk/file-system.js';
+import { absolutePath, unlessMissing } from '../../io/disk/file-system.js';
+import { isLocation } from '../storage/open-storage.js';
 import { LATER_VOLUME, MEANT_AS_ARCHIVE, PUT_ASIDE, sortNaturally } from './mod-names.js';
 
 /** Hidden files, unfinished downloads, and documents that happen to be ZIP files. */
@@ -25,8 +26,10 @@ export interface Candidate {
   isEmpty?: boolean;
   /** Why it is of no use to open it. */
   obstacle?: VfsError;
+  /** For a mod that is not on a disk. */
+  file?: File;
   /** Differs when an archive has been replaced. */
-  stamp: string;
+  stamp: string | File;
 }
 
 /** Why something that the folder lists is not there. */
@@ -38,6 +41,13 @@ function whyMissing(path: string): VfsError | undefined {
     : undefined;
 }
 
+/** For one volume of several. */
+export const splitArchive = (): VfsError =>
+  new VfsError(
+    'ERR_VFS_UNSUPPORTED',
+    'It is one part of a split archive. Unpack the parts together into a folder.',
+  );
+
 function describe(path: string, isMeant: boolean): Candidate {
   const name = disk.path.basename(path);
   const unknown = { name, path, isFolder: false, isMeant: true, stamp: '' };
@@ -46,10 +56,7 @@ function describe(path: string, isMeant: boolean): Candidate {
     const stats = unlessMissing(() => disk.fs.statSync(path));
     if (!stats) return { ...unknown, obstacle: whyMissing(path) };
     const isFolder = stats.isDirectory();
-    if (!isFolder && LATER_VOLUME.test(name)) {
-      const message = 'It is one part of a split archive. Unpack the parts together into a folder.';
-      return { ...unknown, obstacle: new VfsError('ERR_VFS_UNSUPPORTED', message) };
-    }
+    if (!isFolder && LATER_VOLUME.test(name)) return { ...unknown, obstacle: splitArchive() };
     return {
       name,
       path,
@@ -64,10 +71,19 @@ function describe(path: string, isMeant: boolean): Candidate {
   }
 }
 
+function describeItem(item: string | URL | File): Candidate {
+  if (isLocation(item)) return describe(absolutePath(item), true);
+  if (typeof item?.name !== 'string' || typeof item.arrayBuffer !== 'function')
+    throw new VfsError('EINVAL', 'Each of "items" is a path or a File.');
+  const { name } = item;
+  const obstacle = LATER_VOLUME.test(name) ? splitArchive() : undefined;
+  return { name, path: name, isFolder: false, isMeant: true, obstacle, file: item, stamp: item };
+}
+
 /** What lies in the folders, and the single `items`, in natural name order and with unique names. */
 export function findCandidates(
   folders: readonly string[],
-  items: readonly string[],
+  items: readonly (string | URL | File)[],
   pattern: Glob | undefined,
 ): Candidate[] {
   const never = new Glob([...LITTER, ...NEVER_MODS]);
@@ -75,10 +91,7 @@ export function findCandidates(
     (unlessMissing(() => disk.fs.readdirSync(folder)) ?? [])
       .filter((name) => !never.matches(name) && !PUT_ASIDE.test(name) && (pattern?.matches(name) ?? true))
       .map((name) => describe(disk.path.join(folder, name), pattern !== undefined));
-  const candidates = sortNaturally([
-    ...folders.flatMap(inFolder),
-    ...items.map((item) => describe(item, true)),
-  ]);
+  const candidates = sortNaturally([...folders.flatMap(inFolder), ...items.map(describeItem)]);
 
   const taken = new Set<string>();
   for (const candidate of candidates) {

@@ -1,12 +1,16 @@
 // What the name of a mod's file or folder tells.
 import { fold } from '../../lib/paths/fold.js';
 import { compareText } from '../../lib/paths/path.js';
+import { compareVersions } from './manifest.js';
 
 const ARCHIVE = String.raw`\.(jpak|zip|pk[347]|pak|wad|love|jar|asar|7z|rar|tar|t?[gx]z|t?bz2?|t?zst)`;
 const VOLUME = String.raw`${ARCHIVE}\.\d{3}|\.[rz]\d\d`;
 
 /** Contents decide what is mounted. The name only decides whether a file that is no archive is a broken mod. */
 export const MEANT_AS_ARCHIVE = new RegExp(`(${ARCHIVE}|${VOLUME})$`, 'i');
+
+/** As 7-Zip names the first part of a split archive. It may be the only one. */
+export const FIRST_VOLUME = /\.00[01]$/;
 
 /** Any part of a split archive but the first. It begins with no signature, and may end in anything. */
 export const LATER_VOLUME = new RegExp(`(${VOLUME})(?<!\\.00[01])$`, 'i');
@@ -44,12 +48,13 @@ export function sortNaturally<Named extends { name: string }>(items: readonly Na
 }
 
 /** Finds a mod as a person names it: in any case, with or without its extension, or by its id. */
-export function indexByName<Mod extends { name: string; manifest?: { id: string } }>(
+export function indexByName<Mod extends { name: string; manifest?: { id: string; version?: string } }>(
   mods: readonly Mod[],
 ): (name: string) => Mod | undefined {
   const index = new Map<string, Mod>();
-  // What is set later wins. Of several with one id, that is the last by name, which is mostly the newest.
-  for (const mod of mods) if (mod.manifest) index.set(fold(mod.manifest.id), mod);
+  // What is set later wins. Of several with one id, that is the highest version.
+  const byVersion = mods.toSorted((a, b) => compareVersions(a.manifest?.version, b.manifest?.version));
+  for (const mod of byVersion) if (mod.manifest) index.set(fold(mod.manifest.id), mod);
   for (const mod of mods.toReversed()) index.set(fold(stemOf(mod.name)), mod);
   for (const mod of mods) index.set(fold(mod.name), mod);
   return (name) => index.get(fold(name));

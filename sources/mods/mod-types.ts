@@ -37,8 +37,8 @@ export interface ModsOptions extends StorageOptions {
   unwrap?: boolean;
   /** The load-order file, which need not exist. Default: `load-order.txt` in the first folder. */
   loadOrder?: string | URL;
-  /** Folders or archives that are one mod each, as Steam Workshop's install folders are. */
-  items?: readonly (string | URL)[];
+  /** Folders, archives or `File`s that are one mod each, as Steam Workshop's install folders are. A rescan reads the list again. */
+  items?: readonly (string | URL | File)[];
   /** False makes folder mods see outside changes at once, at a cost on every look-up. Default: true. */
   snapshot?: boolean;
   /** The game's own files. With them a wrapped mod is told more surely, and a patch is checked before it is mounted. */
@@ -82,6 +82,7 @@ export interface ModReason {
 export interface ModInfo {
   /** Its file's or folder's name, which is its layer's too. */
   name: string;
+  /** For a `File`, its name. */
   path: string;
   /** Whether it is loaded. If not, `reason` says why. */
   enabled: boolean;

@@ -5,8 +5,9 @@ import { withStream } from '../../lib/streams/virtual-stream.js';
 import { HardDiskSource } from '../hard-disk/hard-disk-source.js';
 import { openStorage } from '../storage/open-storage.js';
 import { StorageSource } from '../storage/storage-source.js';
-import type { Candidate } from './mod-candidates.js';
-import { type ModContents, readContents } from './mod-contents.js';
+import { type Candidate, splitArchive } from './mod-candidates.js';
+import { type Fault, type ModContents, readContents } from './mod-contents.js';
+import { FIRST_VOLUME } from './mod-names.js';
 import type { ModsOptions } from './mod-types.js';
 
 /** A mod with its source, unless it could not be opened. */
@@ -44,6 +45,16 @@ export async function inspectMod(
   return { ...candidate, source, archiveNotes, ...(await readContents(source!, options)) };
 }
 
+/** Only its name tells the first volume of a split archive from a whole one that is cut short. */
+function faultFor({ name, path }: Candidate, error: VfsError): Fault {
+  const isSplit = FIRST_VOLUME.test(name) && codeOf(error) === 'ERR_VFS_CORRUPT';
+  if (!isSplit) return { code: 'unreadable', error };
+  return {
+    code: 'unreadable',
+    error: explain(splitArchive(), `Cannot open ${quote(path)}`, { path, source: name }) as VfsError,
+  };
+}
+
 /** `undefined` for a file that is no archive, and was not meant as one. A failure becomes the mod's `fault`. */
 export async function openMod(candidate: Candidate, options: ModsOptions): Promise<Mod | undefined> {
   const { name, path, isFolder, isMeant, isEmpty, obstacle } = candidate;
@@ -56,7 +67,7 @@ export async function openMod(candidate: Candidate, options: ModsOptions): Promi
       source = new HardDiskSource(path, { name, snapshot });
     } else {
       const onWarning: ModsOptions['onWarning'] = ({ message }) => archiveNotes.push(message);
-      source = await openStorage(path, { ...options, name, onWarning });
+      source = await openStorage(candidate.file ?? path, { ...options, name, onWarning });
     }
     return await inspectMod(candidate, { source, archiveNotes }, options);
   } catch (error) {
@@ -64,11 +75,6 @@ export async function openMod(candidate: Candidate, options: ModsOptions): Promi
     signal?.throwIfAborted();
     const isStray = isEmpty || codeOf((error as Error).cause) === 'ERR_NOT_AN_ARCHIVE';
     if (isStray && !isMeant) return undefined;
-    return {
-      ...candidate,
-      archiveNotes: [],
-      notes: [],
-      fault: { code: 'unreadable', error: error as VfsError },
-    };
+    return { ...candidate, archiveNotes: [], notes: [], fault: faultFor(candidate, error as VfsError) };
   }
 }

@@ -2,7 +2,6 @@ import { codeOf, messageOf, quote } from '../../lib/errors.js';
 import { Glob } from '../../lib/paths/glob.js';
 import { isWatched } from '../../lib/services/source-facts.js';
 import type { Warning } from '../../lib/source-values.js';
-import { absolutePath } from '../../io/disk/file-system.js';
 import { HardDiskSource } from '../hard-disk/hard-disk-source.js';
 import { StorageSource } from '../storage/storage-source.js';
 import { readLoadOrder } from './load-order.js';
@@ -44,8 +43,9 @@ async function reuse(
 ): Promise<Mod | undefined> {
   if (old?.path !== candidate.path || old.isFolder !== candidate.isFolder) return undefined;
   const source = old.source!;
-  if (!old.isFolder && old.stamp === candidate.stamp && !old.fault) return old;
-  if (!old.isFolder && !isWatched(source)) return undefined;
+  const isSameArchive = !old.isFolder && old.stamp === candidate.stamp;
+  if (isSameArchive && !old.fault) return old;
+  if (!old.isFolder && !isSameArchive && (candidate.file || !isWatched(source))) return undefined;
   try {
     if (source instanceof HardDiskSource && !options.trustsWatchers) source.refresh();
     if (source instanceof StorageSource) await source.catchUp();
@@ -77,7 +77,7 @@ export async function scanMods(
 ): Promise<Scan> {
   const { items = [], pattern, manifest, strict, signal } = options;
   const glob = pattern === undefined ? undefined : new Glob(pattern, options);
-  const candidates = findCandidates(folders, [items].flat().map(absolutePath), glob);
+  const candidates = findCandidates(folders, [items].flat(), glob);
   const byName = new Map(earlier.map((mod) => [mod.name, mod]));
   const mods: Mod[] = [];
   const strays: Warning[] = [];

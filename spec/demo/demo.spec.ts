@@ -123,14 +123,49 @@ describeInBrowser('the demo', () => {
       await page.keyboard.down('ArrowUp');
       await shows(page, 'score', /[1-9]/);
       expect(Number(await textOf(page, 'score')) % 25).toBe(0);
-      await page.click('#remove-mod');
+      await page.click('#show-mods');
+      await page.click('#mod-list .remove');
       await shows(page, 'message', 'Gather jade');
+    });
+
+    test('the mods screen says why a mod is left out, and switches and orders mods', async () => {
+      const page = await openGame();
+      const titles = async () =>
+        (await page.locator('#mod-list .title').allTextContents()).map((text) => text.trim());
+      const mod = (manifest, name) =>
+        packed(
+          new MemorySource({
+            'mod.json': JSON.stringify(manifest),
+            'Config/settings.ini': readFileSync(join(demo, 'Base/Config/settings.ini'), 'utf8').replace(
+              'Jade Lagoon',
+              name,
+            ),
+          }),
+          { format: 'zip' },
+        );
+      await drop(
+        page,
+        'frost.zip',
+        await mod({ title: '<b>Frost</b>', dependencies: { winter: '^1' } }, 'Frost Bay'),
+      );
+      await page.getByRole('dialog').getByText('It needs "winter" ^1, which is not installed').waitFor();
+      await drop(page, 'winter.zip', files['winter.zip']);
+      await shows(page, 'headline', 'Frost Bay');
+      await drop(page, 'zen.zip', await mod({}, 'Zen Bay'));
+      await shows(page, 'headline', 'Zen Bay');
+      expect(await titles()).toEqual(['Winter night 1.0.0', '<b>Frost</b>', 'zen.zip']);
+      await page.locator('#mod-list .earlier').last().click();
+      await shows(page, 'headline', 'Frost Bay');
+      await page.getByLabel('Winter night').click();
+      await shows(page, 'mod-list', '"winter.zip" is disabled');
+      await shows(page, 'headline', 'Zen Bay');
     });
 
     test('a mod that is broken or no mod at all is explained, and its scripts have no io or os', async () => {
       const page = await openGame();
       await drop(page, 'notes.txt', Buffer.from('not an archive'));
-      await shows(page, 'notice', 'Cannot open');
+      await shows(page, 'mod-list', 'Cannot open');
+      await page.click('#close-mods');
       const script = { 'My mod/Scripts/rules.lua': '\nerror(("<b>%s %s</b>"):format(io, os))' };
       await drop(page, 'wrapped.zip', await packed(new MemorySource(script), { format: 'zip' }));
       await shows(page, 'notice', 'Scripts:rules.lua:2: <b>nil nil</b>');

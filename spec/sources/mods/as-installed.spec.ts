@@ -93,6 +93,32 @@ test.each([
   expect([reasonsIn(mods), warnings]).toEqual([{ 'm.zip': 'unreadable' }, [expect.stringContaining(name)]]);
 });
 
+test('the first volume of a split ZIP is named as one, unless it is the whole', async () => {
+  const bytes = await zip({ x: 'x' });
+  const { mods, warnings } = await modsIn({
+    'a.zip.001': bytes.subarray(0, 40),
+    'a.zip.002': bytes.subarray(40),
+    'b.zip.001': bytes,
+  });
+  expect([loadedIn(mods), warnings]).toEqual([
+    ['b.zip.001'],
+    Array(2).fill(expect.stringContaining('part of a split')),
+  ]);
+});
+
+test('Files are mods, and a rescan takes up the changes to their list', async () => {
+  const items = [new File([await zip({ x: '1' })], 'a.zip'), new File(['words'], 'b.txt')];
+  const { mods } = await modsAt([], { items });
+  const [layer] = mods.sources;
+  await mods.rescan();
+  expect([mods.sources[0] === layer, reasonsIn(mods)]).toEqual([true, { 'b.txt': 'unreadable' }]);
+  mods.watch('', () => {});
+  items.splice(0, 2, new File([await zip({ x: '2' })], 'a.zip'));
+  await mods.rescan();
+  expect([await mods.readFile('x', 'utf8'), mods.mods.length]).toEqual(['2', 1]);
+  await expect(modsAt([], { items: [new Blob([])] })).rejects.toMatchObject({ code: 'EINVAL' });
+});
+
 test('NameEncoding in XML decodes the names in mods', async () => {
   const folder = tempFolder({ ab: '' });
   execFileSync('zip', ['-q', 'm.zip', 'ab'], { cwd: folder });

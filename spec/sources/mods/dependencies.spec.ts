@@ -62,7 +62,7 @@ test('of two with one id the higher version loads, unless it is disabled', async
     { strict: true },
   );
   expect([loadedIn(mods), mods.mods[1].reason.isFault, warnings.length]).toEqual([['a'], false, 1]);
-  mods.disable('a');
+  mods.disable('hd');
   expect(loadedIn(mods)).toEqual(['b']);
 });
 
