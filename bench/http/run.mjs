@@ -50,7 +50,7 @@ async function countRequests(files) {
     Mount: { paths: [], withMount: true },
     'Mount, and the first asset': { paths: [files[middle]], withMount: true },
     [`${neighbours.length} neighbouring files, together`]: { paths: neighbours },
-    [`${neighbours.length} neighbouring files, one by one`]: { paths: neighbours, inTurn: true },
+    [`${neighbours.length} neighbouring files, one by one`]: { paths: neighbours, inFlight: 1 },
     [`${scattered.length} scattered files, together`]: { paths: scattered },
   };
   const [rows, ours] = [[], []];
@@ -71,6 +71,30 @@ async function countRequests(files) {
   ]);
 }
 
+/** For a loader that keeps only a few reads in flight, and so relies on reading ahead. */
+async function countReadAhead(files) {
+  const middle = files.length >> 1;
+  const neighbours = files.slice(Math.max(0, middle - 1000), middle + 1000);
+  const scattered = shuffled(files).slice(0, 200);
+  const targets = [];
+  for (const inFlight of [2, 8, 32]) {
+    const count = (paths) => run('jade-vfs', { paths, inFlight });
+    const name = `${inFlight} in flight: `;
+    const requests = `${name}requests for ${figure(neighbours.length)} neighbours`;
+    targets.push(
+      [requests, (await count(neighbours)).requests, 'at most', 20, ''],
+      [`${requests}, backwards`, (await count(neighbours.toReversed())).requests, 'at most', 20, ''],
+      [
+        `${name}bytes for scattered files, over their own`,
+        (await count(scattered)).bytes / sizeOf(scattered),
+        'at most',
+        4,
+      ],
+    );
+  }
+  printTargets('HTTP read-ahead targets', targets);
+}
+
 async function timeFirstAsset(path) {
   const rows = [];
   for (const [name, link] of Object.entries(LINKS)) {
@@ -89,6 +113,7 @@ try {
   await pack(folder, archives['zip.js'], { format: 'zip' });
   const files = filesIn(folder);
   await countRequests(files);
+  await countReadAhead(files);
   await timeFirstAsset(files[files.length >> 1]);
 } finally {
   rmSync(scratch, { recursive: true, force: true });

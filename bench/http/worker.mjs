@@ -1,7 +1,7 @@
 // Mounts an archive at a URL with one reader, reads some files, and prints what that took.
 import { readFileSync } from 'node:fs';
 
-const { reader, url, paths, inTurn, withMount } = JSON.parse(readFileSync(process.argv[2], 'utf8'));
+const { reader, url, paths, inFlight, withMount } = JSON.parse(readFileSync(process.argv[2], 'utf8'));
 
 /** Each loads its library, and gives a function that mounts. That gives a function that reads a file. */
 const READERS = {
@@ -49,8 +49,11 @@ const readFile = await mount();
 if (!withMount) Object.assign(counts, { requests: 0, bytes: 0 });
 let read = 0;
 const take = (path) => readFile(path).then((bytes) => (read += bytes.length));
-if (inTurn) for (const path of paths) await take(path);
-else await Promise.all(paths.map(take));
+const queue = paths.values();
+const lane = async () => {
+  for (const path of queue) await take(path);
+};
+await Promise.all(Array.from({ length: inFlight ?? paths.length }, lane));
 const milliseconds = performance.now() - start;
 // What was asked for ahead counts too.
 await Promise.all(answers);

@@ -59,8 +59,13 @@ async function zipJs() {
   };
 }
 
-/** `input` names the file that it reads. With `inFlight`, that many reads are awaited at a time. */
+/**
+ * `input` names the file that it reads. With `inFlight`, that many reads are awaited at a time. One that `isBatch` is
+ * given the root folder, and yields every file.
+ */
 export const READERS = {
+  'jade-vfs, readFiles': { input: 'jpak', load: jade('readFiles'), isBatch: true },
+  'jade-vfs, readFiles on the ZIP': { input: 'zip', load: jade('readFiles'), isBatch: true },
   'jade-vfs': { input: 'jpak', load: jade('readFileSync') },
   'jade-vfs, encrypted': { input: 'sealed', load: jade('readFileSync', KEY) },
   'jade-vfs, async': { input: 'jpak', load: jade('readFile'), inFlight: 32 },

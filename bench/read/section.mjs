@@ -1,4 +1,4 @@
-// Mounts each archive and reads every file in shuffled order.
+// Mounts each archive and reads every file, with a warm page cache and with a cold one.
 import { createPackage } from '@electron/asar';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { statSync, writeFileSync } from 'node:fs';
@@ -19,6 +19,10 @@ import {
 import { READERS } from './readers.mjs';
 
 const NPM_ZIP_READERS = ['adm-zip', 'yauzl', 'zip.js'];
+const BATCH = 'jade-vfs, readFiles';
+const LOOSE = ['loose files', 'loose files, async'];
+/** The others wait for the processor and not for the disk, and would only make the run longer. */
+const ALSO_COLD = [BATCH, 'jade-vfs', ...LOOSE, '@electron/asar', 'PhysicsFS'];
 
 async function buildInputs(folder, scratch) {
   const inputs = Object.fromEntries(
@@ -55,6 +59,29 @@ function runners(inputs, list, scratch) {
     console.log('PhysicsFS is skipped: it needs a C compiler and libphysfs-dev.');
   }
   return all;
+}
+
+/** A function that drops a file, or all of a folder, from the page cache. */
+function evictor(scratch) {
+  const program = join(scratch, 'evict');
+  if (spawnSync('cc', ['-O2', '-o', program, benchFile('read/evict.c')]).status === 0)
+    return (path) => execFileSync(program, [path], { stdio: 'inherit' });
+  console.log('The cold runs are skipped: they need a C compiler and posix_fadvise.');
+}
+
+function reportBatch(results, cold, { delay, held }) {
+  const total = ({ mount, read } = {}) => mount + read;
+  const loose = (times) => Math.min(...LOOSE.map((name) => times[name]?.read));
+  const ours = results[BATCH].read;
+  printTargets('readFiles targets, for small files (and for large ones)', [
+    ['Cold, against loose files (1.25 ×)', loose(cold) / cold[BATCH]?.read, 'at least', 3],
+    ['The same with the mount (1.25 ×)', loose(cold) / total(cold[BATCH]), 'at least', 3],
+    ['Warm, against async loose files (1.2 ×)', results['loose files, async'].read / ours, 'at least', 3],
+    ['Warm, against PhysicsFS (2.8 ×)', results.PhysicsFS?.read / ours, 'at least', 3.2],
+    ['Warm, against loose files (0.5 ×)', loose(results) / ours, 'at least', 0.8],
+    ['Event-loop delay, p99', delay, 'at most', 8, 'ms'],
+    ['Memory held beyond the largest file', held / 2 ** 20, 'at most', 64, 'MiB'],
+  ]);
 }
 
 function report(results) {
@@ -102,25 +129,45 @@ export async function benchReading({ folder, scratch, rounds }) {
 
   const all = runners(inputs, list, scratch);
   const expected = new Map(all).get('loose files').run('check');
-  const tasks = all.map(([name, { input, run }]) => {
+  const evict = evictor(scratch);
+  const tasks = all.flatMap(([name, { input, run }]) => {
     const checked = (result, field) => {
       if (result[field] !== expected[field])
         throw new Error(`${name} returned other bytes than the loose files have.`);
       return result;
     };
     checked(run('check'), 'checksum');
-    return [name, () => (warm(input), checked(run(), 'bytes'))];
+    const after = (prepare) => () => (prepare(input), checked(run(), 'bytes'));
+    return [
+      [name, after(warm)],
+      ...(evict && ALSO_COLD.includes(name) ? [[`${name}, cold`, after(evict)]] : []),
+    ];
   });
-  const results = interleave(Object.fromEntries(tasks), rounds);
+  const meanwhile = () =>
+    runJson(process.execPath, ['--expose-gc', benchFile('read/meanwhile.mjs'), inputs.jpak]);
+  const medians = interleave({ ...Object.fromEntries(tasks), meanwhile }, rounds);
+  const pick = (suffix) =>
+    Object.fromEntries(all.map(([name]) => [name, medians[name + suffix]]).filter(([, times]) => times));
+  const [results, cold] = [pick(''), pick(', cold')];
 
   const title = `${basename(folder)}: ${figure(names.length)} files, ${figure(expected.bytes / 1e6)} MB`;
   const rows = all.map(([name, { input }]) => {
     const { mount, read } = results[name];
     const [mountTime, size] =
       input === folder ? ['', ''] : [figure(mount), figure(statSync(input).size / 1e6)];
-    return [name, mountTime, figure(read), (read / results['jade-vfs'].read).toFixed(2), size];
+    const coldTime = cold[name] ? figure(cold[name].mount + cold[name].read) : '';
+    return [name, mountTime, figure(read), (read / results[BATCH].read).toFixed(2), coldTime, size];
   });
-  printTable(title, ['Reader', 'Mount, ms', 'Read all, ms', 'Time against ours', 'Archive, MB'], rows);
+  const head = [
+    'Reader',
+    'Mount, ms',
+    'Read all, ms',
+    'Time against readFiles',
+    'Both, cold, ms',
+    'Archive, MB',
+  ];
+  printTable(title, head, rows);
   report(results);
-  return { title, results };
+  reportBatch(results, cold, medians.meanwhile);
+  return { title, results, cold };
 }

@@ -4,7 +4,7 @@ import { crc32 } from 'node:zlib';
 import { READERS } from './readers.mjs';
 
 const [name, input, list, check] = process.argv.slice(2);
-const { load, inFlight } = READERS[name];
+const { load, inFlight, isBatch } = READERS[name];
 const names = readFileSync(list, 'utf8').split('\n');
 const mount = await load();
 
@@ -15,11 +15,15 @@ const mounted = performance.now();
 let bytes = 0;
 let checksum = 0;
 if (check) {
+  const batch = new Map();
+  if (isBatch) for await (const file of read('')) batch.set(file.path, file.bytes);
   for (const file of names) {
-    const data = await read(file);
+    const data = isBatch ? batch.get(file) : await read(file);
     if (data.length > 0) checksum = crc32(data, checksum);
     bytes += data.length;
   }
+} else if (isBatch) {
+  for await (const file of read('')) bytes += file.bytes.length;
 } else if (inFlight) {
   const queue = names.values();
   const lane = async () => {
