@@ -1,9 +1,11 @@
 import { codeOf, messageOf, quote } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
 import { familyOf, holdersIn } from '../lib/services/source-facts.js';
+import { StoredEntry } from '../lib/services/stored-entry.js';
 import { formatPath } from '../lib/paths/path.js';
 import type { Warning } from '../lib/source-values.js';
 import { hashStream } from '../lib/streams/hash-stream.js';
+import type { ReadOptions } from '../lib/streams/virtual-stream.js';
 import { FilteredSource } from '../sources/filtered/filtered-source.js';
 import type { ModsSource } from '../sources/mods/mods-source.js';
 import { type OpenSourceOptions, type SourceInput, withInput } from './input/open-input.js';
@@ -34,7 +36,7 @@ export interface VerifyResult {
 
 async function problemWith(
   item: Item,
-  options: OpenSourceOptions,
+  options: ReadOptions,
   reporter: Reporter,
 ): Promise<Problem | undefined> {
   const place = { path: formatPath(item.path), source: item.stored.holder.name };
@@ -91,10 +93,12 @@ export function verify(from: SourceInput, options: OpenSourceOptions): Promise<V
       .flatMap((layer) => takeInventory(layer, { warn }))
       .filter(({ type }) => type === 'file');
     const size = reporter.expect(files.filter(isSized));
-    for (const file of files) {
-      const problem = await problemWith(file, options, reporter);
-      if (problem) problems.push(problem);
-    }
+    const outcomes = new Map<Item, Problem | undefined>();
+    const check = async (file: Item, reading: ReadOptions): Promise<unknown> =>
+      outcomes.set(file, await problemWith(file, reading, reporter));
+    await StoredEntry.visitAll(files, (file) => file.stored, check, options);
+    // In name order, whichever was read first.
+    for (const file of files) if (outcomes.get(file)) problems.push(outcomes.get(file)!);
     return {
       ok: problems.length === 0,
       files: files.length,

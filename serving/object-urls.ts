@@ -1,17 +1,15 @@
 import { VfsError, quote } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
-import { Gate } from '../lib/tasks/gate.js';
 import { normalizePath, pathKey } from '../lib/paths/path.js';
-import type { PreloadOptions } from '../lib/streams/virtual-stream.js';
+import { StoredEntry, selectedAt } from '../lib/services/stored-entry.js';
+import type { BatchOptions } from '../lib/source-values.js';
+import type { ReadOptions } from '../lib/streams/virtual-stream.js';
 import { mediaTypeOf } from './media-types.js';
 import type { RequestHandlerOptions } from './request-handler.js';
 import { decodePath, unlessInvalid } from './url-paths.js';
 
-/** Wide, so that remote files share requests, yet a huge folder is not all in memory twice. */
-const READS_AT_ONCE = 1024;
-
 /** For `createObjectUrls`. */
-export interface ObjectUrlOptions extends PreloadOptions, Pick<RequestHandlerOptions, 'types'> {}
+export interface ObjectUrlOptions extends BatchOptions, Pick<RequestHandlerOptions, 'types'> {}
 
 /** `blob:` URLs for some files. The members need no `this`, so they can be passed on as callbacks. */
 export interface ObjectUrls {
@@ -24,30 +22,29 @@ export interface ObjectUrls {
 }
 
 /**
- * Reads files, and all that is in folders, and gives each an object URL. Engines load those without a Service Worker,
+ * Reads files, folders and globs, and gives each file an object URL. Engines load those without a Service Worker,
  * which a portal's frame may forbid. The URLs keep the bytes that the files had when they were read.
  */
 export async function createObjectUrls(
   source: FileSource,
   paths: string | readonly string[],
-  { signal, onProgress, types }: ObjectUrlOptions = {},
+  options: ObjectUrlOptions = {},
 ): Promise<ObjectUrls> {
-  const filesAt = (path: string): string[] =>
-    source.stat(path)?.type === 'directory'
-      ? source.getFiles(path, { recurse: true })
-      : [normalizePath(path)];
-  const files = [...new Set([paths].flat().flatMap(filesAt))];
-  const total = files.reduce((sum, path) => sum + (source.stat(path)?.size ?? 0), 0);
+  const { onProgress, types } = options;
+  // By path, since a file that is asked for both plainly and through a defined path needs a URL under each.
+  const entries = new Map([paths].flat().flatMap((path) => selectedAt(source, path, options)));
+  const files = [...entries.keys()];
+  const total = onProgress ? files.reduce((sum, path) => sum + (source.stat(path)?.size ?? 0), 0) : 0;
   let loaded = 0;
-  const gate = new Gate(READS_AT_ONCE);
-  const load = async (path: string): Promise<Blob> => {
-    const bytes = await source.readFile(path, { signal });
+  const blobs = new Map<string, Blob>();
+  const load = async (path: string, reading: ReadOptions): Promise<void> => {
+    const bytes = await source.readFile(path, reading);
     onProgress?.({ loaded: (loaded += bytes.length), total, path });
-    return new Blob([bytes], { type: mediaTypeOf(path, types) });
+    blobs.set(path, new Blob([bytes], { type: mediaTypeOf(path, types) }));
   };
-  const blobs = await Promise.all(files.map((path) => gate.run(() => load(path))));
+  await StoredEntry.visitAll(files, (path) => entries.get(path)!, load, options);
 
-  const exact = new Map(files.map((path, index) => [path, URL.createObjectURL(blobs[index])]));
+  const exact = new Map(files.map((path) => [path, URL.createObjectURL(blobs.get(path)!)]));
   const folded = new Map([...exact].map(([path, url]) => [pathKey(path), url]));
   const find = (path: string): string | undefined =>
     unlessInvalid(() => exact.get(normalizePath(path)) ?? folded.get(pathKey(path)));

@@ -1,26 +1,26 @@
 import type { FileGroup, Found } from '../found.js';
 import type { ReadOptions } from '../streams/virtual-stream.js';
 import { abortable } from '../tasks/abortable.js';
-import { GROUPS_AT_ONCE, readGroup } from '../tasks/read-groups.js';
+import { readGroups } from '../tasks/read-groups.js';
 import { capabilitiesOf } from './capabilities.js';
 import type { Layer, Place } from './layer.js';
 
-/** For files that lie in no group, as those of a folder. */
-const FILES_AT_ONCE = 32;
+/** Files in no group, as those of a folder, each wait for their own bytes. */
+const ALONE_AT_ONCE = 32;
 
 /** Has each layer's source group its files. Whatever it leaves out is read alone. */
 function plan<File>(
   files: readonly File[],
   placeOf: (file: File) => Place,
-): { groups: FileGroup<File>[]; alone: FileGroup<File>[] } {
+): { groups: FileGroup<File>[]; alone: File[] } {
   const groups: FileGroup<File>[] = [];
-  const alone: FileGroup<File>[] = [];
+  const alone: File[] = [];
   const shares = new Map<Layer, Map<Found, File>>();
   for (const file of files) {
     const { layer, found } = placeOf(file);
     let share = shares.get(layer);
     if (!share) shares.set(layer, (share = new Map()));
-    if (share.has(found!)) alone.push({ files: [file] });
+    if (share.has(found!)) alone.push(file);
     else share.set(found!, file);
   }
   for (const [layer, share] of shares) {
@@ -30,9 +30,9 @@ function plan<File>(
         const file = share.get(found);
         if (share.delete(found)) members.push(file!);
       }
-      groups.push({ files: members, load: group.load?.bind(group) });
+      if (members.length > 0) groups.push({ files: members, load: group.load?.bind(group) });
     }
-    for (const file of share.values()) alone.push({ files: [file] });
+    for (const file of share.values()) alone.push(file);
   }
   return { groups, alone };
 }
@@ -52,23 +52,12 @@ export async function visitFiles<File>(
   const { groups, alone } = plan(files, placeOf);
   const stop = new AbortController();
   const options = { signal: stop.signal };
-  let failure: { error: unknown } | undefined;
-  const fail = (error: unknown): void => {
-    failure ??= { error };
-    stop.abort(error);
-  };
-  const work = async (queue: Iterable<FileGroup<File>>): Promise<void> => {
-    for (const group of queue) {
-      if (failure) return;
-      await readGroup(group, (file) => visit(file, options), options).catch(fail);
-    }
-  };
-  const lanes = (all: FileGroup<File>[], count: number): Promise<void>[] => {
-    const queue = all.values();
-    return all.slice(0, count).map(() => work(queue));
-  };
-  const done = Promise.all([...lanes(groups, GROUPS_AT_ONCE), ...lanes(alone, FILES_AT_ONCE)]);
-  await abortable(done, signal).catch(fail);
+  const visitOne = (file: File): Promise<unknown> | undefined => visit(file, options);
+  const done = Promise.all([
+    readGroups(groups, visitOne, stop),
+    alone.length > 0 && readGroups([{ files: alone }], visitOne, stop, ALONE_AT_ONCE),
+  ]);
+  await abortable(done, signal).catch((reason) => stop.abort(reason));
   await done;
-  if (failure) throw failure.error;
+  stop.signal.throwIfAborted();
 }

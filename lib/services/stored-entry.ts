@@ -1,13 +1,16 @@
 import type { FileSource } from '../file-source.js';
 import type { Found } from '../found.js';
 import { capabilitiesOf, shortcutOf } from '../layers/capabilities.js';
+import { selectFiles } from '../layers/file-selection.js';
 import { listFolders } from '../layers/layer-stack.js';
 import type { Place } from '../layers/layer.js';
 import { coreOf } from '../layers/package-copies.js';
 import { OpenFile } from '../layers/reading.js';
 import { Request } from '../layers/request.js';
 import { filesNamedBy } from '../layers/searching.js';
+import { visitFiles } from '../layers/visit-files.js';
 import { formatPath, joinPath, nameOf } from '../paths/path.js';
+import type { BatchOptions } from '../source-values.js';
 import type { ReadOptions, VirtualStream } from '../streams/virtual-stream.js';
 
 /**
@@ -24,6 +27,20 @@ export class StoredEntry {
     this.#source = source;
     this.#place = place;
     this.#parts = parts;
+  }
+
+  /**
+   * What `readFiles` is built on, for a job that reads each file itself, as a stream if it may be large. `visit` is
+   * called for several at a time, in the fastest order, while their stored bytes are at hand. After a failure no more
+   * are started, and those under way are aborted and waited for.
+   */
+  static visitAll<File>(
+    files: readonly File[],
+    entryOf: (file: File) => StoredEntry,
+    visit: (file: File, options: ReadOptions) => Promise<unknown>,
+    options: ReadOptions,
+  ): Promise<void> {
+    return visitFiles(files, (file) => entryOf(file).#place, visit, options);
   }
 
   /** The plain path in the source that was asked. */
@@ -151,6 +168,14 @@ export function filesAt(source: FileSource, path: string): StoredEntry[] {
   const places = filesNamedBy(request);
   if (places.length === 0) throw request.missing('read');
   return places.map((place) => plainEntry(source, place));
+}
+
+/** The files that a path, folder or glob names for `readFiles`, each with the path that it would have there. */
+export function selectedAt(source: FileSource, path: string, options: BatchOptions): [string, StoredEntry][] {
+  return selectFiles(coreOf(source), [path], options).map((file) => [
+    file.path,
+    plainEntry(source, file.place),
+  ]);
 }
 
 /** Words a failure as one of reading `path` from the source. */

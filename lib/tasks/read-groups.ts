@@ -2,27 +2,60 @@ import type { FileGroup } from '../found.js';
 import type { ReadOptions } from '../streams/virtual-stream.js';
 import { batchSlice } from './time-slice.js';
 
-/** While one group is decoded, the next few are on their way. */
-export const GROUPS_AT_ONCE = 6;
+/** While one group is decoded, so many are on their way. */
+const GROUPS_AHEAD = 5;
+/** Enough to keep the thread pool busy, for files that only wait to be decoded. */
+const VISITS_AT_ONCE = 8;
 
-/** Loads a group, calls `visit` for one file after another with pauses for the event loop, and lets the group go. */
-export async function readGroup<File>(
-  group: FileGroup<File>,
-  visit: (file: File) => Promise<unknown> | undefined,
-  options: ReadOptions,
-): Promise<void> {
-  // Each file's own read then meets the fault, if it is one of that file, and names it.
-  const release = group.load && (await load(group, options).catch(() => {}));
-  try {
-    for (const file of group.files) {
-      while (batchSlice.isSpent()) await batchSlice.renewal;
-      options.signal?.throwIfAborted();
-      await visit(file);
-    }
-  } finally {
-    release?.();
+/** A group from the start of its load until its last file is done. */
+class Loading {
+  isDone = false;
+  readonly done: Promise<(() => void) | void>;
+  #filesLeft: number;
+
+  constructor(group: FileGroup<unknown>, options: ReadOptions) {
+    this.#filesLeft = group.files.length;
+    const load = async (): Promise<(() => void) | undefined> => group.load?.(options);
+    // After a failure each file's own read meets the fault, if it is one of that file, and names it.
+    this.done = load()
+      .catch(() => {})
+      .finally(() => (this.isDone = true));
+  }
+
+  /** Counts files as done. Without a count, all that are left. */
+  finish(count = this.#filesLeft): void {
+    if (count > 0 && (this.#filesLeft -= count) === 0) void this.done.then((release) => release?.());
   }
 }
 
-const load = async (group: FileGroup<unknown>, options: ReadOptions): Promise<(() => void) | void> =>
-  group.load!(options);
+/**
+ * Calls `visit` for the files in their order, `width` at a time, each while its group is loaded, and with pauses for
+ * the event loop. No group may be empty. A failure aborts `stop`, after which no visit starts.
+ */
+export async function readGroups<File>(
+  groups: readonly FileGroup<File>[],
+  visit: (file: File) => Promise<unknown> | undefined,
+  stop: AbortController,
+  width = VISITS_AT_ONCE,
+): Promise<void> {
+  const { signal } = stop;
+  const loadings: Loading[] = [];
+  let group = 0;
+  let next = 0;
+  const work = async (): Promise<void> => {
+    while (group < groups.length && !signal.aborted) {
+      while (loadings.length < Math.min(groups.length, group + 1 + GROUPS_AHEAD)) {
+        loadings.push(new Loading(groups[loadings.length], { signal }));
+      }
+      const loading = loadings[group];
+      const file = groups[group].files[next++];
+      if (next === groups[group].files.length) [group, next] = [group + 1, 0];
+      if (!loading.isDone) await loading.done;
+      while (batchSlice.isSpent()) await batchSlice.renewal;
+      if (!signal.aborted) await visit(file);
+      loading.finish(1);
+    }
+  };
+  await Promise.all(Array.from({ length: width }, () => work().catch((error) => stop.abort(error))));
+  for (const loading of loadings) loading.finish();
+}

@@ -1,7 +1,8 @@
 import { disk } from '#disk';
 import { VfsError, explain, quote } from '../../lib/errors.js';
 import { fold } from '../../lib/paths/fold.js';
-import { chunksOf, withStream } from '../../lib/streams/virtual-stream.js';
+import { StoredEntry } from '../../lib/services/stored-entry.js';
+import { type ReadOptions, chunksOf, withStream } from '../../lib/streams/virtual-stream.js';
 import { AtomicOutput } from '../../io/disk/atomic-output.js';
 import { call, unlessMissing } from '../../io/disk/file-system.js';
 import { NewFolders } from '../../io/disk/new-folders.js';
@@ -26,13 +27,13 @@ async function forEachOf<T>(values: Iterable<T>, task: (value: T) => Promise<voi
 }
 
 /** Files whose names differ only in case or normalisation. A disk may take them for one, so they go in turn. */
-function groupTwins(files: readonly PlannedFile[]): Iterable<PlannedFile[]> {
+function groupTwins(files: readonly PlannedFile[]): PlannedFile[][] {
   const groups = new Map<string, PlannedFile[]>();
   for (const file of files) {
     const key = fold(file.target);
     groups.set(key, [...(groups.get(key) ?? []), file]);
   }
-  return groups.values();
+  return [...groups.values()];
 }
 
 const inodeAt = (path: string): bigint | undefined =>
@@ -71,15 +72,18 @@ class Extraction {
 
   async run({ folders, files, force }: ExtractionPlan): Promise<void> {
     for (const folder of folders) await this.#prepare(folder);
-    await forEachOf(groupTwins(files), async (twins) => {
+    const write = async (twins: PlannedFile[], reading: ReadOptions): Promise<void> => {
       const isAlone = twins.length === 1;
       for (const file of twins) {
-        await this.#stage(file, isAlone && !force);
+        await this.#stage(file, isAlone && !force, reading);
         // With force, a file may yet come from elsewhere, and replacing that could not be undone.
         if (isAlone && force) continue;
         assertFree(file, twins);
         if (file.replaces === undefined) await this.#commit(file);
       }
+    };
+    await StoredEntry.visitAll(groupTwins(files), ([file]) => file.item.stored, write, {
+      signal: this.signal,
     });
     this.signal?.throwIfAborted();
     const fresh = [...this.#staged.keys()].filter((file) => file.replaces === undefined);
@@ -105,11 +109,11 @@ class Extraction {
     });
   }
 
-  async #stage(file: PlannedFile, exclusive: boolean): Promise<void> {
+  async #stage(file: PlannedFile, exclusive: boolean, reading: ReadOptions): Promise<void> {
     const output = new AtomicOutput(disk.fs, file.target, 'copy', exclusive);
     this.#staged.set(file, output);
     await withStream(steady(file.item).open(), async (stream) => {
-      for await (const chunk of chunksOf(stream, { signal: this.signal })) {
+      for await (const chunk of chunksOf(stream, reading)) {
         await output.write(chunk).catch(failing(file));
         this.reporter.advance(file.item, chunk.length);
       }

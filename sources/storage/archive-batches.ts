@@ -2,8 +2,7 @@ import type { Bytes } from '../../lib/bytes/bytes.js';
 import type { FileGroup, Found } from '../../lib/found.js';
 import type { ArchiveIndex } from '../../lib/plugins/archive-format.js';
 import type { ByteRange, ReadOptions } from '../../lib/streams/virtual-stream.js';
-import { Gate } from '../../lib/tasks/gate.js';
-import { GROUPS_AT_ONCE, readGroup } from '../../lib/tasks/read-groups.js';
+import { readGroups } from '../../lib/tasks/read-groups.js';
 import type { BufferedHost } from './buffered-host.js';
 import type { HostStream } from './open-archive.js';
 import { type RunShape, planRuns } from './plan-runs.js';
@@ -24,7 +23,6 @@ interface Waiting {
 
 /** Brings the stored bytes of many files into memory in long runs. Reading each file is left to the archive. */
 export class ArchiveBatches {
-  readonly #gate = new Gate(GROUPS_AT_ONCE);
   readonly #waiting = new Set<Waiting>();
   #unplanned: Waiting[] = [];
 
@@ -65,9 +63,9 @@ export class ArchiveBatches {
   #plan(): void {
     const reads = this.#unplanned.splice(0);
     if (reads.length < FEWEST_GATHERED) return reads.forEach((read) => void read.start());
-    for (const group of this.#groupsOf(reads, (read) => read.range)) {
-      void this.#gate.run(() => readGroup(group, (read) => read.start(), {}));
-    }
+    const groups = this.#groupsOf(reads, (read) => read.range);
+    // Each read reports its own failure, so nothing stops the others.
+    void readGroups(groups, (read) => read.start(), new AbortController());
   }
 
   #groupsOf<File>(files: readonly File[], rangeOf: (file: File) => ByteRange | undefined): FileGroup<File>[] {

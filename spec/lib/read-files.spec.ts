@@ -183,6 +183,8 @@ describe('a loop over readFiles', () => {
 
   test('that never waits still lets the event loop turn', async () => {
     let hasTurned = false;
+    // A slice from the test before may still be running, and would end ahead of this turn.
+    await new Promise(setImmediate);
     setImmediate(() => (hasTurned = true));
     for await (const { path } of new Numbered(3, 1).readFiles('')) {
       if (path !== '0') expect(hasTurned).toBe(true);
