@@ -10,6 +10,7 @@ import { type FileStream, stampOf } from '../io/disk/file-stream.js';
 import { unlessMissing } from '../io/disk/file-system.js';
 import { contentIdOf } from '../formats/jpak/content-id.js';
 import { withHashCache } from './input/hash-cache.js';
+import { hashFiles } from './input/hash-files.js';
 import { type InputOptions, type SourceInput, withInput } from './input/open-input.js';
 import { Item, archivesIn, isArchive } from './input/inventory.js';
 import { packableItems } from './pack.js';
@@ -63,9 +64,9 @@ function assertWholeVersion(source: FileSource, to: PackOutput | undefined): voi
 async function versionOf(items: Item[], options: CompareOptions, reporter: Reporter): Promise<Version> {
   const groups: Version['groups'] = new Map();
   const contents = [];
+  const hashes = await hashFiles(items, options, reporter.advance);
   for (const item of items) {
-    const hash = item.type === 'file' ? await item.hash(options) : undefined;
-    reporter.advance(item, item.size);
+    const hash = hashes.get(item);
     contents.push({ path: item.path, hash });
     const key = fold(item.path);
     groups.set(key, [...(groups.get(key) ?? []), { item, hash }]);

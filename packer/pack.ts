@@ -4,6 +4,7 @@ import { LITTER } from '../lib/paths/litter.js';
 import { pathWithin } from '../lib/paths/path.js';
 import { CHUNK_SIZE } from '../lib/streams/virtual-stream.js';
 import { isInside } from '../io/disk/file-system.js';
+import { withHashCache } from './input/hash-cache.js';
 import { type SourceInput, withInput } from './input/open-input.js';
 import { type InventoryOptions, type Item, takeInventory } from './input/inventory.js';
 import { ProjectSource } from './project/project-source.js';
@@ -15,6 +16,15 @@ import { type PackOutput, guardOutput, outputPath } from './archive-output.js';
 import { checkReleaseOptions } from './releases/release-options.js';
 import { type PackOptions, type PackResult, writeArchive } from './write-archive.js';
 
+/** With links resolved, as items have theirs. A folder that cannot be reached lies in no input. */
+function cachePath(folder: string | URL): string | undefined {
+  try {
+    return outputPath(folder);
+  } catch {
+    return undefined;
+  }
+}
+
 /** What a pack of the source would hold: no litter, nothing excluded, and not the output itself. */
 export function packableItems(
   source: FileSource,
@@ -22,9 +32,11 @@ export function packableItems(
   options: InventoryOptions,
 ): Item[] {
   const output = to && outputPath(to);
-  /** A folder that is there only for the output, or for saves to be written to, is no part of the game. */
+  const cache = options.cacheFolder && cachePath(options.cacheFolder);
+  const ownPaths = [output, cache].filter((path): path is string => !!path);
+  /** A folder that is there only for the output or the cache, or for saves to be written to, is no part of the game. */
   const isScaffolding = ({ stored: { found, holder, realPath } }: Item): boolean =>
-    (holder.writable && !found?.path) || (!!output && !!realPath && isInside(realPath, output));
+    (holder.writable && !found?.path) || (!!realPath && ownPaths.some((own) => isInside(realPath, own)));
 
   const kept: Item[] = [];
   const exclude = [LITTER, options.exclude ?? []].flat();
@@ -49,18 +61,22 @@ export function pack(from: SourceInput, to: PackOutput, options: PackOptions): P
     return withInput(from, opening, (source) => {
       const { baseId, contentId } = contentIdsOf(source);
       const patch = baseId === undefined ? undefined : { baseId, contentId: contentId! };
+      const { cacheFolder } = options;
       const items = packableItems(source, to, {
+        cacheFolder,
         exclude: options.exclude,
         withMarks: !!patch,
         limits: options.limits,
         warn: reporter.warn,
       });
       if (source instanceof ProjectSource) source.warningsFor(options).forEach(reporter.warn);
-      // A file that takes several reads could otherwise be stored as half of one version and half of the next.
-      const entries = items.map((item) => (item.size > CHUNK_SIZE ? steady(item) : item));
-      return withOlderVersions([options.deltaFrom ?? []].flat(), opening, (deltaFrom) =>
-        writeArchive(entries, patch, to, options, reporter, { deltaFrom }),
-      );
+      return withHashCache(items, cacheFolder, reporter.warn, () => {
+        // A file that takes several reads could otherwise be stored as half of one version and half of the next.
+        const entries = items.map((item) => (item.size > CHUNK_SIZE ? steady(item) : item));
+        return withOlderVersions([options.deltaFrom ?? []].flat(), opening, (deltaFrom) =>
+          writeArchive(entries, patch, to, options, reporter, { deltaFrom }),
+        );
+      });
     });
   });
 }

@@ -46,6 +46,8 @@ export interface PackOptions extends InputOptions, ReleaseOptions {
   update?: boolean;
   /** Paths to lay out first, in this order. Those that are not in the input are passed over. */
   order?: readonly string[];
+  /** At most how many threads work on files. It changes no byte of the archive. Default: one for each core, up to 8. */
+  threads?: number;
 }
 
 /** The summary of a pack. */
@@ -142,7 +144,7 @@ export async function writeArchive(
   reporter: Reporter,
   deltas: Pick<Publishing, 'deltaBase' | 'deltaFrom'>,
 ): Promise<PackResult> {
-  const { secret, signal, update, order, partSize, keep, signingKey, release, delta } = options;
+  const { secret, signal, update, order, partSize, keep, signingKey, release, delta, threads } = options;
   const misnamed = ['password', 'key', 'encrypt'].find((name) => (options as Record<string, unknown>)[name]);
   if (misnamed && secret === undefined) {
     throw new VfsError(
@@ -150,6 +152,8 @@ export async function writeArchive(
       `There is no option "${misnamed}". To encrypt, give a password or a key as "secret".`,
     );
   }
+  if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1))
+    throw new VfsError('EINVAL', '"threads" must be a whole number, 1 or more.');
   versionControlWarnings(entries).forEach(reporter.warn);
   const plugins = new PluginSet(options.plugins);
   const limits = resolveLimits(options.limits);
@@ -186,6 +190,7 @@ export async function writeArchive(
       filters: type === 'file' ? chainFor(name) : undefined,
       open: () => entry.open(),
       plainFile: entry.plainFile,
+      diskInput: entry.diskInput,
     };
   });
   const { items, unordered } = order ? arrange(all, order) : { items: all, unordered: undefined };
@@ -198,6 +203,7 @@ export async function writeArchive(
     limits,
     signal,
     plugins,
+    threads,
     advance: reporter.advance,
     warn: reporter.warn,
   };

@@ -1,6 +1,6 @@
 // What pack and diff share: the options that say how an archive is written, and its summary.
 import { existsSync, realpathSync } from 'node:fs';
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import {
   type FileSource,
   type FilterSpec,
@@ -30,6 +30,7 @@ export interface ArchiveFlags {
   rule?: PackRule[];
   exclude?: string[];
   cache?: string;
+  threads?: number;
 }
 
 /** One archive to write. */
@@ -38,6 +39,11 @@ export interface ArchivePlan {
   encrypt?: boolean;
   outputSecretFile?: string;
   options: WithCacheFolder<PackOptions>;
+}
+
+function parseThreads(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number, 1 or more.');
+  return Number(text);
 }
 
 /** Declares `ArchiveFlags`, apart from the output. */
@@ -53,6 +59,7 @@ export function addArchiveOptions(command: Command, cli: Invocation): Command {
     .option('--rule <glob=filter>', 'another chain for the files that match (repeatable)', addRule)
     .option('--exclude <glob>', 'leave out what matches (repeatable)', repeatable)
     .option('--cache <folder>', "keep the inputs' hashes there, so that unchanged files need not be read")
+    .option('--threads <count>', 'use at most so many threads (default: one for each core)', parseThreads)
     .addHelpText('after', () => describePlugins(cli.plugins));
 }
 
@@ -71,6 +78,7 @@ export function planArchive(flags: ArchiveFlags, project: Partial<ArchivePlan> =
       rules: [...(flags.rule ?? []), ...rules],
       exclude: [...(flags.exclude ?? []), ...exclude],
       cache: flags.cache,
+      threads: flags.threads,
     },
   };
 }

@@ -6,7 +6,6 @@ import type { BlockFilter } from '../../filters/block/block-filter.js';
 import { capabilitiesOf } from '../../filters/block/capabilities.js';
 import { concat, fromHex } from '../../lib/bytes/bytes.js';
 import type { Filter } from '../../lib/plugins/filter.js';
-import type { Keys } from '../../lib/secret.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
 import { type ReadOptions, type VirtualStream, withOutput } from '../../lib/streams/virtual-stream.js';
 import { BINDING_SIZE, type Chain, NO_BINDING, hashTableSize } from './layout.js';
@@ -27,7 +26,7 @@ export class ActiveChain {
   constructor(
     readonly recorded: Chain,
     readonly instances: Filter[],
-    private readonly keys: Keys | undefined,
+    private readonly hasSecret: boolean,
     readonly position: number,
   ) {
     this.key = JSON.stringify(recorded);
@@ -40,7 +39,7 @@ export class ActiveChain {
    * so it comes from the content. Where every filter ignores it, zeros keep it out of the index.
    */
   settingsFor(hash: string): BlobSettings {
-    const binding = this.keys
+    const binding = this.hasSecret
       ? digest.random(BINDING_SIZE)
       : this.#ignoresBinding
         ? NO_BINDING

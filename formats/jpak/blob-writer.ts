@@ -1,38 +1,37 @@
-import { digest } from '#digest';
 import { runtime } from '#runtime';
-import type { Bytes } from '../../lib/bytes/bytes.js';
-import { VfsError, quote } from '../../lib/errors.js';
 import type { PackItem, WriteJob } from '../../lib/plugins/archive-format.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
-import { chunksOf, readSoon, withStream } from '../../lib/streams/virtual-stream.js';
+import { chunksOf } from '../../lib/streams/virtual-stream.js';
 import type { ActiveChain, EncodedFile } from './active-chain.js';
 import type { ChainSet } from './chain-set.js';
 import type { WrittenBlob } from './index-writer.js';
+import {
+  type FileJobs,
+  type HashedFile,
+  LARGEST_JOB,
+  changedWhilePacking,
+  rememberHash,
+  toReadAgain,
+} from './jobs/file-jobs.js';
+import { LocalJobs } from './jobs/local-jobs.js';
+import { startJobs } from './jobs/thread-jobs.js';
 import type { PreviousArchive } from './previous-archive.js';
 import type { Sink } from './sink.js';
-import { Slabs } from './slabs.js';
 import { WriteBehind } from './write-behind.js';
 
-/** A larger file is streamed, and read twice: its hash decides whether it must be stored at all. */
-const LARGEST_IN_MEMORY = 16 * 2 ** 20;
-/** Reading and hashing are synchronous, so the event loop is given a turn this often. */
+/** Jobs on this thread read and hash synchronously, so the event loop is given a turn this often. */
 const TURN_EVERY_MS = 4;
-/** An open stream may hold a descriptor, of which a process may have as few as 1,024. Fewer would slow remote reads. */
-const MOST_OPEN = 256;
+/** From this size on, a file that is as long as an earlier one most likely equals it. */
+const SMALLEST_LIKELY_TWIN = 128 * 1024;
 
 /** Where a blob lies, and what the index says of it. */
 type Stored = Pick<WrittenBlob, 'offset' | 'record' | 'root'>;
 
-export function changedWhilePacking({ path }: PackItem): VfsError {
-  const message = `${quote(path)} changed while it was being packed. Pack again when nothing writes to it.`;
-  return new VfsError('ERR_VFS_CHANGED', message, { path });
-}
-
 /** One distinct content under one chain, from the moment that its hash is known. */
 class PendingBlob {
-  /** Until it is written: its encoding if that has begun, and else its plain bytes. */
+  /** Until it is written: the first file that was found to have it, and its encoding if that has begun. */
+  file: HashedFile | undefined;
   encoding: Promise<EncodedFile> | undefined;
-  plain: Bytes | undefined;
   isReused = false;
   /** Whether a file has it yet. */
   isPlaced = false;
@@ -43,25 +42,28 @@ class PendingBlob {
     readonly hash: string,
   ) {}
 
-  encode(plain: Bytes): Promise<EncodedFile> {
-    this.encoding = this.chain.encode(plain, this.hash);
-    // A failure is seen when the blob's turn comes.
-    this.encoding.catch(() => {});
-    return this.encoding;
+  encode(): Promise<EncodedFile> {
+    return (this.encoding ??= seenInTurn(this.file!.encode()));
   }
 
   settle({ offset, record, root }: Stored, isReused: boolean): void {
     this.written = { offset, record, root, chain: this.chain.position, hash: this.hash };
     this.isReused = isReused;
+    this.file = this.encoding = undefined;
   }
 }
 
-/** A file that has been read ahead. `borrowed` is its part of the slabs, if it has one. */
+/** A file whose job has begun. */
 interface Waiting {
   item: PackItem;
   size: number;
-  blob: PendingBlob | Promise<PendingBlob>;
-  borrowed: Bytes | undefined;
+  hashed: Promise<{ file: HashedFile; blob: PendingBlob }>;
+}
+
+/** For work that runs ahead. Its failure is seen when its file's turn comes. */
+function seenInTurn<T>(work: Promise<T>): Promise<T> {
+  work.catch(() => {});
+  return work;
 }
 
 /** Writes the files of an archive in their order, each distinct one once. */
@@ -70,7 +72,7 @@ export class BlobWriter {
   readonly counts = { duplicates: 0, reused: 0 };
   /** By the chain's position, then by hash. */
   readonly #known: Map<string, PendingBlob>[] = [];
-  readonly #slabs = new Slabs();
+  readonly #sizes = new Set<number>();
   readonly #behind = new WriteBehind<Waiting>((waiting) => this.#writeSmall(waiting));
 
   constructor(
@@ -81,17 +83,21 @@ export class BlobWriter {
   ) {}
 
   async writeAll(files: readonly PackItem[]): Promise<void> {
+    const { job, chains } = this;
+    for (const { filters } of files) if (!chains.get(filters)) await chains.activate(filters);
+    const local = new LocalJobs(job);
+    const toRead = files.filter((item) => this.#keptHashOf(item) === undefined);
+    const jobs = await startJobs(toRead, chains, job, local);
     try {
-      await this.#readAll(files);
+      await this.#readAll(files, jobs, local);
       await this.#drain();
     } finally {
-      await this.#behind.stop();
+      await Promise.all([this.#behind.stop(), jobs.close()]);
     }
   }
 
-  async #readAll(files: readonly PackItem[]): Promise<void> {
+  async #readAll(files: readonly PackItem[], jobs: FileJobs, local: LocalJobs): Promise<void> {
     const { job, chains } = this;
-    const streaming: Promise<unknown>[] = [];
     let turnAt = 0;
     for (const item of files) {
       if (performance.now() > turnAt) {
@@ -99,25 +105,33 @@ export class BlobWriter {
         turnAt = performance.now() + TURN_EVERY_MS;
       }
       job.signal?.throwIfAborted();
-      const chain = chains.get(item.filters) ?? (await chains.activate(item.filters));
-      if (item.size > LARGEST_IN_MEMORY) {
+      const chain = chains.get(item.filters)!;
+      if (item.size > LARGEST_JOB) {
         await this.#drain();
         await this.#writeLarge(item, chain);
         continue;
       }
       while (!this.#behind.hasRoomFor(item.size)) await this.#behind.nextWritten();
-      const borrowed = item.plainFile && this.#slabs.take(item.size);
-      let blob: Waiting['blob'];
-      if (borrowed && item.plainFile!.readInto(borrowed)) {
-        blob = this.#prepare(chain, await digest.sha256(borrowed), borrowed);
-      } else {
-        if (streaming.length === MOST_OPEN) await streaming.shift();
-        // The bytes may be remote, so the next file does not wait for them. A failure is seen in the file's turn.
-        blob = this.#readAndPrepare(item, chain);
-        streaming.push(blob.catch(() => {}));
-      }
-      this.#behind.add({ item, size: item.size, blob, borrowed });
+      const hash = this.#keptHashOf(item);
+      const hashing =
+        hash === undefined
+          ? jobs.hash(item, chain, this.#isLikelyNew(item))
+          : Promise.resolve(toReadAgain(item, hash, () => local.hashStreamed(item, chain)));
+      const hashed = hashing.then((file) => ({ file, blob: this.#prepare(chain, file) }));
+      this.#behind.add({ item, size: item.size, hashed: seenInTurn(hashed) });
     }
+  }
+
+  /** The hash that the cache has for a file, if the previous archive has its blob. Such a file need not be read. */
+  #keptHashOf({ diskInput, filters }: PackItem): string | undefined {
+    const hash = diskInput?.cached?.hash;
+    return hash !== undefined && this.previous?.has(this.chains.get(filters)!.key, hash) ? hash : undefined;
+  }
+
+  /** A wrong guess only costs time: a blob that is not wanted, or a second read. */
+  #isLikelyNew({ size }: PackItem): boolean {
+    if (this.previous) return false;
+    return size < SMALLEST_LIKELY_TWIN || this.#sizes.size < this.#sizes.add(size).size;
   }
 
   async #drain(): Promise<void> {
@@ -135,32 +149,25 @@ export class BlobWriter {
     return blob;
   }
 
-  #prepare(chain: ActiveChain, hash: string, plain: Bytes): PendingBlob {
-    const blob = this.#blobFor(chain, hash);
-    if (blob.written || blob.encoding || blob.plain) return blob;
-    if (this.previous?.has(chain.key, hash)) blob.plain = plain;
-    else void blob.encode(plain);
+  #prepare(chain: ActiveChain, file: HashedFile): PendingBlob {
+    const blob = this.#blobFor(chain, file.hash);
+    if (blob.written || blob.file) return blob;
+    blob.file = file;
+    if (!this.previous?.has(chain.key, file.hash)) void blob.encode();
     return blob;
   }
 
-  async #readAndPrepare(item: PackItem, chain: ActiveChain): Promise<PendingBlob> {
-    const plain = await withStream(item.open(), (stream) => readSoon(stream, 0, item.size, this.job));
-    return this.#prepare(chain, await digest.sha256(plain), plain);
-  }
-
-  async #writeSmall({ item, blob: coming, borrowed }: Waiting): Promise<void> {
+  async #writeSmall({ item, hashed }: Waiting): Promise<void> {
     this.job.signal?.throwIfAborted();
-    const blob = coming instanceof PendingBlob ? coming : await coming;
+    const { file, blob } = await hashed;
     if (!blob.written) {
-      const kept = blob.plain && this.previous!.takeSmall(blob.chain.key, blob.hash);
-      const encoded = kept ?? (await (blob.encoding ?? blob.encode(blob.plain!)));
+      const kept = blob.encoding ? undefined : this.previous!.takeSmall(blob.chain.key, blob.hash);
+      const encoded = kept ?? (await blob.encode());
       const { record, root } = encoded;
       blob.settle({ offset: await this.sink.writeBlob(encoded), record, root }, kept !== undefined);
     }
     this.#place(item, blob);
-    // Only now: until it counts as written, these keep an equal file from being encoded again.
-    blob.encoding = blob.plain = undefined;
-    if (borrowed) this.#slabs.release(borrowed);
+    file.release?.();
     this.job.advance(item, item.size);
   }
 
@@ -172,7 +179,8 @@ export class BlobWriter {
       reported += chunk.length >> 1;
       job.advance(item, chunk.length >> 1);
     };
-    const blob = this.#blobFor(chain, await hashStream(item.open(), job, advance));
+    const hash = this.#keptHashOf(item) ?? (await hashStream(item.open(), job, advance));
+    const blob = this.#blobFor(chain, hash);
     if (!blob.written) {
       await this.sink.beginBlob?.(item.size);
       const offset = this.sink.position;
@@ -195,5 +203,6 @@ export class BlobWriter {
     if (blob.isReused) this.counts.reused++;
     blob.isPlaced = true;
     this.blobs.set(item, blob.written!);
+    rememberHash(item, blob.hash);
   }
 }

@@ -18,7 +18,7 @@ export class ChainSet {
 
   constructor(
     private readonly plugins: PluginSet,
-    private readonly keys: Keys | undefined,
+    readonly keys: Keys | undefined,
     private readonly isSigned: boolean,
   ) {}
 
@@ -52,6 +52,6 @@ export class ChainSet {
     const last = instances.at(-1);
     const checksummed = !(last && capabilitiesOf(last).authenticates);
     const kind = isDelta ? { hashed: true, delta: true } : this.isSigned && { hashed: true };
-    return new ActiveChain({ filters, checksummed, ...kind }, instances, keys, this.#byFilters.size);
+    return new ActiveChain({ filters, checksummed, ...kind }, instances, !!keys, this.#byFilters.size);
   }
 }

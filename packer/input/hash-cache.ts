@@ -4,7 +4,7 @@ import { disk } from '#disk';
 import { messageOf, quote } from '../../lib/errors.js';
 import type { Warning } from '../../lib/source-values.js';
 import { absolutePath } from '../../io/disk/file-system.js';
-import { type HashRow, hashFileIn, readHashFile, writeHashFile } from './hash-file.js';
+import { type HashRow, hashFileIn, readHashFile, writeHashFile } from './hash-cache-file.js';
 
 /** Rows of files that this pack leaves out are kept for other packs of the same folder, the latest first. */
 const MOST_UNUSED_ROWS = 65_536;

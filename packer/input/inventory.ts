@@ -7,7 +7,6 @@ import { fold } from '../../lib/paths/fold.js';
 import { Glob } from '../../lib/paths/glob.js';
 import { joinPath } from '../../lib/paths/path.js';
 import type { Warning } from '../../lib/source-values.js';
-import { hashStream } from '../../lib/streams/hash-stream.js';
 import { type ReadOptions, type VirtualStream, closeQuietly } from '../../lib/streams/virtual-stream.js';
 import type { ArchiveIndex, PlainFile } from '../../lib/plugins/archive-format.js';
 import type { DiskInput } from '../../lib/plugins/disk-input.js';
@@ -62,12 +61,9 @@ export class Item {
     );
   }
 
-  async hash(options: ReadOptions): Promise<string> {
-    const { cached, stored } = this;
-    const hash =
-      cached?.hash ?? (await stored.recordedHash(options)) ?? (await hashStream(this.open(), options));
-    if (cached) cached.hash = hash;
-    return hash;
+  /** Its SHA-256, if the cache or its source has that without reading it. */
+  async knownHash(options: ReadOptions): Promise<string | undefined> {
+    return this.cached?.hash ?? this.stored.recordedHash(options);
   }
 }
 

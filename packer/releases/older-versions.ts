@@ -1,6 +1,7 @@
 import { VfsError } from '../../lib/errors.js';
 import type { OlderFile, OlderVersion } from '../../lib/plugins/publishing.js';
 import { contentIdsOf, labelOf } from '../../lib/services/source-facts.js';
+import { hashFiles } from '../input/hash-files.js';
 import { takeInventory } from '../input/inventory.js';
 import { type InputOptions, type SourceInput, withInput } from '../input/open-input.js';
 
@@ -15,10 +16,8 @@ export function withOlderVersions<T>(
     if (contentIdsOf(source).baseId !== undefined)
       throw new VfsError('EINVAL', `${labelOf(source)} is a patch, and "deltaFrom" takes whole versions.`);
     const files = new Map<string, OlderFile>();
-    for (const item of takeInventory(source, { warn: () => {} })) {
-      if (item.type === 'file')
-        files.set(item.path, { hash: await item.hash(options), open: () => item.open() });
-    }
+    for (const [item, hash] of await hashFiles(takeInventory(source, { warn: () => {} }), options))
+      files.set(item.path, { hash, open: () => item.open() });
     return withOlderVersions(rest, options, (others) => use([files, ...others]));
   });
 }

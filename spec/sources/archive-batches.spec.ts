@@ -1,7 +1,15 @@
 import { renameSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Assets } from '../../engine/index.js';
-import { BytesStream, MemorySource, createObjectUrls, extract, openStorage, verify } from '../../index.js';
+import {
+  BytesStream,
+  MemorySource,
+  compare,
+  createObjectUrls,
+  extract,
+  openStorage,
+  verify,
+} from '../../index.js';
 import { KEY, expectBytes, failureOf, noise, packed, prose, tempFolder, until } from '../support/trees.js';
 
 const name = (number) => `level/${String(number).padStart(3, '0')}.txt`;
@@ -82,6 +90,16 @@ describe.each([
     expect(await verify(storage)).toMatchObject({ ok: true, files: 600 });
     expect(host.reads.length).toBeLessThanOrEqual(10);
   });
+});
+
+test.each([
+  ['a ZIP in runs', 'zip', 5],
+  ['only the hashes of a jpak', 'jpak', 1],
+])('compare reads %s', async (_, format, mostReads) => {
+  const { host, storage } = await mount(await packed(new MemorySource(files), { format }));
+  const newer = new MemorySource({ ...files, [name(7)]: 'new' });
+  expect((await compare(storage, newer)).changed).toEqual([name(7)]);
+  expect(host.reads.length).toBeLessThanOrEqual(mostReads);
 });
 
 describe('a batch', () => {

@@ -7,7 +7,7 @@ import { quote } from '../../../lib/errors.js';
 import type { PackItem, WriteJob } from '../../../lib/plugins/archive-format.js';
 import type { OlderFile, OlderVersion } from '../../../lib/plugins/publishing.js';
 import { CHUNK_SIZE, withStream } from '../../../lib/streams/virtual-stream.js';
-import { changedWhilePacking } from '../blob-writer.js';
+import { changedWhilePacking } from '../jobs/file-jobs.js';
 import type { ActiveChain } from '../active-chain.js';
 import type { ChainSet } from '../chain-set.js';
 import { encodeByteColumn, encodeColumn } from '../encode-column.js';
