@@ -48,7 +48,9 @@ export { normalizePath, pathKey } from './lib/paths/path.js';
 export type {
   ArchiveContext,
   ArchiveEntry,
+  ArchiveFile,
   ArchiveFormat,
+  ArchiveLink,
   ArchiveTable,
   EntryDetails,
   PackItem,
@@ -60,6 +62,7 @@ export type { Filter, FilterContext, FilterSpec, FilterType } from './lib/plugin
 export type { ImportInput, Importer } from './lib/plugins/importer.js';
 export type { OptionDescription, OptionValue, OptionValues } from './lib/plugins/options.js';
 export type { CommonOptions, Plugin, SourceContext, SourceType, StorageInput } from './lib/plugins/plugin.js';
+export type { ZipData, ZipMethod } from './lib/plugins/zip-method.js';
 export { type Secret, generateKey } from './lib/secret.js';
 export type {
   BatchOptions,

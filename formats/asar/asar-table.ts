@@ -9,10 +9,14 @@ import { decodeText, encodeText } from '../../lib/bytes/bytes.js';
 import { VfsError, codeOf, corrupt, quote } from '../../lib/errors.js';
 import { type Limits, enforceLimit } from '../../lib/limits.js';
 import { joinPath } from '../../lib/paths/path.js';
-import type { ArchiveContext, ArchiveEntry, ArchiveTable } from '../../lib/plugins/archive-format.js';
+import type {
+  ArchiveContext,
+  ArchiveEntry,
+  ArchiveLink,
+  ArchiveTable,
+} from '../../lib/plugins/archive-format.js';
 import { RecordLayout } from '../../lib/bytes/record-layout.js';
 import { type VirtualStream, readSoon } from '../../lib/streams/virtual-stream.js';
-import { type ArchiveLink, followLinks } from '../table/archive-links.js';
 import { HashedStream, type Integrity } from './hashed-stream.js';
 
 /** Two of Chromium's "pickles": the first holds the size of the second, which holds the JSON. */
@@ -154,6 +158,5 @@ export async function readAsarTable(
         unpacked ? await unpackedFile(path, size, context) : packedFile(node, path, size, dataStart),
       );
   }
-  const linked = followLinks(entries, links, context.limits);
-  return { entries: entries.concat(linked.entries), problems: linked.problems };
+  return { entries, links };
 }

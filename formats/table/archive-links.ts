@@ -1,13 +1,7 @@
 import { quote } from '../../lib/errors.js';
 import { type Limits, enforceLimit } from '../../lib/limits.js';
 import { folderOf, joinPath } from '../../lib/paths/path.js';
-import type { ArchiveEntry } from '../../lib/plugins/archive-format.js';
-
-/** A symbolic link in an archive. `target` is relative to the link's folder. */
-export interface ArchiveLink {
-  path: string;
-  target: string;
-}
+import type { ArchiveEntry, ArchiveLink } from '../../lib/plugins/archive-format.js';
 
 /** As on Linux. */
 const MOST_HOPS = 40;

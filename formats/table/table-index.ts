@@ -6,6 +6,7 @@ import { cleanPath, folderOf, nameOf, partsOf } from '../../lib/paths/path.js';
 import type { ArchiveEntry, ArchiveIndex, ArchiveTable } from '../../lib/plugins/archive-format.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
 import type { ByteRange, VirtualStream } from '../../lib/streams/virtual-stream.js';
+import { followLinks } from './archive-links.js';
 import { IndexedEntry } from './indexed-entry.js';
 
 /** Adding one takes time for each that is there. Real folders have two or three. */
@@ -68,8 +69,12 @@ export class TableIndex implements ArchiveIndex<TableEntry> {
     this.encrypted = table.encrypted ?? false;
     this.listable = !table.find;
     this.#names = new NameTree((path) => this.#imply(path));
-    for (const entry of table.entries) this.#add(entry);
-    for (const problem of table.problems ?? []) this.leftOut.push(problem);
+    const { links = [], problems = [] } = table;
+    const entries = links.length > 0 ? [...table.entries] : undefined;
+    const linked = followLinks(entries ?? [], links, limits);
+    for (const entry of entries ?? table.entries) this.#add(entry);
+    for (const entry of linked.entries) this.#add(entry);
+    for (const problem of [...problems, ...linked.problems]) this.leftOut.push(problem);
   }
 
   lookUp(path: string): TableEntry | undefined {

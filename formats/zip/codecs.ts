@@ -1,6 +1,8 @@
 import { type Bytes, asBytes, encodeText } from '../../lib/bytes/bytes.js';
 import { VfsError, corrupt } from '../../lib/errors.js';
-import type { Secret } from '../../lib/secret.js';
+import type { Limits } from '../../lib/limits.js';
+import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
+import type { ZipData, ZipMethod } from '../../lib/plugins/zip-method.js';
 import { FLAG, METHOD } from './records.js';
 import { zipCrypto } from './zip-crypto.js';
 import type { ZipEntry } from './zip-entry.js';
@@ -75,17 +77,23 @@ export function methodName(method: number): string {
   return METHOD_NAMES[method] ?? `method-${method}`;
 }
 
-function unsupported(what: string): VfsError {
-  return new VfsError(
-    'ERR_VFS_UNSUPPORTED',
-    `It uses ${what}, which is not supported. Zip it again without that.`,
-  );
+/** The methods that jade-vfs/libarchive adds. */
+const WITH_LIBARCHIVE = ['bzip2', 'lzma', 'xz', 'ppmd'];
+
+function unsupported(what: string, why = 'is not supported'): VfsError {
+  return new VfsError('ERR_VFS_UNSUPPORTED', `It uses ${what}, which ${why}. Zip it again without that.`);
 }
 
 /** Throws unless the entry's method and encryption are known, and its data could hold as much as it declares. */
-export function assertDecodable({ method, flags, size, storedSize }: ZipEntry): void {
+export function assertDecodable({ zip, method, flags, size, storedSize, isEncrypted }: ZipEntry): void {
   const ratio = GREATEST_RATIOS[method];
-  if (ratio === undefined) throw unsupported(`ZIP compression method ${method} (${methodName(method)})`);
+  if (ratio === undefined) {
+    const name = methodName(method);
+    const why = WITH_LIBARCHIVE.includes(name) ? 'needs the plugin jade-vfs/libarchive' : undefined;
+    if (!zip.codecs.added.has(method)) throw unsupported(`ZIP compression method ${method} (${name})`, why);
+    if (isEncrypted) throw unsupported(`a password together with ${name}`);
+    return;
+  }
   if (flags & FLAG.strongEncryption) throw unsupported("PKWARE's strong encryption");
   if (size > storedSize * ratio) throw corrupt(`Its ${storedSize} stored bytes cannot hold ${size} bytes`);
 }
@@ -116,10 +124,16 @@ export class Codecs {
   private deflate: typeof import('./inflater.js') | undefined;
   private deflate64: typeof import('./inflater64.js') | undefined;
   private aes: typeof import('./winzip-aes.js') | undefined;
+  private readonly offered: readonly ZipMethod[];
+  /** By number, the methods of plugins that the entries use. */
+  readonly added = new Map<number, (data: ZipData) => Uint8Array>();
   readonly password: Password | undefined;
+  readonly limits: Limits;
 
   /** Any text is a ZIP password, and so are bytes: old tools encode passwords in the system's code page. */
-  constructor(secret: Secret | undefined) {
+  constructor({ secret, plugins, limits }: ArchiveContext) {
+    this.offered = plugins.zipMethods;
+    this.limits = limits;
     const bytes = typeof secret === 'string' ? encodeText(secret) : asBytes(secret)?.slice();
     this.password = bytes && { bytes, isProven: false };
   }
@@ -131,6 +145,12 @@ export class Codecs {
     if (entries.some(({ method }) => method === METHOD.deflate64))
       this.deflate64 = await import('./inflater64.js');
     if (entries.some(({ aes }) => aes)) this.aes = await import('./winzip-aes.js');
+    for (const offer of this.offered) {
+      const { method } = offer;
+      const isLacking = !(method in GREATEST_RATIOS) && !this.added.has(method);
+      if (isLacking && entries.some((entry) => entry.method === method))
+        this.added.set(method, await offer.load());
+    }
   }
 
   /** `dataSize` leaves out what encryption adds. An empty file may have no data at all, whatever its method. */

@@ -1,6 +1,8 @@
 import { zlib } from '#zlib';
 import { type Bytes, allocate, copy, exact } from '../../lib/bytes/bytes.js';
 import { VfsError, corrupt, messageOf } from '../../lib/errors.js';
+import { enforceExpansion } from '../../lib/limits.js';
+import type { ZipData } from '../../lib/plugins/zip-method.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import { SteppedStream } from '../../lib/streams/stepped-stream.js';
 import { PAUSE, type Step, type Steps, reading } from '../../lib/streams/steps.js';
@@ -49,6 +51,8 @@ export class EncodedStream extends SteppedStream {
   private held: Uint8Array | undefined;
   /** Bytes that were decoded only to get past them. */
   private skipped = 0;
+  /** For a plugin's method, which decodes only whole entries. */
+  private readonly decodeWhole: ((data: ZipData) => Uint8Array) | undefined;
 
   constructor(
     private readonly entry: ZipEntry,
@@ -56,6 +60,7 @@ export class EncodedStream extends SteppedStream {
   ) {
     super(entry.size);
     assertDecodable(entry);
+    this.decodeWhole = entry.zip.codecs.added.get(entry.method);
   }
 
   override close(): Promise<void> {
@@ -75,19 +80,27 @@ export class EncodedStream extends SteppedStream {
     }
     // An archive inside this one is read in any order, which would take quadratic time.
     const seeksOften = this.skipped > size && size <= LARGEST_HELD;
-    if (seeksOften || size <= LARGEST_SMALL_ENTRY) this.held ??= yield* this.whole();
+    if (seeksOften || this.decodeWhole || size <= LARGEST_SMALL_ENTRY) this.held ??= yield* this.whole();
     return yield* this.held ? copying(this.held.subarray(offset, offset + count)) : this.range(offset, count);
   }
 
   private *whole(): Steps<Uint8Array> {
-    const { entry, size } = this;
+    const { entry, size, decodeWhole } = this;
     const isPlainDeflate = entry.method === METHOD.deflate && !entry.isEncrypted;
-    if (!isPlainDeflate || Math.max(size, entry.storedSize) > LARGEST_HELD) return yield* this.range(0, size);
+    if (decodeWhole) {
+      const storedSize = Math.min(entry.storedSize, this.archive.nesting?.storedSize ?? Infinity);
+      enforceExpansion(entry.zip.codecs.limits, size, storedSize);
+    } else if (!isPlainDeflate || Math.max(size, entry.storedSize) > LARGEST_HELD) {
+      return yield* this.range(0, size);
+    }
     const record = yield reading(this.archive, entry.offset, entry.headerSize + entry.storedSize);
     const start = entry.measureHeader(record);
-    const deflated = record.subarray(start, start + entry.storedSize);
+    let bytes: Uint8Array = record.subarray(start, start + entry.storedSize);
     // Some tools write no data at all for an empty file, whatever its method.
-    const bytes = deflated.length === 0 ? deflated : yield inflating(deflated, size);
+    if (bytes.length > 0) {
+      const { flags, checksum = 0 } = entry;
+      bytes = decodeWhole ? decodeWhole({ bytes, size, checksum, flags }) : yield inflating(bytes, size);
+    }
     if (bytes.length !== size) throw corrupt(`It holds ${bytes.length} bytes, and declares ${size}`);
     yield* new CrcCheck(entry).follow(bytes, 0);
     return bytes;

@@ -9,9 +9,8 @@ import type { Entry } from 'yauzl';
 import { decodeText } from '../../lib/bytes/bytes.js';
 import { codeOf, corrupt, messageOf, quote } from '../../lib/errors.js';
 import { enforceLimit } from '../../lib/limits.js';
-import type { ArchiveContext, ArchiveTable } from '../../lib/plugins/archive-format.js';
+import type { ArchiveContext, ArchiveLink, ArchiveTable } from '../../lib/plugins/archive-format.js';
 import { type VirtualStream, expectLength, readSoon } from '../../lib/streams/virtual-stream.js';
-import { type ArchiveLink, followLinks } from '../table/archive-links.js';
 import { Codecs } from './codecs.js';
 import type { DirectoryPlace } from './find-directory.js';
 import { nameDecoder } from './names.js';
@@ -109,7 +108,7 @@ export async function readZipTable(
   enforceLimit(limits, 'entries', Math.min(place.count, Math.floor(place.size / CENTRAL_HEADER.size)));
   const decodeName = nameDecoder(context.nameEncoding);
   const directory = expectLength(await readSoon(archive, place.start, place.size, context), place.size);
-  const zip = { directory, codecs: new Codecs(context.secret) };
+  const zip = { directory, codecs: new Codecs(context) };
 
   const all: ZipEntry[] = [];
   const linkEntries = new Set<ZipEntry>();
@@ -132,7 +131,5 @@ export async function readZipTable(
   if (linkEntries.size === 0) return { ...table, entries: all };
   const entries = all.filter((entry) => !linkEntries.has(entry));
   const { links, unread } = await readLinks(linkEntries, archive, context);
-  const linked = followLinks(entries, links, context.limits);
-  const problems = [...table.problems, ...unread, ...linked.problems];
-  return { ...table, entries: [...entries, ...linked.entries], problems };
+  return { ...table, entries, links, problems: [...table.problems, ...unread] };
 }

@@ -32,9 +32,19 @@ export interface ArchiveEntry {
   open?(archive: VirtualStream): VirtualStream;
 }
 
+/** A symbolic link in an archive. `target` is relative to the link's folder. */
+export interface ArchiveLink {
+  path: string;
+  target: string;
+}
+
 /** What an archive holds. */
 export interface ArchiveTable {
   entries: Iterable<ArchiveEntry>;
+  /** Each shows what it leads to, if that is inside the archive. The others are reported. */
+  links?: readonly ArchiveLink[];
+  /** With `context.file`: the path of an archive with the same files, which is read in this one's place. */
+  standIn?: string;
   /** For a format that stores no names: finds a file by its clean path. `entries` is then empty. */
   find?(path: string): ArchiveEntry | undefined;
   /** Whether any of it needs a secret. */
@@ -112,6 +122,19 @@ export interface ArchiveIndex<F extends Found = Found> extends ArchiveFacts {
 }
 
 /**
+ * Where on disk an archive is.
+ * @sealed
+ */
+export interface ArchiveFile {
+  /** Absolute. */
+  path: string;
+  /** Differs once the file has been changed or replaced. */
+  version: string;
+  /** @internal */
+  openStandIn(path: string): VirtualStream;
+}
+
+/**
  * What a format may use while it opens an archive.
  * @sealed
  */
@@ -123,6 +146,8 @@ export interface ArchiveContext {
   signal: AbortSignal | undefined;
   /** Opens `path` in the folder whose path is the archive's own plus `suffix`. Only for archives on disk. */
   openBeside?(suffix: string, path: string): VirtualStream;
+  /** For an archive that is a file on disk. */
+  file?: ArchiveFile | undefined;
   /** @internal */
   publicKey?: PublicKeys | undefined;
   /** @internal For an archive at a path or URL: its own bytes, followed by the contents of these parts. */

@@ -7,6 +7,7 @@ import type { Filter, FilterSpec, FilterType } from './filter.js';
 import type { Importer } from './importer.js';
 import { resolveOptions } from './options.js';
 import type { Plugin, SourceType } from './plugin.js';
+import type { ZipMethod } from './zip-method.js';
 
 /** Each id once, the earliest plugin's winning. */
 function collect<Part extends { id: string }>(
@@ -48,21 +49,26 @@ export class PluginSet {
   /** In the order in which they are probed. */
   readonly formats: readonly ArchiveFormat[];
   readonly importers: readonly Importer[];
+  readonly zipMethods: readonly ZipMethod[];
 
   /** Earlier plugins win, so the built-ins come last. */
   constructor(plugins: readonly Plugin[] = []) {
     if (
-      !plugins.every((plugin) => plugin?.filters || plugin?.sources || plugin?.formats || plugin?.importers)
+      !plugins.every(
+        (plugin) =>
+          plugin?.filters || plugin?.sources || plugin?.formats || plugin?.importers || plugin?.zipMethods,
+      )
     ) {
       throw new VfsError(
         'EINVAL',
-        'A plugin is an object with "filters", "sources", "formats" or "importers".',
+        'A plugin is an object with "filters", "sources", "formats", "importers" or "zipMethods".',
       );
     }
     this.filters = collect(plugins, 'filters', 'create');
     this.sources = collect(plugins, 'sources', 'create');
     this.formats = collect(plugins, 'formats', 'probe');
     this.importers = collect(plugins, 'importers', 'convert');
+    this.zipMethods = plugins.flatMap((plugin) => plugin.zipMethods ?? []);
   }
 
   filter(id: string): FilterType {

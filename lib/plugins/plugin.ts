@@ -8,6 +8,7 @@ import type { ArchiveFormat } from './archive-format.js';
 import type { FilterType } from './filter.js';
 import type { Importer } from './importer.js';
 import type { OptionDescription, OptionValues } from './options.js';
+import type { ZipMethod } from './zip-method.js';
 
 /** Filters, source types, archive formats and importers from outside the package. One with a built-in's id replaces it. */
 export interface Plugin {
@@ -15,6 +16,7 @@ export interface Plugin {
   sources?: readonly SourceType[];
   formats?: readonly ArchiveFormat[];
   importers?: readonly Importer[];
+  zipMethods?: readonly ZipMethod[];
 }
 
 /** What the async calls share. Each uses those that apply to it. */

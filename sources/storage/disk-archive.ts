@@ -83,7 +83,8 @@ async function openOnDisk(path: string, openNested: OpenNested): Promise<HostStr
 export interface DiskArchive {
   open(): Promise<HostStream>;
   openBeside: ArchiveContext['openBeside'];
-  /** Both give `undefined` for an archive inside another, which has no file of its own. */
+  /** These three give `undefined` for an archive inside another, which has no file of its own. */
+  fileOf(host: HostStream): ArchiveContext['file'];
   partsOf(host: HostStream): HostStream['withParts'];
   follow(host: HostStream, reopen: () => Promise<OpenArchive>): Follow | undefined;
 }
@@ -97,6 +98,10 @@ export function diskArchive(location: string | URL, openNested: OpenNested): Dis
       const folder = new HardDiskSource(path + suffix);
       return owning(folder, folder.open(`/${inner}`));
     },
+    fileOf: (host) =>
+      host instanceof FileStream
+        ? { path, version: host.stamp, openStandIn: (other) => new FileStream(disk.fs, absolutePath(other)) }
+        : undefined,
     partsOf: (host) =>
       host instanceof FileStream
         ? async (parts) => new DiskParts(host, disk.path.dirname(eventualRealPath(disk.fs, path)), parts)

@@ -52,7 +52,7 @@ export class OpenArchive {
 
   private constructor(
     readonly host: HostStream,
-    /** Where the files lie: the host, and after it any parts. Closing it closes the host. */
+    /** Where the files lie: the host and after it any parts, or its stand-in. Once it is closed, so is the host. */
     readonly data: HostStream,
     readonly index: ArchiveIndex,
     readonly format: string,
@@ -87,6 +87,12 @@ export class OpenArchive {
         context.signal?.throwIfAborted();
         const table = await format.probe(buffered, { ...context, joinParts });
         if (!table) continue;
+        if (table.standIn !== undefined && context.file) {
+          await host.close();
+          const other = context.file.openStandIn(table.standIn);
+          const copy = await OpenArchive.probe(other, { ...context, file: undefined }, onClosed);
+          return new OpenArchive(host, copy.data, copy.index, format.id, copy.batches, limits, onClosed);
+        }
         const index =
           (table as IndexedTable).index ??
           new (await import('../../formats/table/table-index.js')).TableIndex(table, buffered, limits);

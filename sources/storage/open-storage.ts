@@ -78,7 +78,7 @@ export async function openStorage(from: StorageInput, options: OpenStorageOption
       const host = await openHost();
       return await OpenArchive.probe(
         host,
-        context,
+        { ...context, file: onDisk?.fileOf(host) },
         (archive) => openBuilds.delete(archive),
         onDisk?.partsOf(host),
       );
