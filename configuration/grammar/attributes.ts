@@ -62,7 +62,8 @@ export class Attributes {
     const name = spelled(option);
     if (value !== undefined)
       return checkAt(at, () => parseOption({ ...option, name, label: name }, value, owner));
-    if (!option.required) return undefined;
+    // An empty key must not come to mean that nothing is checked.
+    if (!option.required && !(option.name === 'publicKey' && this.has(option.name))) return undefined;
     throw mistake(at, `The attribute ${quote(name)} is needed for ${owner}, and cannot be empty.`);
   }
 

@@ -32,7 +32,7 @@ export function createHardDisk({ path, ...options }: OptionValues, context: Sour
 
 /** `Type="Mods"`. With several folders, `Optional` excuses each one that is absent. */
 export async function createMods(
-  { path, loadOrder, ...options }: OptionValues,
+  { path, loadOrder, publicKey, ...options }: OptionValues,
   context: BuiltInContext,
 ): Promise<FileSource> {
   const folders = splitList(path).map((folder) => localPath(folder, 'Mods', context));
@@ -41,6 +41,7 @@ export async function createMods(
   return openMods(context.optional && present.length > 0 ? present : folders, {
     ...context,
     ...options,
+    ...(publicKey !== undefined && { publicKey: splitList(publicKey) }),
     loadOrder: loadOrder === undefined ? undefined : localPath(loadOrder, 'Mods', context),
     game: await context.below(),
   });

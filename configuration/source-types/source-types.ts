@@ -34,6 +34,7 @@ export const sourceTypes: readonly SourceType[] = [
       { name: 'unwrap', label: 'Skip an extra top folder', type: 'boolean', default: false },
       { name: 'manifest', label: 'Manifest in each mod', type: 'string' },
       { name: 'nameEncoding', label: 'Code page of names', type: 'string' },
+      { name: 'publicKey', label: 'Keys that sign the mods, separated by ;', type: 'string' },
       { name: 'loadOrder', label: 'Load-order file', type: 'string' },
       { name: 'snapshot', label: 'Keep names in memory', type: 'boolean', default: true },
     ],

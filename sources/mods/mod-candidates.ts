@@ -7,6 +7,7 @@ import { stampOf } from '../../io/disk/file-stream.js';
 import { absolutePath, unlessMissing } from '../../io/disk/file-system.js';
 import { isLocation } from '../storage/open-storage.js';
 import { LATER_VOLUME, MEANT_AS_ARCHIVE, PUT_ASIDE, sortNaturally } from './mod-names.js';
+import { withoutOwnedParts } from './mod-parts.js';
 
 /** Hidden files, unfinished downloads, and documents that happen to be ZIP files. */
 const NEVER_MODS = [
@@ -88,7 +89,7 @@ export function findCandidates(
 ): Candidate[] {
   const never = new Glob([...LITTER, ...NEVER_MODS]);
   const inFolder = (folder: string): Candidate[] =>
-    (unlessMissing(() => disk.fs.readdirSync(folder)) ?? [])
+    withoutOwnedParts(unlessMissing(() => disk.fs.readdirSync(folder)) ?? [])
       .filter((name) => !never.matches(name) && !PUT_ASIDE.test(name) && (pattern?.matches(name) ?? true))
       .map((name) => describe(disk.path.join(folder, name), pattern !== undefined));
   const candidates = sortNaturally([...folders.flatMap(inFolder), ...items.map(describeItem)]);
@@ -103,7 +104,8 @@ export function findCandidates(
 }
 
 /** Files that nobody takes for a mod. */
-const NOTES = /^[^.]*$|\.(txt|md|pdf|url|html?|log|ini|cfg|conf|json|xml|toml|ya?ml|png|jpe?g|gif|webp)$/i;
+export const NOTES =
+  /^[^.]*$|\.(txt|md|pdf|url|html?|log|ini|cfg|conf|json|xml|toml|ya?ml|png|jpe?g|gif|webp)$/i;
 
 /** What to tell a player of a file that is no archive, if it may have been meant as a mod or as part of one. */
 export function adviceOnStray(

@@ -9,12 +9,13 @@ import { Vfs } from '../../lib/vfs.js';
 import { StorageSource } from '../storage/storage-source.js';
 import { checkManifest, parseManifest } from './manifest.js';
 import { stemOf } from './mod-names.js';
+import { isPart } from './mod-parts.js';
 import type { ModManifest, ModsOptions } from './mod-types.js';
 import { ModLayout } from './wrapper-folder.js';
 
 /** Something wrong with a mod itself, whatever else is installed. */
 export interface Fault {
-  code: 'unreadable' | 'bad-manifest' | 'wrong-base' | 'included';
+  code: 'unreadable' | 'unsigned' | 'bad-manifest' | 'wrong-base' | 'included';
   error: VfsError;
 }
 
@@ -114,7 +115,9 @@ function layoutNotes(
   const contents = layout.contentsOf(wrappedIn);
   if (
     contents.length > 0 &&
-    contents.every(({ name, type }) => type === 'file' && /\.(zip|7z|rar)$/i.test(name))
+    contents.every(
+      ({ name, type }) => type === 'file' && (/\.(zip|7z|rar|jpak)$/i.test(name) || isPart(name)),
+    )
   )
     notes.push(
       `It holds only archives, such as ${quote(contents[0].path)}. Put those into the mods folder instead.`,

@@ -1,6 +1,7 @@
 import type { VfsError } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import type { StorageOptions } from '../../lib/plugins/plugin.js';
+import type { PublicKeys } from '../../lib/plugins/publishing.js';
 
 /** What a mod says of itself. Ids are compared without regard to case, and the maps go from id to semver range. */
 export interface ModManifest {
@@ -45,6 +46,8 @@ export interface ModsOptions extends StorageOptions {
   game?: FileSource;
   /** False takes the patches among the mods on trust. */
   checkBase?: boolean;
+  /** Only mods that one of these keys has signed are loaded, so no folder is. */
+  publicKey?: PublicKeys;
   /** The path of the manifest in each mod, such as `mod.json`. It marks the mod's root, and is not mounted. */
   manifest?: string;
   /** Reads a game's own kind of manifest from a mod's files. With `manifest`, only mods that have that file are asked. */
@@ -58,6 +61,7 @@ export interface ModReason {
     | 'superseded'
     | 'included'
     | 'unreadable'
+    | 'unsigned'
     | 'bad-manifest'
     | 'wrong-base'
     | 'missing-dependency'

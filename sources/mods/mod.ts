@@ -1,13 +1,14 @@
-import { type VfsError, codeOf, explain, quote } from '../../lib/errors.js';
+import { VfsError, codeOf, explain, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import { allEntriesOf, type StoredEntry } from '../../lib/services/stored-entry.js';
 import { withStream } from '../../lib/streams/virtual-stream.js';
 import { HardDiskSource } from '../hard-disk/hard-disk-source.js';
 import { openStorage } from '../storage/open-storage.js';
 import { StorageSource } from '../storage/storage-source.js';
-import { type Candidate, splitArchive } from './mod-candidates.js';
+import { type Candidate, NOTES, splitArchive } from './mod-candidates.js';
 import { type Fault, type ModContents, readContents } from './mod-contents.js';
 import { FIRST_VOLUME } from './mod-names.js';
+import { assertPartsBeside } from './mod-parts.js';
 import type { ModsOptions } from './mod-types.js';
 
 /** A mod with its source, unless it could not be opened. */
@@ -41,12 +42,14 @@ export async function inspectMod(
   { source, archiveNotes }: Pick<Mod, 'source' | 'archiveNotes'>,
   options: ModsOptions,
 ): Promise<Mod> {
+  assertPartsBeside(candidate.path, source!);
   if (source instanceof StorageSource) await assertReadable(source, options.signal);
   return { ...candidate, source, archiveNotes, ...(await readContents(source!, options)) };
 }
 
-/** Only its name tells the first volume of a split archive from a whole one that is cut short. */
 function faultFor({ name, path }: Candidate, error: VfsError): Fault {
+  if (codeOf(error) === 'ERR_VFS_SIGNATURE') return { code: 'unsigned', error };
+  // Only its name tells the first volume of a split archive from a whole one that is cut short.
   const isSplit = FIRST_VOLUME.test(name) && codeOf(error) === 'ERR_VFS_CORRUPT';
   if (!isSplit) return { code: 'unreadable', error };
   return {
@@ -63,6 +66,10 @@ export async function openMod(candidate: Candidate, options: ModsOptions): Promi
   let source: FileSource | undefined;
   try {
     if (obstacle) throw explain(obstacle, `Cannot open ${quote(path)}`, { path, source: name });
+    if (isFolder && options.publicKey !== undefined) {
+      const message = `${quote(name)} is a folder, and only a signed .jpak is loaded. Get one from its author.`;
+      throw new VfsError('ERR_VFS_SIGNATURE', message, { path, source: name });
+    }
     if (isFolder) {
       source = new HardDiskSource(path, { name, snapshot });
     } else {
@@ -73,7 +80,9 @@ export async function openMod(candidate: Candidate, options: ModsOptions): Promi
   } catch (error) {
     await source?.close();
     signal?.throwIfAborted();
-    const isStray = isEmpty || codeOf((error as Error).cause) === 'ERR_NOT_AN_ARCHIVE';
+    // With a key no other format is tried, so only its name tells that a file is no archive.
+    const isNote = !isFolder && codeOf(error) === 'ERR_VFS_SIGNATURE' && NOTES.test(name);
+    const isStray = isEmpty || isNote || codeOf((error as Error).cause) === 'ERR_NOT_AN_ARCHIVE';
     if (isStray && !isMeant) return undefined;
     return { ...candidate, archiveNotes: [], notes: [], fault: faultFor(candidate, error as VfsError) };
   }

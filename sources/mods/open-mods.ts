@@ -18,6 +18,9 @@ export async function openMods(
   options: ModsOptions,
 ): Promise<ModsSource> {
   checkOptions(options);
+  // A mistyped key is the game's fault, and not each mod's.
+  if (options.publicKey !== undefined)
+    (await import('../../formats/jpak/signing/keys.js')).parsePublicKeys(options.publicKey);
   const folders = [from].flat().map(absolutePath);
   for (const path of folders) {
     const stats = unlessMissing(() => disk.fs.statSync(path));

@@ -7,6 +7,7 @@ import { StorageSource } from '../storage/storage-source.js';
 import { readLoadOrder } from './load-order.js';
 import { type Mod, inspectMod, openMod } from './mod.js';
 import { type Candidate, adviceOnStray, findCandidates } from './mod-candidates.js';
+import { isPart, partsOf, warnOfLooseParts } from './mod-parts.js';
 import type { ModsOptions } from './mod-types.js';
 
 /** For one scan. */
@@ -44,7 +45,7 @@ async function reuse(
   if (old?.path !== candidate.path || old.isFolder !== candidate.isFolder) return undefined;
   const source = old.source!;
   const isSameArchive = !old.isFolder && old.stamp === candidate.stamp;
-  if (isSameArchive && !old.fault) return old;
+  if (isSameArchive && !old.fault && partsOf(source).length === 0) return old;
   if (!old.isFolder && !isSameArchive && (candidate.file || !isWatched(source))) return undefined;
   try {
     if (source instanceof HardDiskSource && !options.trustsWatchers) source.refresh();
@@ -81,8 +82,9 @@ export async function scanMods(
   const byName = new Map(earlier.map((mod) => [mod.name, mod]));
   const mods: Mod[] = [];
   const strays: Warning[] = [];
+  const parts = new Set(candidates.filter(({ isFolder, file, path }) => !isFolder && !file && isPart(path)));
   try {
-    for (const candidate of candidates.filter(({ path }) => path !== loadOrder)) {
+    for (const candidate of candidates.filter((one) => one.path !== loadOrder && !parts.has(one))) {
       signal?.throwIfAborted();
       const { name, path } = candidate;
       const mod = (await reuse(byName.get(name), candidate, options)) ?? (await openMod(candidate, options));
@@ -91,7 +93,11 @@ export async function scanMods(
       if (advice) strays.push({ message: `${quote(name)} ${advice}.`, path });
     }
     const listed = orderFrom(loadOrder, mods, strict);
-    return { ...listed, mods, warnings: [...strays, ...listed.warnings] };
+    return {
+      ...listed,
+      mods,
+      warnings: [...strays, ...warnOfLooseParts([...parts], mods), ...listed.warnings],
+    };
   } catch (error) {
     await closeUnused(mods, earlier);
     throw error;
