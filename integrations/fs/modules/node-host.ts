@@ -11,6 +11,12 @@ type Hook = (
   next: (name: string, context: object) => unknown,
 ) => unknown;
 type RegisterHooks = (hooks: { resolve: Hook; load: Hook }) => void;
+interface BunPlugins {
+  plugin(plugin: {
+    name: string;
+    setup(build: { module(url: string, load: () => object): void }): void;
+  }): void;
+}
 
 /** The hooks below, for a Node that runs hooks on a thread of their own. A text is posted before it is imported. */
 const THREAD_HOOKS = `
@@ -29,6 +35,12 @@ const THREAD_HOOKS = `
 
 /** Has Node's loader serve the URLs that start with `prefix`. Returns a function that gives one its text. */
 function installHooks(prefix: string): (url: string, text: string) => void {
+  // Bun takes Node's hooks and never calls them.
+  const { Bun } = globalThis as { Bun?: BunPlugins };
+  if (Bun) {
+    return (url, contents) =>
+      Bun.plugin({ name: url, setup: (build) => build.module(url, () => ({ contents, loader: 'js' })) });
+  }
   // A module finds the packages that the game's main script finds.
   const game = pathToFileURL(process.argv[1] ?? join(process.cwd(), 'game')).href;
   // Node 20 lacks it, and Node 26 warns of `register`.
