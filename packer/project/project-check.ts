@@ -35,6 +35,11 @@ const filled = (value: unknown, where: string): string => text(value, where) || 
 const flag: Check = (value, where) =>
   typeof value === 'boolean' ? value : refuse(where, 'must be true or false, without quotes.');
 
+const wholeNumber: Check = (value, where) =>
+  Number.isSafeInteger(value) && (value as number) >= 0
+    ? value
+    : refuse(where, 'must be a whole number, without quotes or a unit.');
+
 function folderPath(value: unknown, where: string): string {
   const path = text(value, where);
   return naming(where, () => cleanPath(path));
@@ -65,6 +70,7 @@ function recordOf(fields: Record<string, Check>, required: readonly string[] = [
     const given = Object.entries(value).filter(([, item]) => item !== undefined);
     const checked = given.map(([name, item]) => {
       if (Object.hasOwn(fields, name)) return [name, fields[name](item, where ? `${where}.${name}` : name)];
+      if (/^sign/i.test(name)) refuse(where, 'cannot hold a signing key. Give --sign when you build.');
       if (/secret|password|^key$/i.test(name)) {
         refuse(where, 'cannot hold a secret. Say "encrypt": true, and set JADE_VFS_SECRET when you build.');
       }
@@ -150,6 +156,10 @@ export function checkProject(value: unknown, plugins: PluginSet, limits: Limits)
     filters,
     rules: listOf(ruleOf(globs, filters)),
     order: listOf(filled),
+    partSize: wholeNumber,
+    keep: wholeNumber,
+    release: wholeNumber,
+    deltaFrom: listOf(filled),
   };
   return recordOf(fields, ['version'])(value, '') as Project;
 }

@@ -54,8 +54,8 @@ interface ProjectSetup {
   /** Closed with the source. */
   owned: readonly FileSource[];
   excluded: Glob;
-  /** The real paths of the project's archive and of its own files, which never go into the archive. */
-  own: readonly string[];
+  /** Whether a real path is that of the project's archive or of its own files, which never go into the archive. */
+  isOwn: ((path: string) => boolean) | undefined;
   encrypt: boolean;
 }
 
@@ -145,11 +145,11 @@ export class ProjectSource extends FileSource<ProjectEntry> {
   }
 
   #whyHidden(entry: ProjectEntry): Omit<LeftOut, 'path'> | undefined {
-    const { excluded, own } = this.#setup;
+    const { excluded, isOwn } = this.#setup;
     if (litter.matches(entry.path))
       return { kind: 'litter', reason: 'file managers leave such files behind' };
     if (excluded.matches(entry.path)) return { kind: 'excluded', reason: 'the project excludes it' };
-    if (own.length > 0 && own.includes(this.locateFound(entry)!))
+    if (isOwn?.(this.locateFound(entry) ?? ''))
       return { kind: 'own', reason: 'it is the project itself, or what the project builds' };
     return undefined;
   }

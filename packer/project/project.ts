@@ -16,6 +16,7 @@ import { checkProject } from './project-check.js';
 import { readProjectFile } from './project-file.js';
 import { type LeftOut, ProjectSource } from './project-source.js';
 import { outputPath } from '../archive-output.js';
+import { isOwnOutput } from '../releases/site.js';
 import type { PackOptions } from '../write-archive.js';
 
 /** A folder, an archive, a configuration or another project whose files go into the archive. */
@@ -35,7 +36,12 @@ export interface ProjectInput {
 export type ProjectEdit =
   { add: string; to: string } | { move: string; to: string } | { delete: string } | { folder: string };
 
-type PackSettings = Pick<PackOptions, 'format' | 'filters' | 'rules' | 'exclude' | 'order'>;
+const SETTINGS = ['format', 'filters', 'rules', 'exclude', 'order', 'partSize', 'keep', 'release'] as const;
+
+interface PackSettings extends Pick<PackOptions, (typeof SETTINGS)[number]> {
+  /** Paths or URLs of older versions, from which deltas are stored. */
+  deltaFrom?: readonly string[];
+}
 
 /** A project file. Its paths on disk are relative to the file, or for an object to the working folder. */
 export interface Project extends PackSettings {
@@ -68,7 +74,7 @@ export interface OpenProjectOptions extends OpenSourceOptions {
 export interface OpenProject {
   /** All that goes into the archive. A folder's names are read once. The caller closes it. */
   source: FileSource;
-  /** What the project says about packing. Add the secret. */
+  /** What the project says about packing. Add the secret, and any signing key. */
   options: PackSettings;
   /** Whether the archive must be encrypted. */
   encrypt: boolean;
@@ -90,7 +96,7 @@ function withAbsolutePaths(project: Project, folder: string): Project {
     isRemote(path)
       ? path
       : disk.path.resolve(folder, path.startsWith('/') ? path : path.replaceAll('\\', '/'));
-  const { inputs, edits, output, cache } = project;
+  const { inputs, edits, output, cache, deltaFrom } = project;
   return {
     ...project,
     inputs: inputs?.map((input) =>
@@ -99,6 +105,7 @@ function withAbsolutePaths(project: Project, folder: string): Project {
     edits: edits?.map((edit) => ('add' in edit ? { ...edit, add: resolve(edit.add) } : edit)),
     output: output && resolve(output),
     ...(cache && { cache: resolve(cache) }),
+    ...(deltaFrom && { deltaFrom: deltaFrom.map(resolve) }),
   };
 }
 
@@ -116,9 +123,15 @@ function load(from: string | URL | Project, options: OpenProjectOptions): Projec
 }
 
 /** The Packager keeps dropped files in a folder beside the project file. */
-function ownPathsOf(file: string | undefined, output: string | undefined): string[] {
-  const paths = [output, file, file?.replace(/(\.json)?$/i, '.files')];
-  return paths.flatMap((path) => (path && outputPath(path)) || []);
+function ownFilesOf(
+  file: string | undefined,
+  output: string | undefined,
+): ((path: string) => boolean) | undefined {
+  if (!file && !output) return undefined;
+  const [head, ...others] = [output, file, file?.replace(/(\.json)?$/i, '.files')].map(
+    (path) => path && outputPath(path),
+  );
+  return (path) => others.includes(path) || (!!head && isOwnOutput(head, path));
 }
 
 /** Opens a project's inputs, with its edits made, as one source. */
@@ -128,7 +141,7 @@ export async function openProject(
   including: readonly string[] = [],
 ): Promise<OpenProject> {
   const project = load(from, options);
-  const { format, filters, rules, exclude, order, output, encrypt = false } = project;
+  const { exclude, output, encrypt = false } = project;
   const assembly = new Assembly(options, including, openProject);
   try {
     const tree = await assembly.treeOf(project);
@@ -136,11 +149,11 @@ export async function openProject(
       name: options.name,
       owned: assembly.owned,
       excluded: new Glob(exclude ?? [], options),
-      own: ownPathsOf(isLocation(from) ? absolutePath(from) : options.file, output),
+      isOwn: ownFilesOf(isLocation(from) ? absolutePath(from) : options.file, output),
       encrypt,
     });
     const imported = project.imports?.length ? await runImports(tree, source, project.imports, options) : [];
-    const settings = Object.entries({ format, filters, rules, exclude, order });
+    const settings = [...SETTINGS, 'deltaFrom' as const].map((name) => [name, project[name]]);
     return {
       source,
       options: Object.fromEntries(settings.filter(([, value]) => value !== undefined)),
