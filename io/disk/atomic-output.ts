@@ -21,7 +21,7 @@ const ignore = (): void => {};
  * @internal What is being written:
  *
  * - A `save` cannot be made again. It is synced, and its name never stops existing.
- * - An `archive` is synced, and on Windows may replace one that is mounted.
+ * - An `archive` is synced, and on Windows may replace one that another program has mounted.
  * - A `copy` is not synced, may do that too, and replaces even a file that is marked read-only.
  */
 export type OutputKind = 'save' | 'archive' | 'copy';
@@ -51,6 +51,8 @@ export class AtomicOutput extends SerialOutput {
     private readonly kind: OutputKind = 'save',
     /** Fails with `EEXIST` in place of replacing. */
     private readonly exclusive = false,
+    /** As for `replaceFile`. */
+    private readonly spareFolder?: string,
   ) {
     super();
     this.#folder = disk.path.dirname(target);
@@ -110,11 +112,11 @@ export class AtomicOutput extends SerialOutput {
   protected async commit(): Promise<void> {
     const { fs } = this;
     await this.stage();
-    const aside = this.kind === 'save' ? undefined : temporaryPathIn(this.#folder);
+    const options = { spare: this.spareFolder, maySwap: this.kind !== 'save' };
     const land = (): Promise<void> =>
       this.exclusive
         ? placeFile(fs, this.#temporary, this.target)
-        : replaceFile(fs, this.#temporary, this.target, aside);
+        : replaceFile(fs, this.#temporary, this.target, options);
     const hasSteppedOut = disk.path.dirname(this.#temporary) !== this.#folder;
     await this.#place(hasSteppedOut ? () => this.#newFolders.use(this.#folder, land) : land).catch(
       this.#fail,

@@ -2,7 +2,7 @@
 // its save, they are moved to a copy of what they read, which has no name once the rename is over.
 import { disk } from '#disk';
 import { type Fs, call } from './file-system.js';
-import { temporaryPathIn } from './temporary-files.js';
+import { isTemporaryName, temporaryPathIn } from './temporary-files.js';
 
 /** @internal An open file that can go on reading elsewhere. */
 export interface Reader {
@@ -37,31 +37,46 @@ export function deleteReader(reader: Reader): void {
 function* filesAt(fs: Fs, path: string): Generator<{ file: string; identity: string }> {
   const stats = fs.lstatSync(path, { bigint: true, throwIfNoEntry: false });
   if (stats?.isFile()) yield { file: path, identity: identityOf(stats) };
-  if (stats?.isDirectory())
-    for (const name of fs.readdirSync(path)) yield* filesAt(fs, disk.path.join(path, name));
+  if (!stats?.isDirectory()) return;
+  for (const name of fs.readdirSync(path))
+    if (!isTemporaryName(name)) yield* filesAt(fs, disk.path.join(path, name));
 }
 
-/** @internal Runs `step` while no stream of this process holds a file at or below the path. */
-export async function withoutOwnReaders(fs: Fs, path: string, step: () => Promise<void>): Promise<void> {
+/** @internal The files at or below a path that streams of this process have open. Only Windows needs to know. */
+export function heldFilesAt(fs: Fs, path: string): { file: string; identity: string }[] {
   const held = new Set([...readers].map((reader) => reader.identify()));
-  const copies = new Map<string, string>();
+  return held.size > 0 ? [...filesAt(fs, path)].filter(({ identity }) => held.has(identity)) : [];
+}
+
+/**
+ * @internal Runs `step` while no stream of this process holds a file at or below the path. It is synchronous, so that no
+ * read can begin in the meantime. The copies are made in the folder `spare`.
+ */
+export async function withoutOwnReaders(
+  fs: Fs,
+  path: string,
+  spare: string,
+  step: () => void,
+): Promise<void> {
+  const copies = new Map<string, { copy: string; identity: string }>();
+  const pending = (): ReturnType<typeof heldFilesAt> =>
+    heldFilesAt(fs, path).filter(({ file }) => !copies.has(file));
   try {
-    for (const { file, identity } of held.size > 0 ? [...filesAt(fs, path)] : []) {
-      if (!held.delete(identity)) continue;
-      const copy = temporaryPathIn(disk.path.dirname(path));
-      copies.set(identity, copy);
-      await call((done) => fs.copyFile(file, copy, done));
-      standIns.set(identity, copy);
+    // While one file is being copied, another may be opened.
+    for (let held; (held = pending()).length > 0;) {
+      for (const { file, identity } of held) {
+        const copy = temporaryPathIn(spare);
+        copies.set(file, { copy, identity });
+        await call((done) => fs.copyFile(file, copy, done));
+        standIns.set(identity, copy);
+        await Promise.all(
+          [...readers].map((reader) => reader.identify() === identity && reader.moveTo(copy)),
+        );
+      }
     }
-    await Promise.all(
-      [...readers].map((reader) => {
-        const copy = copies.get(reader.identify());
-        return copy && reader.moveTo(copy);
-      }),
-    );
-    await step();
+    step();
   } finally {
-    for (const identity of copies.keys()) standIns.delete(identity);
-    await Promise.allSettled([...copies.values()].map((copy) => call((done) => fs.unlink(copy, done))));
+    for (const { identity } of copies.values()) standIns.delete(identity);
+    await Promise.allSettled([...copies.values()].map(({ copy }) => call((done) => fs.unlink(copy, done))));
   }
 }

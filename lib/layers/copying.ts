@@ -56,5 +56,5 @@ async function copyNow(from: Request, to: Request, layer: Layer): Promise<void> 
 /** Copies a file, or merges a folder into another. Whatever forbids a part of that is found before any is written. */
 export function copyEntry(from: Request, to: Request): Promise<void> {
   const layer = writableLayer(to);
-  return inTurn([from, to], () => copyNow(from.below(), to.below(), layer));
+  return inTurn([from, to], () => copyNow(from, to, layer));
 }

@@ -1,7 +1,7 @@
 import { fold } from '../paths/fold.js';
 import { compareText } from '../paths/path.js';
 import { type Child, Layer, type Place } from './layer.js';
-import { NameRouter } from './name-router.js';
+import { NameRouter, isIndexed } from './name-router.js';
 import type { SourceCore } from './source-core.js';
 
 /** Up to this many layers, asking each in turn costs less than merging their names. */
@@ -79,13 +79,13 @@ export function walkFolders(
 
 /** Layers in priority order, read as one tree. */
 export class LayerStack {
-  /** The ranks of the layers whose names were not fixed when the stack was made. They are always asked. */
+  /** The ranks of the layers whose names could change when the stack was made. They are always asked. */
   readonly live: readonly number[];
   #router: NameRouter | undefined;
   #bySource: Map<SourceCore, Layer[]> | undefined;
 
   constructor(readonly layers: readonly Layer[]) {
-    this.live = layers.flatMap((layer, rank) => (layer.core.driver.namesAreFixed ? [] : [rank]));
+    this.live = layers.flatMap((layer, rank) => (isIndexed(layer) ? [] : [rank]));
   }
 
   /** The places at which one innermost source shows. */

@@ -19,6 +19,9 @@ type Node = Folder | number;
 /** Some 300 kB at ordinary path lengths. */
 const FOLDERS_REMEMBERED = 2048;
 
+/** A writable source is asked each time, or every save would have its folders indexed again. */
+export const isIndexed = ({ core }: Layer): boolean => core.driver.namesAreFixed && !core.writable;
+
 /**
  * One index over all the layers whose names cannot change, so that a look-up under 200 mods asks one of them.
  * A folder is merged when a path first goes through it.
@@ -30,15 +33,14 @@ export class NameRouter {
 
   constructor(layers: readonly Layer[]) {
     // The lowest is mostly the game itself, and by far the largest. It is asked last anyway, so it needs no index.
-    const lowest = layers.findLastIndex((layer) => layer.core.driver.namesAreFixed);
+    const lowest = layers.findLastIndex(isIndexed);
     this.#root = { first: 0, cut: lowest, places: [] };
     layers.slice(0, lowest).forEach((layer, rank) => {
-      if (layer.core.driver.namesAreFixed)
-        layer.findAll('').forEach((place) => include(this.#root, rank, place));
+      if (isIndexed(layer)) layer.findAll('').forEach((place) => include(this.#root, rank, place));
     });
   }
 
-  /** No layer with fixed names above the returned one has an answer for the path. */
+  /** No indexed layer above the returned one has an answer for the path. */
   firstFor(path: string): number {
     const key = fold(path);
     const slash = key.lastIndexOf('/');

@@ -71,5 +71,5 @@ export async function removeNow(request: Request, recursive = false): Promise<vo
 /** `removeNow`, in its turn. */
 export function removeEntry(request: Request, recursive = false): Promise<void> {
   writableLayer(request, 'remove');
-  return inTurn([request], () => removeNow(request.below(), recursive));
+  return inTurn([request], () => removeNow(request, recursive));
 }

@@ -1,3 +1,4 @@
+import { fold } from '../paths/fold.js';
 import { folderOf, joinPath, nameOf, pathWithin } from '../paths/path.js';
 import { shortcutOf } from './capabilities.js';
 import { listFolders } from './layer-stack.js';
@@ -29,7 +30,8 @@ async function renameNow(from: Request, to: Request, layer: Layer): Promise<void
   if (!place) throw from.missing('rename');
   if (isMountPoint(place)) throw from.refusal('rename', 'EBUSY', 'It is or holds a mount point.');
   const { core } = layer;
-  const found = place.found!;
+  // Where case is ignored, a look-up may give back the spelling that it was asked in. A listing has the stored one.
+  const found = (place.layer.findAll(from.path)[0] ?? place).found!;
   if (place.layer.core !== core) {
     const reason = `It lies in ${place.layer.core.label}, and would go to ${core.label}. ${COPY_INSTEAD}`;
     throw from.refusal('rename', 'EXDEV', reason);
@@ -39,7 +41,9 @@ async function renameNow(from: Request, to: Request, layer: Layer): Promise<void
   else assertFolderMoves(from, place, to, layer);
 
   const wanted = layer.spellForWriting(to.path);
-  const respelled = wanted === found.path && joinPath(folderOf(wanted), nameOf(to.path || wanted));
+  const isItself =
+    wanted === found.path || (fold(wanted) === fold(found.path) && layer.findAll(to.path).length === 1);
+  const respelled = isItself && joinPath(folderOf(wanted), nameOf(to.path || wanted));
   if (respelled === found.path) return;
   const renamer = shortcutOf(core, 'renameFound', ['openFound', 'createFile', 'removeFound']);
   if (!renamer) {
@@ -69,5 +73,5 @@ async function renameNow(from: Request, to: Request, layer: Layer): Promise<void
 /** Moves a file or folder within the source that a write to `to` goes to. */
 export function renameEntry(from: Request, to: Request): Promise<void> {
   const layer = writableLayer(to);
-  return inTurn([from, to], () => renameNow(from.below(), to.below(), layer));
+  return inTurn([from, to], () => renameNow(from, to, layer));
 }

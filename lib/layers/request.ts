@@ -38,14 +38,10 @@ export class Request {
     this.stack = stack ?? new LayerStack([]);
   }
 
-  /** For a change that has waited its turn: this path, or one below it, in the same layers as they are by now. */
-  below(rest = ''): Request {
-    if (this.#isUndefinedName) return this;
-    const { layers } = this.stack;
-    // A stack keeps an index of fixed names, which earlier changes have outdated.
-    const isIndexed = layers.some(({ core }) => core.writable && core.driver.namesAreFixed);
-    const asked = rest === '' ? this.asked : this.format(joinPath(this.path, rest));
-    return new Request(this.core, asked, isIndexed ? new LayerStack(layers) : this.stack);
+  /** A path below this one, in the same layers. */
+  below(rest: string): Request {
+    if (this.#isUndefinedName || rest === '') return this;
+    return new Request(this.core, this.format(joinPath(this.path, rest)), this.stack);
   }
 
   /** A path of the stack, in the form in which this one was asked. */

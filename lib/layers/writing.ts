@@ -68,9 +68,7 @@ export function writeWhole(request: Request, data: WriteData, flag: Flag): Promi
   const layer = writableLayer(request);
   return withData(data, (fill) =>
     inTurn([request], () =>
-      flag === 'a'
-        ? appendNow(request.below(), layer, fill)
-        : writeNow(request.below(), layer, fill, flag === 'wx'),
+      flag === 'a' ? appendNow(request, layer, fill) : writeNow(request, layer, fill, flag === 'wx'),
     ),
   );
 }
@@ -104,7 +102,7 @@ export function openOutput(request: Request, flag: Flag): FileOutput {
   try {
     output =
       flag === 'a'
-        ? new MemoryOutput((bytes) => appendNow(request.below(), layer, (added) => added.write(bytes)))
+        ? new MemoryOutput((bytes) => appendNow(request, layer, (added) => added.write(bytes)))
         : core.driver.createFile!(path, { exclusive });
   } catch (error) {
     release();
@@ -121,7 +119,7 @@ export function openOutput(request: Request, flag: Flag): FileOutput {
   owners.forEach((owner) => owner.cleanUps.add(abandon));
   const commit = async (): Promise<void> => {
     try {
-      assertWritable(request.below(), layer, exclusive);
+      assertWritable(request, layer, exclusive);
     } catch (error) {
       await output.abort(error);
       throw error;

@@ -1,5 +1,8 @@
+import { digest } from '#digest';
 import { disk } from '#disk';
+import { toHex } from '../../lib/bytes/bytes.js';
 import { VfsError, codeOf, quote } from '../../lib/errors.js';
+import { fold } from '../../lib/paths/fold.js';
 import { partsOf } from '../../lib/paths/path.js';
 import { whyNotOnWindows } from '../../lib/paths/windows-names.js';
 import type { OutputStream } from '../../lib/streams/virtual-stream.js';
@@ -15,7 +18,7 @@ import {
   unlessMissing,
 } from '../../io/disk/file-system.js';
 import { NewFolders } from '../../io/disk/new-folders.js';
-import { replaceFile } from '../../io/disk/replace-file.js';
+import { removeFile, removeHeldFiles, replaceFile } from '../../io/disk/replace-file.js';
 import { syncFolder } from '../../io/disk/syncing.js';
 import {
   isTemporaryName,
@@ -49,7 +52,8 @@ export class DiskWriter {
 
   create(path: string, exclusive: boolean): OutputStream {
     this.#checkName(path);
-    const output = new AtomicOutput(this.#fs, this.#swept(this.#fileAt(path)), 'save', exclusive);
+    const target = this.#swept(this.#fileAt(path));
+    const output = new AtomicOutput(this.#fs, target, 'save', exclusive, this.#spare);
     this.#outputs.add(output);
     const end = (): void => {
       if (this.#outputs.delete(output)) this.listener.onWritten(path);
@@ -77,10 +81,12 @@ export class DiskWriter {
       return this.remove(from);
     const newFolders = new NewFolders(fs);
     try {
-      if (source.toLowerCase() !== target.toLowerCase())
+      const isRespelling = fold(source) === fold(target);
+      if (!isRespelling)
         assertNotReadOnly(unlessMissing(() => fs.lstatSync(target, { throwIfNoEntry: false })));
       await this.#clearOutputsFrom(source);
-      await descriptorGate.run(() => newFolders.use(newFolder, () => replaceFile(fs, source, target)));
+      await descriptorGate.run(() => newFolders.use(newFolder, () => this.#move(source, target)));
+      if (isRespelling) await this.#finishRespelling(source, target);
     } catch (error) {
       await newFolders.undo();
       throw writeFailure(error, newFolder);
@@ -97,7 +103,7 @@ export class DiskWriter {
     const target = this.#nameAt(path);
     try {
       if (fs.lstatSync(target).isDirectory()) await this.#removeEmptyFolder(target);
-      else await call((done) => fs.unlink(target, done));
+      else await removeFile(fs, target, this.#spare);
     } finally {
       this.listener.onWritten(path);
     }
@@ -114,14 +120,44 @@ export class DiskWriter {
     const leaving = temporaryPathIn(parent);
     try {
       await this.#clearOutputsFrom(target);
-      await replaceFile(fs, target, leaving).finally(() => this.listener.onWritten(path));
+      await this.#move(target, leaving).finally(() => this.listener.onWritten(path));
       await this.#sync(parent);
     } catch (error) {
       throw writeFailure(error, parent);
     }
-    await removeTemporary(fs, leaving).catch((cause) => {
-      const reason = `The folder is gone, but some of its files are left in ${quote(leaving)} (${codeOf(cause)}).`;
-      throw new VfsError(codeOf(cause) ?? 'EIO', reason, { cause });
+    await removeHeldFiles(fs, leaving, this.#spare)
+      .then(() => removeTemporary(fs, leaving))
+      .catch((cause) => {
+        const reason = `The folder is gone, but some of its files are left in ${quote(leaving)} (${codeOf(cause)}).`;
+        throw new VfsError(codeOf(cause) ?? 'EIO', reason, { cause });
+      });
+  }
+
+  /** Where Windows keeps what is still being read: the root, which no call moves. */
+  get #spare(): string {
+    const { location } = this.folder;
+    if (disk.isWindows) this.#sweep(location);
+    return location;
+  }
+
+  #move(from: string, to: string): Promise<void> {
+    return replaceFile(this.#fs, from, to, { spare: this.#spare });
+  }
+
+  /**
+   * Under Wine, and on Linux disks that ignore case, a rename to another spelling does nothing. It takes two there. The
+   * name between them is a visible one, which nothing sweeps away after a crash.
+   */
+  async #finishRespelling(source: string, target: string): Promise<void> {
+    const fs = this.#fs;
+    const { basename, dirname } = disk.path;
+    if (!fs.lstatSync(source, { throwIfNoEntry: false })) return;
+    if (fs.readdirSync(dirname(target)).includes(basename(target))) return;
+    const between = `${target}.renaming-${toHex(digest.random(4))}`;
+    await this.#move(source, between);
+    await this.#move(between, target).catch(async (error) => {
+      await this.#move(between, source);
+      throw error;
     });
   }
 
@@ -158,10 +194,13 @@ export class DiskWriter {
 
   /** The same path, once the sweeping of its folder has begun. */
   #swept(target: string): string {
-    const folder = disk.path.dirname(target);
+    this.#sweep(disk.path.dirname(target));
+    return target;
+  }
+
+  #sweep(folder: string): void {
     if (!this.#sweptFolders.has(folder)) void sweepFolder(this.#fs, folder);
     this.#sweptFolders.add(folder);
-    return target;
   }
 
   /** The real path of the file that a path leads to. */

@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import { disk } from '#disk';
 import { fold } from '../../lib/paths/fold.js';
 import { type Fs, unlessMissing } from '../../io/disk/file-system.js';
@@ -33,6 +34,7 @@ const EFFECTS: Record<string, { gone?: number; made?: number }> = {
   mkdir: { made: 0 },
   link: { made: 1 },
   rename: { gone: 0, made: 1 },
+  renameSync: { gone: 0, made: 1 },
   unlink: { gone: 0 },
   rmdir: { gone: 0 },
   rm: { gone: 0 },
@@ -55,10 +57,13 @@ export class NameIndex {
     const key = fold(name);
     const kept = this.#listings.get(folder);
     const isCurrent = kept && (this.#busy.has(folder) || kept.stamp === this.#look(folder).stamp);
-    if (isCurrent && isTrusted(kept)) {
+    if (isCurrent) {
       const known = kept.spellings.get(key);
+      // A file in the very spelling wins over any other, so a save that is written now and then needs no listing.
+      if (kept.trust === 'patched' && known?.includes(name) && this.#statOf(folder, name)?.isFile())
+        return known;
       // Where the disk ignores case, this alone finds any new name, even if folders have no times, as on FAT in Windows.
-      if (known || !this.#has(folder, name)) return known ?? [];
+      if (isTrusted(kept) && (known || !this.#statOf(folder, name))) return known ?? [];
     }
 
     const start = Date.now();
@@ -91,10 +96,11 @@ export class NameIndex {
         if (!original || !effect) return original;
         return (...parameters: unknown[]) => {
           if (method === 'open' && parameters[1] === 'r') return original(...parameters);
-          const done = parameters.pop() as (error: unknown, value: unknown) => void;
           const [gone, made] = [effect.gone, effect.made].map((at) => parameters[at!] as string | undefined);
           const end = this.#begin(gone, made);
           try {
+            if (method.endsWith('Sync')) return (original(...parameters), end(true));
+            const done = parameters.pop() as (error: unknown, value: unknown) => void;
             original(...parameters, (error: unknown, value: unknown) => (end(!error), done(error, value)));
           } catch (error) {
             end(false);
@@ -130,11 +136,9 @@ export class NameIndex {
     };
   }
 
-  #has(folder: string, name: string): boolean {
-    const path = disk.path.join(folder, name);
-    return (
-      !isTemporaryName(name) && !!unlessMissing(() => this.fs.lstatSync(path, { throwIfNoEntry: false }))
-    );
+  #statOf(folder: string, name: string): Stats | undefined {
+    if (isTemporaryName(name)) return undefined;
+    return unlessMissing(() => this.fs.lstatSync(disk.path.join(folder, name), { throwIfNoEntry: false }));
   }
 
   /** A folder that cannot be looked at gets a stamp that never matches. Reading it then says why. */

@@ -50,7 +50,10 @@ async function prepare(names: IDBObjectStore, path: string): Promise<StoredName 
   return there;
 }
 
-/** Files in one IndexedDB database. Each call is one transaction, so it happens whole or not at all. */
+/**
+ * Files in one IndexedDB database. Each call is one transaction, so it happens whole or not at all. A connection can be
+ * lost between a commit and the news of it, so a transaction that is repeated first looks whether it has landed.
+ */
 export class FileDatabase {
   readonly #connection: Connection;
 
@@ -79,11 +82,12 @@ export class FileDatabase {
 
   /** The flag means what it does for `writeFile`. */
   write(path: string, data: Bytes, flag: 'w' | 'wx' | 'a'): Promise<StoredEntry> {
+    const version = toHex(digest.random(8));
     return this.#connection.transact('readwrite', async (names, contents) => {
       const there = await prepare(names, path);
+      if (there?.version === version) return (await complete([there], this.withBytes && contents))[0];
       if (there && flag === 'wx') throw new VfsError('EEXIST', 'It has appeared in the meantime.', { path });
       const bytes = there && flag === 'a' ? concat([await resultOf(contents.get(path)), data]) : data;
-      const version = toHex(digest.random(8));
       const file = { path, type: 'file', size: bytes.length, modified: new Date(), version } as const;
       names.put(file, path);
       contents.put(bytes, path);
@@ -93,12 +97,14 @@ export class FileDatabase {
 
   /** Gives what has moved, under its new paths. */
   rename(from: string, to: string): Promise<StoredEntry[]> {
+    let moved: StoredEntry[] = [];
     return this.#connection.transact('readwrite', async (names, contents) => {
       const top = await nameAt(names, from);
+      if (!top && moved.length > 0 && (await nameAt(names, to))) return moved;
       if (!top) throw new VfsError('ENOENT', 'It has been removed in the meantime.', { path: from });
       if ((await prepare(names, to)) && top.type === 'directory')
         throw new VfsError('ENOTDIR', `${quote(to)} is a file.`, { path: to });
-      const moved: StoredEntry[] = [];
+      moved = [];
       for (const old of [top, ...(await resultOf<StoredName[]>(names.getAll(inside(from))))]) {
         const name = { ...old, path: to + old.path.slice(from.length) };
         const bytes: Bytes | undefined = await resultOf(contents.get(old.path));

@@ -104,4 +104,24 @@ describeWithNginx('changing files in IndexedDB', () => {
     for (const tab of [page, await openTab(page)])
       expect(await tab.evaluate(CONTENTS)).toEqual({ ...kept, a: 'a', b: 'b' });
   });
+
+  test.each([
+    [`saves.appendFile('old', '+')`, { old: 'old+' }],
+    [`saves.writeFile('new', 'new', { flag: 'wx' })`, { old: 'old', new: 'new' }],
+    [`saves.rename('old', 'new')`, { new: 'old' }],
+  ])('%s happens once if the connection is lost just after its commit', async (change, files) => {
+    const page = await openTab();
+    await page.evaluate(async () => {
+      await window.saves.writeFile('old', 'old');
+      const { transaction } = IDBDatabase.prototype;
+      IDBDatabase.prototype.transaction = function (...parameters) {
+        IDBDatabase.prototype.transaction = transaction;
+        const unlucky = transaction.apply(this, parameters);
+        unlucky.addEventListener('complete', () => unlucky.onabort());
+        return Object.defineProperty(unlucky, 'error', { value: new DOMException('Lost.', 'UnknownError') });
+      };
+    });
+    await page.evaluate(change);
+    for (const tab of [page, await openTab(page)]) expect(await tab.evaluate(CONTENTS)).toEqual(files);
+  });
 });

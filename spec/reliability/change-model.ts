@@ -15,11 +15,20 @@ export const call = fc.oneof(
   fc.tuple(fc.constant('remove'), path, fc.record({ recursive: fc.boolean() })),
 );
 
+/** Two of the texts are given in the other forms of data, one of them a stream that takes its time. */
+function asData(parameter) {
+  async function* slowly() {
+    yield await new Promise((resolve) => setImmediate(resolve, parameter));
+  }
+  if (parameter === '2') return new Blob([parameter]);
+  return parameter === '3' ? ReadableStream.from(slowly()) : parameter;
+}
+
 /** Makes all calls at once, and gives whether each succeeded. Any failure but a refusal is thrown. */
 export function issue(source, calls) {
   const isRefusal = ({ code }) => /^E(NOENT|EXIST|ISDIR|NOTDIR|NOTEMPTY|INVAL|ROFS|XDEV|BUSY)$/.test(code);
   const outcomeOf = ([method, ...parameters]) =>
-    source[method](...parameters).then(
+    source[method](...parameters.map(asData)).then(
       () => true,
       (error) => (isRefusal(error) ? false : Promise.reject(error)),
     );

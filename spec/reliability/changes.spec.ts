@@ -4,10 +4,10 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { HardDiskSource, MemorySource } from '../../index.js';
+import { AesFilter, FilteredSource, HardDiskSource, MemorySource } from '../../index.js';
 import { volatileDisk } from '../support/faulty-disk.js';
 import { WRITABLE_SOURCES, archiveOf, layered, memfsWith, mendedMemfs } from '../support/sources.js';
-import { contentsOf, noise, tempFolder, until } from '../support/trees.js';
+import { KEY, contentsOf, noise, tempFolder, until } from '../support/trees.js';
 import { apply, call, issue } from './change-model.js';
 import { FOLDER, MORE_RUNS, keyOf, modelOf, observe, runs, tree } from './model.js';
 
@@ -60,7 +60,7 @@ describe('calls that are issued at once', () => {
     await fc.assert(property, runs(200));
   });
 
-  test('see each other in a snapshot above many archives, whose names are indexed', async () => {
+  test('see each other in a snapshot above many archives', async () => {
     const archives = await Promise.all(Array.from({ length: 8 }, () => archiveOf({})));
     const vfs = layered(new HardDiskSource(tempFolder(), { writable: true, snapshot: true }), ...archives);
     await Promise.all([
@@ -118,26 +118,35 @@ describe('after a crash', () => {
     expect(isWhole || { done, before, seen, after }).toBe(true);
   }
 
-  test('by a power cut after any call, nothing that was reported done is lost, and never both names', async () => {
-    const { fs, cuts, certain } = volatileDisk(FILES);
-    const source = new HardDiskSource('/game', { fs, writable: true });
-    const scripts = LANES.map((lane) => scriptOf(lane, 2));
-    /** For each lane, how many cuts there were when each of its calls was reported done. */
-    const reported = LANES.map(() => []);
-    await Promise.all(
-      scripts.flatMap((script, lane) =>
-        script.map(([method, ...rest]) =>
-          source[method](...rest).then(() => reported[lane].push(cuts.length)),
+  test.each([
+    ['plain', (source) => source],
+    ['encrypted', (source) => new FilteredSource(source, [new AesFilter(KEY)])],
+  ])(
+    'by a power cut after any call, no %s file that was reported done is lost, nor both its names',
+    async (_, wrap) => {
+      const stored = new MemorySource();
+      for (const [path, text] of Object.entries(FILES)) await wrap(stored).writeFile(path, text);
+      const start = Object.keys(FILES).map((path) => [path, stored.readFileSync(path)]);
+      const { fs, cuts, certain } = volatileDisk(Object.fromEntries(start));
+      const source = wrap(new HardDiskSource('/game', { fs, writable: true }));
+      const scripts = LANES.map((lane) => scriptOf(lane, 2));
+      /** For each lane, how many cuts there were when each of its calls was reported done. */
+      const reported = LANES.map(() => []);
+      await Promise.all(
+        scripts.flatMap((script, lane) =>
+          script.map(([method, ...rest]) =>
+            source[method](...rest).then(() => reported[lane].push(cuts.length)),
+          ),
         ),
-      ),
-    );
-    expect(cuts.length).toBeGreaterThan(500);
-    for (const [moment, cut] of [...cuts, certain()].entries()) {
-      const survivor = new HardDiskSource('/game', { fs: memfsWith(cut) });
-      for (const [lane, script] of scripts.entries())
-        expectWhole(survivor, LANES[lane], script, reported[lane].filter((at) => at <= moment).length);
-    }
-  });
+      );
+      expect(cuts.length).toBeGreaterThan(500);
+      for (const [moment, cut] of [...cuts, certain()].entries()) {
+        const survivor = wrap(new HardDiskSource('/game', { fs: memfsWith(cut) }));
+        for (const [lane, script] of scripts.entries())
+          expectWhole(survivor, LANES[lane], script, reported[lane].filter((at) => at <= moment).length);
+      }
+    },
+  );
 
   test('by SIGKILL at random moments, the same holds, and the next removal leaves no trace', async () => {
     const scripts = LANES.map((lane) => scriptOf(lane, 20));

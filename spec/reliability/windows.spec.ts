@@ -1,18 +1,9 @@
 // The branches for Windows, run on any system: the real disk, with the rules of Windows laid over it.
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import {
-  HardDiskSource,
-  MemorySource,
-  createRequestHandler,
-  extract,
-  loadVfs,
-  openMods,
-  openStorage,
-  pack,
-} from '../../index.js';
+import { HardDiskSource, MemorySource, extract, loadVfs, openStorage, pack } from '../../index.js';
 import { disk } from '../../lib/platform/node/disk.js';
-import { expectBytes, failureOf, noise, packed, readTree, tempFolder } from '../support/trees.js';
+import { failureOf, readTree, tempFolder } from '../support/trees.js';
 
 beforeEach(() => jest.replaceProperty(disk, 'isWindows', true));
 afterEach(() => jest.restoreAllMocks());
@@ -88,7 +79,11 @@ describe('on a disk that ignores case and normalisation', () => {
 describe('a rename', () => {
   /** Refuses renames as `isRefused` says, and skips the pauses between attempts. */
   function refuse(isRefused, code = 'EPERM') {
-    const { rename } = fs;
+    const { rename, renameSync } = fs;
+    jest.spyOn(fs, 'renameSync').mockImplementation((from, to) => {
+      if (isRefused(from, to)) throw Object.assign(new Error(code), { code });
+      renameSync(from, to);
+    });
     jest.spyOn(globalThis, 'setTimeout').mockImplementation((resume) => setImmediate(resume));
     jest
       .spyOn(fs, 'rename')
@@ -135,7 +130,7 @@ describe('a rename', () => {
     expect(readTree(folder)).toEqual({ a: 'old' });
   });
 
-  test('over a mounted archive succeeds for pack, and its reader keeps the old bytes', async () => {
+  test('over an archive that stays open elsewhere succeeds for pack, and its reader keeps the old bytes', async () => {
     const folder = tempFolder();
     const path = join(folder, 'game.jpak');
     await pack(new MemorySource({ a: 'old', b: 'b' }), path);
@@ -144,90 +139,6 @@ describe('a rename', () => {
     expect(await pack(path, path, { exclude: 'a' })).toMatchObject({ files: 1 });
     expect([mounted.readFileSync('a', 'utf8'), fs.readdirSync(folder)]).toEqual(['old', ['game.jpak']]);
     await mounted.close();
-  });
-});
-
-describe("the game's own open files", () => {
-  /** As Windows does, refuses to replace a file that is open, and to rename a folder that holds one. */
-  beforeEach(() => {
-    const { openSync, closeSync, rename, renameSync } = fs;
-    const open = new Map();
-    jest.spyOn(fs, 'openSync').mockImplementation((path, ...rest) => {
-      const descriptor = openSync(path, ...rest);
-      open.set(descriptor, path);
-      return descriptor;
-    });
-    jest.spyOn(fs, 'closeSync').mockImplementation((descriptor) => {
-      open.delete(descriptor);
-      closeSync(descriptor);
-    });
-    jest.spyOn(fs, 'rename').mockImplementation((from, to, done) => {
-      if ([...open.values()].some((path) => path === to || path.startsWith(`${from}/`)))
-        return setImmediate(done, Object.assign(new Error('EPERM'), { code: 'EPERM' }));
-      // What a crash must find is the old file or the new, so no save is ever moved out of the way.
-      if (basename(from) === 'slot' && to.endsWith('.jade-tmp')) return rename('', '', done);
-      renameSync(from, to);
-      setImmediate(done);
-    });
-  });
-
-  const OLD = noise(400_000);
-
-  test('do not stop a save, and keep their bytes', async () => {
-    const folder = tempFolder({ slot: OLD });
-    const source = saves(folder);
-    const streams = [source.open('slot'), new HardDiskSource(folder).open('slot')];
-    const response = await createRequestHandler(source)(new Request('http://game.test/slot'));
-    const inFlight = streams[0].read();
-    await source.writeFile('slot', 'new');
-    expect(readTree(folder)).toEqual({ slot: 'new' });
-    for (const bytes of [inFlight, ...streams.map((stream) => stream.read())]) expectBytes(await bytes, OLD);
-    expectBytes(new Uint8Array(await response.arrayBuffer()), OLD);
-    await Promise.all(streams.map((stream) => stream.close()));
-  });
-
-  test('do not stop it when they are read in a loop', async () => {
-    const source = saves(tempFolder({ slot: Buffer.alloc(400_000, 0) }));
-    let isDone = false;
-    const readOn = async () => {
-      while (!isDone) {
-        const bytes = await source.readFile('slot');
-        expectBytes(bytes, Buffer.alloc(400_000, bytes[0]));
-      }
-    };
-    const loops = Promise.all([readOn(), readOn(), readOn()]);
-    for (const turn of [1, 2, 3])
-      await source.writeFile('slot', Buffer.alloc(400_000, turn)).catch((error) => (isDone = error));
-    expect(isDone).toBe(false);
-    isDone = true;
-    await loops;
-    expect(source.readFileSync('slot')[0]).toBe(3);
-  });
-
-  test('do not stop the update of a mod that is mounted and disabled', async () => {
-    const [old, fresh] = await Promise.all(['old', 'new'].map((a) => packed(new MemorySource({ a }))));
-    const folder = tempFolder({ 'hd.jpak': old });
-    const mods = await openMods(folder);
-    mods.disable('hd.jpak');
-    await saves(folder).writeFile('hd.jpak', fresh);
-    mods.enable('hd.jpak');
-    await mods.rescan();
-    expect([mods.readFileSync('a', 'utf8'), fs.readdirSync(folder)]).toEqual(['new', ['hd.jpak']]);
-    await mods.close();
-  });
-
-  test('do not stop a rename over them, nor the renaming or removal of their folder', async () => {
-    const folder = tempFolder({ 'one/a': 'a', 'two/b': 'b', c: 'c', d: 'd' });
-    const source = saves(folder);
-    const streams = ['one/a', 'two/b', 'd'].map((path) => source.open(path));
-    await Promise.all([
-      source.rename('one', 'moved'),
-      source.remove('two', { recursive: true }),
-      source.rename('c', 'd'),
-    ]);
-    expect(readTree(folder)).toEqual({ 'moved/a': 'a', d: 'c' });
-    expect(streams.map((stream) => String(Buffer.from(stream.readSync())))).toEqual(['a', 'b', 'd']);
-    await source.close();
   });
 });
 

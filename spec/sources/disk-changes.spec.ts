@@ -4,7 +4,7 @@ import fs, { chmodSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileS
 import { join } from 'node:path';
 import { DeflateFilter, FilteredSource, HardDiskSource, MemorySource, extract, pack } from '../../index.js';
 import { failingDisk } from '../support/faulty-disk.js';
-import { memfsWith } from '../support/sources.js';
+import { archiveOf, layered, memfsWith } from '../support/sources.js';
 import { contentsOf, failureOf, readTree, tempFolder, until, writeTree } from '../support/trees.js';
 
 afterEach(() => jest.restoreAllMocks());
@@ -51,6 +51,18 @@ describe('a large live folder', () => {
     expect([source.exists('missing'), disk.names]).toEqual([false, COUNT]);
   });
 
+  test('is not read again for a save that is written now and then', async () => {
+    const disk = countingDisk();
+    const source = writable(tempFolder(numbered(COUNT)), { fs: disk });
+    jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 10_000);
+    await source.writeFile('file1', 'first');
+    disk.names = 0;
+    jest.spyOn(performance, 'now').mockReturnValue(performance.now() + 60_000);
+    await source.writeFile('file1', 'second');
+    await source.appendFile('file2', 'line');
+    expect(disk.names).toBe(0);
+  });
+
   test('sees outside changes at once, in any spelling, also between its own', async () => {
     const folder = tempFolder(numbered(300));
     const source = writable(folder);
@@ -83,9 +95,13 @@ describe('a large live folder', () => {
   });
 });
 
-test('a snapshot refreshes only what was written', async () => {
-  const disk = countingDisk();
-  const source = writable(tempFolder(numbered(300)), { fs: disk, snapshot: true });
+test.each([
+  ['no links', {}],
+  ['links that lead elsewhere', { near: 'file1', far: '..', dangling: 'nowhere' }],
+])('a snapshot with %s refreshes only what was written', async (_, links) => {
+  const [folder, disk] = [tempFolder(numbered(300)), countingDisk()];
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, join(folder, name));
+  const source = writable(folder, { fs: disk, snapshot: true });
   for (let slot = 0; slot < 20; slot++) await source.writeFile(`saves/${slot}`, 'save');
   await source.appendFile('saves/0', '!');
   await source.rename('saves', 'moved');
@@ -96,6 +112,15 @@ test('a snapshot refreshes only what was written', async () => {
   ]);
   // The root is read for the snapshot, and once to sweep it.
   expect(disk.names).toBeLessThan(3 * 300);
+});
+
+test('a snapshot above many archives is not listed again after each write', async () => {
+  const source = writable(tempFolder(numbered(10)), { snapshot: true });
+  const vfs = layered(source, ...(await Promise.all(Array.from({ length: 8 }, () => archiveOf({})))));
+  const listFolder = jest.spyOn(source, 'listFolder');
+  await vfs.writeFile('new', '');
+  await vfs.rename('new', 'moved');
+  expect([vfs.exists('MOVED'), vfs.exists('new'), listFolder.mock.calls]).toEqual([true, false, []]);
 });
 
 describe('appendFile', () => {
@@ -200,6 +225,19 @@ describe('links', () => {
     const source = writable(folder, { snapshot: true });
     await source.writeFile('real/b', 'b');
     expect(source.getFiles('alias')).toEqual(['alias/a', 'alias/b']);
+  });
+
+  test('a snapshot follows a link whose target comes, changes and goes', async () => {
+    const folder = tempFolder();
+    symlinkSync('slots/1', join(folder, 'latest'));
+    const source = writable(folder, { snapshot: true });
+    const sizes = [];
+    for (const text of ['a', 'bb']) {
+      await source.writeFile('slots/1', text);
+      sizes.push(source.stat('latest')?.size);
+    }
+    await source.rename('slots', 'old');
+    expect([...sizes, source.exists('latest')]).toEqual([1, 2, false]);
   });
 });
 
