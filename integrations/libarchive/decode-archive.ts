@@ -1,0 +1,189 @@
+// Decodes a whole archive into memory, in one pass. A solid archive has no other way in.
+import { checkRar } from '../../formats/rar-check.js'; // eslint-disable-line layout/import-direction
+import { HEAD_SIZE, type Identity, identify } from '../../formats/signatures.js'; // eslint-disable-line layout/import-direction
+import {
+  type ArchiveContext,
+  type ArchiveEntry,
+  type ArchiveTable,
+  BytesStream,
+  type Limits,
+  VfsError,
+  type VirtualStream,
+  printable,
+  toReadableStream,
+} from '../../index.js';
+import { type Header, Library, failureOf } from './library.js';
+import { checkStream } from './zip-methods.js';
+
+const MEBIBYTE = 2 ** 20;
+/** The library holds the archive and its dictionary in 2 GiB. */
+const LARGEST_ARCHIVE = 1536 * MEBIBYTE;
+const LARGEST_CONTENTS = 4096 * MEBIBYTE;
+const TURN_MS = 10;
+/** The library takes a RAR for a ZIP if one ends in its last 16 KiB, so this many zeros follow it. */
+const RAR_PADDING = 2 ** 15;
+/** The block that ends a RAR 4. Early programs wrote none, and the library would read on into the padding. */
+const RAR4_END = Uint8Array.of(0xc4, 0x3d, 0x7b, 0, 0x40, 7, 0);
+
+function enforce(limits: Limits, name: keyof Limits, value: number): void {
+  if (value <= limits[name]) return;
+  const advice = `If you trust the input, raise limits.${name}.`;
+  throw new VfsError(
+    'ERR_VFS_LIMIT',
+    `The "${name}" limit is ${limits[name]}, and this needs ${value}. ${advice}`,
+  );
+}
+
+function enforceMemory(size: number, most: number): void {
+  if (size <= most) return;
+  const message = `It is decoded in memory, and is over ${most / MEBIBYTE} MiB. Unpack it into a folder.`;
+  throw new VfsError('ERR_VFS_LIMIT', message);
+}
+
+/** The library takes a tar that is cut between two files for whole. */
+function assertTarEnds(bytes: Uint8Array): void {
+  if (bytes.subarray(-512).some((byte) => byte !== 0)) throw new Error('its end is missing');
+}
+
+class Decoder {
+  readonly #entries: ArchiveEntry[] = [];
+  readonly #links: { path: string; target: string }[] = [];
+  readonly #problems: string[] = [];
+  readonly #files = new Map<string, ArchiveEntry>();
+  #total = 0;
+  #lastTurn = performance.now();
+
+  constructor(
+    private readonly archive: VirtualStream,
+    private readonly context: ArchiveContext,
+  ) {}
+
+  /** The library checks no CRC of gzip. `undefined` if what is inside is no tar. */
+  async gunzip(stored: Uint8Array): Promise<Uint8Array | undefined> {
+    const pieces = [];
+    let size = 0;
+    const stream = toReadableStream(new BytesStream(stored)) as ReadableStream<BufferSource>;
+    const reader = stream.pipeThrough(new DecompressionStream('gzip')).getReader();
+    try {
+      for (let next = await reader.read(); !next.done; next = await reader.read()) {
+        this.context.signal?.throwIfAborted();
+        const isFirst = size < HEAD_SIZE;
+        pieces.push(next.value);
+        this.#allow((size += next.value.length));
+        enforceMemory(size, LARGEST_ARCHIVE);
+        if (!isFirst || size < HEAD_SIZE) continue;
+        const head = new Uint8Array(await new Blob(pieces).slice(0, HEAD_SIZE).arrayBuffer());
+        if (identify(head, size)?.kind !== 'tar') return undefined;
+      }
+    } finally {
+      await reader.cancel().catch(() => {});
+    }
+    return size < HEAD_SIZE ? undefined : new Uint8Array(await new Blob(pieces).arrayBuffer());
+  }
+
+  async decode(library: Library, bytes: Uint8Array, kind: Identity['kind']): Promise<ArchiveTable> {
+    if (kind === 'tar') assertTarEnds(bytes);
+    const isCompressed = kind === 'xz' || kind === 'bzip2';
+    const reader = library.open(kind === 'rar' ? [bytes, RAR4_END, new Uint8Array(RAR_PADDING)] : [bytes], {
+      isCompressed,
+    });
+    for (let count = 1, entry; (entry = library.nextEntry(reader)); count++) {
+      enforce(this.context.limits, 'entries', count);
+      const contents = this.#add(entry, count);
+      const steps = contents && library.fill(reader, contents);
+      do await this.#pause();
+      while (steps && !steps.next().done);
+    }
+    if (isCompressed) {
+      library.close(reader);
+      for (const size of checkStream(library, kind, bytes)) {
+        this.#allow(size);
+        await this.#pause();
+      }
+    }
+    if (kind === 'rar' && !checkRar(bytes))
+      this.#problems.push(
+        'It has no end mark. Unless a very old program made it, it is cut short and lacks files.',
+      );
+    // The files of a solid archive share their stored bytes, so each counts its part.
+    const ratio = Math.min(1, this.archive.size / this.#total);
+    for (const entry of this.#entries) entry.storedSize = Math.ceil((entry.size ?? 0) * ratio);
+    return { entries: this.#entries, links: this.#links, problems: this.#problems };
+  }
+
+  /** Gives the array that the entry's data goes into, if it has any. */
+  #add(
+    { path, type, size, modified, isEncrypted, target, twin }: Header,
+    number: number,
+  ): Uint8Array | undefined {
+    const { limits } = this.context;
+    if (isEncrypted) throw new Error('encrypted');
+    enforce(limits, 'pathLength', path.length);
+    enforce(limits, 'fileSize', size);
+    this.#allow((this.#total += size));
+    const leaveOut = (reason: string): void =>
+      void this.#problems.push(
+        `${path ? `"${printable(path)}"` : `Entry ${number}`} is not mounted: ${reason}.`,
+      );
+
+    if (path === '') {
+      leaveOut('its name is not valid UTF-8');
+    } else if (twin) {
+      if (this.#files.has(twin)) this.#addFile({ ...this.#files.get(twin), path });
+      else leaveOut('it is a link that leads to nothing in the archive');
+    } else if (type === 'link') {
+      this.#links.push({ path, target });
+    } else if (type === 'directory') {
+      this.#entries.push({ path, type: 'directory' });
+    } else if (type === 'file') {
+      const contents = new Uint8Array(size);
+      this.#addFile({ path, size, modified, open: () => new BytesStream(contents) });
+      return contents;
+    } else {
+      leaveOut('it is neither a file nor a folder');
+    }
+    return undefined;
+  }
+
+  #addFile(entry: ArchiveEntry): void {
+    this.#entries.push(entry);
+    this.#files.set(entry.path, entry);
+  }
+
+  /** All of the archive counts as one read. */
+  #allow(decoded: number): void {
+    const stored = Math.min(this.archive.size, this.archive.nesting?.storedSize ?? Infinity);
+    enforce(this.context.limits, 'expansion', Math.ceil(decoded / Math.max(stored, MEBIBYTE)));
+    enforceMemory(decoded, LARGEST_CONTENTS);
+  }
+
+  async #pause(): Promise<void> {
+    if (performance.now() - this.#lastTurn > TURN_MS) {
+      await new Promise((resolve) => setTimeout(resolve));
+      this.#lastTurn = performance.now();
+    }
+    this.context.signal?.throwIfAborted();
+  }
+}
+
+/** `undefined` for a compressed file that holds no archive. */
+export async function decodeArchive(
+  archive: VirtualStream,
+  kind: Identity['kind'],
+  context: ArchiveContext,
+  wasmUrl: string | URL | undefined,
+): Promise<ArchiveTable | undefined> {
+  enforceMemory(archive.size, LARGEST_ARCHIVE);
+  const library = await Library.load(wasmUrl);
+  const stored = await archive.read(0, archive.size, context);
+  const decoder = new Decoder(archive, context);
+  try {
+    const bytes = kind === 'gzip' ? await decoder.gunzip(stored) : stored;
+    return bytes && (await decoder.decode(library, bytes, kind === 'gzip' ? 'tar' : kind));
+  } catch (error) {
+    context.signal?.throwIfAborted();
+    if (/^(xz|bzip2)$/.test(kind) && /Unrecognized archive format|mtree/.test(String(error)))
+      return undefined;
+    throw failureOf(error);
+  }
+}
