@@ -15,7 +15,8 @@ function dataUrlOf(bytes: Bytes & { toBase64?(): string }, path: string): string
   return `data:${mediaTypeOf(path)};base64,${text}`;
 }
 
-function undecodable(path: string, cause: unknown): VfsError {
+/** The error for bytes that were read whole, and are no image. */
+export function undecodable(path: string, cause?: unknown): VfsError {
   const message = `"${printable(path)}" is not an image that this browser can decode.`;
   return new VfsError('ERR_VFS_ASSET', message, { path, cause });
 }
@@ -38,14 +39,21 @@ export async function toImage(bytes: Bytes, path: string, image = new Image()): 
   }
 }
 
-/** The pixels that `createImageBitmap` gives for the loose file. */
+/** Whether it is a JPEG, a WebP or a PNG of up to 8 bits. In an `<img>`, deeper colours are rounded differently. */
+const hasPlainDepth = (bytes: Bytes): boolean =>
+  bytes[1] === 0xd8 || bytes[1] === 0x49 || (bytes[1] === 0x50 && bytes[24] <= 8);
+
+/**
+ * The pixels that `createImageBitmap` gives for the loose file. `ImageDecoder` is no faster than an `<img>`, and gives
+ * other colours for some files with a colour profile.
+ */
 export async function toBitmap(
   bytes: Bytes,
   path: string,
   options?: ImageBitmapOptions,
 ): Promise<ImageBitmap> {
   // A worker has no `<img>`.
-  const inline = bytes.length <= LARGEST_INLINE && typeof Image === 'function';
+  const inline = bytes.length <= LARGEST_INLINE && hasPlainDepth(bytes) && typeof Image === 'function';
   const encoded = inline ? await toImage(bytes, path) : blobOf(bytes, path);
   return createImageBitmap(encoded, options).catch((cause: unknown) => {
     throw undecodable(path, cause);

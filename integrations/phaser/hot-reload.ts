@@ -1,7 +1,6 @@
 // Changes textures and their frames in place, so that the game objects that show them need not be told.
 import type Phaser from 'phaser';
 import type { Attachment } from '../attachment/attachment.js';
-import { toImage } from '../attachment/images.js';
 
 type Textures = Phaser.Textures.TextureManager;
 type Frames = Record<string, Phaser.Textures.Frame>;
@@ -37,9 +36,10 @@ export function followImage(
   textures: Textures,
   path: string,
   loading: Promise<HTMLImageElement>,
+  load: () => Promise<HTMLImageElement>,
 ): Promise<HTMLImageElement> {
   return files.follow(path, loading, async (old) => {
-    const image = await toImage(await files.read(path), path);
+    const image = await load();
     const users = Object.values<Phaser.Textures.Texture>(textures.list as never)
       .flatMap((texture) => [...texture.source, ...(texture.dataSource as never[])])
       .filter((source) => source?.image === old);

@@ -2,7 +2,7 @@
 import type Phaser from 'phaser';
 import { toText } from '../../index.js';
 import type { Attachment } from '../attachment/attachment.js';
-import { blobOf, toImage } from '../attachment/images.js';
+import { blobOf, toImage, undecodable } from '../attachment/images.js';
 import { intercept } from '../attachment/intercept.js';
 import { followAtlas, followImage } from './hot-reload.js';
 
@@ -22,10 +22,46 @@ function finish(file: File, size: number): void {
   file.loader.nextFile(file, true);
 }
 
+/** Made out here, so that it holds nothing of a load, and the image can be collected. */
+const imageLoader = (files: Attachment, path: string) => async (): Promise<HTMLImageElement> =>
+  toImage(await files.read(path), path);
+
+/** Phaser scales an SVG as it processes the file, so it is given a stand-in for the file with the new text. */
+const svgLoader =
+  (files: Attachment, path: string, onProcess: () => void, config: unknown) =>
+  async (): Promise<HTMLImageElement> => {
+    const xhrLoader = { responseText: toText(await files.read(path)) };
+    return new Promise((resolve, reject) => {
+      const onProcessError = (): void => reject(undecodable(path));
+      const standIn = {
+        config,
+        xhrLoader,
+        onProcessError,
+        data: new Image(),
+        onProcessComplete: () => resolve(standIn.data),
+      };
+      onProcess.call(standIn);
+    });
+  };
+
+function followSvg(files: Attachment, file: File, path: string): void {
+  const load = svgLoader(files, path, file.onProcess, file.config);
+  intercept(file, 'addToCache', (_, addToCache) => {
+    addToCache();
+    void followImage(files, file.loader.textureManager, path, Promise.resolve(file.data), load);
+  });
+}
+
 const fillImage: Fill = async (files, file, path, signal) => {
   const reading = files.read(path, signal);
   const decoding = reading.then((bytes) => toImage(bytes, path));
-  const image = await followImage(files, file.loader.textureManager, path, decoding);
+  const image = await followImage(
+    files,
+    file.loader.textureManager,
+    path,
+    decoding,
+    imageLoader(files, path),
+  );
   const { length } = await reading;
   return () => finish(Object.assign(file, { data: image, onProcess: file.onProcessComplete }), length);
 };
@@ -46,7 +82,8 @@ const fillRequest: Fill = async (files, file, path, signal) => {
 };
 
 /** An element plays from its URL for as long as Phaser's cache has it. */
-function revokeWithEntry({ cache, key, loader }: File, revoke: () => void): void {
+function revokeWithEntry(file: File, revoke: () => void): void {
+  const { cache, key, loader } = file;
   const { events } = cache as Phaser.Cache.BaseCache;
   const gameEvents = loader.systems.game.events;
   const end = (): void => {
@@ -57,6 +94,8 @@ function revokeWithEntry({ cache, key, loader }: File, revoke: () => void): void
   const onRemove = (_: unknown, removed: string): unknown => removed === key && end();
   events.on('remove', onRemove);
   gameEvents.on('destroy', end);
+  // One that cannot be played never gets there.
+  intercept(file, 'onError', (_, onError, ...args) => (end(), onError(...args)));
 }
 
 /** Video, `<audio>` and fonts are loaded by the browser, so they get an object URL. */
@@ -100,6 +139,7 @@ export function takeOverFile(files: Attachment, file: File): void {
       followAtlas(files, loader.textureManager.get(key), path);
     });
   }
+  if (file.type === 'svg') followSvg(files, file, path);
   const { signal } = { ...file.loader.xhr, ...file.xhrSettings } as { signal?: AbortSignal };
   // Phaser starts 32 requests a frame, but any number of files in this state. Reads share requests only if made together.
   file.state = FILE_POPULATED;

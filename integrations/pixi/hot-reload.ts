@@ -1,6 +1,7 @@
-// Changes textures and sprite sheets in place, so that the sprites that show them need not be told.
+// Changes textures and sprite sheets in place, so that the game need not know.
 import { Spritesheet, type SpritesheetData, Texture, type TextureSource } from 'pixi.js';
 import type { Attachment } from '../attachment/attachment.js';
+import { redraw } from './redraw.js';
 
 function replacePixels(source: TextureSource, fresh: TextureSource): void {
   const { resource, format, mipLevelCount, pixelWidth, pixelHeight } = fresh;
@@ -20,6 +21,7 @@ export function followTexture(
     if (!(texture instanceof Texture) || texture.destroyed) return undefined;
     const fresh = (await load()) as Texture;
     if (!texture.destroyed) replacePixels(texture.source, fresh.source);
+    redraw(files);
     return texture;
   });
 }
@@ -38,7 +40,6 @@ async function replaceFrames(sheet: Spritesheet, data: SpritesheetData): Promise
   for (const [name, frames] of Object.entries(data.animations ?? {}))
     sheet.animations[name] = frames.map((frame) => sheet.textures[frame]);
   sheet.data = data;
-  sheet.textureSource.unload();
 }
 
 /** A tool that packs a sheet again moves its frames, so the new image alone would show the wrong parts. */
@@ -51,6 +52,7 @@ export function followSheet(
     const data = JSON.parse(await files.source.readFile(path, 'utf8')) as SpritesheetData;
     if (!sheet.textures) return undefined;
     await replaceFrames(sheet, data);
+    redraw(files);
     return sheet;
   });
 }

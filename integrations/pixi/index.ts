@@ -1,6 +1,6 @@
 // The entry `jade-vfs/pixi`.
-import { Assets, DOMAdapter, type LoaderParser } from 'pixi.js';
-import type { FileSource } from '../../index.js';
+import { Assets, DOMAdapter, type LoaderParser, loadTextures } from 'pixi.js';
+import { type FileSource, VfsError } from '../../index.js';
 import { type AttachOptions, Attachment } from '../attachment/attachment.js';
 import { intercept } from '../attachment/intercept.js';
 import { mediaTypeOf } from '../../serving/media-types.js';
@@ -11,6 +11,8 @@ export type { AttachOptions };
 /** Makes PixiJS's `Assets` read from the source. A path that it lacks goes to the network. Returns what undoes it. */
 export function attach(source: FileSource, options?: AttachOptions): () => void {
   const files = new Attachment(source, options);
+  // Parsers are told apart by their ids. Without those, images would go to the network.
+  if (!loadTextures.id) throw new VfsError('ERR_VFS_UNSUPPORTED', 'attach needs PixiJS 8.12 or later.');
 
   // JSON, text, SVG, bitmap fonts and most plugins ask the adapter.
   const undoFetch = intercept(DOMAdapter.get(), 'fetch', async (_, fetch, url, init) => {

@@ -1,5 +1,7 @@
 // The entry `jade-vfs/three`. Every loader of three.js and its add-ons reads through one of the three that are here.
 import {
+  CompressedTextureLoader,
+  DataTextureLoader,
   DefaultLoadingManager,
   FileLoader,
   ImageBitmapLoader,
@@ -7,6 +9,7 @@ import {
   type Loader,
   LoaderUtils,
   type LoadingManager,
+  type Texture,
 } from 'three';
 import { type Bytes, type FileSource, VfsError, toText } from '../../index.js';
 import { type AttachOptions, Attachment } from '../attachment/attachment.js';
@@ -15,8 +18,11 @@ import { blobOf, toBitmap, toImage } from '../attachment/images.js';
 import { intercept } from '../attachment/intercept.js';
 import { HotTextures } from './hot-reload.js';
 import { Items } from './items.js';
+import { type ParsingLoader, followParsed } from './parsed-textures.js';
 
 export type { AttachOptions };
+
+type ParsingTextureLoader = Omit<Loader, 'load'> & ParsingLoader & { load(...args: unknown[]): Texture };
 
 function decode(bytes: Bytes, path: string, responseType?: string, mimeType = ''): unknown {
   if (responseType === 'arraybuffer') return bytes.buffer;
@@ -49,7 +55,10 @@ export function attach(
   const textures = new HotTextures(files);
 
   /** The URL as the manager reports it, and its file. */
-  const locate = (loader: Loader, asked: unknown): [url: string, path: string] | undefined => {
+  const locate = (
+    loader: Pick<Loader, 'manager' | 'path'>,
+    asked: unknown,
+  ): [url: string, path: string] | undefined => {
     if (loader.manager !== manager || typeof asked !== 'string') return undefined;
     const url = manager.resolveURL((loader.path ?? '') + asked);
     const path = files.find(url);
@@ -93,6 +102,15 @@ export function attach(
       };
       items.load('image-bitmap', url, start, onLoad, onError);
     }),
+
+    ...[CompressedTextureLoader, DataTextureLoader].map(({ prototype }) =>
+      intercept(prototype as unknown as ParsingTextureLoader, 'load', (loader, load, asked, ...rest) => {
+        const texture = load(asked, ...rest);
+        const [, path] = locate(loader, asked) ?? [];
+        if (path) followParsed(files, path, loader, texture);
+        return texture;
+      }),
+    ),
 
     // Otherwise the files that `Models:ship.gltf` names are looked for beside the page.
     intercept(LoaderUtils, 'extractUrlBase', (_, extractUrlBase, url) => {
