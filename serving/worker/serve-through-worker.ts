@@ -4,6 +4,7 @@ import { displayUrl } from '../../lib/paths/location.js';
 import { type RequestHandlerOptions, createRequestHandler } from '../request-handler.js';
 import {
   HELLO,
+  PING,
   type RelayedChunk,
   type RelayedHead,
   type RelayedRequest,
@@ -148,8 +149,10 @@ export async function serveThroughWorker(
   heldLocks.add(lock);
 
   const handle = createRequestHandler(source, { ...options, prefix: new URL(url).pathname });
-  const onMessage = async ({ data, ports }: MessageEvent<RelayedRequest | undefined>): Promise<void> => {
-    if (data?.lock === lock) relay(await handle(new Request(data.url, data)), ports[0], options.onError);
+  const onMessage = async (event: MessageEvent<RelayedRequest | typeof PING | undefined>): Promise<void> => {
+    const { data, ports } = event;
+    if (data === PING) event.source?.postMessage(PING);
+    else if (data?.lock === lock) relay(await handle(new Request(data.url, data)), ports[0], options.onError);
   };
   const container = navigator.serviceWorker;
   container.addEventListener('message', onMessage);

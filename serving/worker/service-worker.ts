@@ -1,7 +1,9 @@
 // The entry `jade-vfs/service-worker`: the worker's side of `serveThroughWorker`.
+import { Heartbeat } from './heartbeat.js';
 import {
   DEFAULT_PREFIX,
   HELLO,
+  PING,
   type RelayedChunk,
   type RelayedHead,
   type RelayedRequest,
@@ -31,7 +33,7 @@ interface PageMessageEvent extends LastingEvent {
 
 interface Client {
   id: string;
-  postMessage(message: unknown, transfer: Transferable[]): void;
+  postMessage(message: unknown, transfer?: Transferable[]): void;
 }
 
 declare const self: {
@@ -68,19 +70,13 @@ function whenGone(lock: string, signal: AbortSignal): Promise<undefined> {
 }
 
 /** Pulls a body from the page, and calls `end` when that is over, well or badly. */
-function receiveBody(
-  port: MessagePort,
-  gone: Promise<undefined>,
-  end: () => void,
-): ReadableStream<Uint8Array> {
+function receiveBody(port: MessagePort, broken: Promise<Error>, end: () => void): ReadableStream<Uint8Array> {
   const cancel = (): void => {
     port.postMessage('cancel');
     end();
   };
-  return new ReadableStream({
-    start(controller) {
-      void gone.then(cancel).then(() => controller.error(new Error('The page no longer serves the file.')));
-    },
+  const source: UnderlyingDefaultSource<Uint8Array> = {
+    start: (controller) => void broken.then((error) => (cancel(), controller.error(error))),
     async pull(controller) {
       port.postMessage('pull');
       const { bytes, error } = await nextMessage<RelayedChunk>(port);
@@ -90,10 +86,12 @@ function receiveBody(
       else controller.error(new Error(error));
     },
     cancel,
-  });
+  };
+  // With nothing read ahead, no piece is left in the worker after `end`, when it may be stopped.
+  return new ReadableStream(source, { highWaterMark: 0 });
 }
 
-async function askPage(event: FetchEvent): Promise<Response> {
+async function askPage(event: FetchEvent, heartbeat: Heartbeat): Promise<Response> {
   const { request } = event;
   const server = await findServer(event);
   if (!server) return fetch(request);
@@ -103,15 +101,25 @@ async function askPage(event: FetchEvent): Promise<Response> {
   server.page.postMessage(message, [port2]);
 
   const exchange = new AbortController();
-  const end = (): void => exchange.abort();
+  // WebKit's worker hangs for good if a request for a lock is aborted while a stream is being cancelled.
+  const end = (): void => void setTimeout(() => exchange.abort());
   const ended = new Promise((resolve) => (exchange.signal.onabort = resolve));
   event.waitUntil(ended.then(() => port1.close()));
   const gone = whenGone(server.lock, exchange.signal);
-  const head = await Promise.race([nextMessage<RelayedHead>(port1), gone]);
-  if (head?.hasBody) return new Response(receiveBody(port1, gone, end), head);
+  const stopping = heartbeat.whenStopping(server.page, exchange.signal);
+  const head = await Promise.race([nextMessage<RelayedHead>(port1), gone, stopping]);
+  const isAnswered = head && !(head instanceof Error);
+  if (isAnswered && head.hasBody) {
+    const broken = Promise.race([
+      gone.then(() => new Error('The page no longer serves the file.')),
+      stopping,
+    ]);
+    return new Response(receiveBody(port1, broken, end), head);
+  }
   // A page that has only stopped serving may still open the file.
-  if (!head) port1.postMessage('cancel');
+  if (!isAnswered) port1.postMessage('cancel');
   end();
+  if (head instanceof Error) throw head;
   return head ? new Response(null, head) : fetch(request);
 }
 
@@ -121,12 +129,14 @@ async function askPage(event: FetchEvent): Promise<Response> {
  */
 export function relayRequests({ prefix = DEFAULT_PREFIX }: { prefix?: string } = {}): void {
   const root = resolvePrefix(prefix, self.registration.scope);
+  const heartbeat = new Heartbeat();
   self.addEventListener('message', (event) => {
+    if (event.data === PING) heartbeat.heard();
     if (event.data !== HELLO) return;
     const welcome: Welcome = { root, pageId: event.source.id };
     event.waitUntil(self.clients.claim().then(() => event.ports[0].postMessage(welcome)));
   });
   self.addEventListener('fetch', (event) => {
-    if (event.request.url.startsWith(root)) event.respondWith(askPage(event));
+    if (event.request.url.startsWith(root)) event.respondWith(askPage(event, heartbeat));
   });
 }

@@ -10,6 +10,12 @@ export const lockName = (pageId: string, url: string): string => `jade-vfs: ${pa
 /** From a page, with a port: asks the worker to take control. It answers with a `Welcome`. */
 export const HELLO = 'jade-vfs:hello';
 
+/**
+ * From the worker to a page whose answer is under way, which sends it back. Firefox stops a worker that has had no
+ * event for a minute, and ends its bodies as if they were whole. A message on a port is no such event, but this is.
+ */
+export const PING = 'jade-vfs:ping';
+
 /** What only the worker knows. */
 export interface Welcome {
   /** The absolute URL prefix that it relays. */
