@@ -4,6 +4,7 @@ import { NamedValues, type ValueOptions } from './grammar/named-values.js';
 import { parseXml } from './grammar/parse-xml.js';
 import { checkAt, describePosition } from './grammar/position.js';
 import { readConfiguration } from './grammar/read-configuration.js';
+import type { Bytes } from '../lib/bytes/bytes.js';
 import { VfsError, explain, quote } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
 import { LayersBelow } from '../lib/services/layers-below.js';
@@ -23,6 +24,8 @@ import { isLocation } from '../sources/storage/open-storage.js';
 export interface LoadOptions extends CommonOptions, HttpOptions, ValueOptions {
   /** The name of the `Vfs`. Default: the file's name. */
   name?: string;
+  /** @internal The file's bytes, for a page whose script has them. */
+  contents?: Bytes;
   /** @internal Reads the file as a page would, for a tool that builds one. */
   forPage?: {
     /** What to open in place of a source. It is called for each, winner first. */
@@ -120,9 +123,11 @@ export async function loadVfs(location: string | URL, options: LoadOptions): Pro
   const plugins = new PluginSet(options.plugins);
   const origin = new Origin(location, limits);
   const { file } = origin;
-  const bytes = await origin.read({ ...options, onProgress: undefined }).catch((error) => {
-    throw explain(error, `Cannot read the configuration ${quote(file)}`, { path: file }, signal);
-  });
+  const bytes =
+    options.contents ??
+    (await origin.read({ ...options, onProgress: undefined }).catch((error) => {
+      throw explain(error, `Cannot read the configuration ${quote(file)}`, { path: file }, signal);
+    }));
   const values = new NamedValues(options, origin.isRemote);
   const elements = parseXml(decodeXml(bytes, file, onWarning), file, limits);
   const configuration = readConfiguration(elements, file, plugins, values, limits, options.forPage && 'web');

@@ -26,7 +26,7 @@ const ALSO_ALLOWED = {
   'integrations/phaser': FOR_ENGINES,
   'integrations/pixi': FOR_ENGINES,
   'integrations/three': FOR_ENGINES,
-  'integrations/vite': ['serving/local/', 'packer/asset-paths.js'],
+  'integrations/vite': ['serving/local/', 'packer/asset-paths.js', 'packer/release-facts.js'],
   'packager-ui': ['serving/local/'],
   testing: ['lib/services/conformance.js'],
 };

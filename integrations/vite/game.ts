@@ -22,6 +22,8 @@ export interface ShippedLayer {
   name: string;
   /** Without what is excluded, unless it is a patch. */
   files: FileSource;
+  /** What players get of it, which is `files` unless it is a patch. */
+  view: FileSource;
   /** Its folder or file. */
   location: string | undefined;
   /** A patch stays as it is, since a view of it would lose its deletion marks. */
@@ -29,6 +31,8 @@ export interface ShippedLayer {
   exclude: string[];
   /** The name of the secret to encrypt it with, if its configuration or project asks for that. */
   secret: string | undefined;
+  /** Its configuration has it checked against a public key. */
+  needsSignature: boolean;
   packing: PackOptions;
   declared?: Declared;
 }
@@ -84,11 +88,13 @@ function shipped(source: FileSource, exclude: string[], declared?: Declared): Sh
   const info = source instanceof StorageSource ? source.info : undefined;
   const isPatch = info?.baseId !== undefined;
   const view = new Vfs({ name: source.name });
-  if (!isPatch) view.mount(source, { ...declared?.mount, at: '', exclude, keepOpen: true });
+  view.mount(source, { ...declared?.mount, at: '', exclude, keepOpen: true });
   const named = declared?.secret ?? declared?.filters.find(({ secret }) => secret)?.secret;
   const secret = named ?? (info?.encrypted ? DEFAULT_SECRET : undefined);
   const { name, location } = source;
-  return { name, location, files: isPatch ? source : view, isPatch, exclude, secret, packing: {}, declared };
+  const needsSignature = declared?.options.publicKey !== undefined;
+  const files = isPatch ? source : view;
+  return { name, location, files, view, isPatch, exclude, secret, needsSignature, packing: {}, declared };
 }
 
 function alone(source: FileSource, exclude: string[], more?: Partial<ShippedLayer>): Game {

@@ -1,15 +1,17 @@
 // The entry `jade-vfs/vite`.
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
-import type { Plugin, ResolvedConfig, ViteDevServer } from 'vite';
-import type { Vfs } from '../../index.js';
+import { type Plugin, type ResolvedConfig, type Rollup, type ViteDevServer, version } from 'vite';
+import { type Vfs, VfsError } from '../../index.js';
 import { SERVED_AT, belowBase, serveGame } from './development.js';
-import { type Game, isShipped } from './game.js';
+import type { Game } from './game.js';
+import { refuseKeyIn } from './key-leaks.js';
+import { noticeLooseRequests } from './loose-requests.js';
 import { type JadeVfsOptions, checkArguments } from './options.js';
 import { secretsOfPage } from './page-configuration.js';
 import type { OpenVfsOptions } from './page/open-options.js';
 import { builtModule, nodeModule, servedModule, serverModule } from './virtual-module.js';
-import { ViteProject } from './vite-project.js';
+import { type Built, ViteProject } from './vite-project.js';
 
 export type { JadeVfsOptions, OpenVfsOptions };
 
@@ -21,6 +23,7 @@ export type GameVfs<Path extends string> = Vfs & {
   ) => ReturnType<Vfs[Call]>;
 };
 
+const NAME = 'jade-vfs';
 const VIRTUAL = 'virtual:jade-vfs';
 const RESOLVED = `\0${VIRTUAL}`;
 const WORKER = 'jade-vfs-worker.js';
@@ -34,6 +37,25 @@ function serveWorker({ middlewares, config }: ViteDevServer): void {
   });
 }
 
+/** Hands a release to the bundler, and gives the code that opens it. */
+function emitRelease(context: Rollup.PluginContext, built: Built): string {
+  const { assetsDir } = context.environment.config.build;
+  const references = new Map<string, string>();
+  for (const [name, source] of built.release.files)
+    references.set(name, context.emitFile({ type: 'asset', fileName: posix.join(assetsDir, name), source }));
+  for (const path of built.inputs) context.addWatchFile(path);
+  return builtModule(built, references);
+}
+
+function checkSetting({ plugins }: ResolvedConfig): void {
+  if (parseInt(version) < 6)
+    throw new VfsError('ERR_VFS_UNSUPPORTED', `jade-vfs/vite needs Vite 6 or later, and this is ${version}.`);
+  if (plugins.filter(({ name }) => name === NAME).length > 1) {
+    const advice = 'For several folders, give it a configuration XML or a project file.';
+    throw new VfsError('EINVAL', `jade-vfs/vite is in "plugins" more than once. ${advice}`);
+  }
+}
+
 /**
  * Gives pages `virtual:jade-vfs`, whose `openVfs` reads loose files in development and a packed release in a build.
  * `from` is a folder, an archive, a project file or a configuration XML, from Vite's root.
@@ -44,11 +66,31 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
   const served = new WeakMap<ResolvedConfig, Game>();
   const projectOf = (config: ResolvedConfig): ViteProject => new ViteProject(from, options, config);
 
-  return {
-    name: 'jade-vfs',
+  let resolved: ResolvedConfig;
+  /** Vite bundles each web worker on its own. They share the page's release. */
+  let building: Promise<Built> | undefined;
+  const build = (): Promise<Built> => (building ??= projectOf(resolved).build());
+  const resolveId = (id: string): string | undefined => (id === VIRTUAL ? RESOLVED : undefined);
+  const forWorkers: Plugin = {
+    name: `${NAME}:workers`,
+    resolveId,
+    async load(id) {
+      return id === RESOLVED ? emitRelease(this, await build()) : undefined;
+    },
+  };
 
-    // Vite cannot see into a virtual module, and would reload the first page on meeting the package.
-    config: () => ({ optimizeDeps: { include: ['jade-vfs'] } }),
+  return {
+    name: NAME,
+
+    config: () => ({
+      // Vite cannot see into a virtual module, and would reload the first page on meeting the package.
+      optimizeDeps: { include: ['jade-vfs'] },
+      worker: { plugins: () => [forWorkers] },
+    }),
+
+    configResolved(config) {
+      checkSetting((resolved = config));
+    },
 
     async configureServer(server) {
       const project = projectOf(server.config);
@@ -56,6 +98,7 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
       const game = await project.open(follow);
       served.set(server.config, game);
       serveGame(server, game, project.warn);
+      noticeLooseRequests(server, game, project.warn);
       if (options.serviceWorker) serveWorker(server);
       project.declare(game, follow);
       if (!game.isConfiguration) return;
@@ -64,13 +107,13 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
         .on('change', (path) => void (path === project.path && server.restart()));
     },
 
-    resolveId: { filter: { id: /^virtual:jade-vfs$/ }, handler: () => RESOLVED },
+    resolveId: { filter: { id: /^virtual:jade-vfs$/ }, handler: resolveId },
 
     load: {
       filter: { id: /virtual:jade-vfs$/ },
       async handler(id) {
         if (id !== RESOLVED) return undefined;
-        const { consumer, dev, build } = this.environment.config;
+        const { consumer, dev } = this.environment.config;
         const config = this.environment.getTopLevelConfig();
         const project = projectOf(config);
         if (config.command === 'serve') {
@@ -79,29 +122,24 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
             return nodeModule(project.path, project.settingsForNode(game));
           return servedModule(config.base + SERVED_AT, project.keys.pick(secretsOfPage(game)));
         }
-        if (consumer === 'server') return serverModule();
-
-        const { game, release, cache } = await project.build();
-        const emit = (name: string): string =>
-          this.emitFile({
-            type: 'asset',
-            fileName: posix.join(build.assetsDir, name),
-            source: release.files.get(name)!,
-          });
-        for (const name of release.files.keys()) if (name !== release.entry) emit(name);
-        const layers = game.layers.filter(isShipped);
-        for (const path of [project.path, ...layers.flatMap(({ location }) => location ?? [])])
-          this.addWatchFile(path);
-        if (game.isConfiguration)
-          return builtModule('configuration', emit(release.entry), release.secrets, cache);
-        const [secret] = Object.values(release.secrets);
-        return builtModule('archive', emit(release.entry), { name: layers[0].name, secret }, cache);
+        return consumer === 'server' ? serverModule() : emitRelease(this, await build());
       },
     },
 
-    generateBundle() {
-      if (options.serviceWorker && this.environment.config.consumer === 'client')
-        this.emitFile({ type: 'asset', fileName: WORKER, source: workerScript() });
+    buildEnd() {
+      building = undefined;
+    },
+
+    generateBundle: {
+      order: 'post',
+      handler(_, bundle) {
+        if (this.environment.config.consumer !== 'client') return;
+        for (const [name, output] of Object.entries(bundle)) {
+          if (output.type === 'chunk') refuseKeyIn(`The script "${name}"`, output.code);
+          else if (!/-[\da-f]{16,}\.(bin|jpak)$/.test(name)) refuseKeyIn(`"${name}"`, output.source);
+        }
+        if (options.serviceWorker) this.emitFile({ type: 'asset', fileName: WORKER, source: workerScript() });
+      },
     },
 
     // Vite calls this when a server stops, too.

@@ -1,7 +1,9 @@
 import { type Secret, VfsError } from '../../index.js';
+import { refuseKeyIn } from './key-leaks.js';
 
 /** The name of the secret that serves where no other is named. */
 export const DEFAULT_SECRET = 'JADE_VFS_SECRET';
+const SIGNING_KEY = 'JADE_VFS_SIGNING_KEY';
 
 /** A build's secrets by name: those of the option `secrets`, of the environment and of Vite's `.env` files. */
 export class Keys {
@@ -25,10 +27,16 @@ export class Keys {
     throw new VfsError('ERR_VFS_SECRET', `The secret "${name}" is not set. ${advice}`);
   }
 
+  signingKey(): string {
+    if (SIGNING_KEY in this.secrets) return this.secrets[SIGNING_KEY];
+    const advice = 'Put it in the environment or in .env.local. "jade-vfs keygen --signing" makes one.';
+    throw new VfsError('ERR_VFS_SECRET', `Signing needs ${SIGNING_KEY}, which is not set. ${advice}`);
+  }
+
   /** Only these, for a page. */
   pick(names: readonly (string | undefined)[]): Record<string, string> {
-    return Object.fromEntries(
-      names.flatMap((name) => (name === undefined ? [] : [[name, this.secret(name)]])),
-    );
+    const picked = names.flatMap((name) => (name === undefined ? [] : [[name, this.secret(name)]]));
+    for (const [name, value] of picked) refuseKeyIn(`The secret "${name}"`, value);
+    return Object.fromEntries(picked);
   }
 }

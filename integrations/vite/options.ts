@@ -1,20 +1,32 @@
 import { type LoadOptions, type PackOptions, VfsError } from '../../index.js';
 
-type Packing = Pick<PackOptions, 'exclude' | 'filters' | 'rules' | 'order'>;
+type Packing = Pick<PackOptions, 'exclude' | 'filters' | 'rules' | 'order' | 'partSize' | 'release'>;
 
 /** For the plugin. What says how to pack is as for `pack`, and wins over a project file. */
 export interface JadeVfsOptions
   extends Packing, Pick<LoadOptions, 'plugins' | 'secrets' | 'variables' | 'limits'> {
   /** Encrypts with the environment's `JADE_VFS_SECRET`, which the page then holds too. */
   encrypt?: boolean;
+  /** Signs with the environment's `JADE_VFS_SIGNING_KEY`. The page holds only the public key, and refuses other bytes. */
+  sign?: boolean;
   /** Where the declaration of asset paths goes, from Vite's root. Default: `jade-vfs-env.d.ts`, in `src` if there is one. */
   types?: string | false;
   /** Serves and emits `jade-vfs-worker.js` beside the page, for `serveThroughWorker`. */
   serviceWorker?: boolean;
 }
 
-const PACKING = ['filters', 'rules', 'order'] as const;
-const OTHERS = ['exclude', 'plugins', 'secrets', 'variables', 'limits', 'encrypt', 'types', 'serviceWorker'];
+const PACKING = ['filters', 'rules', 'order', 'partSize', 'release'] as const;
+const OTHERS = [
+  'exclude',
+  'plugins',
+  'secrets',
+  'variables',
+  'limits',
+  'encrypt',
+  'sign',
+  'types',
+  'serviceWorker',
+];
 
 /** The options that go to `pack` as they are. */
 export function packingOf(options: JadeVfsOptions): PackOptions {

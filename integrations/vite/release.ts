@@ -1,19 +1,22 @@
 import { createHash } from 'node:crypto';
-import { mkdir, readFile, readdir, rm } from 'node:fs/promises';
+import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type PackOptions, type PackResult, pack } from '../../index.js';
+import type { PackOptions, PackResult } from '../../index.js';
+import { publicKeyOf } from '../../packer/release-facts.js';
 import { type Game, type ShippedLayer, isShipped } from './game.js';
+import { refuseKeysAmong } from './key-leaks.js';
 import { DEFAULT_SECRET, type Keys } from './keys.js';
+import { packLayer } from './pack-layer.js';
 import { pageConfiguration, secretsOfPage } from './page-configuration.js';
 import { withLastBuild } from './staging.js';
 
 /** A game as files for a static host. They lie in one folder, and a name never stands for other bytes. */
 export interface Release {
   files: Map<string, Uint8Array>;
-  /** The file that the page opens: the XML, or the one archive. */
-  entry: string;
-  /** What the page must know to open it. */
-  secrets: Record<string, string>;
+  /** The head of each layer that was packed, winner first, and what the page opens it with. */
+  archives: { file: string; name: string; secret: string | undefined; publicKey: string | undefined }[];
+  /** For a game that has one: its configuration, and the secrets that this names. */
+  configuration: { xml: string; secrets: Record<string, string> } | undefined;
   results: PackResult[];
 }
 
@@ -23,11 +26,11 @@ export interface ReleaseSettings {
   cache: string;
   keys: Keys;
   encrypt: boolean;
+  sign: boolean;
   packing: PackOptions;
 }
 
-const hashOf = (data: Uint8Array | string): string =>
-  createHash('sha256').update(data).digest('hex').slice(0, 16);
+const hashOf = (data: Uint8Array): string => createHash('sha256').update(data).digest('hex').slice(0, 16);
 
 /** Names that every host and file system takes. */
 function stemsOf(layers: readonly ShippedLayer[]): string[] {
@@ -36,50 +39,43 @@ function stemsOf(layers: readonly ShippedLayer[]): string[] {
 }
 
 /** Packs each layer that lies on disk. What the last build stored is kept as far as it still serves. */
-export function packRelease(
-  game: Game,
-  { cache, keys, encrypt, packing }: ReleaseSettings,
-): Promise<Release> {
+export async function packRelease(game: Game, settings: ReleaseSettings): Promise<Release> {
+  const { cache, keys, encrypt, sign, packing } = settings;
   const layers = game.layers.filter(isShipped);
   const stems = stemsOf(layers);
   const secretOf = (layer: ShippedLayer): string | undefined =>
     layer.secret ?? (encrypt ? DEFAULT_SECRET : undefined);
   const secrets = keys.pick([...layers.map(secretOf), ...secretsOfPage(game)]);
-  const files = new Map<string, Uint8Array>();
-  const add = (stem: string, ending: string, bytes: Uint8Array): string => {
-    const name = `${stem}-${hashOf(bytes)}.${ending}`;
-    files.set(name, bytes);
-    return name;
-  };
+  const signingKeys = layers.map((layer) => (sign || layer.needsSignature ? keys.signingKey() : undefined));
+  for (const { view, name } of layers) await refuseKeysAmong(view, `"${name}"`);
 
-  return withLastBuild(cache, async (staging) => {
-    const heads = new Map<ShippedLayer, string>();
-    const results = [];
+  const release: Release = { files: new Map(), archives: [], configuration: undefined, results: [] };
+  await withLastBuild(cache, async (staging) => {
     for (const [at, layer] of layers.entries()) {
-      const folder = join(staging, stems[at]);
-      const head = join(folder, `${stems[at]}.jpak`);
-      const name = secretOf(layer);
-      await mkdir(folder, { recursive: true });
-      const result = await pack(layer.files, head, {
+      const secretName = secretOf(layer);
+      const [secret, signingKey] = [secretName && secrets[secretName], signingKeys[at]];
+      const { head, parts, result } = await packLayer(layer, join(staging, stems[at]), {
         ...layer.packing,
         ...packing,
         format: 'jpak',
         exclude: layer.exclude,
-        secret: name && secrets[name],
-        update: true,
+        secret,
+        signingKey,
       });
-      heads.set(layer, add(stems[at], 'jpak', await readFile(head)));
-      results.push(result);
+      const file = `${stems[at]}-${hashOf(head)}.jpak`;
+      for (const [name, bytes] of parts.set(file, head)) release.files.set(name, bytes);
+      const publicKey = signingKey && publicKeyOf(signingKey);
+      release.archives.push({ file, name: layer.name, secret, publicKey });
+      release.results.push(result);
     }
     for (const stem of await readdir(staging))
       if (!stems.includes(stem)) await rm(join(staging, stem), { recursive: true });
-
-    if (!game.isConfiguration) return { files, entry: heads.get(layers[0])!, secrets, results };
-    const xml = pageConfiguration(
-      game,
-      (layer) => ({ type: 'Storage', path: heads.get(layer), secret: secretOf(layer) }),
-      true,
-    );
-    return { files, entry: add('game', 'xml', Buffer.from(xml)), secrets, results };
   });
+  if (!game.isConfiguration) return release;
+
+  const wayTo = (layer: ShippedLayer): Record<string, string | undefined> => {
+    const { file, publicKey } = release.archives[layers.indexOf(layer)];
+    return { type: 'Storage', path: file, secret: secretOf(layer), publicKey };
+  };
+  return { ...release, configuration: { xml: pageConfiguration(game, wayTo, true), secrets } };
 }

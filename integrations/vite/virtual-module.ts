@@ -2,7 +2,7 @@
 import { fileURLToPath } from 'node:url';
 import { normalizePath } from 'vite';
 import type { GameOptions } from './game.js';
-import type { CacheSettings } from './page/cache.js';
+import type { Built } from './vite-project.js';
 
 const json = JSON.stringify;
 const pathOf = (name: string): string =>
@@ -24,17 +24,20 @@ export function servedModule(root: string, secrets: Record<string, string>): str
   );
 }
 
-/** For a built page. `file` is the bundler's reference to the XML or the archive, and `settings` go to its opener. */
-export function builtModule(
-  kind: 'archive' | 'configuration',
-  file: string,
-  settings: object,
-  cache: CacheSettings,
-): string {
-  const opener = kind === 'archive' ? 'openArchive' : 'openConfiguration';
+/** For a built page. `references` are the bundler's, by the names of the release's files. */
+export function builtModule({ release, cache }: Built, references: ReadonlyMap<string, string>): string {
+  const { archives, configuration } = release;
+  // The others lie beside the first. A configuration may have only archives at URLs.
+  const url = archives[0]
+    ? `import.meta.ROLLUP_FILE_URL_${references.get(archives[0].file)}`
+    : 'location.href';
+  const [opener, module] = configuration
+    ? ['openBuilt', 'open-configuration']
+    : ['openArchive', 'open-archive'];
+  const settings = configuration ?? { ...archives[0], file: undefined };
   return moduleOf(
-    [`import { ${opener} } from ${inPage(`open-${kind}`)};`, `import { withCache } from ${inPage('cache')};`],
-    `${opener}(import.meta.ROLLUP_FILE_URL_${file}, ${json(settings)}, await withCache(options, ${json(cache)}))`,
+    [`import { ${opener} } from ${inPage(module)};`, `import { withCache } from ${inPage('cache')};`],
+    `${opener}(${url}, ${json(settings)}, await withCache(options, ${json(cache)}))`,
   );
 }
 

@@ -4,6 +4,7 @@ import { type ResolvedConfig, loadEnv } from 'vite';
 import { type PackResult, VfsError, printable } from '../../index.js';
 import { declarationPath, writeDeclaration } from './declaration.js';
 import { type Game, type GameOptions, isShipped, openGame } from './game.js';
+import { refuseKeysInPublic } from './key-leaks.js';
 import { DEFAULT_SECRET, Keys } from './keys.js';
 import { type JadeVfsOptions, packingOf } from './options.js';
 import type { CacheSettings } from './page/cache.js';
@@ -18,9 +19,23 @@ function holds(folder: string, path: string): boolean {
 }
 
 function summaryOf(results: readonly PackResult[]): string {
-  const sum = (field: 'files' | 'reused'): number =>
-    results.reduce((total, result) => total + result[field], 0);
-  return `Packed ${sum('files')} files. ${sum('reused')} are as in the last build.`;
+  const sum = (count: (result: PackResult) => number): number =>
+    results.reduce((total, result) => total + count(result), 0);
+  const [files, parts, fresh] = [
+    sum((result) => result.files),
+    sum((result) => result.parts?.length ?? 0),
+    sum((result) => result.newParts?.length ?? 0),
+  ];
+  const megabytes = (sum((result) => result.storedSize) / 1e6).toFixed(1);
+  return `Files: ${files}, packed to ${megabytes} MB. Parts: ${parts}, of which new: ${fresh}.`;
+}
+
+/** What a build gives the bundler. */
+export interface Built {
+  release: Release;
+  cache: CacheSettings;
+  /** The files and folders that it was made from. */
+  inputs: string[];
 }
 
 /** The plugin's arguments, as they apply under one configuration of Vite. */
@@ -96,15 +111,18 @@ export class ViteProject {
   }
 
   /** Packs the game, and closes it. */
-  async build(): Promise<{ game: Game; release: Release; cache: CacheSettings }> {
-    const { plugins, limits, encrypt = false } = this.#options;
+  async build(): Promise<Built> {
+    const { plugins, limits, encrypt = false, sign = false } = this.#options;
     const game = await this.open(false);
     try {
       this.declare(game, false);
+      const { publicDir, build } = this.#config;
+      if (publicDir && build.copyPublicDir) await refuseKeysInPublic(publicDir);
       const release = await packRelease(game, {
         cache: join(this.#config.cacheDir, 'jade-vfs'),
         keys: this.keys,
         encrypt,
+        sign,
         packing: { ...packingOf(this.#options), plugins, limits, onWarning: this.warn },
       });
       this.#config.logger.info(`[jade-vfs] ${summaryOf(release.results)}`);
@@ -113,7 +131,8 @@ export class ViteProject {
         database: `jade-vfs-cache:${this.#gameName()}`,
         maxBytes: 2 * size + SPARE_CACHE_BYTES,
       };
-      return { game, release, cache };
+      const locations = game.layers.filter(isShipped).flatMap(({ location }) => location ?? []);
+      return { release, cache, inputs: [this.path, ...locations] };
     } finally {
       await game.vfs.close();
     }

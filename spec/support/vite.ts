@@ -65,20 +65,25 @@ export function deploy(project, folder) {
   cpSync(join(project, 'dist'), folder, { recursive: true });
 }
 
-/** Call it inside a `describe`. It gives a function that starts `vite dev` or `vite preview` for one test. */
+/** Call it inside a `describe`. It gives a function that starts `vite dev`, `preview` or `build --watch` for one test. */
 export function useVite() {
   const running = [];
   afterEach(() => Promise.all(running.splice(0).map(({ child, ended }) => (child.kill(), ended))));
   return async (project, command = 'dev', env = {}) => {
-    const flags = [VITE, command, '--host', '127.0.0.1', '--port', '0'];
+    const flags = [
+      VITE,
+      command,
+      ...(command === 'build' ? ['--watch'] : ['--host', '127.0.0.1', '--port', '0']),
+    ];
     const server = watch(process.execPath, flags, project, { ...ENVIRONMENT, ...env });
     running.push(server);
     let log = '';
     for (const stream of [server.child.stdout, server.child.stderr])
       stream.on('data', (text) => (log += text));
     const address = () => /Local: +(\S+)\s/.exec(log)?.[1];
-    await until(() => address() || server.child.exitCode !== null);
-    if (!address()) throw new Error(log);
+    const isReady = () => address() || log.includes('built in');
+    await until(() => isReady() || server.child.exitCode !== null);
+    if (!isReady()) throw new Error(log);
     return { url: address(), log: () => log };
   };
 }

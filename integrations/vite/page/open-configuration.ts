@@ -32,3 +32,13 @@ export function openConfiguration(
   const plugins = [...(options.plugins ?? []), { sources: [storageOrMemory()] }];
   return loadVfs(url, { ...options, plugins, secrets: { ...secrets, ...options.secrets } });
 }
+
+/** A build's XML is in its script, so that nobody who can change only the assets can take a public key out of it. */
+export function openBuilt(
+  beside: string,
+  { xml, secrets }: { xml: string; secrets: Record<string, string> },
+  options: LoadOptions,
+): Promise<Vfs> {
+  const url = new URL('game.xml', new URL(beside, location.href)).href;
+  return openConfiguration(url, secrets, { ...options, contents: new TextEncoder().encode(xml) });
+}

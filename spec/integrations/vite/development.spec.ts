@@ -43,6 +43,19 @@ describe("Vite's server", () => {
     await until(() => declared().includes('"maps/new.txt"') && !declared().includes('old.txt'));
   });
 
+  test('warns of a file that is fetched around the Vfs, which a build would lack', async () => {
+    const { url, log } = await startVite(
+      viteProject(`'assets'`, { 'assets/a b.txt': '', 'assets/c.txt': '' }),
+    );
+    const askAs = (path, mode, kind) =>
+      statusOf(url, path, { 'Sec-Fetch-Mode': mode, 'Sec-Fetch-Dest': kind });
+    await askAs('/assets/c.txt', 'no-cors', 'image');
+    await askAs('/assets/c.txt?import', 'cors', 'script');
+    await askAs('/assets/a%20b.txt', 'cors', 'empty');
+    await until(() => log().includes('The page fetched "assets/a b.txt"'));
+    expect(log()).not.toContain('c.txt');
+  });
+
   test('does not start without the source, and says what is missing', async () => {
     await expect(startVite(viteProject(`'asets'`, {}))).rejects.toThrow(/asets": there is no such file/);
   });

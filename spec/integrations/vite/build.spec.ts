@@ -1,0 +1,131 @@
+// What `vite build` writes. returning.spec.ts runs it in a browser.
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { generateSigningKeys, openStorage } from 'jade-vfs';
+import { withLastBuild } from '../../../integrations/vite/staging.js';
+import { KEY, OTHER_KEY, noise, tempFolder, until, writeTree } from '../../support/trees.js';
+import { build, builtFiles, tryBuild, useVite, viteProject } from '../../support/vite.js';
+
+const ASSETS = Object.fromEntries(
+  Array.from({ length: 12 }, (_, number) => [`assets/${number}.ogg`, noise(9000, number + 1)]),
+);
+const SMALL_PARTS = `'assets', { partSize: 20_000 }`;
+
+const namesIn = (project, ending) =>
+  readdirSync(join(project, 'dist/assets')).filter((name) => name.endsWith(ending));
+const holds = (project, bytes) =>
+  Object.values(builtFiles(project)).some((file) => file.includes(Buffer.from(bytes)));
+
+async function readBuilt(project, path, options = {}) {
+  const [head] = namesIn(project, '.jpak');
+  const storage = await openStorage(join(project, 'dist/assets', head), options);
+  return storage.readFile(path, 'utf8').finally(() => storage.close());
+}
+
+test('a name stands for the same bytes in every build, and a change adds one part', async () => {
+  const project = viteProject(SMALL_PARTS, ASSETS);
+  await build(project);
+  const [first, parts] = [builtFiles(project), namesIn(project, '.bin')];
+  rmSync(join(project, 'node_modules/.vite'), { recursive: true });
+  await build(project);
+  expect(Object.keys(builtFiles(project))).toEqual(Object.keys(first));
+
+  writeTree(project, { 'assets/5.ogg': 'changed' });
+  expect(await build(project)).toContain('Parts: 7, of which new: 1.');
+  expect(namesIn(project, '.bin')).toEqual(expect.arrayContaining(parts));
+  const rewritten = Object.entries(builtFiles(project)).filter(
+    ([name, bytes]) => first[name]?.equals(bytes) === false,
+  );
+  expect(rewritten.map(([name]) => name)).toEqual(['index.html']);
+  expect(await readBuilt(project, '5.ogg')).toBe('changed');
+});
+
+test('no version of a removed file stays in a part that is kept', async () => {
+  const project = viteProject(SMALL_PARTS, ASSETS);
+  const versions = [ASSETS['assets/5.ogg'], noise(9000, 99)];
+  await build(project);
+  writeTree(project, { 'assets/5.ogg': versions[1] });
+  await build(project);
+  expect(versions.map((bytes) => holds(project, bytes))).toEqual([true, true]);
+  rmSync(join(project, 'assets/5.ogg'));
+  expect(await build(project)).toContain('Parts: 6, of which new: 1.');
+  expect(Object.keys(ASSETS).filter((path) => !holds(project, ASSETS[path]))).toEqual(['assets/5.ogg']);
+  expect(holds(project, versions[1])).toBe(false);
+});
+
+test('a build is whole after damage to what the last one left', async () => {
+  const project = viteProject(SMALL_PARTS, { ...ASSETS, 'assets/a.txt': 'a' });
+  await build(project);
+  const last = join(project, 'node_modules/.vite/jade-vfs/last/assets');
+  writeTree(last, Object.fromEntries(readdirSync(last).map((name) => [name, 'damaged'])));
+  await build(project);
+  expect(await readBuilt(project, 'a.txt')).toBe('a');
+});
+
+// Vite 8 refuses a second build of one project, but earlier releases do not.
+test("of two builds at once, neither sees the other's files", async () => {
+  const cache = tempFolder({ 'last/old': '' });
+  const seen = await withLastBuild(cache, async (first) => {
+    writeTree(first, { new: '' });
+    const second = await withLastBuild(cache, async (folder) => readdirSync(folder));
+    return [readdirSync(first), second];
+  });
+  expect([seen, readdirSync(cache)]).toEqual([[['new', 'old'], []], ['last']]);
+});
+
+describe('vite build --watch', () => {
+  const startVite = useVite();
+
+  test('packs again after an edit', async () => {
+    const project = viteProject(`'assets'`, { 'assets/deep/a.txt': 'old' });
+    await startVite(project, 'build');
+    // The watcher may start a little after the first build has ended.
+    await until(async () => {
+      const text = await readBuilt(project, 'deep/a.txt').catch(() => undefined);
+      if (text === 'old') writeTree(project, { 'assets/deep/a.txt': 'new' });
+      return text === 'new';
+    });
+  });
+});
+
+describe('keys', () => {
+  let signingKey, publicKey;
+  beforeAll(async () => ({ signingKey, publicKey } = await generateSigningKeys()));
+
+  test('come from the environment, may change, and only the public one of a pair is in the bundle', async () => {
+    const project = viteProject(`'assets', { encrypt: true, sign: true }`, {
+      'assets/plot.txt': 'the butler',
+      '.env.local': `JADE_VFS_SIGNING_KEY=${signingKey}`,
+    });
+    for (const secret of [KEY, OTHER_KEY]) {
+      await build(project, { JADE_VFS_SECRET: secret });
+      expect(await readBuilt(project, 'plot.txt', { secret, publicKey })).toBe('the butler');
+    }
+    const texts = ['the butler', 'plot.txt', signingKey.slice(-64), publicKey];
+    expect(texts.filter((text) => holds(project, text))).toEqual([publicKey]);
+  });
+
+  test.each([
+    ['"publisher.key" in "assets"', () => ({ 'assets/publisher.key': `${signingKey}\n` })],
+    [
+      '"key.txt" in the public folder',
+      () => ({ 'public/key.txt': Buffer.from(`\uFEFF${signingKey}`, 'utf16le') }),
+    ],
+    ['The script', () => ({ '.env': `VITE_KEY=${signingKey}`, 'main.js': 'console.log(import.meta.env)' })],
+  ])('a build fails where %s would publish a signing key', async (where, files) => {
+    const project = viteProject(`'assets'`, { 'assets/a.txt': 'a', ...files() });
+    const { status, log } = await tryBuild(project);
+    expect(log).toMatch(new RegExp(`${where}.* holds a signing key`));
+    expect([status, log.includes(signingKey)]).toEqual([1, false]);
+  });
+});
+
+test.each([
+  [`'assets', { sign: true }`, 'Signing needs JADE_VFS_SIGNING_KEY'],
+  [`'assets', { encrypt: true }`, 'The secret "JADE_VFS_SECRET" is not set'],
+  [`'assets', { encrpyt: true }`, 'has no option "encrpyt"'],
+  [`'assets'), jadeVfs('assets'`, 'more than once'],
+])('a build refuses jadeVfs(%s)', async (call, message) => {
+  const { status, log } = await tryBuild(viteProject(call, { 'assets/a.txt': 'a' }));
+  expect([status, log]).toEqual([1, expect.stringContaining(message)]);
+});
