@@ -27,7 +27,7 @@ const ALSO_ALLOWED = {
   'integrations/pixi': FOR_ENGINES,
   'integrations/three': FOR_ENGINES,
   'integrations/vite': ['serving/local/', 'packer/asset-paths.js', 'packer/release-facts.js'],
-  'packager-ui': ['serving/local/'],
+  'packager-ui': ['serving/local/', 'engine/live/messages.js'],
   testing: ['lib/services/conformance.js'],
 };
 

@@ -6,6 +6,8 @@ import { Notes } from './controls/notes.js';
 import { dropTarget } from './dropping.js';
 import { FilesView } from './files/files-view.js';
 import { FiltersView } from './filters/filters-view.js';
+import { ImportView } from './imports/import-view.js';
+import { LiveView } from './live/live-view.js';
 import { SpaceView } from './space/space-view.js';
 import { state, update, useStore } from './store.js';
 import { CompareView } from './views/compare-view.js';
@@ -15,10 +17,12 @@ import { Welcome } from './views/welcome.js';
 
 const VIEWS = {
   Files: FilesView,
+  Import: ImportView,
   Filters: FiltersView,
   Space: SpaceView,
   Layers: LayersView,
   Compare: CompareView,
+  Live: LiveView,
 };
 const TOAST_MS = 6000;
 
@@ -46,11 +50,13 @@ function Toast(): VNode {
 }
 
 function Notices(): VNode {
-  const { readOnly, missing, notices } = state.work!;
+  const { readOnly, missing, importFailures, notices } = state.work!;
   const cutOff = 'The packager has stopped. Run “jade-vfs gui” again, and open the address that it prints.';
   return (
     <>
-      <Notes messages={[state.isCutOff ? cutOff : [], readOnly ?? [], missing, notices].flat()} />
+      <Notes
+        messages={[state.isCutOff ? cutOff : [], readOnly ?? [], missing, importFailures, notices].flat()}
+      />
       {missing.length > 0 && (
         <div class="notes spread">
           The project goes on without what is missing, and has it again when it is back.

@@ -3,7 +3,7 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 import type { CallResult, Chain, Setup, Versions, WorkState } from '../server/protocol.js';
 import { type Item, type Tree, emptyTree, folderOf } from './tree.js';
 
-export type Tab = 'Files' | 'Filters' | 'Space' | 'Layers' | 'Compare';
+export type Tab = 'Files' | 'Import' | 'Filters' | 'Space' | 'Layers' | 'Compare' | 'Live';
 
 interface State {
   /** Absent only until the server has first answered. */

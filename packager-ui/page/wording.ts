@@ -21,3 +21,8 @@ export function chainText(chain: Chain, { filters }: Setup): string {
 
 /** The last part of a path on disk. */
 export const baseName = (path: string): string => /[^/\\]*$/.exec(path)![0];
+
+export const duration = (milliseconds: number): string =>
+  milliseconds < 1000
+    ? `${milliseconds.toFixed(milliseconds < 10 ? 1 : 0)} ms`
+    : `${(milliseconds / 1000).toFixed(2)} s`;

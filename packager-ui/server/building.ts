@@ -1,5 +1,4 @@
 // Writing archives: whole ones, and patches.
-import { existsSync } from 'node:fs';
 import {
   type CommonOptions,
   type FileSource,
@@ -17,12 +16,14 @@ import {
   assertAccepted,
   assertNotOriginal,
   layerPathsOf,
-  lockOf,
   lossOfFile,
   lossesOfBuild,
   originalsOf,
+  replacedAt,
   soleArchiveAt,
 } from './losses.js';
+import { packOptionsOf, secretOf } from './pack-options.js';
+import { lossesOfRelease, targetOf } from './publishing.js';
 import type { BuildSummary, CallRequest, CallResult, Versions } from './protocol.js';
 import type { Work } from './work.js';
 
@@ -37,52 +38,30 @@ function summaryOf(result: PackResult, output: string, secret: Secret | undefine
   return { output, files, size, storedSize, duplicates, reused, encrypted, listable: true, warnings };
 }
 
-function secretOf(
-  request: { encrypt: boolean; secret?: string },
-  known: Secret | undefined,
-): Secret | undefined {
-  if (!request.encrypt) return undefined;
-  const secret = request.secret || known;
-  if (secret === undefined) throw new VfsError('ERR_VFS_SECRET', 'Type a password, or turn encryption off.');
-  return secret;
-}
-
-/** A build holds what is on the disk now. With all its files away, it would only destroy the last one. */
-async function refreshForBuild(work: Work, { signal }: CommonOptions): Promise<void> {
-  work.assertEditable();
-  await work.refresh(signal);
-  if (work.missing.length > 0 && work.catalogue.files.size === 0)
-    throw new VfsError('ENOENT', `Nothing was built. ${work.missing.join(' ')}`);
-}
-
 /** It changes no setting, unless `keep` asks for that. */
 export async function build(
   work: Work,
   request: CallRequest<'build'>,
   job: CommonOptions,
 ): Promise<BuildSummary> {
-  const { output, format, encrypt } = request;
-  const target = { output, format, encrypt };
-  await refreshForBuild(work, job);
+  const target = targetOf(request);
+  const { output, format, encrypt } = target;
+  await work.prepareToBuild(job.signal);
   const isInPlace = soleArchiveAt(work, output) !== undefined;
   if (!isInPlace) assertNotOriginal(work, output);
-  const secret = secretOf(request, work.inputs.typedFor(output) ?? work.secret);
-  const lock = existsSync(output) ? await lockOf(work, output, secret) : 'none';
-  assertAccepted(lossesOfBuild(work, target, lock), request);
+  const options = packOptionsOf(work, request, job);
+  const { secret, signingKey } = options;
+  const { lock, info } = await replacedAt(work, output, secret);
+  assertAccepted([...lossesOfBuild(work, target, lock), ...lossesOfRelease(output, info, options)], request);
 
-  const features = featuresOf(format, job.plugins);
-  const { filters, rules, order } = work.project;
   const result = await pack(work.open.source, output, {
-    ...job,
-    format,
-    secret,
-    ...(features.includes('filters') && { filters, rules }),
-    ...(features.includes('order') && { order }),
+    ...options,
     // Under a new password nothing of the old archive can be kept.
-    update: features.includes('update') && lock === (encrypt ? 'same' : 'none'),
+    update: featuresOf(format, job.plugins).includes('update') && lock === (encrypt ? 'same' : 'none'),
   });
 
   work.built.add(output);
+  work.keyFile = request.keyFile;
   if (request.keep || isInPlace) work.setTarget(target);
   if (secret !== undefined) work.inputs.remember({ [output]: secret });
   const listable = await work.inputs.using(output, async (archive) => {
@@ -90,11 +69,13 @@ export async function build(
     return (archive as StorageSource).info.listable;
   });
   if (isInPlace && listable) {
-    // The edits are in the archive now.
-    await work.restart({ ...work.project, edits: undefined }, { inputs: work.inputs.renewed() });
+    // What the edits and the importers did is in the archive now.
+    const project = { ...work.project, edits: undefined, imports: undefined };
+    await work.restart(project, { inputs: work.inputs.renewed() });
     if (!work.projectFile) work.markSaved();
   } else if (!isInPlace) await work.refresh();
-  return { ...summaryOf(result, output, secret), listable };
+  const { parts, newParts } = result;
+  return { ...summaryOf(result, output, secret), listable, parts, newParts, signed: !!signingKey };
 }
 
 async function withVersions<T>(
@@ -103,7 +84,7 @@ async function withVersions<T>(
   job: CommonOptions,
   use: (older: FileSource, newer: FileSource) => Promise<T>,
 ): Promise<T> {
-  if (newer === undefined) await refreshForBuild(work, job);
+  if (newer === undefined) await work.prepareToBuild(job.signal);
   const { inputs } = work;
   return inputs.using(older, (before) =>
     newer === undefined ? use(before, work.open.source) : inputs.using(newer, (after) => use(before, after)),

@@ -24,6 +24,8 @@ interface Name {
 interface FileRecord extends Name {
   size: number;
   origin: string;
+  /** The file that an importer made it from. */
+  importedFrom: string | undefined;
   /** Differs whenever the contents may. */
   identity: string;
   /** In the archive that the file comes from. */
@@ -85,14 +87,22 @@ export class Catalogue {
           await visit(open.source.list(`/${path}`), path);
           continue;
         }
-        const { source, path: original } = open.originOf(path)!;
+        const { source, path: original, importedFrom } = open.originOf(path)!;
         if (!holders.has(source)) {
           const stored = source instanceof StorageSource ? await storedIn(source) : undefined;
           holders.set(source, { stamp: stampOf(source), stored });
         }
         const { stamp, stored } = holders.get(source)!;
         const identity = `${stamp} ${original} ${size} ${modified?.getTime()}`;
-        survey.files.push({ path, key, size, origin: source.name, identity, stored: stored?.get(original) });
+        survey.files.push({
+          path,
+          key,
+          size,
+          origin: source.name,
+          importedFrom,
+          identity,
+          stored: stored?.get(original),
+        });
       }
     };
 

@@ -4,6 +4,7 @@ import { basename, join, posix } from 'node:path';
 import { type ProjectEdit, VfsError } from '../../index.js';
 import type { Survey } from './catalogue.js';
 import { addTo, coveredBy, rulesAfterMoves, rulesWithout } from './chains.js';
+import { assertNotImported, deletionsFor } from './imports.js';
 import { describe, folderOf, inFolder, keyOf } from './names.js';
 import type { CallRequest } from './protocol.js';
 import type { Work } from './work.js';
@@ -93,6 +94,10 @@ export async function add(
 }
 
 function moveTo(work: Work, label: string, moves: { move: string; to: string }[]): Promise<void> {
+  assertNotImported(
+    work,
+    moves.map(({ move }) => move),
+  );
   const targets = moves.map(({ to }) => to);
   return work.change(labelled(work, label, targets), {
     edits: appended(work, moves),
@@ -124,7 +129,7 @@ export async function remove(work: Work, request: CallRequest<'remove'>): Promis
   const paths = request.paths.filter((path) => files.has(path) || folders.has(path));
   work.assertEditable();
   if (paths.length === 0) return;
-  const edits = paths.map((path) => ({ delete: path }));
+  const edits = deletionsFor(work, paths).map((path) => ({ delete: path }));
   const rules = rulesWithout(work.project.rules ?? [], paths);
   await work.change(`Deleted ${describe(paths)}`, { edits: appended(work, edits), rules });
 }
@@ -141,14 +146,18 @@ export function setChain(work: Work, { paths, filters }: CallRequest<'setChain'>
   return work.change(`Set filters for ${describe(paths)}`, { rules });
 }
 
-export function configure(work: Work, request: CallRequest<'configure'>): Promise<void> {
-  const { project } = work;
-  const { filters = project.filters, rules = project.rules, exclude = project.exclude } = request;
-  return work.change(request.exclude ? 'Changed what is left out' : 'Changed filters', {
-    filters,
-    rules,
-    exclude,
-  });
+const SETTINGS = {
+  exclude: 'Changed what is left out',
+  imports: 'Changed what is imported',
+  order: 'Changed the order',
+  filters: 'Changed filters',
+  rules: 'Changed filters',
+};
+
+export async function configure(work: Work, request: CallRequest<'configure'>): Promise<void> {
+  const names = (Object.keys(SETTINGS) as (keyof typeof SETTINGS)[]).filter((name) => request[name]);
+  if (names.length === 0) return;
+  await work.change(SETTINGS[names[0]], Object.fromEntries(names.map((name) => [name, request[name]])));
 }
 
 /** Takes the inputs and edits that cannot be used out of the project. */

@@ -53,6 +53,8 @@ const pathsOf = (edit: ProjectEdit): string[] =>
 
 /** The paths at and below which two projects can have other files, or `undefined` if they can anywhere. */
 export function pathsBetween(one: Project, other: Project): string[] | undefined {
+  // An importer can put its files anywhere.
+  if (one.imports?.length || other.imports?.length) return undefined;
   const wholesale = ({ inputs, exclude }: Project): string => JSON.stringify([inputs, exclude]);
   if (wholesale(one) !== wholesale(other)) return undefined;
   const [shorter, longer] = [one.edits ?? [], other.edits ?? []].sort((a, b) => a.length - b.length);

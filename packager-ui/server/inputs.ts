@@ -31,8 +31,8 @@ export class Inputs {
   }
 
   /** The source stays open until `close`. */
-  async get(path: string): Promise<FileSource> {
-    if (!this.sources.has(path)) this.sources.set(path, await this.#open(path, this.warnings));
+  async get(path: string, signal?: AbortSignal): Promise<FileSource> {
+    if (!this.sources.has(path)) this.sources.set(path, await this.#open(path, this.warnings, signal));
     return this.sources.get(path)!;
   }
 
@@ -63,10 +63,11 @@ export class Inputs {
     return Object.fromEntries(own.map(([key, secret]) => [key.slice(prefix.length), secret]));
   }
 
-  async #open(path: string, warnings?: Set<string>): Promise<FileSource> {
+  async #open(path: string, warnings?: Set<string>, signal?: AbortSignal): Promise<FileSource> {
     try {
       return await openSource(path, {
         ...this.settings,
+        signal,
         secret: this.#secrets.get(path) ?? this.settings.secret,
         secrets: this.#namedSecretsOf(path),
         onWarning: ({ message }) => warnings?.add(message),

@@ -2,6 +2,8 @@ import {
   FilteredSource,
   type FileSource,
   HardDiskSource,
+  type ModInfo,
+  type ModsSource,
   type Provider,
   StorageSource,
   Vfs,
@@ -17,7 +19,7 @@ function kindOf(source: FileSource): string {
     const { format, baseId, encrypted } = source.info;
     return `${encrypted ? 'Encrypted ' : ''}${format} ${baseId ? 'patch' : 'archive'}`;
   }
-  if (source instanceof Vfs) return 'Group';
+  if (source instanceof Vfs) return 'mods' in source ? 'Mods' : 'Group';
   if (source instanceof FilteredSource) return 'Filtered folder';
   return source instanceof HardDiskSource ? 'Folder' : 'Source';
 }
@@ -31,10 +33,16 @@ function tally(sources: (FileSource | undefined)[]): (source: FileSource) => num
 
 const familyOf = (source: FileSource): FileSource[] => [source, ...innerSources(source).flatMap(familyOf)];
 
-/** The mods of the work's configuration that are mounted. */
-export function modsIn({ configuration }: Work): FileSource[] {
-  const groups = configuration ? familyOf(configuration) : [];
-  return groups.filter((source) => 'mods' in source).flatMap(innerSources);
+/** Where the mods of the work's configuration lie, loaded or not. */
+export function modPathsOf({ configuration }: Work): string[] {
+  const groups = (configuration ? familyOf(configuration) : []) as Partial<ModsSource>[];
+  return groups.flatMap(({ mods = [] }) => mods.map(({ path }) => path));
+}
+
+function leftOutMod({ name, manifest, error }: ModInfo, depth: number): LayerInfo {
+  const whyLeftOut = error?.message ?? 'The load order disables it.';
+  const nothing = { isGroup: false, writable: false, wins: 0, hidden: 0, definedPaths: {} };
+  return { name, kind: 'Mod', depth, manifest, whyLeftOut, ...nothing };
 }
 
 /** The layers of the work's configuration, winner first, and where they clash. */
@@ -43,14 +51,18 @@ export function reportLayers({ configuration, catalogue, open }: Work): LayerRep
   const conflicts = configuration.conflicts();
   const winsOf = tally([...catalogue.files.keys()].map((path) => open.originOf(path)?.source));
   const hiddenOf = tally(conflicts.flatMap(({ layers }) => layers.slice(1).map(({ source }) => source)));
-  const layersIn = (vfs: Vfs, depth: number): LayerInfo[] =>
-    vfs.sources.flatMap((source) => {
+  const layersIn = (vfs: Vfs, depth: number): LayerInfo[] => {
+    const { mods = [] } = vfs as Partial<ModsSource>;
+    const manifests = new Map(mods.map(({ name, manifest }) => [name, manifest]));
+    const mounted = vfs.sources.flatMap((source) => {
       const { name, writable, definedPaths } = source;
       const isGroup = source instanceof Vfs;
-      const counts = { wins: winsOf(source), hidden: hiddenOf(source) };
-      const layer = { name, kind: kindOf(source), depth, isGroup, writable, definedPaths, ...counts };
+      const facts = { wins: winsOf(source), hidden: hiddenOf(source), manifest: manifests.get(name) };
+      const layer = { name, kind: kindOf(source), depth, isGroup, writable, definedPaths, ...facts };
       return isGroup ? [layer, ...layersIn(source, depth + 1)] : [layer];
     });
+    return [...mounted, ...mods.filter(({ enabled }) => !enabled).map((mod) => leftOutMod(mod, depth))];
+  };
   // A layer may spell a folder in another way than the listing does.
   const shownAs = (path: string): string => (open.source.stat(path)?.path ?? path).replace(/^\//, '');
   return {

@@ -5,6 +5,7 @@ import {
   type FileSource,
   type Project,
   type Secret,
+  type StorageInfo,
   StorageSource,
   VfsError,
   openStorage,
@@ -64,17 +65,17 @@ export function assertNotOriginal(work: Work, output: string, originals = origin
   throw new VfsError('EINVAL', message);
 }
 
-/** How the archive at a path is locked: not at all, with this secret, or with another. */
-export async function lockOf(
+/** The archive at a path, and how it is locked: not at all, with this secret, or with another. */
+export async function replacedAt(
   work: Work,
   path: string,
   secret: Secret | undefined,
-): Promise<'none' | 'same' | 'other'> {
+): Promise<{ lock: 'none' | 'same' | 'other'; info?: StorageInfo }> {
   try {
     await using archive = await openStorage(path, { ...work.inputs.settings, secret, onWarning: () => {} });
-    return archive.info.encrypted ? 'same' : 'none';
+    return { lock: archive.info.encrypted ? 'same' : 'none', info: archive.info };
   } catch (error) {
-    return (error as VfsError).code === 'ERR_VFS_SECRET' ? 'other' : 'none';
+    return { lock: (error as VfsError).code === 'ERR_VFS_SECRET' ? 'other' : 'none' };
   }
 }
 
@@ -108,14 +109,20 @@ export function lossesOfBuild(work: Work, target: Target & { output: string }, l
   ];
 }
 
-/** Refuses an extraction over the files that it reads: after a rename, one would be gone before its turn. */
-export function assertOriginalsKept(work: Work, to: string, paths: string[]): void {
+/** Tells whether a path on disk, which need not exist, is one of the work's originals or lies in one. */
+export function amongOriginals(work: Work): (path: string) => boolean {
   const originals = new Set(originalsOf(work).map(real));
   const isOriginal = (path: string): boolean =>
     originals.has(path) || (dirname(path) !== path && isOriginal(dirname(path)));
+  return (path) => isOriginal(existsSync(path) ? real(path) : join(real(dirname(path)), basename(path)));
+}
+
+/** Refuses an extraction over the files that it reads: after a rename, one would be gone before its turn. */
+export function assertOriginalsKept(work: Work, to: string, paths: string[]): void {
+  const isOriginal = amongOriginals(work);
   for (const path of paths) {
     const target = join(to, path);
-    if (!existsSync(target) || !isOriginal(real(target))) continue;
+    if (!existsSync(target) || !isOriginal(target)) continue;
     const message = `“${target}” is one of your original files, and would be replaced. Extract to another folder.`;
     throw new VfsError('EINVAL', message);
   }

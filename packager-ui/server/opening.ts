@@ -24,8 +24,12 @@ async function hasPreamble(path: string): Promise<boolean> {
   return buffer.toString() !== 'PK';
 }
 
+/** An archive does not record its part size, so the next whole MiB stands for it. */
+const partSizeOf = (parts: readonly { size: number }[]): number =>
+  Math.ceil(parts.reduce((most, { size }) => Math.max(most, size), 1) / 2 ** 20) * 2 ** 20;
+
 async function beginningOfArchive(archive: StorageSource, path: string, inputs: Inputs): Promise<Beginning> {
-  const { format, encrypted, listable } = archive.info;
+  const { format, encrypted, listable, parts, release } = archive.info;
   if (!listable) {
     const advice = 'Extract files by name with: jade-vfs cat <archive> <path>';
     throw new VfsError('ERR_VFS_UNSUPPORTED', `“${basename(path)}” stores no names to list. ${advice}`);
@@ -42,16 +46,21 @@ async function beginningOfArchive(archive: StorageSource, path: string, inputs: 
       output: isReplaceable ? path : undefined,
       format: isWritable ? format : 'jpak',
       encrypt: encrypted,
+      publishing: { release, partSize: parts && partSizeOf(parts) },
     },
   };
 }
 
 /** For a folder, an archive, a configuration or a project file; or with no path, for nothing yet. */
-export async function beginningOf(path: string | undefined, inputs: Inputs): Promise<Beginning> {
+export async function beginningOf(
+  path: string | undefined,
+  inputs: Inputs,
+  signal?: AbortSignal,
+): Promise<Beginning> {
   if (path === undefined) return { kind: 'new', project: { version: 1 }, target: PLAIN };
   if (/\.json$/i.test(path) && !statSync(path, { throwIfNoEntry: false })?.isDirectory())
     return { kind: 'project', project: path };
-  const source = await inputs.get(path);
+  const source = await inputs.get(path, signal);
   if (source instanceof StorageSource) return beginningOfArchive(source, path, inputs);
   return {
     kind: source instanceof Vfs ? 'configuration' : 'folder',

@@ -10,10 +10,14 @@ import { Drops } from './drops.js';
 import { findDuplicates } from './duplicates.js';
 import * as editing from './editing.js';
 import { extract } from './extracting.js';
+import { importedIn } from './imports.js';
 import { Inputs, type Settings } from './inputs.js';
-import { layersOf, modsIn, reportLayers } from './layers.js';
-import { layerPathsOf, originalsOf } from './losses.js';
+import { layersOf, modPathsOf, reportLayers } from './layers.js';
+import { LiveSession } from './live-session.js';
+import { originalsOf } from './losses.js';
 import type { CallName, CallRequest, CallResult, Envelope, Setup, View } from './protocol.js';
+import { makeKey, targetOf } from './publishing.js';
+import { unreadIn, useReadOrder } from './read-files.js';
 import { saveProject, writeProject } from './saving.js';
 import { verify } from './verifying.js';
 import { Work } from './work.js';
@@ -27,11 +31,22 @@ type Handlers = {
 };
 
 /** These only look, so they neither wait for a build nor hold up an edit. */
-const IMMEDIATE: readonly string[] = ['setup', 'follow', 'browse', 'layersOf', 'leftOut', 'duplicates'];
+const IMMEDIATE: readonly string[] = [
+  'setup',
+  'follow',
+  'browse',
+  'layersOf',
+  'leftOut',
+  'duplicates',
+  'imported',
+  'live',
+  'unread',
+];
 
 /** All that the pages can ask for. It holds the one state that they show, so closing a page loses nothing. */
 export class Packager {
   readonly drops = new Drops();
+  readonly live = new LiveSession();
   #work: Work | undefined;
   #locked: string | undefined;
   #queue: Promise<unknown> = Promise.resolve();
@@ -63,8 +78,8 @@ export class Packager {
     setChain: this.#thenView(editing.setChain),
     configure: this.#thenView(editing.configure),
     forgetMissing: this.#thenView(editing.forgetMissing),
-    setTarget: this.#thenView((work, { output, format, encrypt }) => {
-      work.setTarget({ output: typedPath(output), format, encrypt });
+    setTarget: this.#thenView((work, request) => {
+      work.setTarget(targetOf(request));
       return work.refresh();
     }),
     undo: this.#thenView((work) => work.travel(-1)),
@@ -74,8 +89,16 @@ export class Packager {
     layers: () => reportLayers(this.work()),
     leftOut: () => this.work().catalogue.leftOut,
     duplicates: (_, job) => findDuplicates(this.work(), job),
-    build: (request, job) =>
-      building.build(this.work(), { ...request, output: typedPath(request.output) }, job),
+    imported: () => [...importedIn(this.work())],
+    live: (request) => {
+      this.live.command(request);
+      if (this.#work && request.hold !== undefined) this.#view(this.#work.catalogue.version);
+      return this.live.view(request.game, request.from);
+    },
+    unread: () => unreadIn(this.work(), this.live),
+    useReadOrder: this.#thenView((work) => useReadOrder(work, this.live)),
+    makeKey: ({ path }) => makeKey(this.work(), typedPath(path)),
+    build: (request, job) => building.build(this.work(), request, job),
     extract: (request, job) => extract(this.work(), { ...request, to: typedPath(request.to) }, job),
     verify: (request, job) => verify(this.work(), request, job),
     compare: (request, job) => building.compare(this.work(), request, job),
@@ -134,14 +157,18 @@ export class Packager {
   #view(since: number | undefined): View {
     const work = this.work();
     const troubles = [this.#refreshFailure ?? [], this.#disk.trouble ?? []].flat();
-    const state = stateOf(work, troubles, this.drops.holds(work.location));
+    const state = stateOf(work, {
+      troubles,
+      isTemporary: this.drops.holds(work.location),
+      isHolding: this.live.isHolding,
+    });
     const shown = JSON.stringify([state, work.catalogue.version]);
     if (shown !== this.#shown) {
       this.#shown = shown;
       this.#revision++;
       this.#revisions.emit('next');
-      const modFolders = modsIn(work).flatMap(layerPathsOf).map(dirname);
-      this.#disk.follow(originalsOf(work), modFolders);
+      const mods = modPathsOf(work);
+      this.#disk.follow([...originalsOf(work), ...mods], mods.map(dirname));
     }
     return { revision: this.#revision, work: state, listing: work.catalogue.listingSince(since) };
   }
@@ -173,14 +200,16 @@ export class Packager {
   }
 
   #setup(): Setup {
-    const { filters, formats } = listPlugins(this.settings.plugins);
+    const { filters, importers, formats } = listPlugins(this.settings.plugins);
     return {
       filters,
+      importers,
       formats: formats.flatMap(({ id, label, writer }) =>
         writer ? [{ id, label, features: writer.features }] : [],
       ),
       places: startingPlaces(),
       locked: this.#locked,
+      livePath: `/${this.live.token}/live`,
     };
   }
 

@@ -2,32 +2,46 @@
 import type {
   Comparison,
   FilterSpec,
+  ImportRule,
   LeftOut,
+  ModManifest,
   OptionDescription,
   PackRule,
   Progress,
+  Project,
   StorageInfo,
 } from '../../index.js';
+import type { LiveCommand, LiveView } from './live-protocol.js';
 
 export type Chain = readonly FilterSpec[];
 
 /** What does not change while the server runs. */
 export interface Setup {
   filters: { id: string; label: string; options: readonly OptionDescription[] }[];
+  importers: (Setup['filters'][number] & { endings: readonly string[] })[];
   /** The formats that can be written. */
   formats: { id: string; label: string; features: readonly string[] }[];
   /** Where the file picker offers to start. */
   places: { label: string; path: string }[];
   /** The source from the command line, if it still waits for its password. */
   locked: string | undefined;
+  /** What a game connects to, from the server's root. */
+  livePath: string;
 }
+
+/** What a project says about a release. Only a .jpak has use for it. */
+export type Publishing = Pick<Project, 'partSize' | 'keep' | 'release' | 'deltaFrom'>;
 
 /** Where and how the archive is built. */
 export interface Target {
   output: string | undefined;
   format: string;
   encrypt: boolean;
+  publishing?: Publishing;
 }
+
+/** A target, with what is never kept in a project. */
+export type BuildRequest = Target & { output: string; secret?: string; keyFile?: string };
 
 /** The work that is open, without its files. */
 export interface WorkState {
@@ -48,7 +62,11 @@ export interface WorkState {
   target: Target;
   /** Whether a build can be encrypted without asking for a password. */
   hasSecret: boolean;
+  /** The file of the signing key that the last build used. */
+  keyFile: string | undefined;
   hasLayers: boolean;
+  /** Whether a running game's reads are held. */
+  isHolding: boolean;
   unsaved: boolean;
   /** What undo and redo would do. */
   undo: string | undefined;
@@ -56,6 +74,11 @@ export interface WorkState {
   filters: Chain;
   rules: readonly PackRule[];
   exclude: readonly string[];
+  imports: readonly ImportRule[];
+  /** Why files could not be imported. Nothing is built while there are any. */
+  importFailures: string[];
+  /** How many files the project lays out first. */
+  ordered: number;
   /** How many files and folders are on the disk, but not in the archive. */
   leftOut: number;
   /** Why inputs and edits of the project cannot be used just now. */
@@ -120,6 +143,9 @@ export interface LayerInfo {
   wins: number;
   hidden: number;
   definedPaths: Record<string, string>;
+  manifest?: ModManifest;
+  /** For a mod that is not loaded. */
+  whyLeftOut?: string;
 }
 
 export interface LayerReport {
@@ -138,6 +164,10 @@ export interface BuildSummary {
   encrypted: boolean;
   /** False for a format that stores no names. */
   listable: boolean;
+  /** The names of its parts, and of those that were not there before. */
+  parts?: string[];
+  newParts?: string[];
+  signed?: boolean;
   /** For a patch: how many files it deletes. */
   deleted?: number;
   warnings: string[];
@@ -179,7 +209,7 @@ export interface Calls {
   remove(request: { paths: string[] }): View;
   makeFolder(request: { into: string; name: string }): View;
   setChain(request: { paths: string[]; filters: Chain }): View;
-  configure(request: { filters?: Chain; rules?: readonly PackRule[]; exclude?: readonly string[] }): View;
+  configure(request: Pick<Project, 'filters' | 'rules' | 'exclude' | 'imports' | 'order'>): View;
   forgetMissing(request: object): View;
   setTarget(request: Target & { output: string }): View;
   undo(request: object): View;
@@ -189,10 +219,17 @@ export interface Calls {
   layers(request: object): LayerReport;
   leftOut(request: object): LeftOut[];
   duplicates(request: object): string[][];
+  /** Each file that was imported, with what was made of it. */
+  imported(request: object): [from: string, made: string[]][];
+  /** Does what is asked, and gives the reads of the run `game` from the number `from` on. */
+  live(request: LiveCommand & { game?: string; from?: number }): LiveView;
+  /** The files of the work that no game has read, and how many were read. */
+  unread(request: object): { paths: string[]; read: number };
+  useReadOrder(request: object): View;
+  /** Writes a new signing key, and never over a file. */
+  makeKey(request: { path: string }): { path: string; publicKey: string };
   /** With `keep`, the target becomes the project's. */
-  build(
-    request: Target & { output: string; secret?: string; keep?: boolean; replace?: boolean },
-  ): BuildSummary;
+  build(request: BuildRequest & { keep?: boolean; replace?: boolean }): BuildSummary;
   extract(request: { to: string; paths?: string[]; replace?: boolean }): {
     files: number;
     size: number;

@@ -59,12 +59,15 @@ export async function writeProject(
     return near.replaceAll(sep, '/') || '.';
   };
   const { target } = work;
+  const { partSize, keep, release, deltaFrom } = target.publishing ?? {};
   const project: Project = {
     ...work.project,
     ...Object.fromEntries((isRescue ? [] : unusedSettings(work)).map((field) => [field, undefined])),
     output: target.output,
     format: target.format === 'jpak' ? undefined : target.format,
     encrypt: target.encrypt || undefined,
+    ...{ partSize, keep, release },
+    deltaFrom: deltaFrom?.map(portable),
   };
   const { version, comment, inputs, edits, output, cache, ...settings } = project;
   const dropHome = path.replace(/\.json$/i, '.files');

@@ -5,23 +5,21 @@ import { text } from 'node:stream/consumers';
 import { isLoopback, listenLocally, sendText } from '../../serving/local/local-server.js';
 import type { Progress, VfsError } from '../../index.js';
 import type { Settings } from './inputs.js';
+import { answerGame } from './live-route.js';
 import { Packager } from './packager.js';
 import { sendPreview } from './preview.js';
 import type { Message } from './protocol.js';
 
 const PROGRESS_EVERY_MS = 80;
 
-/** The built page, by its path below the token. */
-const PAGE_FILES = new Map([
-  ['', { file: 'index.html', type: 'text/html; charset=utf-8' }],
-  ['page.js', { file: 'page.js', type: 'text/javascript; charset=utf-8' }],
-  ['page.css', { file: 'page.css', type: 'text/css; charset=utf-8' }],
-]);
+/** The files of the built page. */
+const PAGE_FILE = /^[\w-]+\.(html|js|css)$/;
+const TYPES: Record<string, string> = { html: 'text/html', js: 'text/javascript', css: 'text/css' };
 
 const GUARDS = {
   'Content-Security-Policy':
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; media-src 'self'; " +
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; media-src 'self' blob:; " +
+    "font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
   'Cross-Origin-Resource-Policy': 'same-origin',
   'X-Content-Type-Options': 'nosniff',
   'Referrer-Policy': 'same-origin',
@@ -103,6 +101,8 @@ async function answer(service: Service, request: IncomingMessage, response: Serv
   for (const [name, value] of Object.entries(GUARDS)) response.setHeader(name, value);
   const { pathname, searchParams } = new URL(request.url!, 'http://127.0.0.1');
   const [, given, ...rest] = pathname.split('/');
+  if (`${request.method} ${rest}` === 'POST live' && isToken(given, packager.live.token))
+    return answerGame(packager.live, request, response);
   const hasTicket = service.ticket !== undefined && isToken(given, service.ticket);
   if (!isOwn(request) || !(hasTicket || isToken(given, token))) {
     return sendText(response, 403, 'Open the whole address that "jade-vfs gui" printed.');
@@ -123,10 +123,10 @@ async function answer(service: Service, request: IncomingMessage, response: Serv
     await packager.drops.receive(searchParams.get('folder') ?? '', path, request);
     return void response.writeHead(204).end();
   }
-  const page = request.method === 'GET' ? PAGE_FILES.get(rest.join('/')) : undefined;
-  if (!page) return sendText(response, 404, 'There is nothing here.');
-  const content = await readFile(new URL(`../page/${page.file}`, import.meta.url));
-  response.writeHead(200, { 'Content-Type': page.type }).end(content);
+  const page = request.method === 'GET' && PAGE_FILE.exec(rest.join('/') || 'index.html');
+  const content = page && (await readFile(new URL(`../page/${page[0]}`, import.meta.url)).catch(() => {}));
+  if (!content) return sendText(response, 404, 'There is nothing here.');
+  response.writeHead(200, { 'Content-Type': `${TYPES[page[1]]}; charset=utf-8` }).end(content);
 }
 
 /** Starts the packager on the loopback interface, under a random token. Port 0 is any free one. */

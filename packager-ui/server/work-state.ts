@@ -12,7 +12,10 @@ function stemOf({ kind, projectFile, location, target }: Work, isTemporary: bool
 }
 
 /** All that a page shows of the work, but for its files. `isTemporary` is for a copy of a dropped archive. */
-export function stateOf(work: Work, troubles: string[], isTemporary: boolean): WorkState {
+export function stateOf(
+  work: Work,
+  { troubles, isTemporary, isHolding }: { troubles: string[]; isTemporary: boolean; isHolding: boolean },
+): WorkState {
   const { id, kind, name, location, projectFile, project, archive, target, history, inputs, catalogue } =
     work;
   const deletions = archive?.info.baseId ? archive.deletions() : [];
@@ -23,6 +26,8 @@ export function stateOf(work: Work, troubles: string[], isTemporary: boolean): W
     archive: archive?.info,
     readOnly: work.whyReadOnly,
     hasSecret: work.secret !== undefined,
+    keyFile: work.keyFile,
+    isHolding,
     hasLayers: work.configuration !== undefined,
     unsaved: work.unsaved,
     undo: history.undo,
@@ -30,6 +35,9 @@ export function stateOf(work: Work, troubles: string[], isTemporary: boolean): W
     filters: project.filters ?? defaultChain(inputs.settings.plugins),
     rules: project.rules ?? [],
     exclude: [project.exclude ?? []].flat(),
+    imports: project.imports ?? [],
+    importFailures: work.importFailures,
+    ordered: project.order?.length ?? 0,
     leftOut: catalogue.leftOut.length,
     missing: work.missing,
     notices: [

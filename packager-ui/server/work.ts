@@ -17,6 +17,7 @@ import { History, pathsBetween } from './history.js';
 import type { Inputs } from './inputs.js';
 import { beginningOf } from './opening.js';
 import type { Target, WorkState } from './protocol.js';
+import { targetOf } from './publishing.js';
 
 interface Showing {
   inputs?: Inputs;
@@ -44,6 +45,9 @@ export class Work {
   readonly built = new Set<string>();
   /** What the project goes without while it is not on the disk. */
   missing: string[] = [];
+  importFailures: string[] = [];
+  /** Of the last build. Like a password, it ends with the work. */
+  keyFile: string | undefined;
   /** Stands for what the user has done so far. A page that has not seen it may change nothing. */
   step = ++steps;
   history!: History;
@@ -60,7 +64,7 @@ export class Work {
   static async at(path: string | undefined, inputs: Inputs, signal?: AbortSignal): Promise<Work> {
     const work = new Work(inputs, path);
     try {
-      const { kind, project, target } = await beginningOf(path, inputs);
+      const { kind, project, target } = await beginningOf(path, inputs, signal);
       Object.assign(work, { kind, target });
       if (kind === 'project') work.keepIn(path!);
       await work.restart(project, { signal });
@@ -69,7 +73,7 @@ export class Work {
       throw error;
     }
     const { output, format = 'jpak', encrypt = false } = work.project;
-    work.target ??= { output, format, encrypt };
+    work.target = targetOf(work.target ?? { output, format, encrypt, publishing: work.project });
     work.markSaved();
     return work;
   }
@@ -126,6 +130,16 @@ export class Work {
 
   assertEditable(): void {
     if (this.whyReadOnly) throw new VfsError('EROFS', this.whyReadOnly);
+  }
+
+  /** Reads the disk afresh. With all its files away, a build would only destroy the last one. */
+  async prepareToBuild(signal: AbortSignal | undefined): Promise<void> {
+    this.assertEditable();
+    await this.refresh(signal);
+    if (this.missing.length > 0 && this.catalogue.files.size === 0)
+      throw new VfsError('ENOENT', `Nothing was built. ${this.missing.join(' ')}`);
+    if (this.importFailures.length > 0)
+      throw new VfsError('ERR_VFS_IMPORT', `Nothing was built. ${this.importFailures[0]}`);
   }
 
   setTarget(target: Target): void {
@@ -194,6 +208,7 @@ export class Work {
     const { inputs = this.inputs, paths, signal, check } = showing;
     const { plugins } = inputs.settings;
     const skipped: Warning[] = [];
+    const importFailures: string[] = [];
     let open: OpenProject | undefined;
     try {
       open = await openProject(
@@ -202,10 +217,11 @@ export class Work {
           plugins,
           signal,
           file: this.projectFile,
-          openInput: (path) => inputs.get(path),
+          openInput: (path) => inputs.get(path, signal),
           lenient: true,
           onWarning: (warning) => {
-            if (warning.cause) skipped.push(warning);
+            if ((warning.cause as VfsError)?.code === 'ERR_VFS_IMPORT') importFailures.push(warning.message);
+            else if (warning.cause) skipped.push(warning);
             // A patch that is only looked at needs no base.
             else if (!this.whyReadOnly) inputs.warnings.add(warning.message);
           },
@@ -221,7 +237,7 @@ export class Work {
       throw error;
     }
     const old = [this.open?.source, inputs === this.inputs ? undefined : this.inputs];
-    Object.assign(this, { open, inputs, missing: skipped.map(({ message }) => message) });
+    Object.assign(this, { open, inputs, importFailures, missing: skipped.map(({ message }) => message) });
     const closeOld = (): Promise<unknown> => Promise.allSettled(old.map((part) => part?.close()));
     if (this.#readers.size === 0) await closeOld();
     else void Promise.allSettled(this.#readers).then(closeOld);
@@ -229,8 +245,8 @@ export class Work {
 
   /** The target is kept by a project file alone, so only there is a change to it unsaved work. */
   #fingerprint(): string {
-    const { inputs, edits, filters, rules, exclude, order } = this.project;
-    const lists = [inputs, edits, rules, exclude, order].map((list) => list ?? []);
+    const { inputs, edits, imports, filters, rules, exclude, order } = this.project;
+    const lists = [inputs, edits, imports, rules, exclude, order].map((list) => list ?? []);
     return JSON.stringify([lists, filters, this.projectFile && this.target]);
   }
 }

@@ -35,6 +35,12 @@ const SHAPES = {
   up: 'M6 15l6-6 6 6',
   down: 'M6 9l6 6 6-6',
   right: 'M9 6l6 6-6 6',
+  thumbnails: 'M4 4h7v7H4zM13 4h7v7h-7zM4 13h7v7H4zM13 13h7v7h-7z',
+  rows: 'M4 6h16M4 12h16M4 18h16',
+  live: 'M2 12h5l3-7 4 14 3-7h5',
+  hold: 'M8 5v14M16 5v14',
+  resume: 'M7 5l12 7-12 7z',
+  step: 'M5 5l10 7-10 7zM19 5v14',
   compare: 'M4 8h14M14 4l4 4-4 4M20 16H6M10 12l-4 4 4 4',
 };
 

@@ -4,8 +4,11 @@ import { useSize } from './use-size.js';
 
 /** As `--row` in the styles. */
 const ROW_HEIGHT = 30;
-const SPARE_ROWS = 8;
-const PAGE = 15;
+/** As `.thumbnail` in the styles. */
+const TILE = { width: 124, height: 140 };
+/** How far the rows reach past what is in sight, and how far Page Down goes, in pixels. */
+const SPARE = 240;
+const PAGE = 450;
 /** Letters that follow one another sooner than this spell one name. */
 const TYPING_MS = 800;
 
@@ -20,6 +23,8 @@ interface Props<Row> {
   /** The index that the keyboard is on, which is kept in sight. */
   cursor?: number;
   multiple?: boolean;
+  /** Lays the rows out side by side, as many as fit. */
+  asTiles?: boolean;
   /** What the rows are of. When it changes, the list goes back to its top. */
   subject?: string;
   /** The arrow and paging keys ask for another index. */
@@ -41,16 +46,19 @@ export function VirtualList<Row>({
   ...props
 }: Props<Row>): VNode {
   const box = useRef<HTMLDivElement>(null);
-  const { height } = useSize(box);
+  const { width, height } = useSize(box);
+  const across = props.asTiles ? Math.max(1, Math.floor(width / TILE.width)) : 1;
+  const lineHeight = props.asTiles ? TILE.height : ROW_HEIGHT;
   const [scroll, setScroll] = useState(0);
   const idOf = (index: number): string => `${label.replaceAll(' ', '-')}-${index}`;
 
   useLayoutEffect(() => box.current!.scrollTo(0, 0), [props.subject]);
   useLayoutEffect(() => {
     if (cursor < 0 || height === 0) return;
-    const lowest = (cursor + (header ? 2 : 1)) * ROW_HEIGHT - height;
-    box.current!.scrollTop = Math.min(cursor * ROW_HEIGHT, Math.max(lowest, box.current!.scrollTop));
-  }, [cursor, height, props.subject]);
+    const top = Math.floor(cursor / across) * lineHeight;
+    const lowest = top + (header ? 2 : 1) * lineHeight - height;
+    box.current!.scrollTop = Math.min(top, Math.max(lowest, box.current!.scrollTop));
+  }, [cursor, height, across, props.subject]);
 
   const typed = useRef({ text: '', at: 0 });
   const jump = (event: KeyboardEvent): void => {
@@ -63,9 +71,12 @@ export function VirtualList<Row>({
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.target !== box.current) return;
-    const step = { ArrowDown: 1, ArrowUp: -1, PageDown: PAGE, PageUp: -PAGE, End: Infinity, Home: -Infinity }[
-      event.key
-    ];
+    const page = Math.floor(PAGE / lineHeight) * across;
+    const step = {
+      ...{ ArrowDown: cursor < 0 ? 1 : across, ArrowUp: -across, PageDown: page, PageUp: -page },
+      ...{ End: Infinity, Home: -Infinity },
+      ...(props.asTiles && { ArrowRight: 1, ArrowLeft: -1 }),
+    }[event.key];
     const act = props.keys?.[`${event.ctrlKey || event.metaKey ? 'Ctrl+' : ''}${event.key}`];
     if (act) act(event);
     else if (step && props.onCursor && rows.length > 0) {
@@ -76,8 +87,10 @@ export function VirtualList<Row>({
     event.preventDefault();
   };
 
-  const first = Math.max(0, Math.min(rows.length, Math.floor(scroll / ROW_HEIGHT)) - SPARE_ROWS);
-  const shown = rows.slice(first, first + Math.ceil(height / ROW_HEIGHT) + 2 * SPARE_ROWS);
+  const lines = Math.ceil(rows.length / across);
+  const firstLine = Math.max(0, Math.floor((Math.min(lines * lineHeight, scroll) - SPARE) / lineHeight));
+  const first = firstLine * across;
+  const shown = rows.slice(first, first + (Math.ceil((height + 2 * SPARE) / lineHeight) + 1) * across);
   return (
     <div
       ref={box}
@@ -86,7 +99,7 @@ export function VirtualList<Row>({
       tabIndex={0}
       aria-label={label}
       aria-multiselectable={props.multiple}
-      aria-rowcount={role === 'grid' ? rows.length + 1 : undefined}
+      aria-rowcount={role === 'grid' ? rows.length + (header ? 1 : 0) : undefined}
       aria-activedescendant={cursor < 0 ? undefined : idOf(cursor)}
       onScroll={() => setScroll(box.current!.scrollTop)}
       onKeyDown={onKeyDown}
@@ -94,7 +107,12 @@ export function VirtualList<Row>({
       {header}
       <div
         role="none"
-        style={{ height: `${rows.length * ROW_HEIGHT}px`, paddingTop: `${first * ROW_HEIGHT}px` }}
+        class={props.asTiles ? 'thumbnails' : undefined}
+        style={{
+          height: `${lines * lineHeight}px`,
+          paddingTop: `${firstLine * lineHeight}px`,
+          '--across': across,
+        }}
       >
         {shown.map((row, offset) => children(row, idOf(first + offset), first + offset))}
       </div>

@@ -1,8 +1,11 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { BuildRequest } from '../../server/protocol.js';
 import { change } from '../changes.js';
 import { Button } from '../controls/button.js';
 import { catchUp } from '../following.js';
+import { withHostWarnings } from '../publish/hosts.js';
+import { useRelease } from '../publish/release-fields.js';
 import { guarded, request } from '../requests.js';
 import { state, update } from '../store.js';
 import { formatSize } from '../../format-size.js';
@@ -12,7 +15,9 @@ import { OutputField, completedPath, useEncryption } from './output-fields.js';
 import { showBuild } from './summaries.js';
 
 export function BuildDialog({ close }: { close: Close }): VNode {
-  const [{ target, stem, hasSecret, location, archive, projectFile, step: seen }] = useState(state.work!);
+  const [{ target, stem, hasSecret, keyFile, location, archive, projectFile, step: seen }] = useState(
+    state.work!,
+  );
   const { formats } = state.setup;
   const { root } = state.tree;
   const [format, setFormat] = useState(target.format);
@@ -22,6 +27,7 @@ export function BuildDialog({ close }: { close: Close }): VNode {
     target.encrypt,
     hasSecret ? 'the password that you gave before' : undefined,
   );
+  const release = useRelease(target.publishing ?? {}, keyFile);
   const can = (feature: string): boolean =>
     !!formats.find(({ id }) => id === format)?.features.includes(feature);
 
@@ -40,13 +46,21 @@ export function BuildDialog({ close }: { close: Close }): VNode {
     output: completedPath(output, baseName(stem), format),
     format,
     encrypt: can('secret') && encryption.isOn,
+    publishing: release.publishing,
   };
+  const isRelease = format === 'jpak';
+  const unkept = (): Pick<BuildRequest, 'secret' | 'keyFile'> => ({
+    secret: chosen.encrypt ? encryption.readSecret() : undefined,
+    keyFile: isRelease ? release.keyFile : undefined,
+  });
   const submit = async (): Promise<void> => {
-    const secret = chosen.encrypt ? encryption.readSecret() : undefined;
     const began = performance.now();
-    const summary = await request('build', { ...chosen, secret, keep, seen }, 'Building').finally(catchUp);
+    const summary = await request('build', { ...chosen, ...unkept(), keep, seen }, 'Building').finally(
+      catchUp,
+    );
     if (summary || state.work!.step !== seen) close();
-    if (summary) showBuild('Archive built', summary, performance.now() - began);
+    if (summary)
+      showBuild('Archive built', withHostWarnings(summary, release.host), performance.now() - began);
   };
   const keepOnly = guarded(async () => {
     if (await change('setTarget', { ...chosen, seen })) update({ toast: { text: 'The settings are kept.' } });
@@ -82,6 +96,7 @@ export function BuildDialog({ close }: { close: Close }): VNode {
       ) : (
         <p class={target.encrypt ? 'error' : 'muted'}>This format cannot be encrypted.</p>
       )}
+      {isRelease && release.fields()}
       <label class="check">
         <input type="checkbox" checked={keep} onChange={() => setKeep(!keep)} />
         Keep these settings for later builds

@@ -6,7 +6,7 @@ import { Button } from '../controls/button.js';
 import { Icon } from '../controls/icon.js';
 import { Notes } from '../controls/notes.js';
 import { formatSize } from '../../format-size.js';
-import { count, percent } from '../wording.js';
+import { baseName, count, percent } from '../wording.js';
 import { Dialog, ask } from './dialog.js';
 
 function Success({ text }: { text: string }): VNode {
@@ -16,6 +16,16 @@ function Success({ text }: { text: string }): VNode {
       {text}
     </p>
   );
+}
+
+function Parts({ output, parts, newParts = [] }: BuildSummary): VNode | null {
+  const upload =
+    newParts.length > 0
+      ? `Upload the ${count(newParts.length, 'new part')} first, and then`
+      : 'None is new, so upload only';
+  return parts ? (
+    <p>{`Its contents lie beside it in ${count(parts.length, 'part')}. ${upload} “${baseName(output)}”.`}</p>
+  ) : null;
 }
 
 export function showBuild(title: string, summary: BuildSummary, milliseconds: number): void {
@@ -30,6 +40,7 @@ export function showBuild(title: string, summary: BuildSummary, milliseconds: nu
     `It took ${(milliseconds / 1000).toFixed(1)} seconds.`,
     deleted && `It deletes ${count(deleted, 'file')}.`,
     encrypted && 'Names and contents are encrypted.',
+    summary.signed && 'It is signed.',
     reused > 0 && `Reused ${count(reused, 'unchanged file')}.`,
     duplicates > 0 && `${count(duplicates, 'duplicate')} took no room.`,
   ];
@@ -52,6 +63,7 @@ export function showBuild(title: string, summary: BuildSummary, milliseconds: nu
           ))}
         </dl>
         <p class="muted">{remarks.filter(Boolean).join(' ')}</p>
+        <Parts {...summary} />
         <Notes messages={warnings} />
       </Dialog>
     );

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { move, remove, rename } from '../actions.js';
+import { Thumbnail } from '../art/thumbnail.js';
 import { Icon } from '../controls/icon.js';
 import { selectionAfter } from '../controls/selection.js';
 import { VirtualList } from '../controls/virtual-list.js';
@@ -62,7 +63,7 @@ function useCursor(rows: Item[]): number {
 }
 
 export function FileTable({ items }: { items: Item[] }): VNode {
-  const { selection, query, folder, work } = state;
+  const { selection, query, folder, work, showsThumbnails } = state;
   const [sort, setSort] = useState({ column: 0, direction: 1 });
   const columns = useMemo(columnsOf, [work]);
   const rows = useMemo(
@@ -113,7 +114,8 @@ export function FileTable({ items }: { items: Item[] }): VNode {
       role="grid"
       rows={rows}
       subject={`${folder}\n${query}`}
-      header={header}
+      header={showsThumbnails ? undefined : header}
+      asTiles={showsThumbnails}
       cursor={cursor}
       multiple
       onCursor={choose}
@@ -125,8 +127,8 @@ export function FileTable({ items }: { items: Item[] }): VNode {
           id={id}
           key={item.path}
           role="row"
-          class={`${layout} ${index === cursor ? 'cursor' : ''}`}
-          aria-rowindex={index + 2}
+          class={`${showsThumbnails ? 'row thumbnail' : layout} ${index === cursor ? 'cursor' : ''}`}
+          aria-rowindex={index + (showsThumbnails ? 1 : 2)}
           aria-selected={selection.has(item.path)}
           draggable={!work!.readOnly}
           onClick={(event) => choose(index, event)}
@@ -136,15 +138,24 @@ export function FileTable({ items }: { items: Item[] }): VNode {
           {...(item.children && dropTarget(item.path))}
         >
           <span role="gridcell" class="name" title={item.path}>
-            <Icon name={item.children ? 'folder' : item.kind} />
+            {showsThumbnails ? (
+              <Thumbnail key={item.version} item={item} />
+            ) : (
+              <Icon name={item.children ? 'folder' : item.kind} />
+            )}
             <bdi class="clip">{item.name}</bdi>
-            {query && <bdi class="clip muted where">{folderOf(item.path)}</bdi>}
+            {query && !showsThumbnails && <bdi class="clip muted where">{folderOf(item.path)}</bdi>}
           </span>
-          {columns.slice(1).map(({ isNumber, key, text = key }) => (
-            <span role="gridcell" class={`clip muted ${isNumber ? 'number' : ''}`} title={String(text(item))}>
-              {text(item)}
-            </span>
-          ))}
+          {!showsThumbnails &&
+            columns.slice(1).map(({ isNumber, key, text = key }) => (
+              <span
+                role="gridcell"
+                class={`clip muted ${isNumber ? 'number' : ''}`}
+                title={String(text(item))}
+              >
+                {text(item)}
+              </span>
+            ))}
         </div>
       )}
     </VirtualList>

@@ -39,7 +39,7 @@ function goToResults(event: KeyboardEvent): void {
 }
 
 export function FilesView(): VNode {
-  const { tree, folder, query, work } = state;
+  const { tree, folder, query, work, showsThumbnails } = state;
   const items = useMemo(
     () => (query ? search(tree, query) : tree.byPath.get(folder)!.children!),
     [tree, folder, query],
@@ -86,6 +86,12 @@ export function FilesView(): VNode {
             {query ? <strong>Search results</strong> : <Breadcrumbs folder={folder} go={enterFolder} />}
             <span class="grow" />
             <span class="muted number">{count(items.length, 'item')}</span>
+            <Button
+              label={showsThumbnails ? 'Show a list' : 'Show thumbnails'}
+              icon={showsThumbnails ? 'rows' : 'thumbnails'}
+              look="icon"
+              onClick={() => update({ showsThumbnails: !showsThumbnails })}
+            />
             <Button label="Read the files from disk again" icon="refresh" look="icon" onClick={refresh} />
           </div>
           <div class={items.length > 0 ? 'column' : 'column header-only'}>

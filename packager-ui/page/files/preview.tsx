@@ -1,82 +1,31 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
-import { toText } from '../../../index.js';
-import { fileUrl, send } from '../api.js';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import { fileUrl } from '../api.js';
+import type { Art } from '../art/art.js';
+import { Bitmap } from '../art/bitmap.js';
+import { decode, formatOf } from '../art/decoding.js';
+import { FontPreview } from '../art/font-preview.js';
+import { MeshPreview } from '../art/mesh-preview.js';
 import { Button } from '../controls/button.js';
 import { EmptyState } from '../controls/empty-state.js';
 import { Icon } from '../controls/icon.js';
+import { Notes } from '../controls/notes.js';
+import { editImport } from '../imports/import-dialog.js';
+import { takes } from '../imports/import-view.js';
+import { state } from '../store.js';
 import type { Item } from '../tree.js';
-import { formatSize } from '../../format-size.js';
+import { BytesPreview } from './bytes-preview.js';
 
-const TEXT_PIECE = 32_000;
-const HEX_PIECE = 2048;
-const HEX_WIDTH = 8;
 /** An image up to this size is enlarged with sharp pixels. */
 const LARGEST_SPRITE = 128;
 
-/** The bytes as text, unless they are plainly something else. */
-function textOf(data: Uint8Array): string | undefined {
-  const text = toText(data, { partial: true });
-  const isControl = (character: string): boolean =>
-    character < '\b' || (character > '\r' && character < '\x1a');
-  return [...text.slice(0, HEX_PIECE)].some(isControl) ? undefined : text;
+interface Showing {
+  url: string;
+  name: string;
+  onError(): void;
 }
 
-function hexOf(data: Uint8Array): string {
-  const lines = [];
-  for (let at = 0; at < data.length; at += HEX_WIDTH) {
-    const row = [...data.subarray(at, at + HEX_WIDTH)];
-    const digits = row.map((byte) => byte.toString(16).padStart(2, '0')).join(' ');
-    const letters = row.map((byte) => (byte >= 32 && byte < 127 ? String.fromCharCode(byte) : '·')).join('');
-    lines.push(`${at.toString(16).padStart(5, '0')} ${digits.padEnd(3 * HEX_WIDTH)}${letters}`);
-  }
-  return lines.join('\n');
-}
-
-/** Markup is only ever shown as its text. */
-function BytesPreview({ url, size }: { url: string; size: number }): VNode {
-  const [pieces, setPieces] = useState(1);
-  const [content, setContent] = useState<Uint8Array | Error>();
-  useEffect(() => {
-    const controller = new AbortController();
-    const { signal } = controller;
-    send(url, { headers: { Range: `bytes=0-${pieces * TEXT_PIECE - 1}` }, signal })
-      .then(async (response) => setContent(new Uint8Array(await response.arrayBuffer())))
-      .catch((error) => signal.aborted || setContent(error));
-    return () => controller.abort();
-  }, [pieces]);
-
-  if (!content) return <div class="preview" />;
-  if (content instanceof Error) {
-    return (
-      <div class="preview" role="alert">
-        <EmptyState icon="warning" title="This file cannot be read">
-          <p>{content.message}</p>
-        </EmptyState>
-      </div>
-    );
-  }
-  const text = textOf(content);
-  const shown = text === undefined ? content.subarray(0, pieces * HEX_PIECE) : content;
-  return (
-    <div
-      class="preview preview-text"
-      tabIndex={0}
-      role="group"
-      aria-label={text === undefined ? 'Hex preview' : 'Text preview'}
-    >
-      <pre>{text ?? hexOf(shown)}</pre>
-      {shown.length < size && (
-        <Button
-          label={`Show more (${formatSize(size - shown.length)} left)`}
-          onClick={() => setPieces(pieces * 2)}
-        />
-      )}
-    </div>
-  );
-}
-
-function ImagePreview({ url, name, onError }: { url: string; name: string; onError(): void }): VNode {
+function ImagePreview({ url, name, onError }: Showing): VNode {
   const [size, setSize] = useState<[number, number]>();
   return (
     <figure class="preview preview-image">
@@ -93,20 +42,7 @@ function ImagePreview({ url, name, onError }: { url: string; name: string; onErr
   );
 }
 
-/** A file as what it is. What the browser cannot show or play comes as text or hex. */
-export function Preview({ file: { path, name, kind, size, version } }: { file: Item }): VNode {
-  const [failed, setFailed] = useState(false);
-  const url = fileUrl(path, version);
-  const onError = (): void => setFailed(true);
-  if (size === 0) {
-    return (
-      <div class="preview">
-        <EmptyState icon="other" title="This file is empty" />
-      </div>
-    );
-  }
-  if (failed || !['image', 'audio', 'video'].includes(kind)) return <BytesPreview url={url} size={size} />;
-  if (kind === 'image') return <ImagePreview url={url} name={name} onError={onError} />;
+function MediaPreview({ url, name, onError, kind }: Showing & { kind: 'audio' | 'video' }): VNode {
   const Player = kind as 'audio';
   return (
     <div class="preview preview-media">
@@ -114,4 +50,83 @@ export function Preview({ file: { path, name, kind, size, version } }: { file: I
       <Player src={url} controls preload="metadata" aria-label={name} onError={onError} />
     </div>
   );
+}
+
+function WavePreview({ wave, ...showing }: Omit<Showing, 'url'> & { wave: Blob }): VNode {
+  const url = useMemo(() => URL.createObjectURL(wave), []);
+  useEffect(() => () => URL.revokeObjectURL(url), []);
+  return <MediaPreview {...showing} url={url} kind="audio" />;
+}
+
+/** A file's bytes, under the reason why there is nothing better. */
+function Unshown({ file, why }: { file: Item; why?: string }): VNode {
+  const importer = !state.work!.readOnly && state.setup.importers.find((one) => takes(one, file.path));
+  return (
+    <>
+      <Notes messages={why ? [why] : []} />
+      {importer && (
+        <Button label={`Import ${importer.label}…`} onClick={() => editImport({ type: importer.id })} />
+      )}
+      <BytesPreview url={fileUrl(file.path, file.version)} size={file.size} />
+    </>
+  );
+}
+
+function DecodedPreview({ file, onError }: { file: Item; onError(): void }): VNode {
+  const [art, setArt] = useState<Art>();
+  useEffect(() => {
+    const controller = new AbortController();
+    void decode(file, controller.signal).then(setArt);
+    return () => controller.abort();
+  }, []);
+
+  if (!art) return <div class="preview" />;
+  if (art.type === 'unknown') return <Unshown file={file} />;
+  if (art.type === 'failure')
+    return <Unshown file={file} why={`This file cannot be shown. ${art.message}`} />;
+  if (art.type === 'mesh') return <MeshPreview mesh={art.mesh} name={file.name} />;
+  if (art.type === 'sound') return <WavePreview wave={art.wave} name={file.name} onError={onError} />;
+  const { bitmap, note } = art;
+  return (
+    <>
+      <figure class="preview preview-image">
+        <Bitmap
+          bitmap={bitmap}
+          label={file.name}
+          isSprite={Math.max(bitmap.width, bitmap.height) <= LARGEST_SPRITE}
+        />
+        <figcaption>{`${bitmap.width} × ${bitmap.height}`}</figcaption>
+      </figure>
+      {note && <p class="muted">{note}</p>}
+    </>
+  );
+}
+
+/** A file as what it is, and otherwise as text or hex. */
+export function Preview({ file }: { file: Item }): VNode {
+  const { path, name, kind, size, version } = file;
+  const [hasFailed, setFailed] = useState(false);
+  const showing = { url: fileUrl(path, version), name, onError: () => setFailed(true) };
+  const format = formatOf(file);
+  const ending = name.slice(name.lastIndexOf('.')).toLowerCase();
+  if (size === 0) {
+    return (
+      <div class="preview">
+        <EmptyState icon="other" title="This file is empty" />
+      </div>
+    );
+  }
+  if (hasFailed)
+    return (
+      <Unshown
+        file={file}
+        why="This file cannot be shown. It is damaged, or of a kind that this browser lacks."
+      />
+    );
+  if (format === 'browser' || ending === '.svg') return <ImagePreview {...showing} />;
+  if (format) return <DecodedPreview file={file} onError={showing.onError} />;
+  if (kind === 'audio' || kind === 'video') return <MediaPreview {...showing} kind={kind} />;
+  if (/^\.(ttf|otf|woff2?)$/.test(ending)) return <FontPreview {...showing} />;
+  const isArt = kind === 'image' || kind === 'model';
+  return <Unshown file={file} why={isArt ? `The Packager cannot show ${ending} files.` : undefined} />;
 }

@@ -105,6 +105,19 @@ function Exclusions(): VNode {
   );
 }
 
+function Order(): VNode | null {
+  const { ordered } = state.work!;
+  return ordered === 0 ? null : (
+    <>
+      <h2>Order</h2>
+      <div class="card spread">
+        {`${count(ordered, 'file')} will lie first in the archive, in the order that the project gives.`}
+        <Button label="Forget the order" onClick={guarded(() => change('configure', { order: [] }))} />
+      </div>
+    </>
+  );
+}
+
 export function FiltersView(): VNode {
   const { tree, work } = state;
   const { rules, filters, readOnly, target } = work!;
@@ -150,6 +163,7 @@ export function FiltersView(): VNode {
           </RuleCard>
         </ol>
         <Exclusions />
+        <Order />
       </fieldset>
     </div>
   );

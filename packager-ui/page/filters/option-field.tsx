@@ -42,7 +42,7 @@ function Control({
   );
 }
 
-/** The control for one option of any filter, made from its description alone. */
+/** The control for one option of any filter or importer, made from its description alone. */
 export function OptionField(props: Props): VNode {
   const { label, description, type, min, max } = props.option;
   const range = min !== undefined && max !== undefined ? `From ${min} to ${max}.` : '';

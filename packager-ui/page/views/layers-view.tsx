@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import type { ModManifest } from '../../../index.js';
 import type { LayerInfo, LayerPart, LayerReport } from '../../server/protocol.js';
 import { EmptyState } from '../controls/empty-state.js';
 import { VirtualList } from '../controls/virtual-list.js';
@@ -30,18 +31,37 @@ function DefinedPaths({ paths }: { paths: Record<string, string> }): VNode {
   );
 }
 
+function Manifest({ manifest }: { manifest: ModManifest }): VNode {
+  const { id, version, title, dependencies, optionalDependencies, conflicts } = manifest;
+  const relations = { Needs: dependencies, 'Can use': optionalDependencies, 'Conflicts with': conflicts };
+  return (
+    <>
+      <p>{[title, `${id} ${version ?? ''}`].filter(Boolean).join(' · ')}</p>
+      <ul class="wrap" aria-label="Other mods">
+        {Object.entries(relations).map(([relation, ranges]) =>
+          Object.entries(ranges).map(([other, range]) => (
+            <li class="chip">{`${relation} ${other} ${range === '*' ? '' : range}`}</li>
+          )),
+        )}
+      </ul>
+    </>
+  );
+}
+
 function LayerCard({ layer }: { layer: LayerInfo }): VNode {
-  const { wins, hidden } = layer;
+  const { wins, hidden, manifest, whyLeftOut } = layer;
   const facts = [
     layer.kind,
     layer.writable && 'writable',
-    !layer.isGroup && `wins ${count(wins, 'file')}`,
+    !layer.isGroup && !whyLeftOut && `wins ${count(wins, 'file')}`,
     hidden > 0 && `${hidden} hidden`,
   ];
   return (
     <li class="card" aria-label={layer.name} style={{ marginLeft: `${layer.depth * 16}px` }}>
       <strong>{layer.name}</strong>
       <p class="muted">{facts.filter(Boolean).join(' · ')}</p>
+      {manifest && <Manifest manifest={manifest} />}
+      {whyLeftOut && <p class="error">{`Left out. ${whyLeftOut}`}</p>}
       <DefinedPaths paths={layer.definedPaths} />
     </li>
   );

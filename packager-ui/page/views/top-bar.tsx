@@ -90,7 +90,15 @@ export function TopBar(): VNode {
 export function Tabs(): VNode {
   const { work, tree } = state;
   const { archive, hasLayers } = work!;
-  const tabs: Tab[] = ['Files', 'Filters', 'Space', ...(hasLayers ? (['Layers'] as const) : []), 'Compare'];
+  const tabs: Tab[] = [
+    'Files',
+    'Import',
+    'Filters',
+    'Space',
+    ...(hasLayers ? (['Layers'] as const) : []),
+    'Compare',
+    'Live',
+  ];
   const onKeyDown = (event: KeyboardEvent): void => {
     const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
     if (!step) return;
@@ -114,6 +122,7 @@ export function Tabs(): VNode {
         ))}
       </div>
       <span class="grow" />
+      {work!.isHolding && <span class="chip chip-warning">The game’s reads are held</span>}
       <LeftOutChip />
       {archive?.encrypted && (
         <span class="chip">

@@ -1,0 +1,59 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ImportRule, OptionValues } from '../../../index.js';
+import { change } from '../changes.js';
+import { type Close, Dialog, ask } from '../dialogs/dialog.js';
+import { splitPatterns } from '../filters/chain-dialog.js';
+import { OptionField } from '../filters/option-field.js';
+import { state } from '../store.js';
+
+function ImportDialog({ rule, index, close }: { rule: ImportRule; index?: number; close: Close }): VNode {
+  const { label, endings, options: described } = state.setup.importers.find(({ id }) => id === rule.type)!;
+  const [{ imports, step: seen }] = useState(state.work!);
+  const [pattern, setPattern] = useState([rule.pattern ?? []].flat().join(', '));
+  const [options, setOptions] = useState<Partial<OptionValues>>(() => {
+    const usual = described.map(({ name, type, default: value }) => [
+      name,
+      value ?? (type === 'boolean' ? false : undefined),
+    ]);
+    return { ...Object.fromEntries(usual), ...rule.options };
+  });
+
+  const submit = async (): Promise<void> => {
+    const patterns = splitPatterns(pattern);
+    const edited = {
+      type: rule.type,
+      pattern: patterns.length > 0 ? patterns : undefined,
+      options: options as OptionValues,
+    };
+    await change('configure', {
+      imports: index === undefined ? [edited, ...imports] : imports.with(index, edited),
+      seen,
+    });
+    close();
+  };
+  return (
+    <Dialog title={`Import ${label}`} action="Apply" submit={submit} close={close}>
+      <label class="field">
+        Files that match
+        <input
+          value={pattern}
+          placeholder={`Every ${endings.join(' and ')} file`}
+          onInput={(event) => setPattern(event.currentTarget.value)}
+        />
+      </label>
+      {described.map((option) => (
+        <OptionField
+          option={option}
+          value={options[option.name]}
+          set={(value) => setOptions({ ...options, [option.name]: value })}
+        />
+      ))}
+    </Dialog>
+  );
+}
+
+/** Without an index, the rule is a new one, and goes to the top. */
+export function editImport(rule: ImportRule, index?: number): void {
+  void ask((close) => <ImportDialog rule={rule} index={index} close={close} />);
+}

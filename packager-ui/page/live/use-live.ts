@@ -1,0 +1,41 @@
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { type LiveCommand, type LiveView, MOST_READS } from '../../server/live-protocol.js';
+import { call } from '../api.js';
+import { guarded } from '../requests.js';
+
+const ASK_EVERY_MS = 200;
+
+/** Follows the running game while the view is open. The run's `reads` are all that the timeline holds. */
+export function useLive(): [LiveView | undefined, (command: LiveCommand) => Promise<void>] {
+  const [view, setView] = useState<LiveView>();
+  const latest = useRef<LiveView | undefined>(undefined);
+  const turn = useRef(Promise.resolve());
+
+  const exchange = async (command: LiveCommand): Promise<void> => {
+    const known = latest.current?.run;
+    const { run, files } = await call('live', { ...command, game: known?.game, from: known?.next });
+    if (run && run.game === known?.game)
+      run.reads = run.reads.length > 0 ? [...known.reads, ...run.reads].slice(-MOST_READS) : known.reads;
+    setView((latest.current = { run, files }));
+  };
+  /** One at a time, since each asks for the reads after the last one's. */
+  const send = (command: LiveCommand): Promise<void> => {
+    const sent = turn.current.then(() => exchange(command));
+    turn.current = sent.catch(() => {});
+    return sent;
+  };
+
+  useEffect(() => {
+    let isOpen = true;
+    // That the Packager has stopped is said above every view.
+    const ask = (): unknown =>
+      isOpen &&
+      send({}).then(
+        () => setTimeout(ask, ASK_EVERY_MS),
+        () => {},
+      );
+    ask();
+    return () => void (isOpen = false);
+  }, []);
+  return [view, guarded(send)];
+}

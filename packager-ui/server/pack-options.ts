@@ -1,0 +1,33 @@
+import { type CommonOptions, type PackOptions, type Secret, VfsError } from '../../index.js';
+import { featuresOf } from './chains.js';
+import { typedPath } from './disk-browser.js';
+import type { BuildRequest } from './protocol.js';
+import { readKey, targetOf } from './publishing.js';
+import type { Work } from './work.js';
+
+/** `known` is what an empty password stands for. */
+export function secretOf(
+  request: { encrypt: boolean; secret?: string },
+  known: Secret | undefined,
+): Secret | undefined {
+  if (!request.encrypt) return undefined;
+  const secret = request.secret || known;
+  if (secret === undefined) throw new VfsError('ERR_VFS_SECRET', 'Type a password, or turn encryption off.');
+  return secret;
+}
+
+/** What `pack` is given for the work, as far as the format has use for it. */
+export function packOptionsOf(work: Work, request: BuildRequest, job: CommonOptions): PackOptions {
+  const { output, format, publishing } = targetOf(request);
+  const features = featuresOf(format, job.plugins);
+  const { filters, rules, order } = work.project;
+  return {
+    ...job,
+    ...publishing,
+    format,
+    secret: secretOf(request, work.inputs.typedFor(output) ?? work.secret),
+    ...(request.keyFile && { signingKey: readKey(work, typedPath(request.keyFile)) }),
+    ...(features.includes('filters') && { filters, rules }),
+    ...(features.includes('order') && { order }),
+  };
+}

@@ -1,0 +1,61 @@
+// What a release adds to a build: its settings, its signing key, and what it must not take back.
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { type PackOptions, type StorageInfo, VfsError, generateSigningKeys, toText } from '../../index.js';
+import { typedPath } from './disk-browser.js';
+import { amongOriginals } from './losses.js';
+import type { CallResult, Target } from './protocol.js';
+import type { Work } from './work.js';
+
+const LARGEST_KEY_FILE = 4096;
+
+/** The target in a request, with absolute paths. Equal targets give equal JSON. */
+export function targetOf<Given extends Target>(given: Given): Target & Pick<Given, 'output'> {
+  const { output, format, encrypt } = given;
+  const { partSize, keep, release, deltaFrom = [] } = (format === 'jpak' && given.publishing) || {};
+  const older = deltaFrom.length > 0 ? deltaFrom.map((path) => typedPath(path)) : undefined;
+  const publishing = { partSize, keep, release, deltaFrom: older };
+  return { output: output && typedPath(output), format, encrypt, publishing };
+}
+
+function assertNotPacked(work: Work, path: string): void {
+  if (!amongOriginals(work)(path)) return;
+  const message = `“${basename(path)}” would lie among the files that are packed, and reach every player.`;
+  throw new VfsError('EINVAL', `${message} Keep the signing key in another folder.`);
+}
+
+export function readKey(work: Work, path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > LARGEST_KEY_FILE)
+    throw new VfsError('EINVAL', `There is no file with a signing key at “${path}”.`);
+  assertNotPacked(work, path);
+  return toText(readFileSync(path)).trim();
+}
+
+export async function makeKey(work: Work, path: string): Promise<CallResult<'makeKey'>> {
+  assertNotPacked(work, path);
+  if (existsSync(path))
+    throw new VfsError(
+      'EEXIST',
+      `“${basename(path)}” exists, and a key is never replaced. Choose another name.`,
+    );
+  const { signingKey, publicKey } = await generateSigningKeys();
+  writeFileSync(path, `${signingKey}\n`, { flag: 'wx', mode: 0o600 });
+  return { path, publicKey };
+}
+
+/** What would make the players of the archive that is replaced refuse the new one. */
+export function lossesOfRelease(
+  output: string,
+  replaced: StorageInfo | undefined,
+  { signingKey, release = 0 }: PackOptions,
+): string[] {
+  const name = `“${basename(output)}”`;
+  return [
+    replaced?.signed &&
+      !signingKey &&
+      `${name} will no longer be signed, and games that check will refuse it.`,
+    release < (replaced?.release ?? 0) &&
+      `${name} is release ${replaced!.release}, and its players will refuse one with a lower number, or none.`,
+  ].filter((loss) => typeof loss === 'string');
+}
