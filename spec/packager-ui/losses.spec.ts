@@ -2,11 +2,9 @@ import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { openProject, pack } from '../../index.js';
 import { KEY, contentsOf, readTree, tempFolder } from '../support/trees.js';
-import { startPackager } from './running-packager.js';
+import { PLAIN, namesIn, startPackager } from './running-packager.js';
 
 const FILES = { 'art/a.txt': 'a', 'art/b.txt': 'b' };
-const PLAIN = { format: 'jpak', encrypt: false };
-const namesIn = ({ result }) => result.listing.files.map(([path]) => path);
 
 test('a folder that goes away never empties the archive, and its edits return with it', async () => {
   const root = tempFolder(FILES);
@@ -149,20 +147,26 @@ test('a step that is only in part left out says so', async () => {
 test('a project that is too large to be opened again is not saved', async () => {
   const root = tempFolder(FILES);
   const { call } = await startPackager(root, 'art');
-  await call('remove', { paths: Array.from({ length: 1100 }, (_, number) => `${number}`.padEnd(4000, 'x')) });
+  await call('setChain', {
+    paths: Array.from({ length: 1100 }, (_, number) => `${number}`.padEnd(4000, 'x')),
+    filters: [],
+  });
   expect((await call('saveProject', { path: 'a.json' })).failure.message).toContain(
     'too many single changes',
   );
   expect(readTree(root)).toEqual(FILES);
 });
 
-test('a project that opens without its folder asks before it is saved or built', async () => {
+test('a project that opens without its folder keeps it when it is saved, and builds nothing', async () => {
   const project = JSON.stringify({ version: 1, inputs: ['unplugged'], output: 'a.jpak' });
   const root = tempFolder({ 'a.json': project, 'a.jpak': 'last build' });
   const { call } = await startPackager(root, 'a.json');
-  expect((await call('saveProject', { path: 'a.json' })).failure.message).toContain('unplugged');
-  expect((await call('build', { ...PLAIN, output: 'a.jpak' })).failure.message).toContain('empty archive');
-  expect(readTree(root)).toEqual({ 'a.json': project, 'a.jpak': 'last build' });
+  await call('saveProject', { path: 'a.json' });
+  expect((await call('build', { ...PLAIN, output: 'a.jpak' })).failure.message).toMatch(
+    /Nothing was built.*unplugged/,
+  );
+  expect(JSON.parse(readTree(root)['a.json'])).toEqual(JSON.parse(project));
+  expect(readTree(root)['a.jpak']).toBe('last build');
 });
 
 test('saving over a ZIP asks before it drops an entry that could not be read', async () => {

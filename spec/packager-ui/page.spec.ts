@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MemorySource, Vfs, openStorage, pack } from '../../index.js';
 import { describeInBrowser, useBrowser } from '../support/browser.js';
@@ -96,6 +96,7 @@ describeInBrowser('the Storage Packager', () => {
     expect(readTree(join(root, 'assets'))['old.txt']).toBe('old');
 
     await user.press('Open it');
+    await user.press('Discard');
     await user.answer('Password needed', 'wrong');
     await page.getByText('That does not open').waitFor();
     await user.answer('Password needed', 'open sesame');
@@ -113,7 +114,9 @@ describeInBrowser('the Storage Packager', () => {
     await user.press('Extract');
     await user.answer('Extract the selection', 'one');
     await user.finish('Extracted');
-    expect(readTree(join(root, 'one'))).toEqual({ 'text/notes.txt': 'Grüße' });
+    expect(readTree(join(root, 'one'))).toEqual({ 'notes.txt': 'Grüße' });
+    rmSync(join(root, 'one/notes.txt'));
+    writeFileSync(join(root, 'one/hero.gif'), 'earlier');
     await user.press('Extract all');
     await user.answer('Extract everything', 'one');
     await user.press('Replace');
@@ -218,10 +221,8 @@ describeInBrowser('the Storage Packager', () => {
     await page.getByText('Unsaved').waitFor();
 
     await user.press('New');
-    await user.dialog('Discard your changes?').getByRole('button', { name: 'Cancel' }).click();
-    const asked = page.waitForEvent('dialog').then((dialog) => dialog.accept().then(() => dialog.type()));
+    await user.dialog('Save your changes?').getByRole('button', { name: 'Cancel' }).click();
     await page.reload();
-    expect(await asked).toBe('beforeunload');
     await user.expectNames(['sub', '3.txt', '10.txt']);
     await user.press('New');
     await user.press('Discard');

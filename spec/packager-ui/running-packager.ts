@@ -2,17 +2,28 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { PROJECT_ROOT } from '../support/browser.js';
+import { PROJECT_ROOT, useBrowser } from '../support/browser.js';
 import { tempFolder, until } from '../support/trees.js';
 
 export const BIN = join(PROJECT_ROOT, 'dist/esm/cli/bin.js');
+
+export const PLAIN = { format: 'jpak', encrypt: false };
+
+/** The files in the answer to a call that gives a view. */
+export const namesIn = ({ result }) => result.listing.files.map(([path]) => path).sort();
 
 const running = [];
 afterEach(() => Promise.all(running.splice(0).map((packager) => packager.stop())));
 
 /** Starts the packager in a folder. `stop()` presses Ctrl-C, and gives all that was printed. */
 export async function launch(cwd, parameters, variables = {}) {
-  const env = { ...process.env, TMPDIR: tempFolder(), JADE_VFS_SECRET: undefined, ...variables };
+  const env = {
+    ...process.env,
+    TMPDIR: tempFolder(),
+    JADE_VFS_CACHE: tempFolder(),
+    JADE_VFS_SECRET: undefined,
+    ...variables,
+  };
   const child = spawn(process.execPath, [BIN, 'gui', ...parameters], { cwd, env });
   const ended = once(child, 'close');
   let printed = '';
@@ -38,6 +49,16 @@ export async function launch(cwd, parameters, variables = {}) {
 
 /** The same, without a browser. */
 export const startPackager = (cwd, ...parameters) => launch(cwd, ['--no-open', ...parameters]);
+
+/** Call it inside a `describe`. It gives a function that starts the packager in a folder, and opens its page. */
+export function usePackagerPage() {
+  const browser = useBrowser();
+  return async (root, ...parameters) => {
+    const packager = await startPackager(root, ...parameters);
+    const page = await browser.newPage(packager.url);
+    return { browser, packager, page, user: userOf(page) };
+  };
+}
 
 /** Finds controls as a person does: by their role and label. */
 export function userOf(page) {

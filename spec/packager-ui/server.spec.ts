@@ -3,10 +3,9 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { diff, openProject, openStorage, pack } from '../../index.js';
 import { KEY, OTHER_KEY, contentsOf, tempFolder, until } from '../support/trees.js';
-import { launch, startPackager } from './running-packager.js';
+import { launch, namesIn, startPackager } from './running-packager.js';
 
 const FILES = { 'art/a.txt': 'a'.repeat(500), 'art/ui/b.txt': 'b', 'more/a.txt': 'other' };
-const namesIn = ({ result }) => result.listing.files.map(([path]) => path);
 
 const statusOf = (url, headers = {}, method = 'GET') =>
   new Promise((resolve, reject) => {
@@ -101,15 +100,15 @@ test('nothing is replaced without asking, and a refused edit changes nothing', a
   expect(await archived(join(root, 'taken.jpak'))).toEqual({ 'a.txt': 'other', 'ui/b.txt': 'b' });
 });
 
-test('a build holds what is on disk now, and stops once for an added file that has gone', async () => {
+test('a build holds what is on disk now, and asks about an added file that has gone', async () => {
   const root = tempFolder(FILES);
   const { call } = await startPackager(root, 'art');
   await call('add', { paths: [join(root, 'more')], into: '' });
   writeFileSync(join(root, 'art/ui/b.txt'), 'repainted');
   rmSync(join(root, 'more'), { recursive: true });
   const build = { output: 'out.jpak', format: 'jpak', encrypt: false };
-  expect((await call('build', build)).failure.message).toMatch(/Nothing was built.*more/);
-  await call('build', build);
+  expect((await call('build', build)).failure.message).toMatch(/will lack what is missing.*more/);
+  await call('build', { ...build, replace: true });
   expect((await archived(join(root, 'out.jpak')))['ui/b.txt']).toBe('repainted');
 });
 
@@ -130,7 +129,7 @@ test('an archive that is saved over keeps its chains, and can get a new password
 
   const build = { output, format: 'jpak', encrypt: true };
   expect((await call('build', build)).result.reused).toBe(2);
-  expect((await call('build', { ...build, secret: OTHER_KEY })).result.reused).toBe(0);
+  expect((await call('build', { ...build, secret: OTHER_KEY, replace: true })).result.reused).toBe(0);
   expect(Object.keys(await archived(output, { secret: OTHER_KEY }))).toEqual(['a.txt', 'hud/b.txt']);
   expect(namesIn(await call('view'))).toEqual(['a.txt', 'hud/b.txt']);
 });
@@ -140,7 +139,7 @@ test('a ZIP shows its own compression, and is saved as a ZIP', async () => {
   await pack(join(root, 'art'), join(root, 'a.zip'), { format: 'zip' });
   const { call } = await startPackager(root, 'a.zip');
   const { work, listing } = (await call('remove', { paths: ['ui'] })).result;
-  expect(listing.files).toEqual([['a.txt', 500, expect.any(Number), -1, 0, 'deflate']]);
+  expect(listing.files).toEqual([['a.txt', 500, -1, 'a.zip', expect.any(Number), 'deflate', '']]);
   await call('build', work.target);
   const saved = await openStorage(readFileSync(join(root, 'a.zip')));
   expect([saved.info.format, saved.getFiles('', { recurse: true })]).toEqual(['zip', ['a.txt']]);

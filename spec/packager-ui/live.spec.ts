@@ -1,0 +1,159 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Assets, connectToPackager } from '../../engine/index.js';
+import { MemorySource, openSource } from '../../index.js';
+import { describeInBrowser } from '../support/browser.js';
+import { failureOf, tempFolder, until } from '../support/trees.js';
+import { startPackager, usePackagerPage } from './running-packager.js';
+
+const GAME = {
+  'game.xml':
+    '<VFS><FilesSource Type="Mods" Path="mods"/><FilesSource Type="HardDisk" Name="Base" Path="base"/></VFS>',
+  'mods/dark/sky.txt': 'night',
+  'base/sky.txt': 'day',
+  'base/ui/hero.txt': 'hero',
+  'base/cut.txt': 'never read',
+  'base/later.txt': 'level 2',
+};
+
+const addressOf = async ({ url, call }) => new URL((await call('setup')).result.livePath, url).href;
+
+async function connected(packager, source = new MemorySource({ 'a.txt': 'a' })) {
+  const onError = jest.fn();
+  const disconnect = await connectToPackager(source, await addressOf(packager), { onError });
+  const run = async () => (await packager.call('live')).result.run;
+  return { source, onError, disconnect, run };
+}
+
+describeInBrowser('the Live view', () => {
+  const visit = usePackagerPage();
+
+  test('it shows a game in Node, steers it, and takes its order and its unread files into the project', async () => {
+    const root = tempFolder(GAME);
+    const { page, user } = await visit(root, 'game.xml');
+    const listed = (name) => page.getByRole('list', { name, exact: true }).getByRole('listitem');
+    const show = (name) => page.getByRole('group', { name: 'Lists' }).getByRole('button', { name }).click();
+    await user.tab('Live');
+    const [, address] = (await page.getByLabel('Setting').locator('pre').innerText()).split('=');
+    await using vfs = await openSource(join(root, 'game.xml'));
+    await connectToPackager(vfs, address);
+
+    const assets = new Assets(vfs, { hotReload: false });
+    await Promise.all([assets.load('ui/hero.txt'), assets.load('ui/hero.txt')]);
+    vfs.readFileSync('sky.txt');
+    await failureOf(() => vfs.readFile('ui/hreo.txt'));
+    await listed('Reads')
+      .filter({ hasText: /sky.txt.*dark.*5 B/ })
+      .waitFor();
+    await page.getByRole('img', { name: 'Timeline' }).getByText('Base').waitFor();
+    await show('Slowest');
+    await listed('Slowest reads').nth(1).waitFor();
+    await show('Missing');
+    await listed('Missing files')
+      .filter({ hasText: /hreo.txt.*Did you mean ui\/hero.txt/ })
+      .waitFor();
+    await show('Assets');
+    await listed('Assets')
+      .filter({ hasText: /hero.txt.*2 handles/ })
+      .waitFor();
+
+    await user.press('Use this order');
+    await show('Never read');
+    await user.press('Leave them out…');
+    await user.dialog('Leave out').getByLabel('later.txt').uncheck();
+    await user.press('Leave out');
+    await page.getByText('Deleted “cut.txt”').waitFor();
+    await user.press('Save project');
+    await user.answer('Save project', 'game');
+    await page.getByText('Saved game.json').waitFor();
+    expect(JSON.parse(readFileSync(join(root, 'game.json'), 'utf8'))).toMatchObject({
+      order: ['ui/hero.txt', 'sky.txt'],
+      edits: [{ delete: 'cut.txt' }],
+    });
+
+    await page.getByRole('checkbox', { name: 'dark' }).click();
+    await until(() => vfs.readFileSync('sky.txt', 'utf8') === 'day');
+    await page.getByRole('checkbox', { name: 'Base' }).click();
+    await until(() => !vfs.exists('sky.txt'));
+    await page.getByRole('checkbox', { name: 'Base', checked: false }).waitFor();
+    await user.press('Hold reads');
+    await page.getByText('reads are held').waitFor();
+    // Orders travel together, so once the layer is back, reads are held.
+    await page.getByRole('checkbox', { name: 'Base' }).click();
+    await until(() => vfs.exists('sky.txt'));
+    const done = [];
+    const reads = ['sky.txt', 'later.txt'].map((path) => vfs.readFile(path).then(() => done.push(path)));
+    await page.getByText('2 reads held').waitFor();
+    await user.press('Step');
+    await reads[0];
+    await page.getByText('1 read held').waitFor();
+    expect(done).toEqual(['sky.txt']);
+    await user.press('Resume');
+    await reads[1];
+  });
+});
+
+test('a game goes on as it was when the Packager stops', async () => {
+  const root = tempFolder(GAME);
+  const packager = await startPackager(root);
+  await packager.call('live', { hold: true });
+  await using vfs = await openSource(join(root, 'game.xml'));
+  const { run, onError } = await connected(packager, vfs);
+  const held = vfs.readFile('sky.txt', 'utf8');
+  await packager.call('live', {
+    layer: [(await run()).layers.find(({ name }) => name === 'dark').id, false],
+  });
+  await until(() => vfs.readFileSync('sky.txt', 'utf8') === 'day');
+  await packager.stop();
+  expect(await held).toBe('night');
+  expect(onError.mock.calls).toEqual([
+    [expect.objectContaining({ message: expect.stringContaining('goes on') })],
+  ]);
+});
+
+test('reads past the limit are counted, and their files are still known', async () => {
+  const packager = await startPackager(tempFolder());
+  const { source, disconnect } = await connected(packager, new MemorySource({ a: '1', last: '' }));
+  for (let number = 0; number < 30_000; number++) source.readFileSync('a');
+  source.readFileSync('last');
+  await disconnect();
+  const { run, files } = (await packager.call('live')).result;
+  expect([run.reads.length, run.dropped, files]).toEqual([5000, 25_001, 2]);
+});
+
+test('of two games the later is shown, and only it obeys', async () => {
+  const packager = await startPackager(tempFolder());
+  const first = await connected(packager);
+  const second = await connected(packager, new MemorySource({}, { name: 'Second' }));
+  await packager.call('live', { hold: true });
+  await first.source.readFile('a.txt');
+  await first.disconnect();
+  expect((await packager.call('live')).result).toMatchObject({
+    files: 1,
+    run: { name: 'Second', reads: [] },
+  });
+  await second.disconnect();
+});
+
+test('without an address a source is not touched, and after disconnecting it is as before', async () => {
+  const source = new MemorySource({});
+  const own = Reflect.ownKeys(source);
+  await connectToPackager(source, undefined);
+  expect(Reflect.ownKeys(source)).toEqual(own);
+  const { disconnect } = await connected(await startPackager(tempFolder()), source);
+  await disconnect();
+  expect(Reflect.ownKeys(source)).toEqual(own);
+  await expect(connectToPackager(source, 'yes')).rejects.toThrow('not an address from the Live view');
+});
+
+test("a game's address takes reports from this machine, and opens nothing else", async () => {
+  const packager = await startPackager(tempFolder(GAME), 'base');
+  const address = await addressOf(packager);
+  const statusOf = async (url, body = '{}', headers = {}) =>
+    (await fetch(url, { method: 'POST', body, headers })).status;
+  expect(await statusOf(address.replace(/live$/, 'call/view'))).toBe(403);
+  expect(await statusOf(address.replace(/\w+\/live$/, `${'0'.repeat(32)}/live`))).toBe(403);
+  expect(await statusOf(address, '{}', { Origin: 'http://other.test' })).toBe(403);
+  for (const body of ['{}', 'null', '[', '{ "game": "", "reads": [1] }'])
+    expect(await statusOf(address, body)).toBe(400);
+});

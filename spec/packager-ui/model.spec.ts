@@ -1,0 +1,156 @@
+// Random edits, changes on the disk, undo, builds and saves, through the server and against a plain model.
+import { readFileSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { openProject, openStorage } from '../../index.js';
+import { emptyTree, folderOf, inFolder, nameOf, withListing } from '../../packager-ui/page/tree.js';
+import { contentsOf, noise, tempFolder, writeTree } from '../support/trees.js';
+import { startPackager } from './running-packager.js';
+
+const STEPS = 120;
+const FOLDERS = ['', 'a', 'b', 'a/c'];
+const NAMES = ['one.txt', 'two.txt', 'three.txt', 'four.psd', 'five.psd'];
+const EXTRAS = { 'six.txt': 'extra', 'one.txt': 'extra one', 'seven.psd': 'extra layers' };
+
+const isIn = (folder, path) => path === folder || path.startsWith(`${folder}/`);
+
+/** What the Packager should hold, with no cache and no shortcut. */
+class Model {
+  disk = { 'one.txt': '1', 'a/two.txt': '22', 'b/four.psd': '4444' };
+  isAway = false;
+  steps = [{ edits: [], exclude: [] }];
+  at = 0;
+  saved = JSON.stringify(this.now);
+
+  get now() {
+    return this.steps[this.at];
+  }
+
+  get files() {
+    const files = new Map(this.isAway ? [] : Object.entries(this.disk));
+    for (const { add, from, to } of this.now.edits) {
+      if (add) files.set(to, EXTRAS[add]);
+      const going = [...files].filter(([path]) => from && isIn(from, path));
+      for (const [path] of going) files.delete(path);
+      for (const [path, text] of to ? going : []) files.set(to + path.slice(from.length), text);
+    }
+    return Object.fromEntries([...files].filter(([path]) => !this.hides(path)));
+  }
+
+  hides(path) {
+    return this.now.exclude.length > 0 && path.endsWith('.psd');
+  }
+
+  push(changes) {
+    this.steps.splice(this.at + 1, Infinity, { ...this.now, ...changes });
+    this.at++;
+  }
+
+  edit(edit) {
+    this.push({ edits: [...this.now.edits, edit] });
+  }
+}
+
+test.each([1, 2, 3, 4])('seed %i: what is shown, built and saved is what the model has', async (seed) => {
+  const model = new Model();
+  const root = tempFolder();
+  writeTree(join(root, 'art'), model.disk);
+  writeTree(join(root, 'extra'), EXTRAS);
+  const { call } = await startPackager(root, 'art');
+  const dice = noise(10 * STEPS, seed).values();
+  const pick = (list) => list[dice.next().value % list.length];
+  const art = () => join(root, model.isAway ? 'away' : 'art');
+  let [tree, work, written] = [emptyTree(), undefined, 0];
+
+  /** Gives the code of a failure. The tree is kept as a page keeps it, from what has changed. */
+  async function send(name, body = {}) {
+    const { result, failure } = await call(name, { ...body, since: tree.version, seen: work?.step });
+    if (result) [tree, work] = [withListing(tree, result.listing), result.work];
+    return failure?.code;
+  }
+  async function attempt(name, body, refusal, edit) {
+    expect(await send(name, { ...body, replace: true })).toBe(refusal || undefined);
+    if (!refusal) model.edit(edit);
+  }
+  function changeDisk() {
+    const path = inFolder(pick(FOLDERS), pick(NAMES));
+    if (path in model.disk && pick([true, false])) {
+      delete model.disk[path];
+      rmSync(join(art(), path));
+    } else writeTree(art(), { [path]: (model.disk[path] = 'x'.repeat(20 + written++)) });
+  }
+  const anything = () => pick([...tree.byPath.keys()].filter(Boolean).sort());
+
+  const moves = {
+    changeDisk: () => (changeDisk(), send('refresh')),
+    unplug() {
+      const from = art();
+      model.isAway = !model.isAway && pick([true, false]);
+      renameSync(from, art());
+      return send('refresh');
+    },
+    add() {
+      const [add, into] = [pick(Object.keys(EXTRAS)), pick(FOLDERS)];
+      const edit = { add, to: inFolder(into, add) };
+      return attempt('add', { paths: [join(root, 'extra', add)], into }, model.hides(add) && 'EINVAL', edit);
+    },
+    rename() {
+      const [from, name] = [pick(Object.keys(model.files).sort()), pick(NAMES)];
+      const to = from && inFolder(folderOf(from), name);
+      const refusal = (to in model.files && 'EEXIST') || (model.hides(name) && 'EINVAL');
+      return to !== from && attempt('rename', { path: from, name }, refusal, { from, to });
+    },
+    move() {
+      const [from, into] = [anything(), pick(FOLDERS)];
+      if (!from || folderOf(from) === into || isIn(inFolder(into, nameOf(from)), from)) return undefined;
+      const edit = { from, to: inFolder(into, nameOf(from)) };
+      return attempt('move', { paths: [from], into }, isIn(from, into) && 'EINVAL', edit);
+    },
+    remove() {
+      const from = anything();
+      return from && attempt('remove', { paths: [from] }, false, { from });
+    },
+    exclude() {
+      model.push({ exclude: model.now.exclude.length > 0 ? [] : ['*.psd'] });
+      return send('configure', { exclude: model.now.exclude });
+    },
+    undo: () => ((model.at = Math.max(0, model.at - 1)), send('undo')),
+    redo: () => ((model.at = Math.min(model.steps.length - 1, model.at + 1)), send('redo')),
+    async build() {
+      // The Packager is not told, and may not have noticed yet.
+      changeDisk();
+      const format = pick(['jpak', 'jpak', 'zip']);
+      const output = join(root, `out.${format}`);
+      const { failure } = await call('build', { output, format, encrypt: false, replace: true });
+      if (Object.keys(model.files).length > 0 || !failure) {
+        expect(failure).toBeUndefined();
+        expect(contentsOf(await openStorage(readFileSync(output)))).toEqual(model.files);
+      }
+      await send('view');
+    },
+    async save() {
+      expect(await send('saveProject', { path: 'game.json' })).toBeUndefined();
+      model.saved = JSON.stringify(model.now);
+      const { source } = await openProject(join(root, 'game.json'), { lenient: true });
+      expect(contentsOf(source)).toEqual(model.files);
+      await source.close();
+      if (pick([true, true, false])) return;
+      Object.assign(model, { steps: [model.now], at: 0 });
+      expect(await send('open', { path: 'game.json' })).toBeUndefined();
+    },
+  };
+
+  await send('view');
+  for (let step = 0; step < STEPS; step++) {
+    const move = pick(Object.keys(moves));
+    await moves[move]();
+    const shown = Object.fromEntries(tree.files.map(({ path, size }) => [path, size]));
+    expect({ step, move, shown, unsaved: work.unsaved, canUndo: !!work.undo, canRedo: !!work.redo }).toEqual({
+      step,
+      move,
+      shown: Object.fromEntries(Object.entries(model.files).map(([path, text]) => [path, text.length])),
+      unsaved: model.saved !== JSON.stringify(model.now),
+      canUndo: model.at > 0,
+      canRedo: model.at < model.steps.length - 1,
+    });
+  }
+});

@@ -1,0 +1,95 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { generateSigningKeys, openStorage, pack } from '../../index.js';
+import { describeInBrowser } from '../support/browser.js';
+import { expectBytes, noise, tempFolder } from '../support/trees.js';
+import { PLAIN, startPackager, usePackagerPage } from './running-packager.js';
+
+const LEVEL = noise(200_000);
+const GAME = {
+  'v1/same.bin': noise(300_000, 2),
+  'v1/level.bin': LEVEL,
+  'art/same.bin': noise(300_000, 2),
+  'art/level.bin': LEVEL.with(999, LEVEL[999] ^ 1),
+};
+
+describeInBrowser('publishing from the Storage Packager', () => {
+  const visit = usePackagerPage();
+
+  test('a release is split for a host, signed with a new key, numbered, and kept without its key', async () => {
+    const root = tempFolder(GAME);
+    await pack(join(root, 'v1'), join(root, 'v1.jpak'));
+    const { page, user } = await visit(root, 'art');
+    await user.press('Build…');
+    await page.getByText('Publish:').click();
+    await page.getByLabel('Split for a host').selectOption('Cloudflare Pages');
+    await page.getByLabel('Release number').fill('12');
+    await user.press('New key…');
+    await user.answer('Save the signing key', 'publisher.key');
+    const [publicKey] = /ed25519-public:\w+/.exec(await user.finish('Your public key'));
+    await user.press('Add an older version…');
+    await user.answer('Choose an older version', 'v1.jpak');
+    await page.getByLabel('Store deltas').check();
+    await user.answer('Build the archive', 'site/game.jpak');
+    expect(await user.finish('Archive built')).toMatch(/It is signed[^]*Upload the \d new parts? first/);
+
+    await using archive = await openStorage(join(root, 'site/game.jpak'), { publicKey });
+    expect(archive.info).toMatchObject({ release: 12, signed: true, parts: expect.any(Array) });
+    expectBytes(await archive.readFile('level.bin'), GAME['art/level.bin']);
+    await user.press('Save project');
+    await user.answer('Save project', 'game');
+    await page.getByText('Saved game.json').waitFor();
+    expect(JSON.parse(readFileSync(join(root, 'game.json'), 'utf8'))).toEqual({
+      ...{ version: 1, inputs: ['art'], output: 'site/game.jpak' },
+      ...{ partSize: 4 * 2 ** 20, release: 12, deltaFrom: ['v1.jpak'] },
+    });
+  });
+
+  test("Layers shows each mod's manifest, and why one is left out", async () => {
+    const root = tempFolder({
+      'game.xml': '<VFS><FilesSource Type="Mods" Path="mods" Manifest="mod.json"/></VFS>',
+      'mods/snow/mod.json': '{ "id": "snow", "version": "1.2.0", "title": "Deep Snow" }',
+      'mods/sleds/mod.json': '{ "id": "sleds", "dependencies": { "snow": "^2" } }',
+    });
+    const { page, user } = await visit(root, 'game.xml');
+    await user.tab('Layers');
+    await page.getByRole('listitem', { name: 'snow' }).getByText('Deep Snow · snow 1.2.0').waitFor();
+    expect(await page.getByRole('listitem', { name: 'sleds' }).innerText()).toMatch(
+      /Needs snow \^2[^]*Left out.*1\.2\.0/,
+    );
+  });
+});
+
+test('a build asks before it makes what the players of the last one would refuse', async () => {
+  const root = tempFolder({
+    'art/a.txt': 'a',
+    'a.key': `\ufeff${(await generateSigningKeys()).signingKey}\r\n`,
+  });
+  const { call } = await startPackager(root, 'art');
+  const questionOf = async (keyFile, release) =>
+    (await call('build', { ...PLAIN, output: 'a.jpak', keyFile, publishing: { release } })).failure?.message;
+  expect(await questionOf('a.key', 5)).toBeUndefined();
+  expect(await questionOf(undefined, 6)).toContain('no longer be signed');
+  expect(await questionOf('a.key', 4)).toContain('is release 5');
+  expect(await questionOf('a.key', 6)).toBeUndefined();
+});
+
+test('a signing key is never replaced, and never among the packed files', async () => {
+  const root = tempFolder({ 'art/in.key': (await generateSigningKeys()).signingKey, 'old.key': 'mine' });
+  const { call } = await startPackager(root, 'art');
+  expect((await call('makeKey', { path: 'old.key' })).failure.code).toBe('EEXIST');
+  expect((await call('makeKey', { path: 'art/new.key' })).failure.message).toContain('every player');
+  expect(
+    (await call('build', { ...PLAIN, output: 'a.jpak', keyFile: 'art/in.key' })).failure.message,
+  ).toContain('every player');
+  expect(['art/new.key', 'a.jpak'].some((name) => existsSync(join(root, name)))).toBe(false);
+});
+
+test('an archive in parts stays so when it is saved over', async () => {
+  const root = tempFolder(GAME);
+  await pack(join(root, 'art'), join(root, 'a.jpak'), { partSize: 2 ** 20, release: 3 });
+  const { call } = await startPackager(root, 'a.jpak');
+  const { target } = (await call('remove', { paths: ['same.bin'] })).result.work;
+  expect((await call('build', target)).result.parts).toHaveLength(1);
+  expect((await call('view')).result.work).toMatchObject({ unsaved: false, archive: { release: 3 } });
+});
