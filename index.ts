@@ -13,6 +13,7 @@ import type { OpenSourceOptions, SourceInput, WithCacheFolder } from './packer/i
 import type { OpenProject, OpenProjectOptions, Project } from './packer/project/project.js';
 import { projectType } from './packer/project/project-type.js';
 import { qubicleImporter } from './packer/importers/qubicle-importer.js';
+import type { PullOptions, PullResult } from './packer/pull/pull.js';
 import type { VerifyResult } from './packer/verify.js';
 import type { PackOptions, PackResult } from './packer/write-archive.js';
 import type { PackOutput } from './packer/archive-output.js';
@@ -141,6 +142,8 @@ export type {
   PackResult,
   PluginList,
   PublicKeys,
+  PullOptions,
+  PullResult,
   SigningKeys,
   SourceInput,
   VerifyResult,
@@ -265,6 +268,18 @@ export async function extract(
 /** Reads every file of every layer and reports all faults. It rejects only if `from` cannot be opened or listed. */
 export async function verify(from: SourceInput, options: OpenSourceOptions = {}): Promise<VerifyResult> {
   return (await import('./packer/verify.js')).verify(from, withAllBuiltIns(options));
+}
+
+/**
+ * Makes the archive at the path `to` read as the one at `from`, fetching only what it lacks. This installs, updates,
+ * resumes and repairs. Whatever fails, the old archive or the new one is whole.
+ */
+export async function pull(
+  from: string | URL,
+  to: string | URL,
+  options: PullOptions = {},
+): Promise<PullResult> {
+  return (await import('./packer/pull/pull.js')).pull(from, to, withAllBuiltIns(options));
 }
 
 /** Makes a pair of Ed25519 keys: one for `pack` and `diff` to sign with, and one for games to check with. */

@@ -52,8 +52,8 @@ export class Invocation implements CliContext {
 
   get openOptions(): OpenSourceOptions {
     const { plugins, secret, signal, options, terminal } = this;
-    const { var: variables, nameEncoding } = options;
-    return { plugins, secret, signal, variables, nameEncoding, onWarning: terminal.warn };
+    const { var: variables, nameEncoding, publicKey } = options;
+    return { plugins, secret, signal, variables, nameEncoding, publicKey, onWarning: terminal.warn };
   }
 
   open(location: string, { namesOnly = false } = {}): Promise<FileSource> {

@@ -10,6 +10,7 @@ import { addKeygenCommand } from './commands/keygen.js';
 import { addListCommand } from './commands/list.js';
 import { addModsCommand } from './commands/mods.js';
 import { addPackCommand } from './commands/pack.js';
+import { addPullCommand } from './commands/pull.js';
 import { addServeCommand } from './commands/serve.js';
 import { addTypesCommand } from './commands/types.js';
 import { addVerifyCommand } from './commands/verify.js';
@@ -24,6 +25,7 @@ import { Terminal } from './output/terminal.js';
 const COMMANDS = [
   addPackCommand,
   addDiffCommand,
+  addPullCommand,
   addListCommand,
   addInfoCommand,
   addCatCommand,

@@ -12,6 +12,7 @@ import { familyOf } from '../lib/services/source-facts.js';
 import { resolveLimits } from '../lib/limits.js';
 import { lastPartOf } from '../lib/paths/location.js';
 import type { CommonOptions } from '../lib/plugins/plugin.js';
+import type { PublicKeys } from '../lib/plugins/publishing.js';
 import { PluginSet } from '../lib/plugins/plugin-set.js';
 import { Vfs } from '../lib/vfs.js';
 import { checkPatches } from '../sources/patches/check-patches.js';
@@ -24,6 +25,8 @@ import { isLocation } from '../sources/storage/open-storage.js';
 export interface LoadOptions extends CommonOptions, HttpOptions, ValueOptions {
   /** The name of the `Vfs`. Default: the file's name. */
   name?: string;
+  /** Every archive and mod in it must be signed by one of these keys, whatever its `PublicKey` says. */
+  publicKey?: PublicKeys;
   /** @internal The file's bytes, for a page whose script has them. */
   contents?: Bytes;
   /** @internal Reads the file as a page would, for a tool that builds one. */

@@ -20,6 +20,8 @@ import { nearestPath } from './written-path.js';
 export interface BuiltInContext extends SourceContext, HttpOptions {
   /** The source is marked `Optional`. */
   optional?: boolean;
+  /** The caller's. */
+  publicKey?: OpenStorageOptions['publicKey'];
   /** Its `CheckBase`. */
   checkBase?: boolean;
 }
@@ -119,10 +121,10 @@ export class SourceOpener {
     const { name, optional, checkBase, type } = declared;
     const secret = this.values.secret(declared.secret);
     const { plugins, limits, signal, fetch, onProgress, onWarning } = this.options;
-    const { headers, concurrency, timeout, retries, cache } = this.options;
+    const { headers, concurrency, timeout, retries, cache, publicKey } = this.options;
     return {
       ...{ plugins, limits, signal, fetch, onProgress, onWarning },
-      ...{ headers, concurrency, timeout, retries, cache },
+      ...{ headers, concurrency, timeout, retries, cache, publicKey },
       ...{ name, secret, optional, checkBase, below },
       resolvePath: (written) => {
         paths.push(this.origin.resolve(written));

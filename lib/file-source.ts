@@ -6,7 +6,7 @@ import { copyEntry } from './layers/copying.js';
 import type { Driver } from './layers/driver.js';
 import { listFolders } from './layers/layer-stack.js';
 import { CORE, FIRST_CORE, coreOf } from './layers/package-copies.js';
-import { preloadPaths } from './layers/preloading.js';
+import { downloadSizeOf, fetchPaths, unloadPaths } from './layers/preloading.js';
 import { providersOf } from './layers/providers.js';
 import { readFiles } from './layers/read-files.js';
 import { OpenFile, readWhole, readWholeSync } from './layers/reading.js';
@@ -245,7 +245,25 @@ export abstract class FileSource<F extends Found = Found> {
 
   /** Makes remote files readable synchronously. Takes files, folders and globs. */
   preload(paths: string | readonly string[], options: Types.BatchOptions = {}): Promise<void> {
-    return preloadPaths(coreOf(this), [paths].flat(), options);
+    return fetchPaths(coreOf(this), 'preloadFound', paths, options);
+  }
+
+  /** Undoes `preload`, and frees the memory. */
+  unload(paths: string | readonly string[], options: Pick<Types.BatchOptions, 'onWarning'> = {}): void {
+    unloadPaths(coreOf(this), paths, options);
+  }
+
+  /** Fetches remote files into their `HttpCache`, and keeps nothing in memory. */
+  prefetch(paths: string | readonly string[], options: Types.BatchOptions = {}): Promise<void> {
+    return fetchPaths(coreOf(this), 'prefetchFound', paths, options);
+  }
+
+  /** How many bytes reading these files would still fetch. */
+  downloadSize(
+    paths: string | readonly string[],
+    options: Pick<Types.BatchOptions, 'onWarning'> = {},
+  ): Promise<number> {
+    return downloadSizeOf(coreOf(this), paths, options);
   }
 
   /** Lets `name:file` stand for a file in `dir`, which need not exist. Defining a name again moves it. */
@@ -366,6 +384,15 @@ export abstract class FileSource<F extends Found = Found> {
 
   /** For a remote source: makes these files readable synchronously. */
   protected preloadFound?(files: F[], options: PreloadOptions): Promise<void>;
+
+  /** Undoes `preloadFound`. Some of the files may never have been preloaded. */
+  protected unloadFound?(files: F[]): void;
+
+  /** For a remote source with a persistent cache: fetches these files into it. */
+  protected prefetchFound?(files: F[], options: Types.BatchOptions): Promise<void>;
+
+  /** For a remote source: how many bytes reading these files would still fetch. */
+  protected downloadSizeFound?(files: F[]): Promise<number> | number;
 
   /**
    * Called when the first watcher comes. From then on, until the returned function runs, call `changed`: for

@@ -4,6 +4,7 @@ import { familyOf, holdersIn } from '../lib/services/source-facts.js';
 import { StoredEntry } from '../lib/services/stored-entry.js';
 import { formatPath } from '../lib/paths/path.js';
 import type { Warning } from '../lib/source-values.js';
+import { drain } from '../lib/streams/drain.js';
 import { hashStream } from '../lib/streams/hash-stream.js';
 import type { ReadOptions } from '../lib/streams/virtual-stream.js';
 import { FilteredSource } from '../sources/filtered/filtered-source.js';
@@ -41,6 +42,14 @@ async function problemWith(
 ): Promise<Problem | undefined> {
   const place = { path: formatPath(item.path), source: item.stored.holder.name };
   try {
+    const { holder, found } = item.stored;
+    const released = isArchive(holder) ? holder.archive.index.released : undefined;
+    if (released?.isDelta(found!) && !released.baseOf?.(found!.path)) {
+      // Without its base, only the delta itself can be checked.
+      await drain(released.openStored(found!), options);
+      reporter.advance(item, item.size);
+      return undefined;
+    }
     const hash = await hashStream(item.open(), options, (chunk) => reporter.advance(item, chunk.length));
     // Hashes that cannot be read are reported once, for the archive.
     const recorded = await item.stored.recordedHash(options)?.catch(() => undefined);

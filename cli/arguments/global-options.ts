@@ -6,6 +6,7 @@ export interface GlobalOptions {
   json?: boolean;
   plugin?: string[];
   secretFile?: string;
+  publicKey?: string[];
   var?: Record<string, string>;
   nameEncoding?: string;
 }
@@ -37,6 +38,7 @@ export function addGlobalOptions(command: Command): Command {
     .option('--json', 'print the result, or the error, as JSON')
     .option('--plugin <module>', 'load a plugin from a file or a package (repeatable)', repeatable)
     .option('--secret-file <file>', 'read the password or key from a file')
+    .option('--public-key <key>', 'open only archives that this key has signed (repeatable)', repeatable)
     .option('--var <NAME=value>', 'set ${NAME} in a configuration XML (repeatable)', addVariable)
     .option('--name-encoding <label>', 'the code page of the names in an old ZIP', checkEncoding);
 }

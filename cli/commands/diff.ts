@@ -19,13 +19,20 @@ import {
   protectInputs,
   writingOptions,
 } from '../arguments/archive-options.js';
+import {
+  type ReleaseFlags,
+  addReleaseOptions,
+  describeParts,
+  releaseOptions,
+} from '../arguments/release-options.js';
 import { UsageError } from '../failure.js';
 import type { Invocation } from '../invocation.js';
 import { firstFew } from '../output/wording.js';
 
 type Versions = [older: FileSource, newer: FileSource];
 
-interface DiffFlags extends ArchiveFlags {
+interface DiffFlags extends ArchiveFlags, ReleaseFlags {
+  delta?: boolean;
   dryRun?: boolean;
   exitCode?: boolean;
 }
@@ -69,7 +76,12 @@ async function writePatch(versions: Versions, plan: ArchivePlan, cli: Invocation
   const result = await cli.terminal.withProgress('Making the patch', (onProgress) =>
     diff(...versions, plan.output, { ...options, onProgress }),
   );
-  printSummary(plan, result, [tallyOf(result), ...firstFew(changesOf(result), '  ')], cli);
+  printSummary(
+    plan,
+    result,
+    [tallyOf(result), ...firstFew(changesOf(result), '  '), ...describeParts(result)],
+    cli,
+  );
 }
 
 /** `jade-vfs diff` */
@@ -86,21 +98,26 @@ export function addDiffCommand(program: Command, cli: Invocation): void {
     )
     .argument('<new>', 'the version to bring them to')
     .option('-o, --output <file>', 'the patch to write')
+    .option('--delta', 'store changed files as binary deltas, where that is smaller')
     .option('--dry-run', 'list the changes and write nothing')
     .option('--exit-code', 'with --dry-run: exit with 1 if the versions differ, and with 2 for a failure');
-  addArchiveOptions(command, cli).action(async (older: string, newer: string, flags: DiffFlags) => {
-    if (flags.exitCode && !flags.dryRun) throw new UsageError('--exit-code needs --dry-run.');
-    const plan = flags.dryRun ? undefined : planArchive(flags);
-    if (plan) {
-      protectInputs(plan, [older, newer], cli);
-      await checkUsage(plan, cli);
-    }
-    await cli.withSource(older, (first) =>
-      cli.withSource(newer, async (second) => {
-        if (!plan) return showChanges([first, second], flags, cli);
-        const settings = isProject(second) ? await patchSettings(newer, cli) : undefined;
-        return writePatch([first, second], planArchive(flags, settings), cli);
-      }),
-    );
-  });
+  addReleaseOptions(addArchiveOptions(command, cli)).action(
+    async (older: string, newer: string, flags: DiffFlags) => {
+      if (flags.exitCode && !flags.dryRun) throw new UsageError('--exit-code needs --dry-run.');
+      const plan = flags.dryRun ? undefined : planArchive(flags);
+      const release = { ...releaseOptions(flags, {}), delta: flags.delta };
+      if (plan) {
+        protectInputs(plan, [older, newer, flags.sign], cli);
+        await checkUsage(plan, cli);
+      }
+      await cli.withSource(older, (first) =>
+        cli.withSource(newer, async (second) => {
+          if (!plan) return showChanges([first, second], flags, cli);
+          const settings = isProject(second) ? await patchSettings(newer, cli) : undefined;
+          const patch = planArchive(flags, settings);
+          return writePatch([first, second], { ...patch, options: { ...patch.options, ...release } }, cli);
+        }),
+      );
+    },
+  );
 }

@@ -59,7 +59,7 @@ function chainsOf(files: FileFacts[]): Chain[] {
   return [...chains.values()];
 }
 
-function kindOf({ type, format, baseId, encrypted, writable, filters, layers }: Layer): string {
+function kindOf({ type, format, baseId, encrypted, signed, writable, filters, layers }: Layer): string {
   if (layers) return count(layers.length, 'layer');
   const archive = `${format} ${baseId ? 'patch' : 'archive'}`;
   const kind = type === 'archive' ? archive : type === 'folder' ? type : 'source';
@@ -67,6 +67,7 @@ function kindOf({ type, format, baseId, encrypted, writable, filters, layers }: 
     kind,
     filters && `through ${formatChain(filters)}`,
     encrypted && 'encrypted',
+    signed && 'signed',
     writable && 'writable',
   ]
     .filter(Boolean)
@@ -86,6 +87,10 @@ function layerRows(layers: Layer[], indent = ''): string[][] {
 
 function describeChain({ filters, files, size, storedSize }: Chain): string {
   return `${formatChain(filters)}: ${count(files, 'file')}, ${formatSize(size)} stored in ${formatSize(storedSize)}`;
+}
+
+function describeParts(parts: NonNullable<Layer['parts']>): string {
+  return `${count(parts.length, 'file')} beside it, ${formatSize(parts.reduce((sum, { size }) => sum + size, 0))}`;
 }
 
 /** Rows with the label beside the first value only. None if there is no value. */
@@ -108,6 +113,8 @@ async function describe(source: FileSource, cli: Invocation): Promise<void> {
     ['Kind', kindOf(layer)],
     ['Contents', contents],
     ...labelled('Archive size', [layer.storedSize === undefined ? undefined : formatSize(layer.storedSize)]),
+    ...labelled('Parts', [layer.parts && describeParts(layer.parts)]),
+    ...labelled('Release', [layer.release?.toString()]),
     ...labelled('Filters', chains?.map(describeChain) ?? []),
     ...labelled('Deletes', firstFew(deletions ?? [])),
     ...labelled('Starts from', [layer.baseId]),

@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import {
   type FileSource,
   type OpenProject,
+  type PackOptions,
   StorageSource,
   listPlugins,
   openProject,
@@ -18,12 +19,20 @@ import {
   protectInputs,
   writingOptions,
 } from '../arguments/archive-options.js';
+import { repeatable } from '../arguments/global-options.js';
+import {
+  type ReleaseFlags,
+  addReleaseOptions,
+  describeParts,
+  releaseOptions,
+} from '../arguments/release-options.js';
 import { hasCode, withAdvice } from '../failure.js';
 import type { Invocation } from '../invocation.js';
 import { readTraceOrder } from '../arguments/trace-order.js';
 import { count, firstFew } from '../output/wording.js';
 
-interface PackFlags extends ArchiveFlags {
+interface PackFlags extends ArchiveFlags, ReleaseFlags {
+  deltaFrom?: string[];
   format?: string;
   update?: boolean;
   order?: string;
@@ -33,6 +42,7 @@ const EXAMPLES = `
 Examples:
   jade-vfs pack assets -o base.jpak --encrypt --exclude "*.psd"
   jade-vfs pack assets -o base.jpak --filter deflate:level=9 --rule "*.ogg=none"
+  jade-vfs pack assets -o site/game.jpak --update --part-size 8M --sign publisher.key --release 12
   jade-vfs pack old.zip -o new.jpak
   jade-vfs pack project.json`;
 
@@ -60,6 +70,8 @@ async function planPack(
   const { options } = plan;
   options.format = flags.format ?? options.format;
   options.update = flags.update;
+  options.deltaFrom = flags.deltaFrom ?? options.deltaFrom;
+  Object.assign(options, releaseOptions(flags, options as PackOptions));
   await checkUsage(plan, cli);
   if (options.format === undefined) warnOfMisleadingName(plan.output, cli);
   if (flags.order !== undefined) options.order = readTraceOrder(flags.order);
@@ -88,7 +100,7 @@ async function write(
       throw lacksFlag ? withAdvice(error, 'Add --encrypt.') : error;
     }),
   );
-  printSummary(plan, result, describeUnread(result.unordered), cli);
+  printSummary(plan, result, [...describeUnread(result.unordered), ...describeParts(result)], cli);
 }
 
 function originsOf({ source, originOf }: OpenProject): FileSource[] {
@@ -105,7 +117,7 @@ async function packProject(file: string, flags: PackFlags, cli: Invocation): Pro
   });
   try {
     const plan = await planPack(flags, cli, project);
-    protectInputs(plan, [file, flags.order], cli);
+    protectInputs(plan, [file, flags.order, flags.sign], cli);
     await write(project.source, origins, plan, cli);
   } finally {
     await project.source.close();
@@ -122,7 +134,8 @@ export function addPackCommand(program: Command, cli: Invocation): void {
     )
     .argument('<source>', 'a folder, an archive, a URL, a configuration XML or a project.json')
     .option('-o, --output <file>', 'the archive to write; a project may name its own');
-  addArchiveOptions(command, cli)
+  addReleaseOptions(addArchiveOptions(command, cli))
+    .option('--delta-from <source>', 'also store deltas from this older version (repeatable)', repeatable)
     .option('--format <id>', 'the kind of archive (default: jpak)')
     .option('--update', 'keep the stored bytes of files that the archive holds already')
     .option('--order <trace.json>', 'lay files out in the order in which a trace first reads them')
@@ -132,7 +145,11 @@ export function addPackCommand(program: Command, cli: Invocation): void {
       const plan = await planPack(flags, cli);
       await cli.withSource(from, (source) => {
         // An archive may be packed over itself, since all that it holds goes into the new one.
-        protectInputs(plan, [source instanceof StorageSource ? undefined : from, flags.order], cli);
+        protectInputs(
+          plan,
+          [source instanceof StorageSource ? undefined : from, flags.order, flags.sign],
+          cli,
+        );
         return write(source, [source], plan, cli);
       });
     });

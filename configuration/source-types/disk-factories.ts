@@ -10,6 +10,7 @@ import { unlessMissing } from '../../io/disk/file-system.js';
 import { HardDiskSource } from '../../sources/hard-disk/hard-disk-source.js';
 import { openMods } from '../../sources/mods/open-mods.js';
 import type { BuiltInContext } from '../source-opener.js';
+import { keysFor } from './public-keys.js';
 
 function localPath(written: OptionValue, type: string, context: SourceContext): string {
   const path = context.resolvePath(String(written));
@@ -41,7 +42,7 @@ export async function createMods(
   return openMods(context.optional && present.length > 0 ? present : folders, {
     ...context,
     ...options,
-    ...(publicKey !== undefined && { publicKey: splitList(publicKey) }),
+    publicKey: keysFor(publicKey, context),
     loadOrder: loadOrder === undefined ? undefined : localPath(loadOrder, 'Mods', context),
     game: await context.below(),
   });

@@ -20,9 +20,13 @@ export const sourceTypes: readonly SourceType[] = [
     options: [
       { name: 'path', label: 'File or URL', type: 'string', required: true },
       { name: 'nameEncoding', label: 'Code page of names', type: 'string' },
+      { name: 'publicKey', label: 'Keys that sign it, separated by ;', type: 'string' },
     ],
-    create: ({ path, ...options }, context) =>
-      context.openStorage(context.resolvePath(String(path)), options),
+    async create({ path, publicKey, ...options }, context) {
+      const location = context.resolvePath(String(path));
+      const { keysFor } = await import('./public-keys.js');
+      return context.openStorage(location, { ...options, publicKey: keysFor(publicKey, context) });
+    },
   },
   {
     id: 'Mods',

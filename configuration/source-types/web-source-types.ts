@@ -1,5 +1,7 @@
+import { VfsError } from '../../lib/errors.js';
 import type { SourceType } from '../../lib/plugins/plugin.js';
 import { openDevServer, openIndexedDb } from '../../sources/web-sources.js';
+import type { BuiltInContext } from '../source-opener.js';
 
 /** The built-in source types for pages. */
 export const webSourceTypes: readonly SourceType[] = [
@@ -16,6 +18,12 @@ export const webSourceTypes: readonly SourceType[] = [
     id: 'DevServer',
     label: 'Development server',
     options: [{ name: 'path', label: 'URL', type: 'string', required: true }],
-    create: ({ path }, context) => openDevServer(context.resolvePath(String(path)), context),
+    create({ path }, context: BuiltInContext) {
+      if (context.publicKey === undefined) return openDevServer(context.resolvePath(String(path)), context);
+      throw new VfsError(
+        'ERR_VFS_SIGNATURE',
+        'A development server signs nothing. Leave out "publicKey" while it is used.',
+      );
+    },
   },
 ];

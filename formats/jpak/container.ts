@@ -34,7 +34,7 @@ export interface Container extends Lock {
 type Context = Pick<ArchiveContext, 'limits'> & Partial<Pick<ArchiveContext, 'secret' | 'signal'>>;
 
 /** Whether the bytes are a .jpak's first, or would be but for a cut or one damaged byte. */
-function isJpak(head: Uint8Array): boolean {
+export function isJpak(head: Uint8Array): boolean {
   const differing = SIGNATURE.filter((byte, at) => at < head.length && head[at] !== byte).length;
   return head.length > 0 && differing <= (head.length < SIGNATURE.length ? 0 : 1);
 }

@@ -195,6 +195,7 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
 
   filtersOf(file: JpakEntry): Filter[] {
     const outcome = this.filters[file.kind - FIRST_CHAIN];
+    if (!outcome) throw corrupt('Its filter chain is not in the index');
     if (outcome.status === 'rejected') throw outcome.reason;
     return outcome.value;
   }

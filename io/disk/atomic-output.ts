@@ -83,6 +83,11 @@ export class AtomicOutput extends SerialOutput {
     this.target = target;
   }
 
+  /** Once staged: where the file can be read. */
+  get stagedPath(): string {
+    return this.#temporary;
+  }
+
   /** Once staged: the inode that the file will have. */
   get inode(): bigint | undefined {
     return this.fs.lstatSync(this.#temporary, { bigint: true, throwIfNoEntry: false })?.ino;

@@ -1,7 +1,6 @@
 import { runtime } from '#runtime';
 import { type Bytes, concat, encodeText, viewOf } from '../../lib/bytes/bytes.js';
 import { codeOf } from '../../lib/errors.js';
-import type { FileSource } from '../../lib/file-source.js';
 
 /** Every item ends with the CRC-32 of its name and its bytes. */
 const CHECKSUM_SIZE = 4;
@@ -12,16 +11,31 @@ const OWN_NAME = /^[\da-f]{32}\..+\.jcache$/;
 const checksumOf = (name: string, bytes: Uint8Array): number =>
   runtime.crc32(bytes, runtime.crc32(encodeText(name)));
 
+/** Something in the store, with the length that `read` gives. */
+export interface Item {
+  name: string;
+  length: number;
+}
+
+/** What a cache needs of a source. */
+export interface CacheStore {
+  list(): { name: string; type: string; size: number; modified?: Date | undefined }[];
+  readFile(name: string): Promise<Bytes>;
+  writeFile(name: string, bytes: Bytes): Promise<void>;
+  remove(name: string): Promise<void>;
+}
+
 /** The checksummed items of a cache's store, kept within a number of bytes. Changes are made one at a time. */
 export class CacheLedger {
   /** Name to stored size, least recently used first. */
   private readonly sizes = new Map<string, number>();
   private readonly protectedNames = new Set<string>();
+  private readonly demoted = new Set<string>();
   private changes: Promise<unknown> = Promise.resolve();
   size = 0;
 
   constructor(
-    private readonly store: FileSource,
+    private readonly store: CacheStore,
     readonly maxBytes: number,
   ) {
     const items = store.list().filter(({ name, type }) => type === 'file' && OWN_NAME.test(name));
@@ -29,8 +43,8 @@ export class CacheLedger {
     for (const { name, size } of items) this.note(name, size);
   }
 
-  /** The items whose names begin so, with the lengths that `read` gives. */
-  list(prefix: string): { name: string; length: number }[] {
+  /** The items whose names begin so, least recently used first. */
+  list(prefix: string): Item[] {
     return [...this.sizes]
       .filter(([name]) => name.startsWith(prefix))
       .map(([name, size]) => ({ name, length: size - CHECKSUM_SIZE }));
@@ -43,6 +57,11 @@ export class CacheLedger {
   /** Keeps an item from being evicted to make room for others. */
   protect(name: string): void {
     this.protectedNames.add(name);
+  }
+
+  /** Makes an item the first to be evicted. */
+  demote(name: string): void {
+    if (this.has(name)) this.demoted.add(name);
   }
 
   /** `undefined` for an item that is gone or damaged: the network can always stand in for it. */
@@ -83,13 +102,15 @@ export class CacheLedger {
   }
 
   private async makeRoom(length: number): Promise<boolean> {
-    const victims: string[] = [];
+    const victims = new Set<string>();
     let excess = this.size + length - this.maxBytes;
-    for (const [name, size] of this.sizes) {
-      if (excess <= 0) break;
-      if (this.protectedNames.has(name)) continue;
-      victims.push(name);
-      excess -= size;
+    for (const names of [this.demoted, this.sizes.keys()]) {
+      for (const name of names) {
+        if (excess <= 0) break;
+        if (this.protectedNames.has(name) || victims.has(name)) continue;
+        victims.add(name);
+        excess -= this.sizes.get(name)!;
+      }
     }
     if (excess > 0) return false;
     for (const name of victims) await this.evict(name);
@@ -99,6 +120,7 @@ export class CacheLedger {
   private async evict(name: string): Promise<void> {
     this.size -= this.sizes.get(name) ?? 0;
     this.sizes.delete(name);
+    this.demoted.delete(name);
     await this.store.remove(name).catch((error) => codeOf(error) === 'ENOENT' || Promise.reject(error));
   }
 

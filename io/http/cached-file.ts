@@ -1,8 +1,7 @@
 import { runtime } from '#runtime';
-import type { Bytes } from '../../lib/bytes/bytes.js';
-import type { CacheLedger } from './cache-ledger.js';
-import { type Span, firstAfter } from '../../lib/bytes/spans.js';
-import type { RemoteFile } from './remote-file.js';
+import { type Bytes, concat } from '../../lib/bytes/bytes.js';
+import { type Span, firstAfter, overlapping, without } from '../../lib/bytes/spans.js';
+import type { CacheLedger, Item } from './cache-ledger.js';
 
 /** Neighbouring pieces are stored together up to this size, since each write to a store has its price. */
 export const SEGMENT_SIZE = 256 * 1024;
@@ -10,8 +9,8 @@ const SEGMENTS_IN_MEMORY = 8;
 /** What may wait for a store that is slower than the network. More is not cached. */
 const LARGEST_BACKLOG = 256 * 2 ** 20;
 
-/** A stored stretch of the file. Its name is `<prefix><start>.<index or data>.jcache`. */
-interface Segment extends Span {
+/** A stored stretch of the file. Its name is `<prefix><start>.<index or data>.jcache`, unless it was carried over. */
+export interface Segment extends Span {
   readonly name: string;
   readonly isFromEarlierVisit?: boolean;
 }
@@ -21,13 +20,17 @@ interface Unsaved {
   end: number;
   parts: Uint8Array[];
   kind: 'index' | 'data';
+  isDropped?: boolean;
 }
+
+const isIndex = ({ name }: Segment): boolean => name.endsWith('.index.jcache');
 
 /** What a cache holds of one version of one file. */
 export class CachedFile {
   private segments: Segment[] = [];
   private readonly recent = new Map<Segment, Promise<Bytes | undefined>>();
   private readonly unsaved: Unsaved[] = [];
+  private writing: Unsaved | undefined;
   private backlog = 0;
   private saving: Promise<void> | undefined;
   private kind: Unsaved['kind'] = 'index';
@@ -37,7 +40,6 @@ export class CachedFile {
   constructor(
     private readonly ledger: CacheLedger,
     private readonly prefix: string,
-    readonly file: RemoteFile,
     private readonly onFailure: (error: unknown) => void,
   ) {
     for (const { name, length } of ledger.list(prefix)) {
@@ -46,12 +48,33 @@ export class CachedFile {
     }
   }
 
+  /** What a mount reads. */
+  get index(): Segment[] {
+    return this.segments.filter(isIndex);
+  }
+
+  /** Keeps the index from being evicted for entries, so that a full cache starts. */
+  protect(): void {
+    for (const { name } of this.index) this.ledger.protect(name);
+  }
+
+  /** Lets these items, one after the other, stand for the bytes from `start` on, which no server has. */
+  append(start: number, items: readonly Item[]): void {
+    for (const { name, length } of items)
+      this.insert({ name, start, end: (start += length), isFromEarlierVisit: true });
+  }
+
   has(offset: number): boolean {
     return this.segmentAt(offset) !== undefined;
   }
 
   hadAtStart(offset: number): boolean {
     return this.segmentAt(offset)?.isFromEarlierVisit ?? false;
+  }
+
+  /** The segments that hold some of a span, in order. */
+  under(span: Span): Segment[] {
+    return overlapping(this.segments, span).filter(({ name }) => this.ledger.has(name));
   }
 
   /** The next offset at which a segment starts or ends. A span that crosses none is all cached or not at all. */
@@ -66,15 +89,21 @@ export class CachedFile {
     const reading = this.recent.get(segment) ?? this.ledger.read(segment.name);
     this.recent.set(segment, reading);
     if (this.recent.size > SEGMENTS_IN_MEMORY) this.recent.delete(this.recent.keys().next().value!);
-    const bytes = (await reading)?.slice(start - segment.start, end - segment.start);
-    return bytes?.length === end - start ? bytes : undefined;
+    const bytes = await reading;
+    if (bytes?.length !== segment.end - segment.start) return void this.remove([segment]);
+    return end <= segment.end ? bytes.slice(start - segment.start, end - segment.start) : undefined;
   }
 
-  /** At most `most` of the file's last bytes. */
-  async readEnd(most: number): Promise<Bytes | undefined> {
-    const end = this.file.version.size;
-    const segment = this.segmentAt(end - 1);
-    return segment && this.read({ start: Math.max(segment.start, end - most), end });
+  /** The `most` bytes before `end`, or as many as the file has, if all are held. */
+  async readBefore(end: number, most: number): Promise<Bytes | undefined> {
+    const start = Math.max(0, end - most);
+    const parts = await Promise.all(
+      this.under({ start, end }).map((one) =>
+        this.read({ start: Math.max(one.start, start), end: Math.min(one.end, end) }),
+      ),
+    );
+    const bytes = concat(parts.flatMap((part) => part ?? []));
+    return bytes.length === end - start ? bytes : undefined;
   }
 
   /** Stores bytes in the background. They must not change. */
@@ -82,7 +111,9 @@ export class CachedFile {
     if (this.isStopped || this.backlog > LARGEST_BACKLOG) return;
     const end = start + bytes.length;
     // Several requests deliver side by side, so the piece before this one need not be the latest.
-    const before = this.unsaved.slice(-16).find((other) => other.end === start && other.kind === this.kind);
+    const before = this.unsaved
+      .slice(-16)
+      .find((other) => other.end === start && other.kind === this.kind && !other.isDropped);
     if (before && end - before.start <= SEGMENT_SIZE) {
       before.parts.push(bytes);
       before.end = end;
@@ -93,9 +124,16 @@ export class CachedFile {
     this.saving ??= this.save();
   }
 
-  /** What was added so far is what a mount reads. It is never evicted for entries, so that a full cache starts. */
+  /** What was added so far is what a mount reads. */
   mounted(): void {
     this.kind = 'data';
+  }
+
+  /** Drops all that touches a span. */
+  drop(span: Span): void {
+    for (const other of [...this.unsaved, this.writing ?? []].flat())
+      if (other.start < span.end && span.start < other.end) other.isDropped = true;
+    this.remove(this.under(span));
   }
 
   /** Drops the version from the store, and stores no more of it. */
@@ -116,12 +154,9 @@ export class CachedFile {
   private async save(): Promise<void> {
     await runtime.nextTurn();
     try {
-      for (let next; (next = this.unsaved.shift());) {
-        const { start, end, parts, kind } = next;
-        const segment = { name: `${this.prefix}${start}.${kind}.jcache`, start, end };
-        const isNew = !this.has(start) && this.edgeAfter(start) >= end;
-        if (isNew && (await this.ledger.write(segment.name, parts)) && !this.isStopped) this.insert(segment);
-        this.backlog -= end - start;
+      while ((this.writing = this.unsaved.shift())) {
+        await this.write(this.writing);
+        this.backlog -= this.writing.end - this.writing.start;
       }
       if (!this.isStopped) this.saving = undefined;
     } catch (error) {
@@ -131,12 +166,36 @@ export class CachedFile {
     }
   }
 
+  /** Stores those of the bytes that are not stored yet. */
+  private async write(next: Unsaved): Promise<void> {
+    const bytes = concat(next.parts);
+    for (const { start, end } of without(next, this.under(next))) {
+      const segment = { name: `${this.prefix}${start}.${next.kind}.jcache`, start, end };
+      const own = bytes.subarray(start - next.start, end - next.start);
+      if (next.isDropped || !(await this.ledger.write(segment.name, [own])) || this.isStopped) return;
+      if (next.isDropped) return this.ledger.remove([segment.name]);
+      this.insert(segment);
+      if (isIndex(segment)) this.ledger.protect(segment.name);
+    }
+  }
+
   /** Two tabs may have stored the same bytes in different cuts. One that overlaps is left for eviction. */
   private insert(segment: Segment): void {
-    const index = firstAfter(this.segments, segment.start);
-    if (!(segment.end <= (this.segments[index]?.start ?? Infinity))) return;
-    this.segments.splice(index, 0, segment);
-    if (segment.name.endsWith('.index.jcache')) this.ledger.protect(segment.name);
+    const others = overlapping(this.segments, segment);
+    // One of the same name is the evicted segment that this one replaces.
+    if (
+      !(segment.start < segment.end) ||
+      others.some(({ name }) => name !== segment.name && this.ledger.has(name))
+    )
+      return;
+    this.segments.splice(firstAfter(this.segments, segment.start), others.length, segment);
+  }
+
+  private remove(gone: readonly Segment[]): void {
+    if (gone.length === 0) return;
+    const names = gone.filter((segment) => this.segments.includes(segment)).map(({ name }) => name);
+    this.segments = this.segments.filter((segment) => !gone.includes(segment));
+    this.ledger.remove(names).catch(this.onFailure);
   }
 
   private segmentAt(offset: number): Segment | undefined {

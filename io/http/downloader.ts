@@ -1,5 +1,8 @@
 import { runtime } from '#runtime';
 import { type Bytes, allocate } from '../../lib/bytes/bytes.js';
+import { type Span, firstAfter, without } from '../../lib/bytes/spans.js';
+import { corrupt } from '../../lib/errors.js';
+import { abortable } from '../../lib/tasks/abortable.js';
 import { Gate } from '../../lib/tasks/gate.js';
 import { displayUrl } from '../../lib/paths/location.js';
 import type { CachedFile } from './cached-file.js';
@@ -11,9 +14,33 @@ import type { RemoteFile } from './remote-file.js';
 /** Small, so that a read ends as soon as its own bytes are in, and progress moves evenly. */
 const PIECE_SIZE = 65536;
 
+/** Gets bytes in order, as they come. */
+export type Receiver = (chunk: Uint8Array, offset: number) => void;
+
+/** A file on a server that holds a span of the archive: its head, or a part. */
+export interface Origin extends Span {
+  /** Whether asking for any of it would fetch all of it. */
+  readonly comesWhole: boolean;
+  download(start: number, end: number, receive: Receiver, signal: AbortSignal): Promise<void>;
+}
+
+/** The `cause` of the error for bytes that only the cache had, and has no longer. */
+export const LOST = { code: 'ERR_LOST_FROM_CACHE' };
+
+const spanAt = <S extends Span>(spans: readonly S[], offset: number): S | undefined => {
+  const span = spans[firstAfter(spans, offset)];
+  return span?.start <= offset ? span : undefined;
+};
+
 /** Gathers the pieces that are asked for in one turn of the event loop, and fetches them in few requests. */
 export class Downloader {
   readonly pieces = new Pieces();
+  /** In order. What lies outside them can come from the cache alone. */
+  origins: readonly Origin[];
+  /** Where the last of all the bytes lies, those of parts and the cache's own included. */
+  end: number;
+  /** Where the rest is at hand by other means: the ordered spans that may be fetched unasked. */
+  wanted: (() => readonly Span[]) | undefined;
   #queued: Piece[] = [];
   readonly #requests = new Map<Piece[], AbortController>();
   readonly #gate: Gate;
@@ -24,24 +51,63 @@ export class Downloader {
   #total = 0;
 
   constructor(
-    private readonly client: HttpClient,
-    private readonly file: RemoteFile,
-    private readonly cached: CachedFile | undefined,
+    readonly client: HttpClient,
+    readonly file: RemoteFile | undefined,
+    readonly cached: CachedFile | undefined,
   ) {
+    this.origins = file ? [file] : [];
+    this.end = file?.end ?? Infinity;
     this.#gate = new Gate(client.options.concurrency ?? 6);
+  }
+
+  get isStopped(): boolean {
+    return this.#stoppedBy !== undefined;
   }
 
   /** The pieces that hold a span. Those that are missing are sent for. */
   ask(start: number, end: number): Piece[] {
     return this.pieces.cover(start, end, (from, to) => {
-      const { head } = this.file;
+      const head = this.file?.head ?? new Uint8Array();
       const edge = from < head.length ? head.length : (this.cached?.edgeAfter(from) ?? to);
-      const piece = new Piece(from, Math.min(to, edge, from + PIECE_SIZE));
+      const piece = new Piece(
+        from,
+        Math.min(to, edge, from + PIECE_SIZE, spanAt(this.origins, from)?.end ?? to),
+      );
       if (from < head.length) piece.fill(head.subarray(from, piece.end));
       else if (this.cached?.has(from)) void this.#load(piece);
       else this.#enqueue(piece);
       return piece;
     });
+  }
+
+  /** Sends for as much of `span` as can come in one request with the byte at `offset`. */
+  askAhead(offset: number, span: Span): void {
+    const { start, end } = this.#regionAt(offset);
+    this.ask(Math.max(start, span.start), Math.min(end, span.end));
+  }
+
+  /** The parts of a span that are neither in the cache nor in a piece that `counts`. */
+  lacking(span: Span, counts: (piece: Piece) => boolean): Span[] {
+    const rest = { start: Math.max(span.start, this.file?.head.length ?? 0), end: span.end };
+    if (rest.start >= rest.end) return [];
+    return without(rest, this.cached?.under(rest) ?? []).flatMap((hole) =>
+      without(hole, this.pieces.under(hole).filter(counts)),
+    );
+  }
+
+  /** Resolves once the pieces have come. `onArrival` gets the length of each. */
+  async wait(
+    pieces: readonly Piece[],
+    signal?: AbortSignal,
+    onArrival?: (length: number) => void,
+  ): Promise<void> {
+    const arrivalOf = ({ arrival, start, end }: Piece): Promise<void> =>
+      onArrival ? arrival.then(() => onArrival(end - start)) : arrival;
+    try {
+      await abortable(Promise.all(pieces.map(arrivalOf)), signal);
+    } finally {
+      if (signal?.aborted) this.prune();
+    }
   }
 
   /** Says that a read was cancelled. Requests that no other read waits for are then ended. */
@@ -65,6 +131,14 @@ export class Downloader {
     else this.#enqueue(piece);
   }
 
+  /** What one request that has this byte may span. */
+  #regionAt(offset: number): Span {
+    const none = { start: offset, end: offset };
+    const origin = spanAt(this.origins, offset) ?? none;
+    const wanted = this.wanted ? (spanAt(this.wanted(), offset) ?? none) : origin;
+    return { start: Math.max(origin.start, wanted.start), end: Math.min(origin.end, wanted.end) };
+  }
+
   #enqueue(piece: Piece): void {
     this.#queued.push(piece);
     this.#total += piece.end - piece.start;
@@ -77,19 +151,35 @@ export class Downloader {
   }
 
   #dispatch(): void {
-    for (const group of planRequests(this.#queued.splice(0))) void this.#request(group);
+    const originOf = ({ start }: Piece): Origin => spanAt(this.origins, start)!;
+    const lost = this.#queued.filter((piece) => !originOf(piece));
+    if (lost.length > 0) this.#fail(lost, corrupt('The cache has lost bytes that it held', LOST));
+    this.#queued = this.#queued.filter(originOf);
+    // A part that comes whole anyway is kept whole. A head that does so keeps itself.
+    for (const origin of new Set(this.#queued.map(originOf))) {
+      if (origin.comesWhole && origin !== this.file)
+        for (const { start, end } of this.lacking(origin, () => true)) this.ask(start, end);
+    }
+    const costOf = (first: Piece, second: Piece): number => {
+      const origin = originOf(first);
+      if (second.start >= origin.end) return Infinity;
+      if (origin.comesWhole || first.end === second.start) return 0;
+      return second.start < this.#regionAt(first.start).end ? second.start - first.end : Infinity;
+    };
+    for (const group of planRequests(this.#queued.splice(0), costOf))
+      void this.#request(group, originOf(group[0]));
     for (const group of this.#hasCancelled ? this.#requests.keys() : []) {
       if (!group.some((piece) => piece.users > 0 && !piece.bytes)) this.#fail(group, undefined);
     }
     this.#isScheduled = this.#hasCancelled = false;
   }
 
-  async #request(group: Piece[]): Promise<void> {
+  async #request(group: Piece[], origin: Origin): Promise<void> {
     const controller = new AbortController();
     this.#requests.set(group, controller);
     let index = 0;
     let filling: Bytes | undefined;
-    const receive = (chunk: Uint8Array, offset: number): void => {
+    const receive: Receiver = (chunk, offset) => {
       controller.signal.throwIfAborted();
       const chunkEnd = offset + chunk.length;
       for (let piece; (piece = group[index]) && piece.start < chunkEnd; index++) {
@@ -106,7 +196,7 @@ export class Downloader {
     };
     try {
       await this.#gate.run(() =>
-        this.file.download(group[0].start, group.at(-1)!.end, receive, controller.signal),
+        origin.download(group[0].start, group.at(-1)!.end, receive, controller.signal),
       );
       this.#requests.delete(group);
     } catch (error) {

@@ -1,8 +1,8 @@
 import { VfsError } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import { CacheLedger } from './cache-ledger.js';
-import type { CachedFile } from './cached-file.js';
 import type { HttpClient } from './http-client.js';
+import type { Visit } from './open-cached.js';
 
 /** For `HttpCache`. */
 export interface HttpCacheOptions {
@@ -14,10 +14,11 @@ export interface HttpCacheOptions {
 
 /**
  * Keeps what is fetched in a writable source, so that a later visit fetches none of it again, and starts offline.
- * Pass it as `cache` to `openStorage` or `loadVfs`. All the archives that share it share its bound.
+ * After an update it fetches only the files that changed. Pass it as `cache` to `openStorage` or `loadVfs`. All the archives that share it share its bound.
  */
 export class HttpCache {
   readonly #ledger: CacheLedger;
+  readonly #reached = new Set<string>();
   readonly #keyOf: (url: URL) => string;
 
   /** `store` is usually `openIndexedDb(name, { inMemory: false })` or a folder. The caller closes it, last. */
@@ -41,8 +42,12 @@ export class HttpCache {
   }
 
   /** @internal */
-  async open(client: HttpClient): Promise<CachedFile> {
+  async open(client: HttpClient): Promise<Visit> {
     const { openCached } = await import('./open-cached.js');
-    return openCached(this.#ledger, this.#keyOf(new URL(client.url)), client);
+    return openCached(
+      { ledger: this.#ledger, reached: this.#reached },
+      this.#keyOf(new URL(client.url)),
+      client,
+    );
   }
 }

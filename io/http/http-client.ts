@@ -90,6 +90,8 @@ export function absoluteUrl(url: string | URL): URL {
 /** GETs one URL, with time-outs and retries. It adds no header but `Range`, so it causes no preflight. */
 export class HttpClient {
   readonly url: string;
+  /** Whether the latest range that was asked of the host came as the whole file. */
+  ignoresRanges = false;
   #hasHadRange = false;
 
   constructor(
@@ -174,7 +176,11 @@ export class HttpClient {
       body = response.body?.getReader();
       const status = range ? statusOfRange(response) : response.status;
       if (status !== 200 && !(range && (status === 206 || status === 416))) throw refusal(response);
-      const next = (): Promise<Uint8Array | undefined> => inTime(async () => (await body?.read())?.value);
+      const next = async (): Promise<Uint8Array | undefined> => {
+        const chunk = await inTime(async () => (await body?.read())?.value);
+        this.options.onBytes?.(chunk?.length ?? 0);
+        return chunk;
+      };
       const movedTo = response.redirected ? response.url : undefined;
       return await consume({ status, headers: response.headers, movedTo, next });
     } finally {

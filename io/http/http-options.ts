@@ -12,4 +12,6 @@ export interface HttpOptions {
   retries?: number;
   /** Keeps what is fetched for later visits. */
   cache?: HttpCache;
+  /** @internal Counts what is received. */
+  onBytes?: (length: number) => void;
 }

@@ -1,5 +1,6 @@
-import { abortable } from '../../lib/tasks/abortable.js';
 import { type Bytes, allocate } from '../../lib/bytes/bytes.js';
+import { type Span, overlapping, spanOf, totalOf } from '../../lib/bytes/spans.js';
+import type { Part } from '../../lib/plugins/publishing.js';
 import type { CommonOptions } from '../../lib/plugins/plugin.js';
 import {
   type ByteRange,
@@ -31,20 +32,36 @@ function assemble(pieces: readonly Piece[], offset: number, length: number): Byt
 }
 
 /** A file at a URL, read by range. Only preloaded bytes can be read synchronously, whatever else is in memory. */
-class HttpStream implements VirtualStream {
-  readonly size: number;
-  readonly #downloader: Downloader;
+export class HttpStream implements VirtualStream {
   #readAhead = new ReadAhead();
-  #isClosed = false;
 
+  /** Streams that share a downloader are closed together. */
   constructor(
-    client: HttpClient,
-    file: RemoteFile,
-    private readonly cached?: CachedFile,
-  ) {
-    const size = (this.size = file.version.size);
-    this.#downloader = new Downloader(client, file, cached);
-    this.#downloader.ask(Math.max(0, size - tailSize(size)), size);
+    readonly downloader: Downloader,
+    readonly size: number,
+  ) {}
+
+  /** Sends for the file's end at once. `isFrugal` saves bytes at the cost of a request. */
+  static open(client: HttpClient, file: RemoteFile, cached?: CachedFile, isFrugal = false): HttpStream {
+    const downloader = new Downloader(client, file, cached);
+    downloader.ask(Math.max(0, file.end - (isFrugal ? HEAD_SIZE : tailSize(file.end))), file.end);
+    return new HttpStream(downloader, file.end);
+  }
+
+  get isOverwritten(): boolean {
+    return this.downloader.file?.seemsReplaced ?? false;
+  }
+
+  async withParts(parts: readonly Part[]): Promise<HttpStream> {
+    const { downloader } = this;
+    const origins = (await import('./remote-parts.js')).remoteParts(downloader.client, parts, this.size);
+    if (downloader.file) downloader.origins = [downloader.file, ...origins];
+    return this.upTo(origins.at(-1)?.end ?? this.size);
+  }
+
+  /** The same stream, with more bytes after its end. */
+  upTo(size: number): HttpStream {
+    return new HttpStream(this.downloader, (this.downloader.end = size));
   }
 
   async read(offset = 0, length?: number, { signal }: ReadOptions = {}): Promise<Bytes> {
@@ -52,7 +69,7 @@ class HttpStream implements VirtualStream {
     const count = lengthOfRead(this.size, offset, length);
     const { pieces, release } = this.#hold({ offset, length: count });
     try {
-      await this.#wait(pieces, signal);
+      await this.downloader.wait(pieces, signal);
       return assemble(pieces, offset, count);
     } finally {
       release();
@@ -62,7 +79,7 @@ class HttpStream implements VirtualStream {
   readSync(offset = 0, length?: number): Bytes {
     this.#assertOpen();
     const count = lengthOfRead(this.size, offset, length);
-    const pieces = this.#downloader.pieces.cover(offset, offset + count, () => {
+    const pieces = this.downloader.pieces.cover(offset, offset + count, () => {
       throw notSync();
     });
     if (!pieces.every((piece) => piece.isPreloaded)) throw notSync();
@@ -71,25 +88,52 @@ class HttpStream implements VirtualStream {
 
   async preload(ranges: readonly ByteRange[], { signal, onProgress }: PreloadOptions = {}): Promise<void> {
     signal?.throwIfAborted();
-    const pieces = [...new Set(ranges.flatMap((range) => this.#ask(range)))];
-    const total = pieces.reduce((sum, { start, end }) => sum + end - start, 0);
+    const pieces = [...new Set(ranges.flatMap((range) => this.#ask(range)))].sort(
+      (a, b) => a.start - b.start,
+    );
+    const total = totalOf(pieces);
     let loaded = 0;
     let isOver = false;
     const report = (bytes: number): unknown => isOver || onProgress?.({ loaded: (loaded += bytes), total });
     this.#use(pieces, 1);
     try {
       report(0);
-      const arrivals = pieces.map(({ arrival, start, end }) => ({
-        arrival: arrival.then(() => report(end - start)),
-      }));
-      await this.#wait(arrivals, signal);
-    } catch (error) {
+      await this.downloader.wait(pieces, signal, report);
+      for (const range of ranges) {
+        for (const piece of overlapping(pieces, spanOf(range))) {
+          if (!piece.isPreloaded) this.#use([piece], 1);
+          (piece.preloads ??= new Set()).add(range);
+        }
+      }
+    } finally {
       isOver = true;
       this.#use(pieces, -1);
-      throw error;
     }
-    for (const piece of pieces) piece.isPreloaded = true;
-    await this.cached?.saved();
+    await this.downloader.cached?.saved();
+  }
+
+  unload(ranges: readonly ByteRange[]): void {
+    const { pieces } = this.downloader;
+    for (const range of ranges) {
+      for (const piece of pieces.under(spanOf(range))) {
+        if (!piece.preloads?.delete(range) || piece.isPreloaded) continue;
+        pieces.use(piece, -1);
+        if (piece.users === 0) pieces.drop(piece);
+      }
+    }
+  }
+
+  async prefetch(ranges: readonly ByteRange[], options: PreloadOptions): Promise<string | undefined> {
+    this.#assertOpen();
+    if (!this.downloader.cached) return 'It was opened without a cache.';
+    const isWhole = await (
+      await import('./prefetch.js')
+    ).prefetch(this.downloader, this.#spansOf(ranges), options);
+    return isWhole ? undefined : 'The cache has no room for all of it, or its store has failed.';
+  }
+
+  async downloadSize(ranges: readonly ByteRange[]): Promise<number> {
+    return (await import('./prefetch.js')).downloadSize(this.downloader, this.#spansOf(ranges));
   }
 
   /** Says that all of a range is about to be read, so that it comes in one request. Returns the release. */
@@ -99,7 +143,7 @@ class HttpStream implements VirtualStream {
     return () => {
       release();
       // The batch was given up before its bytes came.
-      if (pieces.some((piece) => !piece.bytes)) this.#downloader.prune();
+      if (pieces.some((piece) => !piece.bytes)) this.downloader.prune();
     };
   }
 
@@ -107,19 +151,25 @@ class HttpStream implements VirtualStream {
   mounted(): void {
     // The first file lies right after the header, yet to read it is not to read in order.
     this.#readAhead = new ReadAhead();
-    this.cached?.mounted();
+    this.downloader.cached?.mounted();
   }
 
-  /** Says that bytes have failed a check. What was kept is then fetched anew, unless it is preloaded. */
-  forget(): void {
-    this.#downloader.pieces.clear((piece) => piece.isPreloaded);
-    this.cached?.forget();
+  /**
+   * Says that bytes in a range, or anywhere, have failed a check. What was kept is then fetched anew, unless it is
+   * preloaded. Returns whether they may have been the cache's, so that another try can end otherwise.
+   */
+  forget(range?: ByteRange): boolean {
+    const { pieces, cached, file } = this.downloader;
+    pieces.clear((piece) => piece.isPreloaded);
+    // The rest of a .jpak is known to be of the same build. Any other file may have been replaced without a sign.
+    if (range && (file?.version.isJpak ?? true)) cached?.drop(spanOf(range));
+    else cached?.forget();
+    return cached !== undefined;
   }
 
   async close(): Promise<void> {
-    this.#isClosed = true;
-    this.#downloader.stop(closed('The stream'));
-    await this.cached?.saved();
+    this.downloader.stop(closed('The stream'));
+    await this.downloader.cached?.saved();
   }
 
   /** Sends for a range, and for what its reader will want next. The pieces stay until they are released. */
@@ -129,10 +179,11 @@ class HttpStream implements VirtualStream {
     const read = { start: offset, end: offset + length };
     const fresh = pieces.reduce((sum, piece) => sum + piece.noteRead(read), 0);
     // What was read before, planned, preloaded or cached is no sign of what must be fetched next.
-    const isKnown = fresh === 0 || isPlanned || pieces.at(-1)!.isPreloaded || this.cached?.hadAtStart(offset);
+    const isKnown =
+      fresh === 0 || isPlanned || pieces.at(-1)!.isPreloaded || this.downloader.cached?.hadAtStart(offset);
     const { trail, ahead } = isKnown ? {} : this.#readAhead.begin(read, fresh);
     this.#use(pieces, 1);
-    if (ahead) this.#downloader.ask(Math.max(0, ahead.start), Math.min(ahead.end, this.size));
+    if (ahead) this.downloader.askAhead(offset, ahead);
     const release = (): void => {
       this.#use(pieces, -1);
       if (trail) trail.hasFinishedRead = true;
@@ -142,23 +193,22 @@ class HttpStream implements VirtualStream {
 
   #ask({ offset, length }: ByteRange): Piece[] {
     this.#assertOpen();
-    return this.#downloader.ask(offset, Math.min(offset + length, this.size));
+    return this.downloader.ask(offset, Math.min(offset + length, this.downloader.end));
+  }
+
+  #spansOf(ranges: readonly ByteRange[]): Span[] {
+    return ranges.map(({ offset, length }) => ({
+      start: offset,
+      end: Math.min(offset + length, this.downloader.end),
+    }));
   }
 
   #use(pieces: readonly Piece[], step: 1 | -1): void {
-    for (const piece of pieces) this.#downloader.pieces.use(piece, step);
-  }
-
-  async #wait(parts: readonly { arrival: Promise<unknown> }[], signal?: AbortSignal): Promise<void> {
-    try {
-      await abortable(Promise.all(parts.map((part) => part.arrival)), signal);
-    } finally {
-      if (signal?.aborted) this.#downloader.prune();
-    }
+    for (const piece of pieces) this.downloader.pieces.use(piece, step);
   }
 
   #assertOpen(): void {
-    if (this.#isClosed) throw closed('The stream');
+    if (this.downloader.isStopped) throw closed('The stream');
   }
 }
 
@@ -166,8 +216,9 @@ class HttpStream implements VirtualStream {
 export async function openHttpStream(
   url: string | URL,
   options: CommonOptions & HttpOptions,
-): Promise<VirtualStream> {
+): Promise<HttpStream> {
   const client = new HttpClient(url, options);
-  const cached = await options.cache?.open(client);
-  return new HttpStream(client, cached?.file ?? (await RemoteFile.open(client)), cached);
+  const visit = await options.cache?.open(client);
+  if (!visit?.isUnchecked) await visit?.url.settle();
+  return HttpStream.open(client, visit?.remote ?? (await RemoteFile.open(client)), visit?.copy.file);
 }

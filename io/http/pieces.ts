@@ -1,5 +1,5 @@
 import type { Bytes } from '../../lib/bytes/bytes.js';
-import { type Span, firstAfter } from '../../lib/bytes/spans.js';
+import { type Span, firstAfter, overlapping } from '../../lib/bytes/spans.js';
 
 /** What is kept of the pieces that nobody uses, so that read-ahead and repeated reads find them. */
 const MOST_IDLE_BYTES = 32 * 2 ** 20;
@@ -8,9 +8,10 @@ const MOST_IDLE_BYTES = 32 * 2 ** 20;
 export class Piece implements Span {
   /** Set once all of them have come. */
   bytes: Bytes | undefined;
-  /** How many reads need it. A preload never lets go. */
+  /** How many reads and preloads need it. */
   users = 0;
-  isPreloaded = false;
+  /** The ranges that it is preloaded for. */
+  preloads: Set<object> | undefined;
   /** The parts of it that reads have asked for, in order. */
   readonly #read: Span[] = [];
   readonly arrival: Promise<void>;
@@ -24,6 +25,10 @@ export class Piece implements Span {
     this.arrival = new Promise((resolve, reject) => Object.assign(this, { resolve, reject }));
     // Nobody may ever wait for a piece that was read ahead.
     this.arrival.catch(() => {});
+  }
+
+  get isPreloaded(): boolean {
+    return Boolean(this.preloads?.size);
   }
 
   fill(bytes: Bytes): void {
@@ -63,6 +68,10 @@ export class Pieces {
       if (holeEnd > offset) ordered.splice(index, 0, make(offset, holeEnd));
     }
     return ordered.slice(first, index);
+  }
+
+  under(span: Span): Piece[] {
+    return overlapping(this.#ordered, span);
   }
 
   /** Counts a user in or out. With 0, only notes that the piece has arrived. */

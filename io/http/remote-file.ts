@@ -1,8 +1,9 @@
 import { type Bytes, concat } from '../../lib/bytes/bytes.js';
 import { VfsError, codeOf } from '../../lib/errors.js';
 import { displayUrl } from '../../lib/paths/location.js';
+import type { Origin, Receiver } from './downloader.js';
 import { type Answer, type HttpClient, Setback, isCompressed, lengthOf, placeOf } from './http-client.js';
-import { type Version, changed, isSameVersion, showsChanges, versionOf } from './version.js';
+import { type Version, changed, isJpak, isSameVersion, showsChanges, versionOf } from './version.js';
 import { refuseWebPage } from './web-page.js';
 
 /** Enough for any archive's header, and for all of a usual configuration file. */
@@ -14,7 +15,7 @@ const SMALLEST_WORTH_A_WARNING = 2 ** 20;
  * Whether it is certain which bytes a partial answer holds. A compressed one may count them before or after
  * compression. Where CORS hides `Content-Range`, only the length shows that it is no more than was asked for.
  */
-function isPlaced(answer: Answer, asked: number): boolean {
+export function isPlaced(answer: Answer, asked: number): boolean {
   if (isCompressed(answer)) return false;
   const { start = 0, end, size } = placeOf(answer);
   const length = lengthOf(answer);
@@ -23,8 +24,8 @@ function isPlaced(answer: Answer, asked: number): boolean {
   return isValid && (isNaN(length) || length === end - start);
 }
 
-/** All of an answer's body. `onProgress` gets the bytes so far. */
-export async function collect(answer: Answer, onProgress?: (loaded: number) => void): Promise<Bytes> {
+/** All of an answer's body. `onChunk` gets each piece as it comes. */
+export async function collect(answer: Answer, onChunk?: Receiver): Promise<Bytes> {
   const chunks: Uint8Array[] = [];
   let loaded = 0;
   for (let chunk; (chunk = await answer.next());) {
@@ -32,13 +33,17 @@ export async function collect(answer: Answer, onProgress?: (loaded: number) => v
     loaded += chunk.length;
     if (loaded > LARGEST_WHOLE)
       throw new VfsError('ERR_VFS_LIMIT', 'The server sends over 2 GiB at once. Use one that serves ranges.');
-    onProgress?.(loaded);
+    onChunk?.(chunk, loaded - chunk.length);
   }
   return concat(chunks);
 }
 
 /** One version of a file on a server. It gives that version's bytes or fails, whatever the server makes of ranges. */
-export class RemoteFile {
+export class RemoteFile implements Origin {
+  readonly start = 0;
+  readonly end: number;
+  /** Whether an answer has had another validator than the first. */
+  seemsReplaced = false;
   /** All of the file, once a server has sent that in place of a range. */
   #whole: Promise<Bytes | undefined> | undefined;
   #servesRanges = true;
@@ -49,16 +54,23 @@ export class RemoteFile {
     readonly version: Version,
     readonly head: Bytes = new Uint8Array(),
   ) {
+    this.end = version.size;
+    version.isJpak ||= isJpak(head);
     if (head.length === version.size) this.#whole = Promise.resolve(head);
   }
 
+  get comesWhole(): boolean {
+    return this.client.ignoresRanges && !this.#whole;
+  }
+
   /** Asks with a GET and a plain range: signed URLs refuse HEAD, and a range from the end needs a preflight. */
-  static async open(client: HttpClient): Promise<RemoteFile> {
+  static async open(client: HttpClient, mayBePortal = false): Promise<RemoteFile> {
     const { signal } = client.options;
     const consume = async (answer: Answer): Promise<RemoteFile | undefined> => {
+      client.ignoresRanges = answer.status === 200;
       if (answer.status === 200) {
         const bytes = await receiveWhole(client, answer);
-        refuseWebPage(client, answer, bytes);
+        refuseWebPage(client, answer, bytes, mayBePortal);
         return new RemoteFile(client, versionOf(answer, bytes.length), bytes);
       }
       if (answer.status === 416 || !isPlaced(answer, HEAD_SIZE)) return undefined;
@@ -66,7 +78,7 @@ export class RemoteFile {
       // CORS may hide `Content-Encoding` too. A compressed body then shows by not having its declared length.
       const { start = 0, end = lengthOf(answer), size } = placeOf(answer);
       if (start !== 0 || end !== head.length) return undefined;
-      refuseWebPage(client, answer, head);
+      refuseWebPage(client, answer, head, mayBePortal);
       const version = versionOf(answer, size || (await askSize(client)));
       // What could be replaced unnoticed is downloaded whole. A blob: URL cannot be replaced.
       const isSafe = showsChanges(version, head) || client.url.startsWith('blob:');
@@ -81,15 +93,10 @@ export class RemoteFile {
   }
 
   /** Hands `receive` the bytes from `start` up to `end`, in order, as they come. */
-  async download(
-    start: number,
-    end: number,
-    receive: (chunk: Uint8Array, offset: number) => void,
-    signal: AbortSignal,
-  ): Promise<void> {
+  async download(start: number, end: number, receive: Receiver, signal: AbortSignal): Promise<void> {
     let position = start;
     const deliver = (chunk: Uint8Array, offset: number): void => {
-      const wanted = chunk.subarray(position - offset, end - offset);
+      const wanted = chunk.subarray(position - offset, Math.max(0, end - offset));
       receive(wanted, position);
       position += wanted.length;
     };
@@ -97,9 +104,13 @@ export class RemoteFile {
       if (answer.status === 206 && !isPlaced(answer, end - position))
         return void (this.#servesRanges = false);
       const place = placeOf(answer);
-      if (answer.status === 416 || !isSameVersion(this.version, versionOf(answer, place.size)))
-        throw changed();
-      if (answer.status === 200) return this.#keepWhole(answer);
+      const isSame = isSameVersion(this.version, versionOf(answer, place.size));
+      const isSameSize = isSameVersion(this.version, { size: place.size });
+      if (answer.status === 416 || !(this.version.isJpak ? isSameSize : isSame)) throw changed();
+      this.seemsReplaced ||= !isSame;
+      // Bytes are handed on as they come only if the declared length shows the file to be the same.
+      if (answer.status === 200)
+        return this.#keepWhole(answer, lengthOf(answer) === this.end ? deliver : undefined);
       const before = position;
       let offset = place.start ?? position;
       // Reading on to the end of the body keeps the connection open for the next request.
@@ -119,9 +130,9 @@ export class RemoteFile {
   }
 
   /** Of several requests that are answered with the whole file, the first downloads it for all. */
-  async #keepWhole(answer: Answer): Promise<void> {
+  async #keepWhole(answer: Answer, onChunk?: Receiver): Promise<void> {
     if (this.#whole) return;
-    const download = receiveWhole(this.client, answer).then((bytes) => {
+    const download = receiveWhole(this.client, answer, onChunk).then((bytes) => {
       if (bytes.length !== this.version.size) throw changed();
       return bytes;
     });
@@ -144,12 +155,18 @@ async function askSize(client: HttpClient): Promise<number> {
   return !isRound || (await measure(`${size - 1}-${size}`)) === 1 ? size : NaN;
 }
 
-async function receiveWhole({ url, options }: HttpClient, answer: Answer): Promise<Bytes> {
+async function receiveWhole(
+  { url, options }: HttpClient,
+  answer: Answer,
+  onChunk?: Receiver,
+): Promise<Bytes> {
   const path = displayUrl(url);
   const declared = lengthOf(answer) || 0;
-  const bytes = await collect(answer, (loaded) =>
-    options.onProgress?.({ loaded, total: Math.max(loaded, declared), path }),
-  );
+  const bytes = await collect(answer, (chunk, offset) => {
+    const loaded = offset + chunk.length;
+    if (onChunk) onChunk(chunk, offset);
+    else options.onProgress?.({ loaded, total: Math.max(loaded, declared), path });
+  });
   if (bytes.length >= SMALLEST_WORTH_A_WARNING && url.startsWith('http')) {
     const message = `All of ${path} was downloaded. Have its server answer ranges, send an ETag, and not compress it.`;
     options.onWarning?.({ message, path });

@@ -8,6 +8,8 @@ export interface Version {
   size: number;
   tag?: string;
   modified?: string;
+  /** Such a file's own checksums tell its builds apart, so `tag` and `modified` decide nothing. */
+  isJpak?: boolean;
 }
 
 /** The version that an answer comes from. */
@@ -29,9 +31,11 @@ export function isJpak(head: Uint8Array): boolean {
   return JPAK_SIGNATURE.every((byte, at) => head[at] === byte);
 }
 
+export const isZip = (head: Uint8Array): boolean => String.fromCharCode(head[0], head[1]) === 'PK';
+
 /** Whether bytes of another build of the same size would be noticed: by the headers, or a .jpak's or ZIP's checksums. */
 export function showsChanges({ tag, modified }: Version, head: Uint8Array): boolean {
-  return Boolean(tag || modified) || isJpak(head) || String.fromCharCode(head[0], head[1]) === 'PK';
+  return Boolean(tag || modified) || isJpak(head) || isZip(head);
 }
 
 /** The error for an answer from another version of the file. */

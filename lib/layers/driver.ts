@@ -1,6 +1,6 @@
 import type { Bytes } from '../bytes/bytes.js';
 import type { FileGroup, Found } from '../found.js';
-import type { EachWatched } from '../source-values.js';
+import type { BatchOptions, EachWatched } from '../source-values.js';
 import type { OutputStream, PreloadOptions, ReadOptions, VirtualStream } from '../streams/virtual-stream.js';
 
 /** A source's protected methods, as the layering code calls them. `FileSource` documents each. */
@@ -23,6 +23,9 @@ export interface Driver {
   removeTree?(folder: Found): Promise<void>;
   removeFound?(found: Found): Promise<void>;
   preloadFound?(files: Found[], options: PreloadOptions): Promise<void>;
+  unloadFound?(files: Found[]): void;
+  prefetchFound?(files: Found[], options: BatchOptions): Promise<void>;
+  downloadSizeFound?(files: Found[]): Promise<number> | number;
   startWatching?(onError: (error: unknown) => void, eachWatched: EachWatched): () => void | Promise<void>;
   release?(): Promise<void> | void;
 }

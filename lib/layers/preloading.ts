@@ -1,22 +1,43 @@
+// The calls that get remote files ready, or let go of them. Each source is handed its share of the files.
+import type { Found } from '../found.js';
 import type { BatchOptions } from '../source-values.js';
 import type { Progress } from '../streams/virtual-stream.js';
 import { selectFilesBySource } from './file-selection.js';
 import type { SourceCore } from './source-core.js';
 
-/** Hands each source its share of the files, and adds up their progress. */
-export async function preloadPaths(
+type Paths = string | readonly string[];
+
+/** The files by source, with those that they are deltas from. */
+function sharesOf(core: SourceCore, paths: Paths, options: BatchOptions): [SourceCore, Found[]][] {
+  const shares = selectFilesBySource(core, paths, options);
+  const addBaseOf = (holder: SourceCore, file: Found): void => {
+    const base = holder.baseOf?.(file);
+    if (!base) return;
+    const lower = base.layer.core;
+    if (!shares.get(lower)?.push(base.found!)) shares.set(lower, [base.found!]);
+    addBaseOf(lower, base.found!);
+  };
+  for (const [holder, files] of [...shares].map(([one, own]) => [one, [...own]] as const))
+    for (const file of holder.baseOf ? files : []) addBaseOf(holder, file);
+  return [...shares];
+}
+
+/** `preload` or `prefetch`, with the progress of all sources added up. */
+export async function fetchPaths(
   core: SourceCore,
-  paths: readonly string[],
+  hook: 'preloadFound' | 'prefetchFound',
+  paths: Paths,
   options: BatchOptions,
 ): Promise<void> {
-  const shares = selectFilesBySource(core, paths, options);
+  const { signal, onWarning = ({ message }) => console.warn(message) } = options;
   const latest = new Map<SourceCore, Progress>();
   const sum = (field: 'loaded' | 'total'): number =>
     [...latest.values()].reduce((all, one) => all + one[field], 0);
   await Promise.all(
-    [...shares].map(([holder, files]) =>
-      holder.driver.preloadFound?.(files, {
-        signal: options.signal,
+    sharesOf(core, paths, options).map(([holder, files]) =>
+      holder.driver[hook]?.(files, {
+        signal,
+        onWarning,
         onProgress(progress) {
           latest.set(holder, progress);
           options.onProgress?.({ loaded: sum('loaded'), total: sum('total') });
@@ -24,4 +45,16 @@ export async function preloadPaths(
       }),
     ),
   );
+}
+
+export async function downloadSizeOf(core: SourceCore, paths: Paths, options: BatchOptions): Promise<number> {
+  const shares = sharesOf(core, paths, options);
+  const sizes = await Promise.all(
+    shares.map(async ([{ driver }, files]) => (await driver.downloadSizeFound?.(files)) ?? 0),
+  );
+  return sizes.reduce((sum, size) => sum + size, 0);
+}
+
+export function unloadPaths(core: SourceCore, paths: Paths, options: BatchOptions): void {
+  for (const [{ driver }, files] of sharesOf(core, paths, options)) driver.unloadFound?.(files);
 }

@@ -1,12 +1,13 @@
 import { VfsError, quote } from '../errors.js';
 import type { FileSource } from '../file-source.js';
+import type { Found } from '../found.js';
 import { fold } from '../paths/fold.js';
 import type { EachWatched, ReadEvent } from '../source-values.js';
 import { closed } from '../streams/virtual-stream.js';
 import { definedLayers } from './defined-paths.js';
 import type { Driver } from './driver.js';
 import { LayerStack } from './layer-stack.js';
-import { Layer } from './layer.js';
+import { Layer, type Place } from './layer.js';
 import type { Mount } from './mount.js';
 import { WatchedPaths } from './watched-paths.js';
 import { WriteQueue } from './write-queue.js';
@@ -28,6 +29,8 @@ export class SourceCore {
   listable = true;
   /** Content ids, for archives that know them: what this one leads to, and for a patch what it starts from. */
   lineage: { from?: string; to?: string } = {};
+  /** For a patch with deltas: the file below that one of its own starts from. */
+  baseOf: ((file: Found) => Place | undefined) | undefined;
   /** For a patch that a game can do without: told, in place of an error, that its base is missing or already includes it. */
   onMisfit: ((error: VfsError, isIncluded: boolean) => void) | undefined;
   /** Winner first. Present in a `Vfs` alone, which has no files of its own. */

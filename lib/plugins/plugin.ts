@@ -8,6 +8,7 @@ import type { ArchiveFormat } from './archive-format.js';
 import type { FilterType } from './filter.js';
 import type { Importer } from './importer.js';
 import type { OptionDescription, OptionValues } from './options.js';
+import type { PublicKeys } from './publishing.js';
 import type { ZipMethod } from './zip-method.js';
 
 /** Filters, source types, archive formats and importers from outside the package. One with a built-in's id replaces it. */
@@ -34,6 +35,8 @@ export type StorageInput = string | URL | ArrayBuffer | ArrayBufferView | Blob |
 
 /** For `openStorage`. */
 export interface StorageOptions extends CommonOptions {
+  /** Only an archive that one of these keys has signed opens, and every read is checked against the signature. */
+  publicKey?: PublicKeys;
   /** Default: the file's name. */
   name?: string;
   /** Ignored by an archive that is not encrypted. */

@@ -1,6 +1,8 @@
 import type { FileSource } from '../file-source.js';
+import type { Place } from '../layers/layer.js';
 import { coreOf } from '../layers/package-copies.js';
 import type { SourceCore } from '../layers/source-core.js';
+import type { ReleaseReader } from '../plugins/archive-format.js';
 import { StoredEntry } from './stored-entry.js';
 
 /** The innermost sources below one, nearest first, in every `Vfs` that holds it. */
@@ -17,7 +19,7 @@ function coresBelow(core: SourceCore): SourceCore[] {
  * The file that a patch's delta at `path` starts from. The archives that the patch was made for are asked first, so
  * that a mod between them does no harm. A base without a content id, such as a folder, is the lowest that has the file.
  */
-export function deltaBaseOf(patch: FileSource, path: string): StoredEntry | undefined {
+function basePlaceOf(patch: FileSource, path: string): Place | undefined {
   const below = coresBelow(coreOf(patch)).filter((core) => !core.closing);
   const lineage: SourceCore[] = [];
   let wanted = coreOf(patch).lineage.from;
@@ -28,7 +30,18 @@ export function deltaBaseOf(patch: FileSource, path: string): StoredEntry | unde
   }
   for (const core of [...lineage, ...below.reverse()]) {
     const place = core.stack.resolve(path);
-    if (place?.type === 'file') return new StoredEntry(core.source, place);
+    if (place?.type === 'file') return place;
   }
   return undefined;
+}
+
+/** Lets an archive's deltas find their bases, and `preload` and its kin fetch those too. */
+export function declareDeltas(patch: FileSource, reader: ReleaseReader | undefined): void {
+  coreOf(patch).baseOf =
+    reader && ((file) => (reader.isDelta(file) ? basePlaceOf(patch, file.path) : undefined));
+  if (!reader) return;
+  reader.baseOf = (path) => {
+    const place = basePlaceOf(patch, path);
+    return place && new StoredEntry(place.layer.core.source, place);
+  };
 }

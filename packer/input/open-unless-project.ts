@@ -26,7 +26,10 @@ export async function openUnlessProject(
   if (isLocation(from) && !isRemote(from)) {
     const path = absolutePath(from);
     try {
-      if (disk.fs.statSync(path).isDirectory()) return new HardDiskSource(from, { name: options.name });
+      if (disk.fs.statSync(path).isDirectory()) {
+        if (options.publicKey === undefined) return new HardDiskSource(from, { name: options.name });
+        throw new VfsError('ERR_VFS_SIGNATURE', 'It is a folder, and only an archive can be signed.');
+      }
     } catch (error) {
       // ENOTDIR is a path that goes on inside an archive.
       const reason =
@@ -35,6 +38,11 @@ export async function openUnlessProject(
         throw explain(reason, `Cannot open ${quote(String(from))}`, { path: String(from) });
     }
   }
+  const loadVfs = async (): Promise<FileSource> =>
+    (await import('../../configuration/load-vfs.js')).loadVfs(from as string | URL, options);
+  // A configuration is not signed, so a server must not get to send one in the place of an archive.
+  if (options.publicKey !== undefined && isLocation(from) && /^[^?#]*\.xml([?#]|$)/i.test(String(from)))
+    return loadVfs();
   try {
     return await openStorage(from, options);
   } catch (error) {
@@ -44,7 +52,6 @@ export async function openUnlessProject(
       if (!isRemote(from) && /\.json$/i.test(String(from))) return undefined;
       throw error;
     }
-    const { loadVfs } = await import('../../configuration/load-vfs.js');
-    return loadVfs(from, options);
+    return loadVfs();
   }
 }

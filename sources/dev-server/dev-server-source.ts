@@ -100,6 +100,14 @@ class DevServerSource extends NameTreeSource<ServedEntry> {
     return preloadEach(files, (file) => this.readFound(file, options), options);
   }
 
+  protected override unloadFound(files: ServedEntry[]): void {
+    for (const file of files) file.bytes = undefined;
+  }
+
+  protected override downloadSizeFound(files: ServedEntry[]): number {
+    return files.reduce((sum, { bytes, size }) => sum + (bytes ? 0 : size!), 0);
+  }
+
   protected override startWatching(onError: (error: unknown) => void): () => void {
     const stop = new AbortController();
     this.#follow(stop.signal, onError).catch((error) => stop.signal.aborted || onError(error));

@@ -7,7 +7,7 @@ import { VfsError, codeOf, quote } from '../../lib/errors.js';
 import { FileSource } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
 import { givenNameOf } from '../../lib/services/source-facts.js';
-import type { EachWatched, Entry, WatchEvent } from '../../lib/source-values.js';
+import type { BatchOptions, EachWatched, Entry, WatchEvent } from '../../lib/source-values.js';
 import { versionOf } from '../../lib/version-of.js';
 import { type Limits, enforceExpansion, resolveLimits } from '../../lib/limits.js';
 import { cleanPath, folderOf, joinPath } from '../../lib/paths/path.js';
@@ -33,6 +33,8 @@ import {
   decodeEnvelope,
   encodeFooter,
 } from './envelope.js';
+
+const innerPathOf = ({ path }: Found): string => `/${path}`;
 
 function readEnvelope(stored: VirtualStream): Envelope {
   const tail = readNow(stored, Math.max(0, stored.size - LONGEST_FOOTER));
@@ -206,10 +208,19 @@ export class FilteredSource extends FileSource {
   }
 
   protected override preloadFound(files: Found[], options: PreloadOptions): Promise<void> {
-    return this.inner.preload(
-      files.map(({ path }) => `/${path}`),
-      options,
-    );
+    return this.inner.preload(files.map(innerPathOf), options);
+  }
+
+  protected override unloadFound(files: Found[]): void {
+    this.inner.unload(files.map(innerPathOf));
+  }
+
+  protected override prefetchFound(files: Found[], options: BatchOptions): Promise<void> {
+    return this.inner.prefetch(files.map(innerPathOf), options);
+  }
+
+  protected override downloadSizeFound(files: Found[]): Promise<number> {
+    return this.inner.downloadSize(files.map(innerPathOf));
   }
 
   protected override startWatching(onError: (error: unknown) => void, eachWatched?: EachWatched): () => void {

@@ -25,12 +25,14 @@ export interface IndexedDbOptions {
 /** Files in IndexedDB. Tabs that share a database tell each other what they write. */
 class IndexedDbSource extends NameTreeSource<StoredEntry> {
   readonly #database: FileDatabase;
+  readonly #inMemory: boolean;
   readonly #otherTabs: BroadcastChannel;
   #onError: ((error: unknown) => void) | undefined;
 
   constructor(location: string, options: IndexedDbOptions) {
     const { name, writable = true, inMemory = true } = options;
     super({ name, defaultName: location, location, writable });
+    this.#inMemory = inMemory;
     this.#database = new FileDatabase(location, inMemory, (entries) => this.#take('', entries));
     this.#otherTabs = new BroadcastChannel(`jade-vfs:${location}`);
     this.#otherTabs.onmessage = ({ data: path }) =>
@@ -61,6 +63,10 @@ class IndexedDbSource extends NameTreeSource<StoredEntry> {
 
   protected override preloadFound(files: StoredEntry[], options: PreloadOptions): Promise<void> {
     return preloadEach(files, (file) => this.#load(file), options);
+  }
+
+  protected override unloadFound(files: StoredEntry[]): void {
+    for (const file of this.#inMemory ? [] : files) file.bytes = undefined;
   }
 
   protected override createFile(path: string, options?: { exclusive: boolean }): OutputStream {

@@ -34,7 +34,7 @@ export class ArchiveBatches {
 
   /** The files in storage order, but for those whose place is not known. */
   group(files: readonly Found[]): FileGroup<Found>[] {
-    return this.#groupsOf(files, (file) => this.#rangeOf(file));
+    return this.#groupsOf(files, (file) => this.rangeOf(file));
   }
 
   /**
@@ -42,7 +42,7 @@ export class ArchiveBatches {
    * nothing would be gained. A remote host gathers reads by itself.
    */
   gather(file: Found, read: () => Promise<Bytes>): Promise<Bytes> | undefined {
-    const range = this.host.expect ? undefined : this.#rangeOf(file);
+    const range = this.host.expect ? undefined : this.rangeOf(file);
     if (!range || range.length > LOCAL.size || this.buffered.find(range.offset, range.length)) return;
     return new Promise((resolve, reject) => {
       const waiting: Waiting = {
@@ -82,7 +82,7 @@ export class ArchiveBatches {
   }
 
   /** A damaged entry has no place. Reading it says what is wrong. */
-  #rangeOf(file: Found): ByteRange | undefined {
+  rangeOf(file: Found): ByteRange | undefined {
     try {
       return this.index.rangeOf(file);
     } catch {

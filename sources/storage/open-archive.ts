@@ -6,17 +6,19 @@ import type { ArchiveContext, ArchiveIndex, IndexedTable } from '../../lib/plugi
 import type { Part } from '../../lib/plugins/publishing.js';
 import {
   type ByteRange,
+  type PreloadOptions,
   type ReadOptions,
   type VirtualStream,
   closeQuietly,
-  lengthOfRead,
   readAndClose,
   readNow,
   readSoon,
 } from '../../lib/streams/virtual-stream.js';
 import { abortable } from '../../lib/tasks/abortable.js';
 import { ArchiveBatches } from './archive-batches.js';
+import { ArchivePreloads } from './archive-preloads.js';
 import { BufferedHost } from './buffered-host.js';
+import { EntryStream } from './entry-stream.js';
 
 /** An archive's own bytes, and what only some kinds of host can do. */
 export interface HostStream extends VirtualStream {
@@ -31,8 +33,16 @@ export interface HostStream extends VirtualStream {
   withParts?(parts: readonly Part[]): Promise<HostStream>;
   /** For a host with a cache: the index is open, and what was read for it is worth keeping longest. */
   mounted?(): void;
-  /** For a host with a cache: something that it gave has failed a check. */
-  forget?(): void;
+  /** Undoes `preload` for these very objects. */
+  unload?(ranges: readonly ByteRange[]): void;
+  /** For a remote host: fetches the ranges into its cache. If they are not all there afterwards, it gives the reason. */
+  prefetch?(ranges: readonly ByteRange[], options: PreloadOptions): Promise<string | undefined>;
+  downloadSize?(ranges: readonly ByteRange[]): Promise<number>;
+  /**
+   * For a remote host: bytes that it gave, from this range if that is known, have failed a check. Returns whether it has
+   * a cache, which they may have come from.
+   */
+  forget?(range?: ByteRange): boolean;
 }
 
 /** The cause of the error for data that no format recognises. `head` is how it begins. */
@@ -46,6 +56,7 @@ export class NotAnArchive extends Error {
 
 /** One build of an archive. Its host stays open until both the source and the last entry stream let go of it. */
 export class OpenArchive {
+  readonly preloads: ArchivePreloads;
   #users = 1;
   /** Whole files that are being read. */
   #reading = 0;
@@ -59,7 +70,9 @@ export class OpenArchive {
     readonly batches: ArchiveBatches,
     private readonly limits: Limits,
     private readonly onClosed: (archive: OpenArchive) => void,
-  ) {}
+  ) {
+    this.preloads = new ArchivePreloads(data, index);
+  }
 
   /** Asks each format in turn. Takes `host` over, and closes it if none fits. */
   static async probe(
@@ -113,7 +126,7 @@ export class OpenArchive {
         },
       );
     } catch (error) {
-      if (codeOf(error) === 'ERR_VFS_CORRUPT') host.forget?.();
+      if (['ERR_VFS_CORRUPT', 'ERR_VFS_SIGNATURE'].includes(codeOf(error)!)) host.forget?.();
       await data.close();
       throw error;
     }
@@ -125,7 +138,7 @@ export class OpenArchive {
 
   open(file: Found): VirtualStream {
     try {
-      const stream = new EntryStream(this, file, this.index.open(file));
+      const stream = new EntryStream(this, file);
       this.#users++;
       return stream;
     } catch (error) {
@@ -141,16 +154,22 @@ export class OpenArchive {
   }
 
   /** Loading is mostly this, so it makes as few objects and promises as it can. */
-  async #read(file: Found, options?: ReadOptions): Promise<Bytes> {
+  async #read(file: Found, options?: ReadOptions, isRetry = false): Promise<Bytes> {
+    let range: ByteRange | undefined;
     let release: (() => void) | undefined;
     let stream: VirtualStream | undefined;
     try {
-      const range = this.data.expect && this.index.rangeOf(file);
+      range = this.data.expect && this.index.rangeOf(file);
       release = range && this.data.expect!(range);
       return await (this.index.readSmall?.(file, options) ??
         (stream = this.index.open(file)).read(0, this.allow(file, stream.size), options));
     } catch (error) {
-      throw this.blame(error, file);
+      if (isRetry || !this.forget(error, range)) throw this.blame(error, file);
+      release?.();
+      release = undefined;
+      this.#users++;
+      this.#reading++;
+      return this.#read(file, options, true);
     } finally {
       this.#reading--;
       release?.();
@@ -191,62 +210,21 @@ export class OpenArchive {
     await this.data.close();
   }
 
+  /** Has a remote host drop the bytes that a read failed on. Returns whether to try it again. */
+  forget(error: unknown, range: ByteRange | undefined): boolean {
+    const isDamage = codeOf(error) === 'ERR_VFS_CORRUPT' && codeOf((error as Error).cause) !== 'ENOENT';
+    return isDamage && range !== undefined && this.host.forget?.(range) === true;
+  }
+
   /** Bytes that fail their checks in a file that has been written to are another build's, and not damage. */
   blame(error: unknown, file: Found): unknown {
     if (codeOf(error) !== 'ERR_VFS_CORRUPT') return error;
-    this.host.forget?.();
+    this.forget(error, this.batches.rangeOf(file));
     // Parts are never written again, whatever becomes of the head.
     if (!this.host.isOverwritten || this.index.parts)
       return this.index.released?.explain(file, error) ?? error;
     return new VfsError('ERR_VFS_CHANGED', 'The archive was overwritten while it was open. Open it again.', {
       cause: error,
     });
-  }
-}
-
-class EntryStream implements VirtualStream {
-  readonly size: number;
-  #closing: Promise<void> | undefined;
-
-  constructor(
-    private readonly archive: OpenArchive,
-    private readonly file: Found,
-    private readonly stream: VirtualStream,
-  ) {
-    this.size = stream.size;
-  }
-
-  get nesting(): Nesting {
-    return this.archive.nestingOf(this.file);
-  }
-
-  async read(offset = 0, length?: number, options?: ReadOptions): Promise<Bytes> {
-    try {
-      return await this.stream.read(offset, this.#allow(offset, length), options);
-    } catch (error) {
-      throw this.archive.blame(error, this.file);
-    }
-  }
-
-  readSync(offset = 0, length?: number): Bytes {
-    try {
-      return readNow(this.stream, offset, this.#allow(offset, length));
-    } catch (error) {
-      throw this.archive.blame(error, this.file);
-    }
-  }
-
-  close(): Promise<void> {
-    return (this.#closing ??= this.#end());
-  }
-
-  #allow(offset: number, length: number | undefined): number {
-    return this.archive.allow(this.file, lengthOfRead(this.size, offset, length));
-  }
-
-  async #end(): Promise<void> {
-    const closing = this.stream.close();
-    await this.archive.letGo();
-    await closing;
   }
 }

@@ -7,7 +7,6 @@ import { displayUrl, isRemote, lastPartOf } from '../../lib/paths/location.js';
 import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
 import type { StorageInput, StorageOptions } from '../../lib/plugins/plugin.js';
 import { PluginSet } from '../../lib/plugins/plugin-set.js';
-import type { PublicKeys } from '../../lib/plugins/publishing.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import type { HttpOptions } from '../../io/http/http-options.js';
@@ -15,10 +14,7 @@ import { type HostStream, OpenArchive } from './open-archive.js';
 import { StorageSource } from './storage-source.js';
 
 /** For `openStorage`. */
-export interface OpenStorageOptions extends StorageOptions, HttpOptions {
-  /** Only an archive that one of these keys has signed opens, and every read is checked against the signature. */
-  publicKey?: PublicKeys;
-}
+export interface OpenStorageOptions extends StorageOptions, HttpOptions {}
 
 /** Whether an input is a path or a URL. `instanceof` would miss a URL from another realm. */
 export function isLocation(from: unknown): from is string | URL {
@@ -75,13 +71,17 @@ export async function openStorage(from: StorageInput, options: OpenStorageOption
         openBeside: onDisk?.openBeside,
         publicKey: options.publicKey,
       };
-      const host = await openHost();
-      return await OpenArchive.probe(
-        host,
-        { ...context, file: onDisk?.fileOf(host) },
-        (archive) => openBuilds.delete(archive),
-        onDisk?.partsOf(host),
-      );
+      const probe = (host: HostStream): Promise<OpenArchive> =>
+        OpenArchive.probe(
+          host,
+          { ...context, file: onDisk?.fileOf(host) },
+          (archive) => openBuilds.delete(archive),
+          onDisk?.partsOf(host),
+        );
+      if (onDisk || given === undefined || !options.cache) return await probe(await openHost());
+      return await (
+        await import('./cached/cached-archive.js')
+      ).openCachedArchive(given, options, context, probe);
     } catch (error) {
       const action = `Cannot open the archive ${quote(location ?? name ?? defaultName)}`;
       throw explain(error, action, { path: location, source: name ?? defaultName }, openingSignal);

@@ -1,13 +1,18 @@
-import { zlib } from '#zlib';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import { FileSource, type SourceSetup } from '../../lib/file-source.js';
 import type { FileGroup, Found } from '../../lib/found.js';
-import { deltaBaseOf } from '../../lib/services/delta-bases.js';
-import { declareArchive } from '../../lib/services/source-facts.js';
+import { declareDeltas } from '../../lib/services/delta-bases.js';
+import { declareArchive, labelOf } from '../../lib/services/source-facts.js';
 import { allEntriesOf, fileAt, readFailure } from '../../lib/services/stored-entry.js';
 import { formatPath } from '../../lib/paths/path.js';
 import type { ArchiveFacts, EntryDetails } from '../../lib/plugins/archive-format.js';
-import type { PreloadOptions, ReadOptions, VirtualStream } from '../../lib/streams/virtual-stream.js';
+import type { BatchOptions } from '../../lib/source-values.js';
+import type {
+  ByteRange,
+  PreloadOptions,
+  ReadOptions,
+  VirtualStream,
+} from '../../lib/streams/virtual-stream.js';
 import { VfsError } from '../../lib/errors.js';
 import type { IndexedEntry } from '../../formats/table/indexed-entry.js';
 import type { OpenArchive } from './open-archive.js';
@@ -146,13 +151,25 @@ export class StorageSource extends FileSource {
     return (file as IndexedEntry).index.hashOf?.(file, options);
   }
 
-  protected override async preloadFound(files: Found[], options: PreloadOptions): Promise<void> {
-    const { data, index } = this.#archive;
-    await zlib.prepareSync?.();
-    await data.preload?.(
-      files.flatMap((file) => index.rangeOf(this.#current(file)) ?? []),
+  protected override preloadFound(files: Found[], options: PreloadOptions): Promise<void> {
+    return this.#archive.preloads.preload(
+      files.map((file) => this.#current(file)),
       options,
     );
+  }
+
+  protected override unloadFound(files: Found[]): void {
+    this.#archive.preloads.unload(files);
+  }
+
+  protected override async prefetchFound(files: Found[], options: BatchOptions): Promise<void> {
+    const why = await this.#archive.data.prefetch?.(this.#rangesOf(files), options);
+    if (why)
+      options.onWarning?.({ message: `${labelOf(this)} cannot be prefetched. ${why}`, source: this.name });
+  }
+
+  protected override downloadSizeFound(files: Found[]): Promise<number> | number {
+    return this.#archive.data.downloadSize?.(this.#rangesOf(files)) ?? 0;
   }
 
   protected override startWatching(onError: (error: unknown) => void): () => void | Promise<void> {
@@ -178,7 +195,11 @@ export class StorageSource extends FileSource {
     this.#archive = archive;
     this.#openBuilds.add(archive);
     declareArchive(this, archive.index);
-    if (archive.index.released) archive.index.released.baseOf = (path) => deltaBaseOf(this, path);
+    declareDeltas(this, archive.index.released);
+  }
+
+  #rangesOf(files: readonly Found[]): ByteRange[] {
+    return files.flatMap((file) => this.#archive.index.rangeOf(this.#current(file)) ?? []);
   }
 
   /** A long job such as a pack can hold names from a build that has since been replaced. */

@@ -29,3 +29,14 @@ export const VERSION_2 = {
   'large.bin': LARGE,
   'maps/new.map': 'door',
 };
+
+/** A pair for tests alone. */
+export const SIGNING_KEY = `ed25519-secret:${'42'.repeat(32)}`;
+export const PUBLIC_KEY = 'ed25519-public:2152f8d19b791d24453242e15f2eab6cb7cffa7b6a5ed30097960e069881db12';
+
+/** `VERSION_1` with a few bytes put into its large file. */
+export const VERSION_3 = {
+  ...VERSION_1,
+  'large.bin': Buffer.concat([LARGE.subarray(0, 30_000), Buffer.from('inserted'), LARGE.subarray(30_000)]),
+  'maps/new.map': 'door',
+};

@@ -1,6 +1,6 @@
 // A .jpak reader that follows docs/format.md and uses nothing of the library, to show that the page is enough.
 import assert from 'node:assert';
-import { createDecipheriv, createHash, createHmac, pbkdf2Sync } from 'node:crypto';
+import { createDecipheriv, createHash, createHmac, createPublicKey, pbkdf2Sync, verify } from 'node:crypto';
 import { crc32, inflateRawSync } from 'node:zlib';
 
 const BLOCK = 65_536;
@@ -68,7 +68,12 @@ function sectionsOf(archive, key) {
       u64(trailer, 16),
       decrypting(key('index'), Buffer.concat([header, trailer.subarray(32, 40)])),
     );
-  const index = inflateRawSync(stored);
+  const extension = archive.subarray(u64(trailer, 0) + u64(trailer, 8), -56);
+  assert.equal(crc32(extension), trailer.readUInt32LE(44));
+  return { ...split(inflateRawSync(stored)), ...split(extension) };
+}
+
+function split(index) {
   const sections = {};
   for (let at = 0; at < index.length; at += 8 + index.readUInt32LE(at + 4)) {
     (sections[index.toString('ascii', at, at + 4)] ??= []).push(
@@ -78,37 +83,142 @@ function sectionsOf(archive, key) {
   return sections;
 }
 
-/** The files and deletion marks, the recorded content id, and the one that follows from the files. */
-export function readJpak(archive, secret) {
+function joinParts(list, readPart) {
+  const count = list.readUInt32LE(0);
+  const parts = Array.from({ length: count }, (_, number) => {
+    const record = list.subarray(4 + 24 * number, 28 + 24 * number);
+    const part = readPart(`${list.subarray(4 + 24 * count)}-${record.toString('hex', 8)}.bin`);
+    assert.equal(part.toString('hex', 0, 8), '894a5052540d0a1a');
+    assert.deepEqual(
+      [part.length - 8, sha256(part).slice(0, 32)],
+      [u64(record, 0), record.toString('hex', 8)],
+    );
+    return part.subarray(8);
+  });
+  return Buffer.concat(parts);
+}
+
+/** Returns the key that has signed it. */
+function checkSignature(sections, hashes) {
+  const signed = ['head', 'base', 'rels', 'chns', 'name', 'nend', 'kind', 'size', 'hsum', 'tabl']
+    .filter((tag) => sections[tag])
+    .flatMap((tag) => {
+      const body = tag === 'head' ? sections.head[0].subarray(0, 36) : sections[tag][0];
+      return [Buffer.from(tag), Buffer.from(Uint32Array.of(body.length).buffer), body];
+    });
+  const message = Buffer.concat([
+    Buffer.from('jade-vfs signature 1\0'),
+    Buffer.from(sha256(Buffer.concat(signed)), 'hex'),
+  ]);
+  const [sign] = sections.sign;
+  const key = createPublicKey({
+    format: 'jwk',
+    key: { kty: 'OKP', crv: 'Ed25519', x: sign.toString('base64url', 0, 32) },
+  });
+  assert(verify(null, message, key, sign.subarray(32)));
+  assert.equal(sections.hsum[0].toString('hex'), sha256(hashes));
+  return sign.toString('hex', 0, 32);
+}
+
+function applyDelta(delta, base) {
+  assert.equal(u64(delta, 0), base.length);
+  const stepsEnd = 12 + delta.readUInt32LE(8);
+  let [at, literals, copied] = [12, stepsEnd, 0];
+  const next = () => (delta[at] < 128 ? delta[at++] : delta[at++] - 128 + 128 * next());
+  const pieces = [];
+  while (at < stepsEnd) {
+    const [literal, copy, jump] = [next(), next(), next()];
+    copied += jump % 2 === 0 ? jump / 2 : -(jump + 1) / 2;
+    pieces.push(delta.subarray(literals, (literals += literal)), base.subarray(copied, (copied += copy)));
+  }
+  assert.equal(literals, delta.length);
+  return Buffer.concat(pieces);
+}
+
+function columnsOf(sections, count) {
+  const planes = (tag, row, repeat = 0) =>
+    Buffer.from(Array.from({ length: 8 }, (_, plane) => sections[tag]?.[repeat]?.[plane * count + row] ?? 0));
+  return { planes, value: (...cell) => u64(planes(...cell), 0) };
+}
+
+/**
+ * The files and deletion marks, the recorded content id, and the one that follows from the files. `readPart` gives a
+ * file beside the archive, and `older` has the files that deltas start from, by path.
+ */
+export function readJpak(archive, secret, { readPart, older } = {}) {
   const key = keysOf(archive, secret);
   const sections = sectionsOf(archive, key);
   const [head] = sections.head;
   const count = head.readUInt32LE(0);
-  const planes = (column, entry) =>
-    Buffer.from(Array.from({ length: 8 }, (_, plane) => column?.[plane * count + entry] ?? 0));
-  const value = (tag, entry, repeat = 0) => u64(planes(sections[tag]?.[repeat], entry), 0);
-  const hashes = key
-    ? unframe(
-        archive.subarray(u64(head, 36), u64(head, 36) + u64(head, 44)),
-        32 * count,
-        decrypting(key('index'), head.subarray(56, 64)),
-      )
-    : checked(archive, u64(head, 36), 32 * count, head.readUInt32LE(52));
+  const features = archive.readUInt32LE(12);
+  const data = features & 4 ? joinParts(sections.part[0], readPart) : archive;
+  const index = columnsOf(sections, count);
+  const { value } = index;
+  const ownBlob = (place, size) =>
+    key
+      ? unframe(
+          archive.subarray(u64(place, 0), u64(place, 0) + u64(place, 8)),
+          size,
+          decrypting(key('index'), place.subarray(20, 28)),
+        )
+      : checked(archive, u64(place, 0), size, place.readUInt32LE(16));
+  const hashes = ownBlob(head.subarray(36), 32 * count);
+  const hashOf = (entry) => hashes.toString('hex', 32 * entry, 32 * entry + 32);
+  const chainOf = (entry) => JSON.parse(sections.chns[0])[value('kind', entry) - 2];
+  const tableSizeOf = (entry) =>
+    chainOf(entry)?.hashed && value('size', entry) > BLOCK ? 32 * blocksIn(value('size', entry)) : 0;
+  const withTables = [...Array(count).keys()].filter(tableSizeOf);
 
-  function readFile(entry) {
-    const { filters, checksummed } = JSON.parse(sections.chns[0])[value('kind', entry) - 2];
-    const [offset, size] = [value('strt', entry), value('size', entry, filters.length)];
+  function readBlob({ value, planes }, row, { filters, checksummed }, plainSize) {
+    const sizeAt = (stage) => (stage === 0 ? plainSize : value('size', row, stage));
+    const [offset, size] = [value('strt', row), sizeAt(filters.length)];
     const stored = checksummed
-      ? checked(archive, offset, size, value('csum', entry))
-      : archive.subarray(offset, offset + size);
+      ? checked(data, offset, size, value('csum', row))
+      : data.subarray(offset, offset + size);
     const decoder = ({ type }) =>
-      type === 'aes' ? decrypting(key('filter:aes'), planes(sections.bind[0], entry)) : inflating;
-    const bytes = filters.reduceRight(
-      (encoded, filter, stage) => unframe(encoded, value('size', entry, stage), decoder(filter)),
+      type === 'aes' ? decrypting(key('filter:aes'), planes('bind', row)) : inflating;
+    return filters.reduceRight(
+      (encoded, filter, stage) => unframe(encoded, sizeAt(stage), decoder(filter)),
       stored,
     );
-    assert.equal(sha256(bytes), hashes.toString('hex', 32 * entry, 32 * entry + 32));
+  }
+
+  function readFile(entry, path) {
+    const [chain, size] = [chainOf(entry), value('size', entry)];
+    const blob = readBlob(
+      index,
+      entry,
+      chain,
+      chain.delta ? value('dlen', entry) : size + tableSizeOf(entry),
+    );
+    const whole = chain.delta ? applyDelta(blob, older[path]) : blob;
+    const [bytes, table] = [whole.subarray(0, size), whole.subarray(size)];
+    assert.deepEqual([sha256(bytes), table.length], [hashOf(entry), tableSizeOf(entry)]);
+    for (let block = 0; block < table.length / 32; block++)
+      assert.equal(
+        sha256(bytes.subarray(block * BLOCK, (block + 1) * BLOCK)),
+        table.toString('hex', 32 * block, 32 * block + 32),
+      );
+    const root = 32 * withTables.indexOf(entry);
+    if (root >= 0) assert.equal(sha256(table), sections.tabl[0].toString('hex', root, root + 32));
     return bytes;
+  }
+
+  /** How many there are. Each must give its file. */
+  function checkListedDeltas([dlst]) {
+    const rows = dlst.readUInt32LE(0);
+    const list = columnsOf(split(ownBlob(dlst.subarray(12), u64(dlst, 4))), rows);
+    for (let row = 0; row < rows; row++) {
+      const entry = list.value('entr', row);
+      const base = Object.values(older).find((bytes) =>
+        sha256(bytes).startsWith(list.planes('from', row).toString('hex')),
+      );
+      assert.equal(
+        sha256(applyDelta(readBlob(list, row, chainOf(entry), list.value('size', row)), base)),
+        hashOf(entry),
+      );
+    }
+    return rows;
   }
 
   const [files, deleted, records, hollow, filled] = [{}, [], [], [], new Set()];
@@ -119,7 +229,7 @@ export function readJpak(archive, secret) {
       const path = prefix + sections.name[0].toString('utf8', value('nend', entry - 1), value('nend', entry));
       if (value('kind', entry) === 1) deleted.push(path);
       else if (value('kind', entry) > 1)
-        records.push(`${path}\0${sha256((files[path] = readFile(entry)))}\0`);
+        records.push(`${path}\0${sha256((files[path] = readFile(entry, path)))}\0`);
       else if (value('size', entry) === 0) hollow.push(path);
       else {
         filled.add(loosely(path));
@@ -135,5 +245,8 @@ export function readJpak(archive, secret) {
     computedId,
     contentId: head.toString('hex', 4, 36),
     base: sections.base?.[0].toString('hex'),
+    release: sections.rels && u64(sections.rels[0], 0),
+    signedBy: features & 1 ? checkSignature(sections, hashes) : undefined,
+    listedDeltas: sections.dlst && checkListedDeltas(sections.dlst),
   };
 }

@@ -16,6 +16,7 @@ import {
 import { asarOf, flipped, pakOf, wadOf, zipOf } from '../support/foreign-archives.js';
 import { layered } from '../support/sources.js';
 import { collector, packed, prose, tempFolder } from '../support/trees.js';
+import { RELEASE_TARGETS } from './release-targets.js';
 import { mutate, mutateFiltered, mutateJpak, mutateJson, randomFrom } from './mutations.js';
 
 const FIRST_SEED = Number(process.env.FUZZ_SEED ?? 1);
@@ -98,6 +99,7 @@ const PROJECT = JSON.stringify({
 const TARGETS = {
   jpak: [() => packed(new MemorySource(FILES)), useArchive, mutateJpak],
   patch: [patch, useArchive, mutateJpak],
+  ...RELEASE_TARGETS,
   'filtered file': [
     save,
     async (bytes) => {
@@ -172,7 +174,7 @@ async function fuzz([makeSample, use, change = mutate], seconds = 0) {
   let [cases, taken] = [0, 0];
   for (; cases < FEWEST_CASES || Date.now() < end; cases++) {
     const seed = FIRST_SEED + cases;
-    const bytes = change(sample, randomFrom(seed));
+    const bytes = await change(sample, randomFrom(seed));
     const wasTaken = await attempt(async () => (await use(bytes), true)).catch((cause) => {
       throw new Error(`Seed ${seed}: ${cause?.cause?.stack ?? cause?.stack}`);
     });

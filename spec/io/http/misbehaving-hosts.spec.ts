@@ -226,10 +226,11 @@ describe('failures', () => {
 
 describe('an archive that is redeployed in mid-game', () => {
   const [MONDAY, TUESDAY] = ['Mon, 01 Jan 2024 00:00:00 GMT', 'Tue, 02 Jan 2024 00:00:00 GMT'];
+  const ofSameSize = () => Buffer.concat([rebuilt.archive], game.archive.length);
 
   test.each([
-    ['another ETag', { ETag: '"a"' }, { ETag: '"b"' }, () => game.archive],
-    ['another date', { 'Last-Modified': MONDAY }, { 'Last-Modified': TUESDAY }, () => game.archive],
+    ['another ETag', { ETag: '"a"' }, { ETag: '"b"' }, ofSameSize],
+    ['another date', { 'Last-Modified': MONDAY }, { 'Last-Modified': TUESDAY }, ofSameSize],
     ['another size', {}, {}, () => game.archive.subarray(0, -1)],
     ['a 416', {}, {}, () => game.archive.subarray(0, 1000)],
     ['a 404', {}, {}, () => undefined],

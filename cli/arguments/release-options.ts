@@ -1,0 +1,70 @@
+// The options with which pack and diff publish a version: parts, a signature and a number.
+import { type Command, InvalidArgumentError } from 'commander';
+import type { PackOptions, PackResult } from '../../index.js';
+import { count, firstFew } from '../output/wording.js';
+import { readTextFile, unusableFile } from './text-file.js';
+
+/** As commander gives them. */
+export interface ReleaseFlags {
+  partSize?: number;
+  keep?: number;
+  sign?: string;
+  release?: number;
+}
+
+function parseSize(text: string): number {
+  const [, number, unit] = /^(\d+(?:\.\d+)?) ?(?:([kmg])(?:ib)?)?$/i.exec(text) ?? [];
+  if (!number) throw new InvalidArgumentError('Write bytes, or a size such as 512K, 8M or 1G. K is 1,024.');
+  return Math.floor(Number(number) * 1024 ** ' kmg'.indexOf(unit?.toLowerCase() ?? ' '));
+}
+
+function parseWhole(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Write a whole number, such as 12.');
+  return Number(text);
+}
+
+/** Declares `ReleaseFlags`. */
+export function addReleaseOptions(command: Command): Command {
+  return command
+    .option(
+      '--part-size <size>',
+      'write a small head, and the contents in parts of at most this size',
+      parseSize,
+    )
+    .option('--keep <versions>', 'how many versions keep their parts in the folder (default: 2)', parseWhole)
+    .option('--sign <file>', 'sign with the key from "jade-vfs keygen --signing"')
+    .option('--release <number>', 'a number that grows from version to version', parseWhole);
+}
+
+function readSigningKey(path: string): string {
+  const key = readTextFile('signing key', path).trim();
+  if (/^ed25519-secret:/i.test(key)) return key;
+  throw unusableFile(
+    'signing key',
+    path,
+    'it does not hold one. "jade-vfs keygen --signing -o <file>" makes one',
+  );
+}
+
+/** What the flags ask for, over what a project says. */
+export function releaseOptions(
+  { partSize, keep, sign, release }: ReleaseFlags,
+  project: PackOptions,
+): PackOptions {
+  return {
+    partSize: partSize ?? project.partSize,
+    keep: keep ?? project.keep,
+    release: release ?? project.release,
+    signingKey: sign === undefined ? undefined : readSigningKey(sign),
+  };
+}
+
+/** What to upload, for an archive in parts. */
+export function describeParts({ parts, newParts = [] }: PackResult): string[] {
+  if (!parts) return [];
+  const advice =
+    newParts.length > 0
+      ? `Upload ${count(newParts.length, 'new part')} first, and the head last:`
+      : 'None is new.';
+  return [`It has ${count(parts.length, 'part')}. ${advice}`, ...firstFew(newParts, '  ')];
+}

@@ -1,0 +1,161 @@
+// Makes an archive on disk read as a published one, fetching only what it lacks.
+import { type Reuse, openReused, planReuse } from '../../formats/jpak/reuse/reuse.js';
+import { type StoredContent, blobsOf, recordedContents } from '../../formats/jpak/reuse/stock.js';
+import { withLock } from '../../io/disk/process-lock.js';
+import { equalBytes } from '../../lib/bytes/bytes.js';
+import { VfsError, codeOf, explain, quote } from '../../lib/errors.js';
+import { displayUrl, isRemote } from '../../lib/paths/location.js';
+import { hashStream } from '../../lib/streams/hash-stream.js';
+import type { ByteRange } from '../../lib/streams/virtual-stream.js';
+import { type OpenStorageOptions, isLocation } from '../../sources/storage/open-storage.js';
+import { outputPath } from '../archive-output.js';
+import { install } from './install.js';
+import { Installed } from './installed.js';
+import { Published, isStill } from './published.js';
+import { removeStash } from './stash.js';
+
+/** For `pull`. `onProgress` follows the download. */
+export interface PullOptions extends Omit<OpenStorageOptions, 'cache' | 'name' | 'nameEncoding' | 'onBytes'> {
+  /** Says what it would fetch, and changes nothing. */
+  dryRun?: boolean;
+  /** Accepts a lower `release` than the installed one. */
+  allowOlder?: boolean;
+}
+
+/** What a `pull` did, or with `dryRun` would do. */
+export interface PullResult {
+  /** Bytes fetched, the index included. */
+  downloaded: number;
+  /** Stored bytes of the files that were not fetched whole, since the installed archive had them or their base. */
+  reused: number;
+  contentId: string;
+  release?: number;
+  /** False if the installed archive was current and whole. */
+  changed: boolean;
+}
+
+/** One call, with what it has fetched in all its tries. */
+interface Pull {
+  readonly from: string | URL;
+  readonly path: string;
+  readonly options: PullOptions;
+  readonly count: { bytes: number };
+  readonly isLastTry?: boolean;
+}
+
+const rangeOf = ({ index, files }: StoredContent): ByteRange => index.rangeOf(files[0]);
+const lengthOf = (contents: readonly StoredContent[]): number =>
+  contents.reduce((sum, content) => sum + rangeOf(content).length, 0);
+
+function unchanged({ count }: Pull, { index, contents }: Installed): PullResult {
+  const { contentId, release } = index!;
+  return { downloaded: count.bytes, reused: lengthOf(contents), contentId, release, changed: false };
+}
+
+/** Those that give the right bytes. A delta is not covered by the signature, so its result is checked like any file. */
+async function workingDeltas(deltas: readonly Reuse[], options: PullOptions): Promise<Reuse[]> {
+  const working: Reuse[] = [];
+  for (const reuse of deltas) {
+    const hash = await hashStream(openReused(reuse), options).catch((error) =>
+      ['ERR_VFS_CORRUPT', 'ERR_VFS_LIMIT'].includes(codeOf(error) ?? '') ? undefined : Promise.reject(error),
+    );
+    if (hash === reuse.wanted.hash) working.push(reuse);
+    else
+      options.onWarning?.({
+        message: 'A delta does not give the right bytes, so its file is fetched whole.',
+      });
+  }
+  return working;
+}
+
+/** `undefined` if what was put together failed its check, for a reason that another try may not meet. */
+async function update(
+  pull: Pull,
+  installed: Installed,
+  published: Published,
+): Promise<PullResult | undefined> {
+  const { options, count } = pull;
+  const { index } = published;
+  if (installed.isWhole && equalBytes(installed.origin!, published.identity))
+    return unchanged(pull, installed);
+  const [offered, held] = [index.release ?? 0, installed.index?.release ?? 0];
+  if (offered < held && !options.allowOlder) {
+    const message = `It is release ${offered}, which is older than the installed release ${held}. To go back, allow older releases.`;
+    throw new VfsError('ERR_VFS_CHANGED', message);
+  }
+
+  const hashes = await index.openHashes().read(0, undefined, options);
+  const wanted = recordedContents(index, blobsOf(index), hashes);
+  // A filter that is missing fails here, and not after the download.
+  for (const { files } of wanted) index.filtersOf(files[0]);
+  let plan = await planReuse(index, wanted, await installed.stockFor(published), options);
+  const missing = (): StoredContent[] => {
+    const planned = new Set(plan.map((reuse) => reuse.wanted));
+    return wanted.filter((content) => !planned.has(content));
+  };
+  const ranges = (): ByteRange[] => [
+    ...missing().map(rangeOf),
+    ...plan.flatMap(({ delta }) => delta?.range ?? []),
+  ];
+  const result = (toCome = 0): PullResult => {
+    const reused = lengthOf(plan.map((reuse) => reuse.wanted));
+    return {
+      downloaded: count.bytes + toCome,
+      reused,
+      contentId: index.contentId,
+      release: index.release,
+      changed: true,
+    };
+  };
+  if (options.dryRun) return result(await published.costOf(ranges()));
+
+  await published.fetch(ranges());
+  const deltas = plan.filter(({ delta }) => delta);
+  const working = await workingDeltas(deltas, options);
+  plan = [...plan.filter(({ delta }) => !delta), ...working];
+  if (working.length < deltas.length) await published.fetch(ranges());
+  return (await install(
+    pull.path,
+    { published, installed, wanted, plan, hashes },
+    options,
+    pull.isLastTry === true,
+  ))
+    ? result()
+    : undefined;
+}
+
+async function attempt(pull: Pull): Promise<PullResult | undefined> {
+  const { from, path, count } = pull;
+  const options = {
+    ...pull.options,
+    cache: undefined,
+    onBytes: (length: number) => void (count.bytes += length),
+  };
+  const installed = await Installed.open(path, options);
+  try {
+    if (installed.isWhole && (await isStill(from, installed.origin!, options)))
+      return unchanged(pull, installed);
+    const published = await Published.open(from, options.dryRun ? undefined : path, options);
+    return await update(pull, installed, published).finally(() => published.close());
+  } finally {
+    await installed.close();
+  }
+}
+
+/** Install, update, resume and repair. Whatever fails, the old archive or the new one is whole. */
+export async function pull(from: string | URL, to: string | URL, options: PullOptions): Promise<PullResult> {
+  if (!isLocation(from) || !isLocation(to) || isRemote(to))
+    throw new VfsError('EINVAL', 'pull takes the URL or path of an archive, and the path to install it at.');
+  const call: Pull = { from, path: outputPath(to)!, options, count: { bytes: 0 } };
+  const run = async (): Promise<PullResult> => {
+    const result = (await attempt(call)) ?? (await attempt({ ...call, isLastTry: true }))!;
+    if (!options.dryRun) await removeStash(call.path);
+    return result;
+  };
+  try {
+    return await (options.dryRun ? run() : withLock(call.path, options.signal, run));
+  } catch (error) {
+    const shown = isRemote(from) ? displayUrl(from) : String(from);
+    throw explain(error, `Cannot pull ${quote(shown)} to ${quote(String(to))}`, {}, options.signal);
+  }
+}

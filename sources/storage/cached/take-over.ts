@@ -1,0 +1,109 @@
+// What a cache does when it first opens a version: it makes sure that the version is all there and no older, and
+// takes over every file whose content it holds already.
+import type { JpakIndex } from '../../../formats/jpak/jpak-index.js';
+import { HASH_SIZE } from '../../../formats/jpak/layout.js';
+import { type Reuse, planReuse } from '../../../formats/jpak/reuse/reuse.js';
+import {
+  type StoredContent,
+  actualContents,
+  blobsOf,
+  recordedContents,
+} from '../../../formats/jpak/reuse/stock.js';
+import type { HttpStream } from '../../../io/http/http-stream.js';
+import type { Visit } from '../../../io/http/open-cached.js';
+import { merged, spanOf } from '../../../lib/bytes/spans.js';
+import { VfsError } from '../../../lib/errors.js';
+import type { ArchiveContext } from '../../../lib/plugins/archive-format.js';
+import { Gate } from '../../../lib/tasks/gate.js';
+import { type CachedStock, isHeld, openCopy, openStocks } from './cached-stocks.js';
+import { keepFiles } from './keep-files.js';
+import { useKeptFiles } from './kept-files.js';
+
+/** A version that has just been opened for the first time. */
+export interface Update {
+  readonly index: JpakIndex;
+  readonly stream: HttpStream;
+  readonly visit: Visit;
+  readonly context: ArchiveContext;
+  warn(what: string, cause: unknown): void;
+}
+
+/** Only a release number that the same keys have signed counts, or a false one could stop all updates. */
+async function refuseOlder({ index, stream, visit, context }: Update, earlier: JpakIndex): Promise<void> {
+  const [offered, held] = [index.release ?? 0, earlier.release ?? 0];
+  if (!index.isVerified || offered >= held) return;
+  if (await openCopy(visit.url.previous()!, stream.downloader.client, context))
+    throw new VfsError(
+      'ERR_VFS_CHANGED',
+      `The server has release ${offered}, which is older than release ${held}.`,
+    );
+}
+
+/** Asks for one byte of each new part, since a head may be uploaded before its parts. */
+async function requireParts({ index, stream, context }: Update, earlier: JpakIndex): Promise<void> {
+  const known = new Set(earlier.parts?.map(({ name }) => name));
+  const { origins, client } = stream.downloader;
+  const gate = new Gate(client.options.concurrency ?? 6);
+  const failed = new AbortController();
+  const signal = AbortSignal.any([failed.signal, context.signal ?? []].flat());
+  const fresh = origins
+    .slice(1)
+    .filter((origin, number) => !known.has(index.parts![number].name) && !origin.comesWhole);
+  await Promise.all(
+    fresh.map((part) => gate.run(() => part.download(part.start, part.start + 1, () => {}, signal))),
+  ).finally(() => failed.abort());
+}
+
+/** A URL's own hashes are believed, if the cache has them. Another archive could claim any, so its files are hashed. */
+async function contentsOf(
+  { index, isOwn, blobs }: CachedStock,
+  context: ArchiveContext,
+): Promise<StoredContent[]> {
+  const hashes = isOwn && (await (async () => index.openHashes().read())().catch(() => undefined));
+  return hashes ? recordedContents(index, blobs, hashes) : actualContents(index, blobs, context);
+}
+
+async function plan({ index, stream, context }: Update, stocks: readonly CachedStock[]): Promise<Reuse[]> {
+  const lacking = blobsOf(index).filter(([file]) => !isHeld(index, stream, file));
+  const sizes = new Set(lacking.map(([file]) => file.size));
+  const hasDeltas = index.sections.has('dlst');
+  const candidates = stocks.map((stock) => ({
+    ...stock,
+    blobs: lacking.length === 0 ? [] : stock.blobs.filter(([file]) => hasDeltas || sizes.has(file.size)),
+  }));
+  const atStake = candidates.flatMap(({ blobs }) => blobs).reduce((sum, [file]) => sum + file.size, 0);
+  // To tell which files are the same takes the new version's hashes, which a signed one has fetched already.
+  if (atStake <= (index.isVerified ? 0 : index.table.count * HASH_SIZE)) return [];
+  const [hashes, ...held] = await Promise.all([
+    index.openHashes().read(0, undefined, context),
+    ...candidates.map((stock) => contentsOf(stock, context)),
+  ]);
+  return planReuse(index, recordedContents(index, lacking, hashes), held.flat(), context);
+}
+
+/** Until this has succeeded, the earlier version stays whole, and a later visit goes on from what was fetched. */
+export async function takeOver(update: Update): Promise<void> {
+  const { index, stream, visit, context } = update;
+  const { downloader } = stream;
+  const { url, copy } = visit;
+  const stocks = await openStocks(url, downloader.client, context);
+  const earlier = stocks.find(({ isOwn }) => isOwn)?.index;
+  if (earlier) await refuseOlder(update, earlier).then(() => requireParts(update, earlier));
+
+  downloader.wanted = () => [];
+  try {
+    const reuses = await plan(update, stocks);
+    const deltas = reuses.flatMap(({ delta }) => delta?.range ?? []);
+    await stream.prefetch(deltas, { signal: context.signal });
+    const kept = await keepFiles(update, reuses, stocks);
+    await copy.file.saved();
+    await url.settle(kept);
+    for (const span of merged(deltas.map(spanOf))) {
+      const inside = copy.file.under(span).filter(({ start, end }) => start >= span.start && end <= span.end);
+      if (inside.length > 0) copy.file.drop({ start: inside[0].start, end: inside.at(-1)!.end });
+    }
+  } finally {
+    downloader.wanted = undefined;
+  }
+  await useKeptFiles(index, stream, { ...url.latest()!, file: copy.file });
+}
