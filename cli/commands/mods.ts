@@ -1,6 +1,14 @@
 import type { Command } from 'commander';
 import { stat } from 'node:fs/promises';
-import { type FileSource, type ModInfo, type ModsSource, VfsError, openMods } from '../../index.js';
+import {
+  type FileSource,
+  type ModInfo,
+  type ModsSource,
+  VfsError,
+  type Warning,
+  openMods,
+  openSource,
+} from '../../index.js';
 import { innerSources } from '../../packager-ui/server/encryption.js';
 import { UsageError } from '../failure.js';
 import type { Invocation } from '../invocation.js';
@@ -19,14 +27,19 @@ function modsSourcesIn(source: FileSource): ModsSource[] {
     : innerSources(source).toReversed().flatMap(modsSourcesIn);
 }
 
-async function openWithMods(from: string, flags: ModsFlags, cli: Invocation): Promise<FileSource> {
+async function openWithMods(
+  from: string,
+  flags: ModsFlags,
+  cli: Invocation,
+  onWarning: (warning: Warning) => void,
+): Promise<FileSource> {
   if ((await stat(from).catch(() => {}))?.isDirectory())
-    return openMods(from, { ...cli.openOptions, ...flags });
+    return openMods(from, { ...cli.openOptions, ...flags, onWarning });
   if (Object.keys(flags).length > 0)
     throw new UsageError(
       '--manifest, --unwrap and --load-order are for a folder. A configuration has its own.',
     );
-  return cli.open(from, { namesOnly: true });
+  return cli.unlock(from, (options) => openSource(from, { ...options, onWarning }));
 }
 
 function rowOf({ name, manifest, reason }: ModInfo): string[] {
@@ -35,13 +48,16 @@ function rowOf({ name, manifest, reason }: ModInfo): string[] {
   return [state, name, identity, !reason || reason.code === 'disabled' ? '' : reason.message];
 }
 
-function report(source: FileSource, from: string, cli: Invocation): void {
+function report(source: FileSource, from: string, warnings: Warning[], cli: Invocation): void {
   const sources = modsSourcesIn(source);
+  const mods = sources.flatMap((one) => one.mods);
+  // The table gives the reasons of those that are not loaded.
+  const explained = new Set<unknown>(mods.flatMap(({ path, reason }) => (reason ? path : [])));
+  for (const warning of warnings) if (!explained.has(warning.path)) cli.terminal.warn(warning);
   if (sources.length === 0) {
     const advice = 'Give a folder of mods, or a configuration whose Type="Mods" source is there.';
     throw new VfsError('EINVAL', `"${from}" has no mods folder. ${advice}`, { path: from });
   }
-  const mods = sources.flatMap((one) => one.mods);
   const loaded = mods.filter(({ enabled }) => enabled).length;
   const faults = mods.filter(({ reason }) => reason?.isFault).length;
   cli.failed = faults > 0;
@@ -64,9 +80,10 @@ export function addModsCommand(program: Command, cli: Invocation): void {
     .option('--unwrap', 'mount a wrapped mod from inside its extra top folders')
     .option('--load-order <file>', 'the load-order file (default: load-order.txt in the folder)')
     .action(async (from: string, flags: ModsFlags) => {
-      const source = await openWithMods(from, flags, cli);
+      const warnings: Warning[] = [];
+      const source = await openWithMods(from, flags, cli, (warning) => warnings.push(warning));
       try {
-        report(source, from, cli);
+        report(source, from, warnings, cli);
       } finally {
         await source.close();
       }

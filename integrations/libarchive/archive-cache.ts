@@ -74,10 +74,10 @@ export class ArchiveCache {
     const copy = { entries: [], standIn: `${this.folder}/${name}` };
     if (await opens(copy.standIn, context)) return copy;
     const table = await decode();
+    if (!table) return undefined;
     try {
-      if (!table || !(await store(table, copy.standIn, context))) return table;
-      await this.#tidy(key, name, path);
-      return copy;
+      await this.#prepare(key, name, path);
+      return (await store(table, copy.standIn, context)) ? copy : table;
     } catch (cause) {
       context.signal?.throwIfAborted();
       const message = `An archive is not cached, so it will be decoded again. ${(cause as Error).message}`;
@@ -86,8 +86,8 @@ export class ArchiveCache {
     }
   }
 
-  /** Removes the earlier copies of this archive and, the first time, those of archives that are gone. */
-  async #tidy(key: string, name: string, path: string): Promise<void> {
+  /** Notes the path. Removes the earlier copies of this archive and, the first time, those of archives that are gone. */
+  async #prepare(key: string, name: string, path: string): Promise<void> {
     const files = new HardDiskSource(this.folder, { writable: true });
     try {
       await files.writeFile(`${key}.txt`, path);

@@ -33,6 +33,12 @@ test('a mod that is left out for a fault gives its reason, and status 1', async 
   ]);
 });
 
+test.each(['mods mods --manifest mod.json', 'mods game.xml'])('%s gives each fault once', async (line) => {
+  const { stdout, stderr } = await run(game('a\n-b\nlost'), line);
+  expect(stdout).toMatch(/left out +a .*"b" is disabled/);
+  expect(stderr.trim().split('\n')).toEqual([expect.stringContaining('"lost", which is not installed')]);
+});
+
 test('a configuration without mods is a failure, and takes no flags for folders', async () => {
   const folder = game('');
   expect(await run(folder, 'mods empty.xml')).toMatchObject({

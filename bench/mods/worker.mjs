@@ -1,0 +1,31 @@
+// One measurement in a fresh process. It prints { time } in milliseconds.
+import { readFileSync } from 'node:fs';
+import { ArchiveReader, libarchiveWasm } from 'libarchive-wasm';
+import { openMods, openStorage } from '../../dist/esm/index.js';
+import libarchive from '../../dist/esm/integrations/libarchive/index.js';
+import { shuffled } from '../measure.mjs';
+
+const TASKS = {
+  async mods(folder, count) {
+    const mods = await openMods(folder, { manifest: 'mod.json', strict: true });
+    mods.setOrder(shuffled(mods.mods.map(({ name }) => name)));
+    await mods.rescan();
+    if (mods.sources.length !== Number(count)) throw new Error('A mod is left out.');
+  },
+  /** The library alone, in the archive's own order. */
+  async onePass(archive) {
+    const reader = new ArchiveReader(await libarchiveWasm(), new Int8Array(readFileSync(archive)));
+    for (const entry of reader.entries()) entry.readData();
+  },
+  async shuffled(archive, cache) {
+    const source = await openStorage(archive, { plugins: [libarchive({ cache })] });
+    for (const path of shuffled(source.getFiles('', { recurse: true }))) source.readFileSync(path);
+  },
+};
+
+const [task, ...parameters] = process.argv.slice(2);
+// Loading code would flatter the ratio of many mods to few.
+if (task === 'mods') await openMods([]);
+const start = performance.now();
+await TASKS[task](...parameters);
+console.log(JSON.stringify({ time: performance.now() - start }));
