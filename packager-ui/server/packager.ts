@@ -9,6 +9,7 @@ import { DiskWatch } from './disk-watch.js';
 import { Drops } from './drops.js';
 import { findDuplicates } from './duplicates.js';
 import * as editing from './editing.js';
+import { estimate } from './estimate.js';
 import { extract } from './extracting.js';
 import { importedIn } from './imports.js';
 import { Inputs, type Settings } from './inputs.js';
@@ -99,6 +100,7 @@ export class Packager {
     useReadOrder: this.#thenView((work) => useReadOrder(work, this.live)),
     makeKey: ({ path }) => makeKey(this.work(), typedPath(path)),
     build: (request, job) => building.build(this.work(), request, job),
+    estimate: (request, job) => estimate(this.work(), request, job),
     extract: (request, job) => extract(this.work(), { ...request, to: typedPath(request.to) }, job),
     verify: (request, job) => verify(this.work(), request, job),
     compare: (request, job) => building.compare(this.work(), request, job),

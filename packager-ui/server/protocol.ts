@@ -230,6 +230,8 @@ export interface Calls {
   makeKey(request: { path: string }): { path: string; publicKey: string };
   /** With `keep`, the target becomes the project's. */
   build(request: BuildRequest & { keep?: boolean; replace?: boolean }): BuildSummary;
+  /** Builds into a temporary folder, to tell how many of its bytes a player of `older` would download. */
+  estimate(request: BuildRequest & { older: string }): { downloaded: number; whole: number };
   extract(request: { to: string; paths?: string[]; replace?: boolean }): {
     files: number;
     size: number;

@@ -29,7 +29,10 @@ describeInBrowser('publishing from the Storage Packager', () => {
     const [publicKey] = /ed25519-public:\w+/.exec(await user.finish('Your public key'));
     await user.press('Add an older version…');
     await user.answer('Choose an older version', 'v1.jpak');
+    await page.getByText(/Its players download 20\d(\.\d)? kB/).waitFor();
     await page.getByLabel('Store deltas').check();
+    await user.press('Measure');
+    await page.getByText(/Its players download (\d+ B|\d\.\d kB)/).waitFor();
     await user.answer('Build the archive', 'site/game.jpak');
     expect(await user.finish('Archive built')).toMatch(/It is signed[^]*Upload the \d new parts? first/);
 

@@ -96,7 +96,8 @@ export function BuildDialog({ close }: { close: Close }): VNode {
       ) : (
         <p class={target.encrypt ? 'error' : 'muted'}>This format cannot be encrypted.</p>
       )}
-      {isRelease && release.fields()}
+      {isRelease &&
+        release.fields((older) => request('estimate', { ...chosen, ...unkept(), older }, 'Measuring'))}
       <label class="check">
         <input type="checkbox" checked={keep} onChange={() => setKeep(!keep)} />
         Keep these settings for later builds

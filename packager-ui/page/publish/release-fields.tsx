@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Publishing } from '../../server/protocol.js';
 import { HOSTS, type Host, MIB } from './hosts.js';
-import { OlderVersions } from './older-versions.js';
+import { type Measure, OlderVersions } from './older-versions.js';
 import { SigningField } from './signing-field.js';
 
 const WHOLE = 'One file';
@@ -12,7 +12,7 @@ interface Release {
   publishing: Publishing;
   keyFile: string | undefined;
   host: Host | undefined;
-  fields(): VNode;
+  fields(measure: Measure): VNode;
 }
 
 interface NumberProps {
@@ -56,7 +56,7 @@ export function useRelease(initial: Publishing, lastKeyFile: string | undefined)
   const host = HOSTS.find(({ name }) => name === split);
   const parts = { partSize: host?.partSize ?? Math.round(Number(size) * MIB), keep: numberIn(keep) };
   const publishing = { ...(split !== WHOLE && parts), release: numberIn(release), deltaFrom };
-  const fields = (): VNode => (
+  const fields = (measure: Measure): VNode => (
     <details class="publish" open={isUsed}>
       <summary>Publish: parts, signing and updates</summary>
       <div class="stack">
@@ -79,7 +79,10 @@ export function useRelease(initial: Publishing, lastKeyFile: string | undefined)
         </div>
         {host && <p class="muted">{`Parts of ${host.partSize / MIB} MiB. ${host.note}`}</p>}
         <SigningField value={keyFile} set={setKeyFile} />
-        <OlderVersions {...{ deltaFrom, setDeltaFrom }} />
+        <OlderVersions
+          {...{ deltaFrom, setDeltaFrom, measure }}
+          settings={JSON.stringify([publishing, keyFile])}
+        />
       </div>
     </details>
   );
