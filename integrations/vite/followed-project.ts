@@ -54,7 +54,7 @@ export class FollowedProject extends FileSource {
   }
 
   private constructor(chain: readonly string[], options: OpenSourceOptions) {
-    super({ defaultName: 'Project', location: chain.at(-1) });
+    super({ name: options.name, defaultName: 'Project', location: chain.at(-1) });
     this.#chain = chain;
     this.#options = options;
   }

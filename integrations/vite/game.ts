@@ -103,25 +103,38 @@ function alone(source: FileSource, exclude: string[], more?: Partial<ShippedLaye
   return { vfs, layers: [{ ...shipped(source, exclude), ...more }], isConfiguration: false };
 }
 
-async function openAsProject(path: string, exclude: string[], options: GameOptions): Promise<Game> {
-  if (options.follow) return alone(await FollowedProject.open(path, options), exclude);
+/** A project's files, and what it says of their layer. */
+type ProjectLayer = { source: FileSource } & Partial<Pick<ShippedLayer, 'packing' | 'location' | 'secret'>>;
+
+async function openProjectLayer(path: string, options: GameOptions): Promise<ProjectLayer> {
+  if (options.follow) return { source: await FollowedProject.open(path, options) };
   const { source, encrypt, options: packing } = await openProject(path, options);
-  return alone(source, exclude, { packing, location: path, ...(encrypt && { secret: DEFAULT_SECRET }) });
+  return { source, packing, location: path, ...(encrypt && { secret: DEFAULT_SECRET }) };
 }
 
 /** Opens a folder, an archive, a project file, or a configuration as the platform `web` reads it. */
 export async function openGame(path: string, options: GameOptions): Promise<Game> {
   const exclude = [PRIVATE, options.exclude ?? []].flat();
-  if (isProjectFile(path)) return openAsProject(path, exclude, options);
+  if (isProjectFile(path)) {
+    const { source, ...more } = await openProjectLayer(path, options);
+    return alone(source, exclude, more);
+  }
 
+  const projects = new Map<FileSource, Omit<ProjectLayer, 'source'>>();
+  const createProject: SourceType['create'] = async ({ path: file }, { name, resolvePath }) => {
+    const { source, ...more } = await openProjectLayer(resolvePath(String(file)), { ...options, name });
+    projects.set(source, more);
+    return source;
+  };
   const elements = new Map<Declared, { written: Declared; source?: FileSource }>();
   const excludedFrom = ({ mount }: Declared): string[] => [exclude, mount.exclude ?? []].flat();
   const adapt = (written: Declared): Declared => {
     if (!isOnDisk(written)) return { ...written, type: STAND_IN, secret: undefined, filters: [] };
     refuseWrites(written);
     // A folder's secret only says what to encrypt it with, so development needs none.
-    const secret = written.type.id === 'HardDisk' ? undefined : written.secret;
-    return { ...written, secret, mount: { ...written.mount, exclude: excludedFrom(written) } };
+    const secret = ['HardDisk', 'Project'].includes(written.type.id) ? undefined : written.secret;
+    const type = written.type.id === 'Project' ? { ...written.type, create: createProject } : written.type;
+    return { ...written, type, secret, mount: { ...written.mount, exclude: excludedFrom(written) } };
   };
   const source = await openSource(path, {
     ...options,
@@ -138,7 +151,10 @@ export async function openGame(path: string, options: GameOptions): Promise<Game
 
   const layers = [...elements.values()].flatMap(({ written, source: opened }): Game['layers'] => {
     if (!isOnDisk(written)) return [{ declared: written }];
-    if (opened) return [shipped(opened, excludedFrom(written), written)];
+    if (opened) {
+      const [layer, project] = [shipped(opened, excludedFrom(written), written), projects.get(opened)];
+      return [{ ...layer, ...project, secret: layer.secret ?? project?.secret }];
+    }
     const { at, options: attributes } = written;
     options.onWarning?.({
       message: `${at.file}, line ${at.line}: the optional "${attributes.path}" is not on disk, so the game will not have it.`,

@@ -62,6 +62,7 @@ function checkSetting({ plugins }: ResolvedConfig): void {
  */
 export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plugin {
   checkArguments(from, options);
+  const { packager = process.env.JADE_VFS_PACKAGER } = options;
   /** By server, since on a restart the new one starts before the old one stops. */
   const served = new WeakMap<ResolvedConfig, Game>();
   const projectOf = (config: ResolvedConfig): ViteProject => new ViteProject(from, options, config);
@@ -84,7 +85,7 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
 
     config: () => ({
       // Vite cannot see into a virtual module, and would reload the first page on meeting the package.
-      optimizeDeps: { include: ['jade-vfs'] },
+      optimizeDeps: { include: ['jade-vfs', ...(packager ? ['jade-vfs/engine'] : [])] },
       worker: { plugins: () => [forWorkers] },
     }),
 
@@ -120,7 +121,7 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
           const game = served.get(config)!;
           if (consumer === 'server' || dev.moduleRunnerTransform)
             return nodeModule(project.path, project.settingsForNode(game));
-          return servedModule(config.base + SERVED_AT, project.keys.pick(secretsOfPage(game)));
+          return servedModule(config.base + SERVED_AT, project.keys.pick(secretsOfPage(game)), packager);
         }
         return consumer === 'server' ? serverModule() : emitRelease(this, await build());
       },

@@ -13,6 +13,8 @@ export interface JadeVfsOptions
   types?: string | false;
   /** Serves and emits `jade-vfs-worker.js` beside the page, for `serveThroughWorker`. */
   serviceWorker?: boolean;
+  /** The address from the Storage Packager's Live view, for development. Default: the environment's `JADE_VFS_PACKAGER`. */
+  packager?: string;
 }
 
 const PACKING = ['filters', 'rules', 'order', 'partSize', 'release'] as const;
@@ -26,6 +28,7 @@ const OTHERS = [
   'sign',
   'types',
   'serviceWorker',
+  'packager',
 ];
 
 /** The options that go to `pack` as they are. */

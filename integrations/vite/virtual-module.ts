@@ -17,10 +17,17 @@ export const openVfs = async (options = {}) => ${opening};
 }
 
 /** For a page in development. `root` is the path on the server below which the game lies. */
-export function servedModule(root: string, secrets: Record<string, string>): string {
+export function servedModule(
+  root: string,
+  secrets: Record<string, string>,
+  packager: string | undefined,
+): string {
+  const imports = [`import { openServed } from ${inPage('open-served')};`, `const root = ${json(root)};`];
+  const opening = `openServed(new URL(root, import.meta.url).href, import.meta.hot, ${json(secrets)}, options)`;
+  if (!packager) return moduleOf(imports, opening);
   return moduleOf(
-    [`import { openServed } from ${inPage('open-served')};`, `const root = ${json(root)};`],
-    `openServed(new URL(root, import.meta.url).href, import.meta.hot, ${json(secrets)}, options)`,
+    [`import { connectToPackager } from 'jade-vfs/engine';`, ...imports],
+    `${opening}.then(async (vfs) => (await connectToPackager(vfs, ${json(packager)}), vfs))`,
   );
 }
 
