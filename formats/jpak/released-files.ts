@@ -1,7 +1,9 @@
 // What feature flags add to reading a .jpak: its parts, its signature and its deltas. A plain archive never loads this.
 import { overlapping } from '../../lib/bytes/spans.js';
 import { VfsError, codeOf, messageOf, quote } from '../../lib/errors.js';
+import type { FileSource } from '../../lib/file-source.js';
 import type { ArchiveContext, ReleaseReader } from '../../lib/plugins/archive-format.js';
+import { declareDeltas } from '../../lib/services/delta-bases.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import { DeltaStream } from './delta/delta-stream.js';
@@ -59,6 +61,11 @@ export class ReleasedFiles implements ReleaseReader<JpakEntry> {
       index.data = await context.joinParts(parts);
     }
     return files;
+  }
+
+  serve(source: FileSource): void {
+    if (this.index.chains.some(({ delta }) => delta))
+      this.baseOf = declareDeltas(source, (file) => this.isDelta(file as JpakEntry));
   }
 
   isDelta(file: JpakEntry): boolean {

@@ -1,4 +1,5 @@
 import type { Bytes } from '../bytes/bytes.js';
+import type { FileSource } from '../file-source.js';
 import type { Found } from '../found.js';
 import type { Limits } from '../limits.js';
 import type { Secret } from '../secret.js';
@@ -84,7 +85,9 @@ export interface ArchiveFacts {
 
 /** @internal What reading a signed archive, one in parts, or a patch of deltas takes beyond its index. */
 export interface ReleaseReader<F extends Found = Found> {
-  /** Set by the source: the file in the layers below that a delta at this path starts from. */
+  /** Says which source shows the archive, and so which layers lie below it. */
+  serve(source: FileSource): void;
+  /** The file in the layers below that a delta at this path starts from. */
   baseOf:
     ((path: string) => { readonly found: Found | undefined; open(): VirtualStream } | undefined) | undefined;
   isDelta(file: F): boolean;

@@ -1,8 +1,8 @@
 import type { FileSource } from '../file-source.js';
+import type { Found } from '../found.js';
 import type { Place } from '../layers/layer.js';
 import { coreOf } from '../layers/package-copies.js';
 import type { SourceCore } from '../layers/source-core.js';
-import type { ReleaseReader } from '../plugins/archive-format.js';
 import { StoredEntry } from './stored-entry.js';
 
 /** The innermost sources below one, nearest first, in every `Vfs` that holds it. */
@@ -35,12 +35,13 @@ function basePlaceOf(patch: FileSource, path: string): Place | undefined {
   return undefined;
 }
 
-/** Lets an archive's deltas find their bases, and `preload` and its kin fetch those too. */
-export function declareDeltas(patch: FileSource, reader: ReleaseReader | undefined): void {
-  coreOf(patch).baseOf =
-    reader && ((file) => (reader.isDelta(file) ? basePlaceOf(patch, file.path) : undefined));
-  if (!reader) return;
-  reader.baseOf = (path) => {
+/** Lets `preload` and its kin fetch the bases of a patch's deltas too. Returns what finds the base at a path. */
+export function declareDeltas(
+  patch: FileSource,
+  isDelta: (file: Found) => boolean,
+): (path: string) => StoredEntry | undefined {
+  coreOf(patch).baseOf = (file) => (isDelta(file) ? basePlaceOf(patch, file.path) : undefined);
+  return (path) => {
     const place = basePlaceOf(patch, path);
     return place && new StoredEntry(place.layer.core.source, place);
   };

@@ -1,6 +1,10 @@
 // What the library knows of a source beyond its public members.
 import type { FileSource } from '../file-source.js';
+import { listFolders } from '../layers/layer-stack.js';
+import type { Place } from '../layers/layer.js';
 import { coreOf } from '../layers/package-copies.js';
+import { Request } from '../layers/request.js';
+import { formatPath } from '../paths/path.js';
 import type { ArchiveFacts } from '../plugins/archive-format.js';
 
 export { isFileSource } from '../layers/package-copies.js';
@@ -36,7 +40,16 @@ export function contentIdsOf(source: FileSource): Pick<ArchiveFacts, 'contentId'
 
 /** Records what the archive behind a source says of itself. */
 export function declareArchive(source: FileSource, { listable, contentId, baseId }: ArchiveFacts): void {
-  Object.assign(coreOf(source), { listable, lineage: { from: baseId, to: contentId } });
+  Object.assign(coreOf(source), { listable, lineage: { from: baseId, to: contentId }, baseOf: undefined });
+}
+
+/** The paths of its deletion marks, in name order. */
+export function deletionsOf(source: FileSource): string[] {
+  const marksIn = (folder: readonly Place[]): string[] =>
+    listFolders(folder, true).flatMap(({ place: { type, path }, folders }) =>
+      type === 'directory' ? marksIn(folders) : type === 'deleted' ? formatPath(path) : [],
+    );
+  return marksIn(new Request(coreOf(source), '').folder());
 }
 
 /** How often the source has reported a change, if it promises to report each. */

@@ -1,10 +1,7 @@
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import { FileSource, type SourceSetup } from '../../lib/file-source.js';
 import type { FileGroup, Found } from '../../lib/found.js';
-import { declareDeltas } from '../../lib/services/delta-bases.js';
-import { declareArchive, labelOf } from '../../lib/services/source-facts.js';
-import { allEntriesOf, fileAt, readFailure } from '../../lib/services/stored-entry.js';
-import { formatPath } from '../../lib/paths/path.js';
+import { declareArchive, deletionsOf, labelOf } from '../../lib/services/source-facts.js';
 import type { ArchiveFacts, EntryDetails } from '../../lib/plugins/archive-format.js';
 import type { BatchOptions } from '../../lib/source-values.js';
 import type {
@@ -84,24 +81,12 @@ export class StorageSource extends FileSource {
     path: string,
     options: ReadOptions & { hash?: boolean } = {},
   ): Promise<Omit<EntryDetails, 'hash'> & { hash?: string }> {
-    const file = fileAt(this, path).found!;
-    const archive = this.#archive;
-    try {
-      const { size, storedSize, filters, chain } = archive.index.describe(file);
-      const details = { size, storedSize, filters, ...(chain && { chain }) };
-      if (options.hash === false) return details;
-      const recorded = await archive.index.hashOf?.(file, options);
-      if (recorded !== undefined) return { ...details, hash: recorded };
-      const { hashStream } = await import('../../lib/streams/hash-stream.js');
-      return { ...details, hash: await hashStream(archive.open(file), options) };
-    } catch (error) {
-      throw readFailure(this, path, archive.blame(error, file), options.signal);
-    }
+    return (await import('./entry-details.js')).detailsOf(this, path, options);
   }
 
   /** For a patch: the files and folders that it deletes, in name order. */
   deletions(): string[] {
-    return allEntriesOf(this).flatMap(({ type, path }) => (type === 'deleted' ? [formatPath(path)] : []));
+    return deletionsOf(this);
   }
 
   /** @internal */
@@ -195,7 +180,7 @@ export class StorageSource extends FileSource {
     this.#archive = archive;
     this.#openBuilds.add(archive);
     declareArchive(this, archive.index);
-    declareDeltas(this, archive.index.released);
+    archive.index.released?.serve(this);
   }
 
   #rangesOf(files: readonly Found[]): ByteRange[] {
