@@ -2,7 +2,14 @@
 // records every file that has lain in each part, and a part goes as soon as one of them has left the game.
 import { mkdir, readFile, readdir, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { type PackOptions, type PackResult, type VfsError, openStorage, pack } from '../../index.js';
+import {
+  type PackOptions,
+  type PackResult,
+  type VfsError,
+  type WithCacheFolder,
+  openStorage,
+  pack,
+} from '../../index.js';
 import { filesByPart } from '../../packer/release-facts.js';
 import type { ShippedLayer } from './game.js';
 
@@ -24,7 +31,11 @@ async function dropPartsOfRemovedFiles(folder: string, { view }: ShippedLayer): 
   return ledger;
 }
 
-async function update(layer: ShippedLayer, head: string, options: PackOptions): Promise<PackResult> {
+async function update(
+  layer: ShippedLayer,
+  head: string,
+  options: WithCacheFolder<PackOptions>,
+): Promise<PackResult> {
   const folder = dirname(head);
   await mkdir(folder, { recursive: true });
   const old = await dropPartsOfRemovedFiles(folder, layer);
@@ -47,7 +58,7 @@ async function update(layer: ShippedLayer, head: string, options: PackOptions): 
 export async function packLayer(
   layer: ShippedLayer,
   folder: string,
-  options: PackOptions,
+  options: WithCacheFolder<PackOptions>,
 ): Promise<{ head: Uint8Array; parts: Map<string, Uint8Array>; result: PackResult }> {
   const head = join(folder, `${basename(folder)}.jpak`);
   const result = await update(layer, head, options).catch(async (error: VfsError) => {

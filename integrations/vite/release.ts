@@ -10,6 +10,9 @@ import { packLayer } from './pack-layer.js';
 import { pageConfiguration, secretsOfPage } from './page-configuration.js';
 import { withLastBuild } from './staging.js';
 
+/** A host that ignores ranges sends a whole part for one file. 250 of them make the largest game that GitHub Pages takes. */
+const PART_SIZE = 4 * 2 ** 20;
+
 /** A game as files for a static host. They lie in one folder, and a name never stands for other bytes. */
 export interface Release {
   files: Map<string, Uint8Array>;
@@ -55,10 +58,13 @@ export async function packRelease(game: Game, settings: ReleaseSettings): Promis
       const secretName = secretOf(layer);
       const [secret, signingKey] = [secretName && secrets[secretName], signingKeys[at]];
       const { head, parts, result } = await packLayer(layer, join(staging, stems[at]), {
+        cache: join(cache, 'hashes'),
         ...layer.packing,
         ...packing,
+        partSize: packing.partSize ?? layer.packing.partSize ?? PART_SIZE,
         format: 'jpak',
         exclude: layer.exclude,
+        keep: 1,
         secret,
         signingKey,
       });

@@ -47,6 +47,8 @@ export async function openServed(
   const vfs = await openConfiguration(`${root}game.xml`, secrets, {
     ...options,
     cache: undefined,
+    // Loose files are not signed.
+    publicKey: undefined,
     fetch: send,
   });
   // Names follow the server only while something watches.

@@ -22,6 +22,13 @@ async function readBuilt(project, path, options = {}) {
   return storage.readFile(path, 'utf8').finally(() => storage.close());
 }
 
+test('a file larger than any host takes is cut into parts of 4 MiB', async () => {
+  const project = viteProject(`'assets'`, { 'assets/film.webm': noise(26 * 2 ** 20) });
+  await build(project);
+  const sizes = Object.values(builtFiles(project)).map(({ length }) => length);
+  expect([Math.max(...sizes), namesIn(project, '.bin').length]).toEqual([4 * 2 ** 20, 7]);
+});
+
 test('a name stands for the same bytes in every build, and a change adds one part', async () => {
   const project = viteProject(SMALL_PARTS, ASSETS);
   await build(project);
