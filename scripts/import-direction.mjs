@@ -23,6 +23,7 @@ const FOR_ENGINES = ['integrations/attachment/', 'serving/media-types.js', 'serv
 const ALSO_ALLOWED = {
   cli: ['packager-ui/', 'serving/local/', 'packer/asset-paths.js'],
   'integrations/attachment': FOR_ENGINES,
+  'integrations/libarchive': ['formats/signatures.js', 'formats/rar-check.js'],
   'integrations/phaser': FOR_ENGINES,
   'integrations/pixi': FOR_ENGINES,
   'integrations/three': FOR_ENGINES,

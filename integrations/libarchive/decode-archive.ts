@@ -1,6 +1,6 @@
 // Decodes a whole archive into memory, in one pass. A solid archive has no other way in.
-import { checkRar } from '../../formats/rar-check.js'; // eslint-disable-line layout/import-direction
-import { HEAD_SIZE, type Identity, identify } from '../../formats/signatures.js'; // eslint-disable-line layout/import-direction
+import { checkRar } from '../../formats/rar-check.js';
+import { HEAD_SIZE, type Identity, identify } from '../../formats/signatures.js';
 import {
   type ArchiveContext,
   type ArchiveEntry,

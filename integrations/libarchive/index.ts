@@ -1,5 +1,5 @@
 // The entry `jade-vfs/libarchive`: 7z, RAR, tar and the rarer methods of ZIP, on the package libarchive-wasm.
-import { HEAD_SIZE, type Identity, identify } from '../../formats/signatures.js'; // eslint-disable-line layout/import-direction
+import { HEAD_SIZE, type Identity, identify } from '../../formats/signatures.js';
 import { type ArchiveFormat, type ArchiveTable, type Plugin, VfsError, type Warning } from '../../index.js';
 import { ArchiveCache } from './archive-cache.js';
 import { zipMethods } from './zip-methods.js';
