@@ -37,10 +37,11 @@ const ENGINES = {
   Phaser: {
     expected: { pixel: YELLOW },
     look: `
-      import * as Phaser from 'phaser';
       function create() {
         window.result = { pixel: pixelOf(this.textures.get('hull').getSourceImage()) };
-      }
+      }`,
+    start: `
+      import * as Phaser from 'phaser';
       new Phaser.Game({ type: Phaser.CANVAS, audio: { noAudio: true }, scene: { preload, create } });`,
   },
 };
@@ -61,17 +62,20 @@ describeWithNginx('engines load from an encrypted .jpak with a mod above it', ()
     (await frame.waitForFunction('window.result', null, { timeout: 0 })).jsonValue();
 
   describe.each(Object.keys(ENGINES))('%s', (engine) => {
-    const { look, expected } = ENGINES[engine];
+    const { look, start = '', expected } = ENGINES[engine];
     const script = (route, recipe) =>
-      [PRELUDE, example(route), example(`${engine} ${recipe}`), look].join('\n');
+      [PRELUDE, example(route), example(`${engine} ${recipe}`), look, start].join('\n');
 
     test('through the Service Worker, on a first visit', async () => {
       await site.addPage('worker', script('Through a Service Worker', 'through the worker'));
       expect(await resultOf(await browser.newPage(`${site.url}worker.html`))).toEqual(expected);
     });
 
-    test("with object URLs, in another site's frame", async () => {
-      await site.addPage('framed', script('Through object URLs', 'with object URLs'));
+    test.each([
+      ['attach', [PRELUDE, example(`${engine} with attach`), look].join('\n')],
+      ['object URLs', script('Through object URLs', 'with object URLs')],
+    ])("with %s, in another site's frame", async (_, text) => {
+      await site.addPage('framed', text);
       site.write({ 'portal.html': `<iframe src="${site.otherUrl}framed.html"></iframe>` });
       const page = await browser.newPage(`${site.url}portal.html`);
       expect(await resultOf(page.frames()[1])).toEqual(expected);

@@ -88,6 +88,69 @@ describeWithNginx('serveThroughWorker', () => {
     expect(await endings).toEqual(['network', 'broken off']);
   });
 
+  describe('while it waits for the page', () => {
+    /** A worker whose clock moves only on the message `tick`, which it answers with whether its timer runs. */
+    const WORKER = `
+      import { relayRequests } from 'jade-vfs/service-worker';
+      let tick;
+      self.setInterval = (callback) => ((tick = callback), 1);
+      self.clearInterval = () => (tick = undefined);
+      addEventListener('message', ({ data, ports }) => data === 'tick' && (tick?.(), ports[0].postMessage(Boolean(tick))));
+      relayRequests();`;
+
+    /** Lets so many periods pass while one request waits for its head and one for its body. Gives how they end. */
+    async function endingsAfter(periods, { isFrozen }) {
+      await bundleForBrowser(WORKER, site.folder, 'clock-worker');
+      const page = await browser.newPage(site.url);
+      const wait = async ([periods, isFrozen]) => {
+        const container = navigator.serviceWorker;
+        const pings = [];
+        container.addEventListener('message', (event) => {
+          if (typeof event.data !== 'string') return;
+          pings.push(event.data);
+          if (isFrozen) event.stopImmediatePropagation();
+        });
+        const source = new jade.MemorySource({ 'short.bin': 'a', 'long.bin': new Uint8Array(5e6) });
+        const [bothAsked, released] = [Promise.withResolvers(), Promise.withResolvers()];
+        let reads = 0;
+        async function read(_, length) {
+          if (++reads === 2) bothAsked.resolve();
+          return released.promise.then(() => new Uint8Array(length));
+        }
+        source.openFound = ({ size }) => ({ size, read, async close() {} });
+        await jade.serveThroughWorker(source, { worker: 'clock-worker.js' });
+        window.tick = () =>
+          new Promise((resolve) => {
+            const { port1, port2 } = new MessageChannel();
+            port1.onmessage = ({ data }) => resolve(data);
+            container.controller.postMessage('tick', [port2]);
+          });
+        const sizeOf = async (name) => (await (await fetch(`vfs/${name}`)).arrayBuffer()).byteLength;
+        const endings = ['short.bin', 'long.bin'].map((name) => sizeOf(name).catch(() => 'an error'));
+        await bothAsked.promise;
+        for (let period = 0; period < periods; period++) {
+          const earlier = pings.length;
+          await window.tick();
+          while (!isFrozen && pings.length === earlier) await new Promise((resolve) => setTimeout(resolve));
+        }
+        if (!isFrozen) released.resolve();
+        return Promise.all(endings);
+      };
+      const endings = await page.evaluate(wait, [periods, isFrozen]);
+      // With nothing under way, the browser may stop the worker.
+      while (await page.evaluate('tick()'));
+      return endings;
+    }
+
+    test('the worker is sent an event in each period, however long that takes', async () => {
+      expect(await endingsAfter(30, { isFrozen: false })).toEqual([1, 5e6]);
+    });
+
+    test('a page that is frozen gets errors before Firefox would cut its files short', async () => {
+      expect(await endingsAfter(10, { isFrozen: true })).toEqual(['an error', 'an error']);
+    });
+  });
+
   test("a game's own worker relays its own prefix, and sources lie below that", async () => {
     const script = `import { relayRequests } from 'jade-vfs/service-worker'; relayRequests({ prefix: 'assets' });`;
     await bundleForBrowser(script, site.folder, 'own-worker');
