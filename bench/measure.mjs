@@ -44,13 +44,15 @@ export function warm(path) {
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
+/** Each field's median. */
+export const medians = (runs) =>
+  Object.fromEntries(Object.keys(runs[0]).map((field) => [field, median(runs.map((run) => run[field]))]));
+
 /** Runs each task once a round, so that a slow spell of the machine hits all alike. Gives each field's median. */
 export function interleave(tasks, rounds) {
   const samples = Object.keys(tasks).map(() => []);
   for (let round = 0; round < rounds; round++)
     Object.values(tasks).forEach((task, index) => samples[index].push(task()));
-  const medians = (runs) =>
-    Object.fromEntries(Object.keys(runs[0]).map((field) => [field, median(runs.map((run) => run[field]))]));
   return Object.fromEntries(Object.keys(tasks).map((name, index) => [name, medians(samples[index])]));
 }
 

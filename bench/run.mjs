@@ -1,4 +1,4 @@
-// npm run bench -- <folder> [--only read,pack,scale,watch,http,order] [--rounds N] [--chart file.svg]
+// npm run bench -- <folder> [--only read,pack,scale,watch,http,order,engines] [--rounds N] [--chart file.svg]
 import { execFileSync, execSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir, totalmem } from 'node:os';
@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util';
 import { drawChart } from './chart.mjs';
 import { benchFile } from './measure.mjs';
 
-const SECTIONS = ['read', 'pack', 'scale', 'watch', 'http', 'order'];
+const SECTIONS = ['read', 'pack', 'scale', 'watch', 'http', 'order', 'engines'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -50,6 +50,7 @@ try {
     console.log();
     execFileSync(process.execPath, [benchFile(`${name}/run.mjs`), folder], { stdio: 'inherit' });
   }
+  if (chosen.includes('engines')) await (await import('./engines/section.mjs')).benchEngines(job);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }
