@@ -14,7 +14,7 @@ import { hashFiles } from './input/hash-files.js';
 import { type InputOptions, type SourceInput, withInput } from './input/open-input.js';
 import { Item, archivesIn, isArchive } from './input/inventory.js';
 import { packableItems } from './pack.js';
-import { ProjectSource } from './project/project-source.js';
+import { ProjectSource, cacheFolderFor } from './project/project-source.js';
 import { Reporter } from './reporter.js';
 import { steady } from './input/steady-input.js';
 import { type PackOutput, guardOutput, outputPath } from './archive-output.js';
@@ -82,7 +82,7 @@ async function versionsOf(
 ): Promise<[Version, Version]> {
   sources.forEach((source) => assertWholeVersion(source, to));
   const { warn } = reporter;
-  const { cacheFolder } = options;
+  const cacheFolder = cacheFolderFor(sources, options);
   // What players have in an archive is the old version whatever is excluded now, so the patch deletes such files.
   const excluded = new Glob(options.exclude ?? [], options);
   const isShipped = ({ stored }: Item): boolean => isArchive(stored.holder);

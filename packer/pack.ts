@@ -7,7 +7,7 @@ import { isInside } from '../io/disk/file-system.js';
 import { withHashCache } from './input/hash-cache.js';
 import { type SourceInput, withInput } from './input/open-input.js';
 import { type InventoryOptions, type Item, takeInventory } from './input/inventory.js';
-import { ProjectSource } from './project/project-source.js';
+import { ProjectSource, cacheFolderFor } from './project/project-source.js';
 import { Reporter } from './reporter.js';
 import { steady } from './input/steady-input.js';
 import { withOlderVersions } from './releases/older-versions.js';
@@ -61,7 +61,7 @@ export function pack(from: SourceInput, to: PackOutput, options: PackOptions): P
     return withInput(from, opening, (source) => {
       const { baseId, contentId } = contentIdsOf(source);
       const patch = baseId === undefined ? undefined : { baseId, contentId: contentId! };
-      const { cacheFolder } = options;
+      const cacheFolder = cacheFolderFor([source], options);
       const items = packableItems(source, to, {
         cacheFolder,
         exclude: options.exclude,

@@ -86,33 +86,46 @@ export class BlobWriter {
     const { job, chains } = this;
     for (const { filters } of files) if (!chains.get(filters)) await chains.activate(filters);
     const local = new LocalJobs(job);
-    const toRead = files.filter((item) => this.#keptHashOf(item) === undefined);
+    const keptHashes = files.map((item) => this.#keptHashOf(item));
+    const toRead = files.filter((_, index) => keptHashes[index] === undefined);
     const jobs = await startJobs(toRead, chains, job, local);
     try {
-      await this.#readAll(files, jobs, local);
+      await this.#readAll(files, keptHashes, jobs, local);
       await this.#drain();
     } finally {
       await Promise.all([this.#behind.stop(), jobs.close()]);
     }
   }
 
-  async #readAll(files: readonly PackItem[], jobs: FileJobs, local: LocalJobs): Promise<void> {
+  async #readAll(
+    files: readonly PackItem[],
+    keptHashes: readonly (string | undefined)[],
+    jobs: FileJobs,
+    local: LocalJobs,
+  ): Promise<void> {
     const { job, chains } = this;
     let turnAt = 0;
-    for (const item of files) {
+    for (const [index, item] of files.entries()) {
       if (performance.now() > turnAt) {
         await runtime.nextTurn();
         turnAt = performance.now() + TURN_EVERY_MS;
       }
       job.signal?.throwIfAborted();
       const chain = chains.get(item.filters)!;
+      const hash = keptHashes[index];
+      // Most files of an update stay in their parts, and need no turn among those that are written.
+      const kept = hash !== undefined && this.#behind.isIdle && this.#blobFor(chain, hash);
+      if (kept && kept.written) {
+        this.#place(item, kept);
+        job.advance(item, item.size);
+        continue;
+      }
       if (item.size > LARGEST_JOB) {
         await this.#drain();
-        await this.#writeLarge(item, chain);
+        await this.#writeLarge(item, chain, hash);
         continue;
       }
       while (!this.#behind.hasRoomFor(item.size)) await this.#behind.nextWritten();
-      const hash = this.#keptHashOf(item);
       const hashing =
         hash === undefined
           ? jobs.hash(item, chain, this.#isLikelyNew(item))
@@ -171,7 +184,7 @@ export class BlobWriter {
     this.job.advance(item, item.size);
   }
 
-  async #writeLarge(item: PackItem, chain: ActiveChain): Promise<void> {
+  async #writeLarge(item: PackItem, chain: ActiveChain, keptHash: string | undefined): Promise<void> {
     const { job } = this;
     // Each of the two passes counts for half.
     let reported = 0;
@@ -179,7 +192,7 @@ export class BlobWriter {
       reported += chunk.length >> 1;
       job.advance(item, chunk.length >> 1);
     };
-    const hash = this.#keptHashOf(item) ?? (await hashStream(item.open(), job, advance));
+    const hash = keptHash ?? (await hashStream(item.open(), job, advance));
     const blob = this.#blobFor(chain, hash);
     if (!blob.written) {
       await this.sink.beginBlob?.(item.size);

@@ -12,6 +12,11 @@ export class WriteBehind<File extends { size: number }> {
 
   constructor(private readonly write: (file: File) => Promise<void>) {}
 
+  /** Whether all that was added has been written. */
+  get isIdle(): boolean {
+    return !this.#writing;
+  }
+
   /** False after a failure too, which `nextWritten` then throws. */
   hasRoomFor(size: number): boolean {
     return !this.#hasFailed && this.#files.length < WINDOW.files && this.#bytes + size <= WINDOW.bytes;

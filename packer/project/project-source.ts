@@ -57,6 +57,18 @@ interface ProjectSetup {
   /** Whether a real path is that of the project's archive or of its own files, which never go into the archive. */
   isOwn: ((path: string) => boolean) | undefined;
   encrypt: boolean;
+  cache: string | undefined;
+}
+
+/** The folder of the hash cache: the one that a call is given, or else that of a project among its inputs. */
+export function cacheFolderFor(
+  sources: readonly FileSource[],
+  { cacheFolder }: { cacheFolder?: string | URL | undefined },
+): string | URL | undefined {
+  return (
+    cacheFolder ??
+    sources.map((source) => (source instanceof ProjectSource ? source.cache : undefined)).findLast(Boolean)
+  );
 }
 
 /** A project's tree as a source, without what the project excludes. */
@@ -68,6 +80,10 @@ export class ProjectSource extends FileSource<ProjectEntry> {
     super({ name: setup.name, defaultName: 'Project' });
     this.#tree = tree;
     this.#setup = setup;
+  }
+
+  get cache(): string | undefined {
+    return this.#setup.cache;
   }
 
   /** For a call that writes an archive of these files, since it is given a source and not the project's settings. */

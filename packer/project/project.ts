@@ -151,6 +151,7 @@ export async function openProject(
       excluded: new Glob(exclude ?? [], options),
       isOwn: ownFilesOf(isLocation(from) ? absolutePath(from) : options.file, output),
       encrypt,
+      cache: project.cache,
     });
     const imported = project.imports?.length ? await runImports(tree, source, project.imports, options) : [];
     const settings = [...SETTINGS, 'deltaFrom' as const].map((name) => [name, project[name]]);

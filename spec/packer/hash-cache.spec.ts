@@ -192,6 +192,17 @@ test('compare reads nothing that the cache knows, and diff only what goes into t
   expect(contentsOf(await openStorage(readFileSync(patch)))).toEqual({ 'a.txt': 'changed' });
 });
 
+test("a project's cache lies beside it, and the option overrides it", async () => {
+  const folder = tempFolder({
+    'game.json': JSON.stringify({ version: 1, inputs: [assets], cache: '.cache' }),
+  });
+  const project = join(folder, 'game.json');
+  await update({ cache: undefined }, project);
+  expect(readdirSync(join(folder, '.cache'))).toHaveLength(1);
+  expect(await update({ cache: undefined }, project)).toEqual([]);
+  expect(await update({}, project)).toEqual(ALL);
+});
+
 test('without the option, nothing is kept and all is read', async () => {
   await update({ cache: undefined });
   expect(await update({ cache: undefined })).toEqual(ALL);
