@@ -75,6 +75,12 @@ class Place {
     old?.close();
   }
 
+  /** Closes its watcher until `update(true)`. */
+  letGo(): void {
+    this.#watcher?.close();
+    this.#watcher = undefined;
+  }
+
   /** It and all below it, parents first. */
   *family(): Generator<Place> {
     yield this;
@@ -136,10 +142,10 @@ class Place {
 }
 
 function tellSoon(): void {
-  timer ??= setTimeout(tell, GATHER_MS);
+  timer ??= setTimeout(takeEvents, GATHER_MS);
 }
 
-function tell(): void {
+function takeEvents(): void {
   if (eventCount > MOST_EVENTS) roots.forEach((root) => replaced.add(root));
   [timer, eventCount] = [undefined, 0];
   const isInReplaced = ({ parent }: Place): boolean =>
@@ -149,7 +155,14 @@ function tell(): void {
   replaced.clear();
   changedNames.clear();
 
-  // A watcher follows its folder and not its path, so all are opened again before anyone looks.
+  // A watcher follows its folder and not its path, so those of replaced folders are opened again. That waits a turn,
+  // because until then Deno would hand out the old one for the same path.
+  for (const top of tops) for (const place of top.family()) place.letGo();
+  setTimeout(tell, 0, tops, names);
+}
+
+function tell(tops: Place[], names: [Place, Set<string>][]): void {
+  // All are watched before anyone looks, so nothing from the meantime is missed.
   tops.forEach((top) => top.update(true));
   for (const place of tops.flatMap((top) => [...top.family()])) {
     for (const subscriber of [...place.subscribers]) {
