@@ -12,11 +12,14 @@ const PROGRAMS = {
     names: ['chromium', 'chromium-browser', 'google-chrome', 'Google Chrome', 'chrome.exe'],
   },
   nginx: { setting: 'NGINX_PATH', names: ['nginx'] },
+  firefox: { setting: 'FIREFOX_PATH', names: ['firefox-esr', 'firefox'] },
+  MiniBrowser: { setting: 'MINIBROWSER_PATH', names: ['MiniBrowser'] },
 };
 
-/** Debian keeps nginx in a folder that only root has on its PATH. Chrome on macOS and Windows is on nobody's. */
+/** Debian keeps nginx in a folder that only root has on its PATH. The others are on nobody's. */
 const USUAL_FOLDERS = [
   '/usr/sbin',
+  '/usr/lib/x86_64-linux-gnu/webkit2gtk-4.1',
   '/Applications/Google Chrome.app/Contents/MacOS',
   'C:/Program Files/Google/Chrome/Application',
 ];
@@ -30,9 +33,9 @@ function isProgram(path) {
   }
 }
 
-/** The path of `chromium` or `nginx`: from CHROMIUM_PATH or NGINX_PATH, else from PATH. */
+/** A program's path: from its setting, such as CHROMIUM_PATH, else from PATH. */
 export function findProgram(program) {
-  const { setting, names } = PROGRAMS[program];
+  const { setting, names } = PROGRAMS[program] ?? { names: [program] };
   if (process.env[setting]) return [process.env[setting]].find(isProgram);
   const folders = [...(process.env.PATH ?? '').split(delimiter), ...USUAL_FOLDERS];
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(isProgram);
@@ -56,20 +59,21 @@ export const describeInBrowser = describeWith(['chromium']);
 export const describeWithNginx =
   process.platform === 'win32' ? describe.skip : describeWith(['chromium', 'nginx']);
 
+export const QUIET_CHROMIUM = [
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--enable-unsafe-swiftshader',
+  '--autoplay-policy=no-user-gesture-required',
+];
+
 /** A headless Chromium with software WebGL. The caller closes it. */
 function launchBrowser(extraArguments = []) {
   return chromium.launch({
     executablePath: findProgram('chromium'),
-    args: [
-      '--disable-quic',
-      '--no-first-run',
-      '--disable-background-networking',
-      '--disable-component-update',
-      '--disable-sync',
-      '--enable-unsafe-swiftshader',
-      '--autoplay-policy=no-user-gesture-required',
-      ...extraArguments,
-    ],
+    args: [...QUIET_CHROMIUM, ...extraArguments],
   });
 }
 
