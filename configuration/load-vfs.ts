@@ -27,7 +27,7 @@ export interface LoadOptions extends CommonOptions, HttpOptions, ValueOptions {
   name?: string;
   /** Every archive and mod in it must be signed by one of these keys, whatever its `PublicKey` says. */
   publicKey?: PublicKeys;
-  /** @internal The file's bytes, for a page whose script has them. */
+  /** @internal The file's bytes, for a page that has them already. */
   contents?: Bytes;
   /** @internal Reads the file as a page would, for a tool that builds one. */
   forPage?: {

@@ -1,8 +1,8 @@
 // The entry `jade-vfs/vite`.
 import { readFileSync } from 'node:fs';
-import { posix } from 'node:path';
-import { type Plugin, type ResolvedConfig, type Rollup, type ViteDevServer, version } from 'vite';
+import { type Plugin, type ResolvedConfig, type ViteDevServer, version } from 'vite';
 import { type Vfs, VfsError } from '../../index.js';
+import { buildsThePages, emitRelease, releaseTag } from './bundling.js';
 import { SERVED_AT, belowBase, serveGame } from './development.js';
 import type { Game } from './game.js';
 import { refuseKeyIn } from './key-leaks.js';
@@ -10,7 +10,7 @@ import { noticeLooseRequests } from './loose-requests.js';
 import { type JadeVfsOptions, checkArguments } from './options.js';
 import { secretsOfPage } from './page-configuration.js';
 import type { OpenVfsOptions } from './page/open-options.js';
-import { builtModule, nodeModule, servedModule, serverModule } from './virtual-module.js';
+import { nodeModule, servedModule, serverModule } from './virtual-module.js';
 import { type Built, ViteProject } from './vite-project.js';
 
 export type { JadeVfsOptions, OpenVfsOptions };
@@ -37,16 +37,6 @@ function serveWorker({ middlewares, config }: ViteDevServer): void {
   });
 }
 
-/** Hands a release to the bundler, and gives the code that opens it. */
-function emitRelease(context: Rollup.PluginContext, built: Built): string {
-  const { assetsDir } = context.environment.config.build;
-  const references = new Map<string, string>();
-  for (const [name, source] of built.release.files)
-    references.set(name, context.emitFile({ type: 'asset', fileName: posix.join(assetsDir, name), source }));
-  for (const path of built.inputs) context.addWatchFile(path);
-  return builtModule(built, references);
-}
-
 function checkSetting({ plugins }: ResolvedConfig): void {
   if (parseInt(version) < 6)
     throw new VfsError('ERR_VFS_UNSUPPORTED', `jade-vfs/vite needs Vite 6 or later, and this is ${version}.`);
@@ -71,12 +61,15 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
   /** Vite bundles each web worker on its own. They share the page's release. */
   let building: Promise<Built> | undefined;
   const build = (): Promise<Built> => (building ??= projectOf(resolved).build());
+  let isInPages = false;
+  /** The release that the pages of this build are to name. */
+  let tagged: Built | undefined;
   const resolveId = (id: string): string | undefined => (id === VIRTUAL ? RESOLVED : undefined);
   const forWorkers: Plugin = {
     name: `${NAME}:workers`,
     resolveId,
     async load(id) {
-      return id === RESOLVED ? emitRelease(this, await build()) : undefined;
+      return id === RESOLVED ? emitRelease(this, await build(), false) : undefined;
     },
   };
 
@@ -108,6 +101,11 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
         .on('change', (path) => void (path === project.path && server.restart()));
     },
 
+    buildStart({ input }) {
+      if (resolved.command === 'build' && this.environment.config.consumer === 'client')
+        isInPages = buildsThePages(resolved, Object.values(input));
+    },
+
     resolveId: { filter: { id: /^virtual:jade-vfs$/ }, handler: resolveId },
 
     load: {
@@ -123,12 +121,20 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
             return nodeModule(project.path, project.settingsForNode(game));
           return servedModule(config.base + SERVED_AT, project.keys.pick(secretsOfPage(game)), packager);
         }
-        return consumer === 'server' ? serverModule() : emitRelease(this, await build());
+        if (consumer === 'server') return serverModule();
+        const built = await build();
+        tagged = isInPages ? built : undefined;
+        return emitRelease(this, built, isInPages);
       },
     },
 
     buildEnd() {
       building = undefined;
+    },
+
+    transformIndexHtml: {
+      order: 'post',
+      handler: (_, { path }) => tagged && [releaseTag(tagged, path, resolved)],
     },
 
     generateBundle: {

@@ -31,20 +31,24 @@ export function servedModule(
   );
 }
 
-/** For a built page. `references` are the bundler's, by the names of the release's files. */
-export function builtModule({ release, cache }: Built, references: ReadonlyMap<string, string>): string {
+/** For a built page. `facts` is code that gives its `ReleaseFacts`, unless its HTML has them. */
+export function builtModule({ release, cache }: Built, facts = 'readReleaseTag()'): string {
   const { archives, configuration } = release;
-  // The others lie beside the first. A configuration may have only archives at URLs.
-  const url = archives[0]
-    ? `import.meta.ROLLUP_FILE_URL_${references.get(archives[0].file)}`
-    : 'location.href';
   const [opener, module] = configuration
     ? ['openBuilt', 'open-configuration']
     : ['openArchive', 'open-archive'];
-  const settings = configuration ?? { ...archives[0], file: undefined };
+  const settings = configuration?.secrets ?? { ...archives[0], file: undefined };
   return moduleOf(
-    [`import { ${opener} } from ${inPage(module)};`, `import { withCache } from ${inPage('cache')};`],
-    `${opener}(${url}, ${json(settings)}, await withCache(options, ${json(cache)}))`,
+    [
+      `import { ${opener} } from ${inPage(module)};`,
+      `import { withCache } from ${inPage('cache')};`,
+      `import { readReleaseTag } from ${inPage('release-tag')};`,
+    ],
+    `{
+  const facts = ${facts};
+  const cached = await withCache(options, { database: ${json(cache.database)}, maxBytes: facts.maxBytes });
+  return ${opener}(facts, ${json(settings)}, cached);
+}`,
   );
 }
 

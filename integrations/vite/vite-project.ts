@@ -23,8 +23,8 @@ function summaryOf(results: readonly PackResult[]): string {
     results.reduce((total, result) => total + count(result), 0);
   const [files, parts, fresh] = [
     sum((result) => result.files),
-    sum((result) => result.parts?.length ?? 0),
-    sum((result) => result.newParts?.length ?? 0),
+    sum((result) => result.parts!.length),
+    sum((result) => result.newParts!.length),
   ];
   const megabytes = (sum((result) => result.storedSize) / 1e6).toFixed(1);
   return `Files: ${files}, packed to ${megabytes} MB. Parts: ${parts}, of which new: ${fresh}.`;

@@ -140,7 +140,8 @@ export async function openIndexedDb(database: string, options: IndexedDbOptions)
   }
   const source = new IndexedDbSource(database, options);
   try {
-    await Promise.all([source.connect(), zlib.prepareSync?.()]);
+    // What is not in memory is read synchronously only after `preload`, which fetches the inflater too.
+    await Promise.all([source.connect(), options.inMemory === false ? undefined : zlib.prepareSync?.()]);
     return source;
   } catch (error) {
     await source.close();

@@ -1,8 +1,9 @@
 import { type OpenStorageOptions, Vfs, openStorage } from 'jade-vfs';
+import type { ReleaseFacts } from './release-tag.js';
 
 /** A game that is one archive. It needs none of the code for XML. */
 export async function openArchive(
-  url: string,
+  { url }: ReleaseFacts,
   layer: OpenStorageOptions,
   options: OpenStorageOptions,
 ): Promise<Vfs> {

@@ -8,6 +8,7 @@ import {
   openIndexedDb,
 } from 'jade-vfs';
 import { warnInConsole } from './open-options.js';
+import type { ReleaseFacts } from './release-tag.js';
 
 /** Takes the place of the type `IndexedDB`, so that a game starts in a frame whose storage is blocked. */
 function storageOrMemory(): SourceType {
@@ -33,10 +34,10 @@ export function openConfiguration(
   return loadVfs(url, { ...options, plugins, secrets: { ...secrets, ...options.secrets } });
 }
 
-/** A build's XML is in its script, so that nobody who can change only the assets can take a public key out of it. */
+/** A build's XML comes with the page, so that nobody who can change only the assets can take a public key out of it. */
 export function openBuilt(
-  beside: string,
-  { xml, secrets }: { xml: string; secrets: Record<string, string> },
+  { url: beside, xml }: ReleaseFacts,
+  secrets: Record<string, string>,
   options: LoadOptions,
 ): Promise<Vfs> {
   const url = new URL('game.xml', new URL(beside, location.href)).href;
