@@ -34,9 +34,9 @@ export function releaseTag(built: Built, page: string, { base, build }: Resolved
   const file = posix.join(build.assetsDir, built.release.archives[0]?.file ?? '');
   const url =
     base === './' ? encodeURI(posix.relative(posix.dirname(page), `/${file}`)) : base + encodeURI(file);
-  // So that no text ends the element, and the page's character set does not matter.
+  // `<` could end the element, Vite takes `$&` for a pattern, and the page may have any character set.
   const children = JSON.stringify(factsOf(built, url)).replace(
-    /[^ -~]|</g,
+    /[^ -~]|[<$]/g,
     (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
   return { tag: 'script', attrs: { type: 'application/json', id: RELEASE_TAG }, children, injectTo: 'head' };
