@@ -32,6 +32,8 @@ export class FileStream implements VirtualStream, Reader {
   #descriptor: number;
   /** What `isOverwritten` compares with. */
   #expectedStamp: string;
+  /** As it was on opening. Wine forgets it once a folder around the file is renamed. */
+  #device: number;
   /** The calls that use the descriptor right now. */
   readonly #inFlight = new Set<Promise<number>>();
   #reading = 0;
@@ -48,6 +50,7 @@ export class FileStream implements VirtualStream, Reader {
       const stats = fs.fstatSync(this.#descriptor);
       if (stats.isDirectory()) throw new VfsError('EISDIR', 'It is a folder.');
       this.size = stats.size;
+      this.#device = stats.dev;
       this.stamp = this.#expectedStamp = stampOf(stats);
       addReader(this);
     } catch (error) {
@@ -62,13 +65,15 @@ export class FileStream implements VirtualStream, Reader {
   }
 
   identify(): string {
-    return identityOf(this.fs.fstatSync(this.#descriptor, { bigint: true }));
+    return identityOf(this.fs.fstatSync(this.#descriptor, { bigint: true }), this.#device);
   }
 
   async moveTo(copy: string): Promise<void> {
     const [old, wasOverwritten] = [this.#descriptor, this.isOverwritten];
     this.#descriptor = this.fs.openSync(copy, 'r');
-    this.#expectedStamp = wasOverwritten ? '' : stampOf(this.fs.fstatSync(this.#descriptor));
+    const stats = this.fs.fstatSync(this.#descriptor);
+    this.#device = stats.dev;
+    this.#expectedStamp = wasOverwritten ? '' : stampOf(stats);
     if (this.#inFlight.size > 0) await Promise.allSettled([...this.#inFlight]);
     this.fs.closeSync(old);
   }

@@ -17,8 +17,11 @@ const readers = /* @__PURE__ */ new Set<Reader>();
 const standIns = /* @__PURE__ */ new Map<string, string>();
 
 /** @internal A file in one state, whatever path led to it. An inode on Windows has more bits than a number holds. */
-export function identityOf(stats: Record<'dev' | 'ino' | 'size' | 'mtimeMs', bigint>): string {
-  return [stats.dev, stats.ino, stats.size, stats.mtimeMs].join();
+export function identityOf(
+  stats: Record<'dev' | 'ino' | 'size' | 'mtimeMs', bigint>,
+  device = Number(stats.dev),
+): string {
+  return [device, stats.ino, stats.size, stats.mtimeMs].join();
 }
 
 /** @internal One that comes while its file is being replaced reads the copy, or a reading loop would never let go. */

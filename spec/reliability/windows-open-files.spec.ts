@@ -8,6 +8,7 @@ import {
   openMods,
   openStorage,
   pack,
+  pull,
 } from '../../index.js';
 import { disk } from '../../lib/platform/node/disk.js';
 import { contentsOf, expectBytes, noise, packed, readTree, tempFolder } from '../support/trees.js';
@@ -157,6 +158,32 @@ describe("the game's own open files", () => {
     expect([contentsOf(source), textOf(stream)]).toEqual([files, 'old']);
     await stream.close();
     expect(readTree(folder)).toEqual(files);
+  });
+
+  test('do not stop the removal of their folder when Wine has forgotten their device', async () => {
+    const source = saves(tempFolder({ 'slot/a': 'old' }));
+    const stream = source.open('slot/a');
+    const { fstatSync } = fs;
+    jest
+      .spyOn(fs, 'fstatSync')
+      .mockImplementation((descriptor, options) =>
+        Object.assign(fstatSync(descriptor, options), { dev: options ? 0n : 0 }),
+      );
+    await source.remove('slot', { recursive: true });
+    expect([source.list(), textOf(stream)]).toEqual([[], 'old']);
+    await stream.close();
+  });
+
+  test('do not stop a pull over a mounted archive, which is never without its name', async () => {
+    const [old, fresh] = await Promise.all(['old', 'new'].map((a) => packed(new MemorySource({ a }))));
+    const folder = tempFolder({ 'game.jpak': old, 'site/game.jpak': fresh });
+    const path = join(folder, 'game.jpak');
+    const mounted = await openStorage(path);
+    await pull(join(folder, 'site/game.jpak'), path);
+    const pulled = await openStorage(path);
+    expect([contentsOf(mounted), contentsOf(pulled)]).toEqual([{ a: 'old' }, { a: 'new' }]);
+    expect(renames.map(([from]) => from)).not.toContain('game.jpak');
+    await Promise.all([mounted.close(), pulled.close()]);
   });
 
   test.each([
