@@ -17,8 +17,10 @@ function parse(line) {
 }
 
 const primitiveOf = (item) => (item.startsWith('"') ? 'string' : /^-?\d/.test(item) ? 'number' : item);
+/** In today's facts, `object~Options` is a type that serves as either. */
+const isAlike = (one, other) => one.split('~').some((name) => other.split('~').includes(name));
 const covers = (wide, item) =>
-  wide.some((one) => one === item || one === primitiveOf(item) || one === 'unknown' || one === 'any');
+  wide.some((one) => isAlike(one, item) || one === primitiveOf(item) || one === 'unknown' || one === 'any');
 
 /** The recorded facts that no longer hold, each with what is true now. */
 export function brokenPromises(recorded, present) {

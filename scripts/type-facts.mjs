@@ -99,14 +99,29 @@ class Describer {
     shapes.forEach((shape, index) => this.members(numbered(place, index), shape, flow));
     this.add(place, flow, [
       ...marks,
-      ...shapes.map((shape, index) =>
-        numbered(shape.getCallSignatures().length > 0 ? 'function' : 'object', index),
-      ),
+      ...shapes.map((shape, index) => {
+        const kind = numbered(shape.getCallSignatures().length > 0 ? 'function' : 'object', index);
+        return [kind, ...this.recordedTypesLike(shape, flow)].join('~');
+      }),
       ...choices
         .filter((choice) => !shapes.includes(choice))
         .flatMap((choice) => this.nameOf(place, choice, flow)),
     ]);
     this.#open.delete(type);
+  }
+
+  /** In a comparison: the recorded interfaces that a type without a recorded name can stand in for, member for member. */
+  recordedTypesLike(shape, flow) {
+    const { checker } = this;
+    const isThere = ({ name }) => shape.getProperty(name);
+    return [...(this.isComparing ? this.names : [])].flatMap(([symbol, name]) => {
+      const type = checker.getDeclaredTypeOfSymbol(symbol);
+      const members = type
+        .getProperties()
+        .filter(({ declarations }) => !declarations || isPublic(declarations[0]));
+      if (isClass(symbol) || members.length === 0 || !members.every(isThere)) return [];
+      return checker.isTypeAssignableTo(...(flow === GIVES ? [shape, type] : [type, shape])) ? [name] : [];
+    });
   }
 
   /** An object or a function that has no public name. */

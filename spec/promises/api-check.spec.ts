@@ -17,6 +17,12 @@ const BREAKS = {
   'a new required field in one kind of a union':
     'function call$(edit: { add: string } | { move: string; «→to: string» }): void;',
   'an option that becomes required': takes('a«?→»: string;'),
+  'options in a new type that lacks one':
+    'interface Old$ { a?: 1; b?: 2 } «→interface New$ { a?: 1 }» function call$(options: «Old$→New$»): void;',
+  'options in a new type that requires more':
+    'interface Old$ { a?: 1 } «→interface New$ extends Old$ { b: 2 }» function call$(options: «Old$→New$»): void;',
+  'a result in a new type that has less':
+    'interface Old$ { a: 1; b: 2 } «→interface New$ { a: 1; b?: 2 }» function call$(): «Old$→New$»;',
   'a removed option': takes('a?: string; «b?: number;→»'),
   'an option that becomes internal': takes('a?: string;\n«→/** @internal */» b?: number;'),
   'a narrowed option': takes(`a?: 'x'« | 'y'→»;`),
@@ -54,6 +60,8 @@ const BREAKS = {
 
 const ADDITIONS = {
   'a new function and type': 'function call$(): void; «→interface More$ { a: 1 } function more$(): More$;»',
+  'options and a result in a new type that extends the old':
+    'interface Old$ { a: 1 } «→interface New$ extends Old$ { b?: 2 }» function call$(a: «Old$→New$»): «Old$→New$»;',
   'a new optional option': takes('a?: string; «→b?: number;»'),
   'an option that becomes optional': takes('a«→?»: string;'),
   'a widened option': takes(`a?: «'x' | 'y'→string | URL»;`),
@@ -105,7 +113,9 @@ beforeAll(() => {
 });
 
 const brokenBy = (title) =>
-  broken.filter((line) => line.includes(`_${CASES.findIndex(([other]) => other === title)}_`));
+  broken.filter((line) =>
+    line.split(' (now ')[0].includes(`_${CASES.findIndex(([other]) => other === title)}_`),
+  );
 
 test.each(Object.keys(BREAKS))('the check of the API fails on %s', (title) => {
   expect(brokenBy(title)).not.toEqual([]);
