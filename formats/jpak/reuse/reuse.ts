@@ -1,16 +1,20 @@
 // Making a blob of one archive from what another holds: by copying it, by encoding it anew, or by a delta.
-import { type BlobRecord, storedLength } from '../../../filters/blob/stored-blob.js';
+import { digest } from '#digest';
+import { AES_ID } from '../../../filters/aes/aes-type.js';
+import { createBlob } from '../../../filters/blob/create-blob.js';
+import { type BlobRecord, openBlob } from '../../../filters/blob/stored-blob.js';
+import { deflateType } from '../../../filters/deflate/deflate-filter.js';
 import { equalBytes } from '../../../lib/bytes/bytes.js';
 import { corrupt } from '../../../lib/errors.js';
 import { drain } from '../../../lib/streams/drain.js';
 import { SliceStream } from '../../../lib/streams/slice-stream.js';
-import type { ReadOptions, VirtualStream } from '../../../lib/streams/virtual-stream.js';
+import { type ReadOptions, type VirtualStream, withOutput } from '../../../lib/streams/virtual-stream.js';
 import { ActiveChain } from '../active-chain.js';
 import { BASE_HASH_SIZE } from '../delta/delta-layout.js';
 import { type ListedDelta, readDeltaList } from '../delta/delta-list.js';
 import { DeltaStream } from '../delta/delta-stream.js';
 import type { JpakIndex } from '../jpak-index.js';
-import { HEADER } from '../layout.js';
+import { BINDING_SIZE, HEADER } from '../layout.js';
 import type { Sink } from '../sink.js';
 import { type StoredContent, isDelta } from './stock.js';
 
@@ -34,10 +38,22 @@ function haveSameKeys(one: JpakIndex, other: JpakIndex): boolean {
   return a.secret === b.secret && equalBytes(a.salt, b.salt) && equalBytes(a.keyCheck, b.keyCheck);
 }
 
-/** Whether the stored bytes serve as they are. */
-export function isCopy({ wanted, from, delta }: Reuse): boolean {
+function isEncodedAlike({ wanted, from, delta }: Reuse): boolean {
   const [one, other] = [wanted, from].map(({ index, files }) => JSON.stringify(index.chainOf(files[0])));
-  return !delta && one === other && wanted.root === from.root && haveSameKeys(wanted.index, from.index);
+  return !delta && one === other && wanted.root === from.root;
+}
+
+/** Whether the stored bytes serve as they are. */
+export const isCopy = (reuse: Reuse): boolean =>
+  isEncodedAlike(reuse) && haveSameKeys(reuse.wanted.index, reuse.from.index);
+
+/** Whether they would, but for their last filter's key. A plugin's filter before that may have a key of its own. */
+function differsInKeyAlone(reuse: Reuse): boolean {
+  const { filters, checksummed } = reuse.from.index.chainOf(reuse.from.files[0]);
+  const isBuiltIn = filters.every(
+    ({ type }, stage) => type === (stage < filters.length - 1 ? deflateType.id : AES_ID),
+  );
+  return isBuiltIn && !checksummed && filters.length > 0 && isEncodedAlike(reuse);
 }
 
 /** Finds a way for as many of the `wanted` blobs of `target` as it can. Of equal contents in `held`, the first is used. */
@@ -74,21 +90,34 @@ export function openReused({ wanted, from, delta }: Reuse): VirtualStream {
   return delta ? new DeltaStream(delta.open(), base, wanted.files[0].size) : base;
 }
 
+function storedBytesOf({ index, files }: StoredContent): VirtualStream {
+  const { offset, length } = index.rangeOf(files[0]);
+  return new SliceStream(index.data, offset, length);
+}
+
+/** Decrypts a blob and encrypts it under the wanted archive's key, without compressing it again. */
+async function rekeyBlob({ wanted, from }: Reuse, sink: Sink, options: ReadOptions): Promise<Placed> {
+  const [before, after] = [from, wanted].map(({ index, files }) => index.filtersOf(files[0]).slice(-1));
+  const old = from.index.recordOf(from.files[0]);
+  const start = sink.position;
+  const settings = { binding: digest.random(BINDING_SIZE), checksummed: false };
+  const { output, record } = createBlob((chunk) => sink.gather(chunk), after, settings);
+  const inner = openBlob(storedBytesOf(from), before, { ...old, sizes: old.sizes.slice(-2) });
+  await withOutput(output, () => drain(inner, options, (chunk) => output.write(chunk)));
+  return { start, record: { ...record, sizes: [...old.sizes.slice(0, -2), ...record.sizes] } };
+}
+
 /** Writes a blob's stored bytes as they are. End with the sink's `flush`. */
-export async function copyBlob(
-  { index, files }: StoredContent,
-  sink: Sink,
-  options: ReadOptions,
-): Promise<Placed> {
-  const placed = { start: sink.position, record: index.recordOf(files[0]) };
-  const stored = new SliceStream(index.data, index.rangeOf(files[0]).offset, storedLength(placed.record));
-  await drain(stored, options, (chunk) => sink.gather(chunk));
+export async function copyBlob(content: StoredContent, sink: Sink, options: ReadOptions): Promise<Placed> {
+  const placed = { start: sink.position, record: content.index.recordOf(content.files[0]) };
+  await drain(storedBytesOf(content), options, (chunk) => sink.gather(chunk));
   return placed;
 }
 
 /** Writes the wanted blob as its own archive's chain and keys have it. End with the sink's `flush`. */
 export async function writeReused(reuse: Reuse, sink: Sink, options: ReadOptions): Promise<Placed> {
   if (isCopy(reuse)) return copyBlob(reuse.from, sink, options);
+  if (differsInKeyAlone(reuse)) return rekeyBlob(reuse, sink, options);
   const { index, files, hash } = reuse.wanted;
   const chain = new ActiveChain(index.chainOf(files[0]), index.filtersOf(files[0]), index.encrypted, 0);
   const start = sink.position;

@@ -9,6 +9,8 @@ import { FIRST_CHAIN, HASH_SIZE } from '../layout.js';
 import { tableRootsOf } from '../signing/table-roots.js';
 
 const READS_AT_ONCE = 4;
+/** A file up to this size is hashed in one call, which in a page is the only native way. */
+const LARGEST_IN_MEMORY = 8 * 2 ** 20;
 
 /** What a blob gives. `root` is the SHA-256 of its table of block hashes, if it has one. */
 export interface Content {
@@ -61,6 +63,11 @@ export function recordedContents(
 
 /** Decodes a blob. For a patch's delta that only runs its checks, and the hashes are not the file's. */
 export async function hashBlob(index: JpakIndex, file: JpakEntry, options: ReadOptions): Promise<Content> {
+  if (file.size <= LARGEST_IN_MEMORY && !isDelta({ index, files: [file] })) {
+    const bytes = await (index.readSmall(file, options) ?? index.openBlob(file).read(0, undefined, options));
+    const root = bytes.length > file.size ? await digest.sha256(bytes.subarray(file.size)) : undefined;
+    return { hash: await digest.sha256(bytes.subarray(0, file.size)), root };
+  }
   const [own, table] = await Promise.all([digest.createSha256(), digest.createSha256()]);
   let seen = 0;
   await drain(index.openBlob(file), options, (chunk) => {

@@ -1,7 +1,10 @@
+import { createHash } from 'node:crypto';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
 import { HardDiskSource, HttpCache, MemorySource, generateSigningKeys, openStorage } from '../../../index.js';
 import { VERSION_1 } from '../../promises/golden-content.js';
+import { forged } from '../../support/forging.js';
 import { bound, expectGame, inserted, startSite, tile, version } from '../../support/releases.js';
 import { KEY, expectBytes, failureOf, noise, packed, tempFolder } from '../../support/trees.js';
 
@@ -172,9 +175,17 @@ describe('the cache across updates', () => {
   });
 
   test('does not believe what another archive says of its own files', async () => {
-    const [honest, forged] = [noise(50_000, 1), noise(50_000, 2)];
+    const [honest, other] = [noise(50_000, 1), noise(50_000, 2)];
     const build = (bytes) => packed(new MemorySource({ 'a.bin': bytes }));
-    site.files = { 'mod.jpak': await build(forged), 'game.jpak': await build(honest) };
+    const mod = await forged(await build(other), ({ index, body }) => {
+      const hashes = body.subarray(-64);
+      createHash('sha256').update(honest).digest().copy(hashes, 32);
+      Buffer.from(index.get('head')[0].buffer, index.get('head')[0].byteOffset).writeUInt32LE(
+        crc32(hashes),
+        52,
+      );
+    });
+    site.files = { 'mod.jpak': mod, 'game.jpak': await build(honest) };
     await visit((source) => source.readFile('a.bin'), { name: 'mod.jpak' });
     await visit({ 'a.bin': honest });
   });

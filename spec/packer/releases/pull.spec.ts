@@ -231,9 +231,9 @@ describe('pull goes on where it stopped', () => {
   }
 
   test('after the connection is cut', async () => {
-    site.bend = (serve) => serve({ cutAfter: Math.max(0, 8_000_000 - site.sent) });
+    site.bend = (serve) => serve(site.sent > 5_000_000 ? { cutAfter: 1000 } : {});
     expect(await failureOf(update)).toMatchObject({ code: 'ERR_VFS_HTTP' });
-    await expectResumed(4_300_000);
+    await expectResumed(7_100_000);
   });
 
   test('after it is cancelled', async () => {
