@@ -23,6 +23,8 @@ const FOR_ENGINES = ['integrations/attachment/', 'serving/media-types.js', 'serv
 const ALSO_ALLOWED = {
   cli: ['packager-ui/', 'serving/local/', 'packer/asset-paths.js'],
   'integrations/attachment': FOR_ENGINES,
+  // No public call tells where a loose file lies, which `materialize` needs.
+  'integrations/fs': ['lib/services/stored-entry.js'],
   'integrations/libarchive': ['formats/signatures.js', 'formats/rar-check.js'],
   'integrations/phaser': FOR_ENGINES,
   'integrations/pixi': FOR_ENGINES,

@@ -188,7 +188,7 @@ describe('watched mods', () => {
   test('cost one watcher for each folder, and archives share that of the mods folder', async () => {
     const open = spyOnWatchers();
     const archive = await packed(new MemorySource({ a: '' }));
-    const files = [0, 1, 2].flatMap((mod) => [`${mod}/ui/a`, `${mod}/music/a`, `${mod}.jpak`]);
+    const files = [0, 1, 2].flatMap((mod) => [`${mod}/ui/a`, `${mod}/music/a`, `${'abc'[mod]}.jpak`]);
     const folder = tempFolder(Object.fromEntries(files.map((path) => [path, archive])));
     const { stop } = watched(await openMods(folder), 'ui');
     expect(open(folder)).toEqual(['', '0', '0/ui', '1', '1/ui', '2', '2/ui']);

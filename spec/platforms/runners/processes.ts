@@ -17,6 +17,12 @@ export function startProgram([program, ...parameters], options) {
     stdio: ['ignore', descriptor, descriptor],
   });
   closeSync(descriptor);
+  // A group of its own does not get Ctrl-C. This shell ends it when its input closes, as it does when Jest is gone.
+  const guard = spawn('sh', ['-c', `read _; kill -TERM -${child.pid}`], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  child.on('close', () => guard.kill());
   const ended = once(child, 'exit').then(([status, signal]) => status ?? signal);
   return {
     ended,
