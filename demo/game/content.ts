@@ -42,10 +42,11 @@ export class Content {
 
   async load(onProgress: (progress: GroupProgress) => void): Promise<void> {
     const models = this.source.getFiles('Models:', { pattern: '*.mesh.lua' });
+    const voxels = this.source.getFiles('Voxels:', { pattern: '*.voxels' });
     const sounds = this.source.getFiles('Sounds:', { pattern: '*.wav' });
     const [files, named] = await Promise.all([
       this.assets.loadGroup(FILES),
-      this.assets.loadGroup([...models, ...sounds], { onProgress }),
+      this.assets.loadGroup([...models, ...voxels, ...sounds], { onProgress }),
     ]);
     this.files = files.handles;
     for (const handle of Object.values(files.handles)) handle.onReload(this.onReload);
@@ -55,7 +56,8 @@ export class Content {
   }
 
   model(name: string): BufferGeometry | undefined {
-    return this.valueOf(`Models:${name}.mesh.lua`) as BufferGeometry | undefined;
+    const path = name.endsWith('.voxels') ? `Voxels:${name}` : `Models:${name}.mesh.lua`;
+    return this.valueOf(path) as BufferGeometry | undefined;
   }
 
   sound(name: string): AudioBuffer | undefined {

@@ -33,6 +33,8 @@ declare module 'virtual:jade-vfs' {
     | "Sounds/fanfare.wav"
     | "Sounds/thud.wav"
     | "Textures/droplet.png"
+    | "Voxels/lighthouse.palette.json"
+    | "Voxels/lighthouse.voxels"
     | "Models:boat.mesh.lua"
     | "Models:gem.mesh.lua"
     | "Models:island.mesh.lua"
@@ -53,5 +55,7 @@ declare module 'virtual:jade-vfs' {
     | "Shaders:solid.glsl"
     | "Shaders:spray.glsl"
     | "Shaders:water.glsl"
-    | "Textures:droplet.png";
+    | "Textures:droplet.png"
+    | "Voxels:lighthouse.palette.json"
+    | "Voxels:lighthouse.voxels";
 }

@@ -1,7 +1,10 @@
 import type { FileSource, ReadOptions, VfsError, VirtualStream } from '../../index.js';
 import type { ReadGate } from './read-gate.js';
 
-type Calls = Pick<FileSource, 'readFile' | 'readFileSync' | 'readFiles' | 'open' | 'close'>;
+type Calls = Pick<
+  FileSource,
+  'readFile' | 'readFileSync' | 'readFiles' | 'preload' | 'prefetch' | 'open' | 'close'
+>;
 
 interface Observer {
   gate: ReadGate;
@@ -25,7 +28,7 @@ function gated(stream: VirtualStream, path: string, gate: ReadGate): VirtualStre
  * function that takes them off.
  */
 export function intercept(source: FileSource, { gate, onMissing, onClose }: Observer): () => void {
-  const { readFile, readFileSync, readFiles, open, close } = source;
+  const { readFile, readFileSync, readFiles, preload, prefetch, open, close } = source;
   const noted = (error: unknown, path = (error as VfsError)?.path): unknown => {
     if ((error as VfsError)?.code === 'ENOENT' && path !== undefined) onMissing(path);
     return error;
@@ -37,6 +40,14 @@ export function intercept(source: FileSource, { gate, onMissing, onClose }: Obse
       throw noted(error, path);
     }
   };
+  /** One call is one step, whatever it names. */
+  const asOneRead =
+    (fetchAll: Calls['preload']): Calls['preload'] =>
+    async (paths, options) => {
+      const held = gate.pass([paths].flat().slice(0, 3).join(', '), options?.signal);
+      if (held) await held;
+      return fetchAll.call(source, paths, options).catch((error) => Promise.reject(noted(error)));
+    };
   const calls: Record<keyof Calls, unknown> = {
     async readFile(path: string, options?: ReadOptions) {
       const held = gate.pass(path, options?.signal);
@@ -56,6 +67,8 @@ export function intercept(source: FileSource, { gate, onMissing, onClose }: Obse
         throw noted(error);
       }
     },
+    preload: asOneRead(preload),
+    prefetch: asOneRead(prefetch),
     readFileSync: (path: string, options: never) =>
       noting(path, () => readFileSync.call(source, path, options)),
     open: (path: string) =>

@@ -80,10 +80,10 @@ describeInBrowser('the demo', () => {
     test('it has an encrypted archive for each folder, and no loose asset', async () => {
       const names = Object.keys(files);
       const archives = names.filter((name) => name.endsWith('.jpak'));
-      expect(archives.map((name) => /\/(\w+)-/.exec(name)[1]).sort()).toEqual(['base', 'inhouse']);
+      expect(archives.map((name) => /\/(\w+)-/.exec(name)[1]).sort()).toEqual(['art', 'base', 'inhouse']);
       for (const name of archives)
         expect((await failureOf(() => openStorage(join(demo, 'dist', name)))).code).toBe('ERR_VFS_SECRET');
-      expect(names.filter((name) => /\.(lua|glsl|ini|wav)$/.test(name))).toEqual([]);
+      expect(names.filter((name) => /\.(lua|glsl|ini|wav|qb|voxels)$/.test(name))).toEqual([]);
     });
 
     test('it runs, scores with a sound, and keeps the high score across a reload', async () => {

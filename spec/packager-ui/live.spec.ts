@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Assets, connectToPackager } from '../../engine/index.js';
-import { MemorySource, openSource } from '../../index.js';
+import { MemorySource, Vfs, openSource } from '../../index.js';
 import { describeInBrowser } from '../support/browser.js';
 import { failureOf, tempFolder, until } from '../support/trees.js';
 import { startPackager, usePackagerPage } from './running-packager.js';
@@ -156,4 +156,24 @@ test("a game's address takes reports from this machine, and opens nothing else",
   expect(await statusOf(address, '{}', { Origin: 'http://other.test' })).toBe(403);
   for (const body of ['{}', 'null', '[', '{ "game": "", "reads": [1] }'])
     expect(await statusOf(address, body)).toBe(400);
+});
+
+test('a preload is held as one read, and what it or a reload misses is reported', async () => {
+  const packager = await startPackager(tempFolder());
+  const vfs = new Vfs();
+  vfs
+    .mount(new MemorySource({ 'art/a.txt': 'a' }, { name: 'Art', writable: false }))
+    .definePath('Art', 'art');
+  const { run, disconnect } = await connected(packager, vfs);
+  const missing = async () => (await run()).missing.map(({ path }) => path).join();
+  await new Assets(vfs, { onError() {} }).load('Art:a.txt');
+  await packager.call('live', { layer: [(await run()).layers[0].id, false], hold: true });
+  await until(async () => (await run()).waitingCount === 1);
+  const failure = failureOf(() => vfs.preload('b.txt'));
+  await until(async () => (await run()).waiting.includes('b.txt'));
+  await packager.call('live', { hold: false });
+  expect((await failure).code).toBe('ENOENT');
+  await until(async () => /a\.txt/.test(await missing()) && /b\.txt/.test(await missing()));
+  await disconnect();
+  await vfs.close();
 });

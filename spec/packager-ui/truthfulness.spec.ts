@@ -4,6 +4,7 @@ import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MemorySource, pack } from '../../index.js';
 import { emptyTree, withListing } from '../../packager-ui/page/tree.js';
+import { PROJECT_ROOT } from '../support/browser.js';
 import { noise, readTree, tempFolder } from '../support/trees.js';
 import { wadOf } from './art-files.js';
 import { BIN, namesIn, startPackager } from './running-packager.js';
@@ -108,4 +109,12 @@ test('names that cannot both be had are refused at once, with no question', asyn
   expect((await call('move', { paths: ['a.txt', 'A.txt'], into: 'deep' })).failure.code).toBe('EEXIST');
   expect((await call('add', { paths: [join(root, 'deep')], into: '' })).failure.code).toBe('EEXIST');
   expect((await call('view')).result.work.unsaved).toBe(false);
+});
+
+test("a web game's configuration opens, without the browser's storage", async () => {
+  const { call } = await startPackager(join(PROJECT_ROOT, 'demo'));
+  const { failure } = await call('open', { path: 'game.xml' });
+  const view = await call('open', { path: 'game.xml', secrets: { [failure.path]: 'GAME_KEY' } });
+  expect(namesIn(view)).toEqual(expect.arrayContaining(['Scripts/rules.lua', 'Voxels/lighthouse.voxels']));
+  expect(view.result.listing.folders).not.toContain('Saves');
 });

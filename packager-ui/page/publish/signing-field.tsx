@@ -31,7 +31,7 @@ export function SigningField({ value, set }: { value: string; set(path: string):
   return (
     <div class="field-row">
       <label class="field grow">
-        Signing key’s file (never kept in the project)
+        Signing key’s file
         <input
           value={value}
           placeholder="Not signed"

@@ -11,6 +11,7 @@ return function(radius)
 
   for degrees = 0, 345, 15 do put("lantern", degrees, radius + 1.2, 1, 0.7) end
   put("pagoda", -14, radius + 9, 1.25)
+  put("lighthouse.voxels", 27, radius + 8, 0.42, 0.1)
   for index, degrees in ipairs { -112, -84, -60, -36, 16, 40, 68, 92, 118 } do
     put("island", degrees, radius + 6 + index % 3 * 1.5, 0.9 + index * 7 % 5 * 0.12)
   end
