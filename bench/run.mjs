@@ -1,4 +1,4 @@
-// npm run bench -- <folder> [--only read,pack,scale,write,watch,mods,http,order,engines] [--rounds N] [--chart file.svg]
+// npm run bench -- <folder> [--only read,pack,scale,write,watch,mods,http,order,engines,packager] [--rounds N] [--chart file.svg]
 import { execFileSync, execSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir, totalmem } from 'node:os';
@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util';
 import { drawChart } from './chart.mjs';
 import { benchFile } from './measure.mjs';
 
-const SECTIONS = ['read', 'pack', 'scale', 'write', 'watch', 'mods', 'http', 'order', 'engines'];
+const SECTIONS = ['read', 'pack', 'scale', 'write', 'watch', 'mods', 'http', 'order', 'engines', 'packager'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -46,6 +46,7 @@ try {
   if (chosen.includes('pack')) (await import('./pack/section.mjs')).benchPacking(job);
   if (chosen.includes('scale')) await (await import('./scale/section.mjs')).benchScale(job);
   if (chosen.includes('write')) (await import('./write/section.mjs')).benchWriting(job);
+  if (chosen.includes('packager')) await (await import('./packager/section.mjs')).benchPackager(job);
   if (chosen.includes('watch')) await (await import('./watch/section.mjs')).benchWatching(job);
   if (chosen.includes('mods')) await (await import('./mods/section.mjs')).benchMods(job);
   for (const name of ['http', 'order'].filter((section) => chosen.includes(section))) {

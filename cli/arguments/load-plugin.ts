@@ -35,7 +35,7 @@ export async function loadPlugin(name: string): Promise<Plugin> {
     const module = await import(locate(name));
     // The default export of TypeScript that was compiled to CommonJS lies one level further in.
     const plugin: Plugin =
-      [module.default?.default, module.default].find((one) => one?.filters || one?.sources || one?.formats) ??
+      [module.default?.default, module.default].find((one) => Object.values(one ?? {}).some(Array.isArray)) ??
       module;
     listPlugins([plugin]);
     return plugin;

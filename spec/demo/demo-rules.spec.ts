@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import fengari from 'fengari';
 import { HardDiskSource } from 'jade-vfs';
@@ -28,7 +29,13 @@ test.each([1 / 60, 1 / 4])(
 
 test('a round that chases the nearest gem meets pearls, ends, and names only files that exist', async () => {
   const { source, rules, settings } = await loadGame();
-  const files = new Set(rules.scenery(settings).map(({ mesh }) => `Models/${mesh}.mesh.lua`));
+  const files = new Set(
+    rules
+      .scenery(settings)
+      .map(({ mesh }) =>
+        mesh.endsWith('.voxels') ? `../Art/${mesh.replace('.voxels', '.qb')}` : `Models/${mesh}.mesh.lua`,
+      ),
+  );
   let round = rules.new(settings);
   while (round.seconds > 0 && round.clock < 300) {
     const ways = round.gems.map(({ x, z }) => ({ x: x - round.boat.x, z: z - round.boat.z }));
@@ -40,5 +47,5 @@ test('a round that chases the nearest gem meets pearls, ends, and names only fil
   }
   expect(round.seconds).toBe(0);
   expect(files).toContain('Models/pearl.mesh.lua');
-  expect([...files].filter((path) => !source.exists(path))).toEqual([]);
+  expect([...files].filter((path) => !existsSync(join(source.location, path)))).toEqual([]);
 });

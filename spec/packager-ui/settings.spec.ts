@@ -164,3 +164,21 @@ test('a stored size lapses when its file changes, even to the same size', async 
     ['b.txt', expect.any(Number)],
   ]);
 });
+
+test('a plugin that has only an importer serves the Packager and the command line alike', async () => {
+  const plugin = `export default { importers: [{ id: 'twice', label: 'Twice', endings: ['.txt'],
+    convert: ({ name, bytes }) => ({ [name + '.1']: bytes, [name + '.2']: bytes }) }] };`;
+  const root = tempFolder({ ...FILES, 'twice.mjs': plugin });
+  const { call } = await startPackager(root, 'art', '--plugin', './twice.mjs');
+  await call('configure', { imports: [{ type: 'twice' }] });
+  expect((await call('rename', { path: 'a.1', name: 'c.1' })).failure.message).toContain('under Import');
+  expect(namesIn(await call('remove', { paths: ['b.1', 'b.2'] }))).toEqual(['a.1', 'a.2']);
+  await call('saveProject', { path: 'a.json' });
+  const env = { ...process.env, JADE_VFS_CACHE: tempFolder() };
+  execFileSync(process.execPath, [BIN, 'pack', 'a.json', '-o', 'a.jpak', '--plugin', './twice.mjs'], {
+    cwd: root,
+    env,
+    stdio: 'pipe',
+  });
+  expect(contentsOf(await opened(root, 'a.jpak'))).toEqual({ 'a.1': 'a', 'a.2': 'a' });
+});
