@@ -1,4 +1,4 @@
-// npm run bench -- <folder> [--only read,pack,scale,write,watch,mods,http,order,engines,packager] [--rounds N] [--chart file.svg]
+// npm run bench -- <folder> [--only read,pack,scale,write,watch,mods,http,order,engines,vite,packager] [--rounds N] [--chart file.svg]
 import { execFileSync, execSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir, totalmem } from 'node:os';
@@ -7,7 +7,19 @@ import { parseArgs } from 'node:util';
 import { drawChart } from './chart.mjs';
 import { benchFile } from './measure.mjs';
 
-const SECTIONS = ['read', 'pack', 'scale', 'write', 'watch', 'mods', 'http', 'order', 'engines', 'packager'];
+const SECTIONS = [
+  'read',
+  'pack',
+  'scale',
+  'write',
+  'watch',
+  'mods',
+  'http',
+  'order',
+  'engines',
+  'vite',
+  'packager',
+];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -54,6 +66,7 @@ try {
     execFileSync(process.execPath, [benchFile(`${name}/run.mjs`), folder], { stdio: 'inherit' });
   }
   if (chosen.includes('engines')) await (await import('./engines/section.mjs')).benchEngines(job);
+  if (chosen.includes('vite')) await (await import('./vite/section.mjs')).benchVite(job);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

@@ -7,7 +7,7 @@ import { benchFile, figure, filesIn, medians, printTable, printTargets } from '.
 import { startSlowSite } from './slow-site.mjs';
 import { visit } from './visit.mjs';
 
-const LINK = { latency: 30, bytesPerSecond: 50e6 / 8 };
+export const LINK = { latency: 30, bytesPerSecond: 50e6 / 8 };
 
 /** The settings' names are those of the engine's page. */
 const ENGINES = {
@@ -20,7 +20,7 @@ const ENGINES = {
 };
 
 /** Sprites are the small PNG files, those of Wesnoth's units first. */
-function chooseFiles(folder) {
+export function chooseFiles(folder) {
   const images = filesIn(folder)
     .filter((path) => /\.(png|jpg|webp)$/.test(path))
     .map((path) => ({ path, size: statSync(join(folder, path)).size }));

@@ -33,8 +33,8 @@ function makeCertificate(home) {
   return createHash('sha256').update(key).digest('base64');
 }
 
-/** Serves `<home>/site`. The link has a round trip of `latency` ms, and `bytesPerSecond` each way. */
-export async function startSlowSite(home, link) {
+/** Serves `<home>/site`. The link has a round trip of `latency` ms, and `bytesPerSecond` each way. `directives` go to nginx. */
+export async function startSlowSite(home, link, directives = '') {
   const keyHash = makeCertificate(home);
   const socket = join(home, 'nginx.sock');
   const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'];
@@ -48,7 +48,7 @@ export async function startSlowSite(home, link) {
       # Or nginx would hang up on the loose files after each thousand.
       keepalive_requests 1000000;
       ssl_certificate cert.pem; ssl_certificate_key key.pem;
-      server { listen unix:${socket} ssl http2; root site; }
+      server { listen unix:${socket} ssl http2; root site; ${directives} }
     }`;
   writeFileSync(join(home, 'nginx.conf'), configuration);
   const nginx = spawn(process.env.NGINX_PATH ?? 'nginx', ['-p', home, '-c', 'nginx.conf', '-e', 'stderr'], {
@@ -59,15 +59,18 @@ export async function startSlowSite(home, link) {
   if (nginx.exitCode !== null) throw new Error('nginx did not start.');
 
   const [up, down] = [lane(link), lane(link)];
+  let bytesSent = 0;
   const proxy = createServer({ noDelay: true }, (browser) => {
     const server = connect(socket);
     up(browser, server);
     down(server, browser);
+    server.on('data', ({ length }) => (bytesSent += length));
   });
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `https://127.0.0.1:${proxy.address().port}/`,
     keyHash,
+    bytesSent: () => bytesSent,
     stop: () => (proxy.close(), nginx.kill(), once(nginx, 'close')),
   };
 }
