@@ -21,6 +21,17 @@ function resolve(url: string, page: string): string {
   }
 }
 
+let lastRoots: { page: string; base: string | undefined; urls: string[] } | undefined;
+
+/** Where the source's root lies. The last answer is kept, since a level asks thousands of times before its first request. */
+function rootsOf(page: string, base: string | undefined): string[] {
+  if (lastRoots?.page !== page || lastRoots.base !== base) {
+    const roots = base === undefined ? ['./', '/'] : [base.replace(/[^/]$/, '$&/') || './'];
+    lastRoots = { page, base, urls: roots.map((root) => resolve(root, page)) };
+  }
+  return lastRoots.urls;
+}
+
 /** The paths that a URL may mean, still with their escapes. */
 function pathsOf(source: FileSource, url: string, page: string, base: string | undefined): string[] {
   const name = WEB_SCHEME.test(url) ? undefined : DEFINED_NAME.exec(url)?.[0];
@@ -30,8 +41,7 @@ function pathsOf(source: FileSource, url: string, page: string, base: string | u
   }
   if (/^(data|blob):/i.test(url)) return [];
   const absolute = resolve(url, page).replace(/[?#].*/s, '');
-  return (base === undefined ? ['./', '/'] : [base.replace(/[^/]$/, '$&/') || './'])
-    .map((root) => resolve(root, page))
+  return rootsOf(page, base)
     .filter((root) => absolute.startsWith(root))
     .map((root) => absolute.slice(root.length - 1));
 }

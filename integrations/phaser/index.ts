@@ -14,7 +14,12 @@ function takeOverScene(files: Attachment, { load, events }: Phaser.Scenes.System
     for (const file of [added].flat()) takeOverFile(files, file);
     addFile(added);
   });
-  events.once('destroy', files.untilDetached(onAdd));
+  // Phaser 3 stops starting files when exactly 32 are under way. A second call goes on past that with those of the source.
+  const onCheck = intercept(load as unknown as { checkLoadQueue(): void }, 'checkLoadQueue', (_, check) => {
+    check();
+    if (load.inflight?.size === load.maxParallelDownloads) check();
+  });
+  for (const undo of [onAdd, onCheck]) events.once('destroy', files.untilDetached(undo));
 }
 
 interface Loading {

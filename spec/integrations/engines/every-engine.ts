@@ -94,7 +94,7 @@ export function testAsEveryEngine(name, game) {
     await expect(page.evaluate(() => engine.attach(Promise.resolve(vfs)))).rejects.toThrow('await it');
   });
 
-  test('a texture follows its file through a new size, a bad save and a removal', async () => {
+  test('a texture follows its file through a new size, a bad save, a removal and a mod', async () => {
     const page = await game.open();
     await page.evaluate(async () => engine.draw((window.hero = await engine.load('Sprites:sheet.png'))));
     await game.edit({ 'sprites/sheet.png': png(GREEN, BLUE) });
@@ -107,6 +107,12 @@ export function testAsEveryEngine(name, game) {
     await game.untilDrawn('hero', YELLOW);
     await page.evaluate(() => vfs.remove('sprites/sheet.png'));
     await game.untilDrawn('hero', RED);
+    await page.evaluate(
+      (bytes) =>
+        void vfs.mount(new MemorySource({ 'sprites/sheet.png': new Uint8Array(bytes) }), { top: true }),
+      [...png(BLUE)],
+    );
+    await game.untilDrawn('hero', BLUE);
   });
 
   test('with hotReload off, nothing is watched', async () => {
