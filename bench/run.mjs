@@ -1,4 +1,5 @@
-// npm run bench -- <folder> [--only read,pack,scale,write,watch,mods,http,order,engines,vite,packager] [--rounds N] [--chart file.svg]
+// npm run bench -- <folder> [--only read,pack,scale,write,watch,mods,http,order,updates,engines,vite,packager] [--rounds N] [--chart file.svg]
+// For `updates`, --newer <folder> measures the step to a later version of the game, and --large adds the 5 GiB cases.
 import { execFileSync, execSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir, totalmem } from 'node:os';
@@ -16,6 +17,7 @@ const SECTIONS = [
   'mods',
   'http',
   'order',
+  'updates',
   'engines',
   'vite',
   'packager',
@@ -27,6 +29,8 @@ const { values, positionals } = parseArgs({
     only: { type: 'string', default: SECTIONS.join() },
     rounds: { type: 'string', default: '7' },
     chart: { type: 'string' },
+    newer: { type: 'string' },
+    large: { type: 'boolean' },
   },
 });
 // npm runs scripts in the package's folder, and says where it was called from.
@@ -36,7 +40,9 @@ const chosen = values.only.split(',');
 const rounds = Number(values.rounds);
 const isFolder = positionals.length === 1 && statSync(folder, { throwIfNoEntry: false })?.isDirectory();
 if (!isFolder || !(rounds >= 1) || !chosen.every((name) => SECTIONS.includes(name))) {
-  console.error(`Usage: npm run bench -- <folder> [--only ${SECTIONS}] [--rounds N] [--chart file.svg]`);
+  console.error(
+    `Usage: npm run bench -- <folder> [--only ${SECTIONS}] [--rounds N] [--chart file.svg] [--newer folder] [--large]`,
+  );
   process.exit(2);
 }
 
@@ -64,6 +70,10 @@ try {
   for (const name of ['http', 'order'].filter((section) => chosen.includes(section))) {
     console.log();
     execFileSync(process.execPath, [benchFile(`${name}/run.mjs`), folder], { stdio: 'inherit' });
+  }
+  if (chosen.includes('updates')) {
+    const newer = values.newer && fromCaller(values.newer);
+    await (await import('./updates/section.mjs')).benchUpdates({ ...job, newer, large: values.large });
   }
   if (chosen.includes('engines')) await (await import('./engines/section.mjs')).benchEngines(job);
   if (chosen.includes('vite')) await (await import('./vite/section.mjs')).benchVite(job);
