@@ -12,8 +12,8 @@ const LOCAL: RunShape = { size: 2 ** 20, ranges: 32, gap: 32 * 1024 };
 /** A remote host knows best which gaps to bridge. */
 const REMOTE: RunShape = { size: 4 * 2 ** 20, ranges: Infinity, gap: 0 };
 
-/** Fewer reads than this gain nothing by waiting for one another. */
-const FEWEST_GATHERED = 4;
+/** Fewer are most likely a loader's few scattered reads in flight, for which runs cost more than they save. */
+const FEWEST_GATHERED = 64;
 
 /** A read that has been put off. `start` does nothing the second time. */
 interface Waiting {

@@ -167,8 +167,8 @@ describe('a batch', () => {
     const answered = new Promise((resolve) => (answer = resolve));
     host.bend = (offset, length) => answered.then(() => host.readSync(offset, length));
     const controller = new AbortController();
-    const others = readTogether(storage, names.slice(0, 20));
-    const cancelled = failureOf(() => storage.readFile(name(20), controller));
+    const others = readTogether(storage, names.slice(0, 80));
+    const cancelled = failureOf(() => storage.readFile(name(80), controller));
     controller.abort('enough');
     expect(await cancelled).toBe('enough');
     answer();
