@@ -82,7 +82,7 @@ export const IN_PAGE = {
     await fails(() => archive.readFile('long.bin'), 'ERR_VFS_CORRUPT');
   },
 
-  async 'plays and seeks audio through the worker'({ shared }) {
+  async 'seeks and starts audio through the worker'({ shared }) {
     const art = await openArt(shared);
     const { url } = await jade.serveThroughWorker(art, { worker });
     const audio = Object.assign(new Audio(), { muted: true, src: `${url}theme.wav` });
@@ -94,9 +94,9 @@ export const IN_PAGE = {
     await next('onloadedmetadata');
     audio.currentTime = 50;
     await next('onseeked');
+    same([audio.currentTime, audio.duration].map(Math.round), [50, 60]);
+    // This resolves once there is enough to play. The clock is not watched: with no sound card, WebKit's may stand still.
     await audio.play();
-    await until(() => audio.currentTime > 50.1);
-    same(Math.round(audio.duration), 60);
     audio.removeAttribute('src');
     audio.load();
     same(await bytesAt(`${url}theme.wav`), await art.readFile('theme.wav'));

@@ -26,6 +26,8 @@ const FIREFOX_SETTINGS = {
   'browser.startup.homepage_override.mstone': 'ignore',
   'browser.sessionstore.resume_from_crash': false,
   'toolkit.startup.max_resumed_crashes': -1,
+  // For a thumbnail it would load a job's page a second time, with empty storage.
+  'browser.pagethumbnails.capturing_disabled': true,
   'media.autoplay.default': 0,
 };
 
