@@ -49,6 +49,17 @@ async function historyOf(path: string, limits: Limits): Promise<Version[]> {
 const namesIn = (versions: readonly Version[]): Set<string> =>
   new Set(versions.flat().map(({ name }) => name));
 
+/** What all the heads in a folder name. A copy of a head shares its parts, and two names may give one stem. */
+async function namedIn(folder: string, limits: Limits): Promise<Set<string>> {
+  const versions: Version[] = [];
+  for (const name of disk.fs.readdirSync(folder).filter((one) => stemOf(one) === undefined)) {
+    const path = disk.path.join(folder, name);
+    if (unlessMissing(() => disk.fs.statSync(path))?.isFile())
+      versions.push(...(await historyOf(path, limits)));
+  }
+  return namesIn(versions);
+}
+
 /** The folder that an archive in parts is written to. Only parts that an earlier head named are ever deleted. */
 export class Site implements PartStore {
   readonly stem: string;
@@ -119,10 +130,15 @@ export class Site implements PartStore {
   }
 
   /** Once the new head is in place: deletes the parts of the versions that are no longer kept. */
-  async prune(warn: (warning: Warning) => void): Promise<void> {
+  async prune(limits: Limits, warn: (warning: Warning) => void): Promise<void> {
     const kept = namesIn([this.parts, ...this.#past]);
-    for (const name of namesIn(this.history)) {
-      if (kept.has(name)) continue;
+    const unused = [...namesIn(this.history)].filter((name) => !kept.has(name));
+    if (unused.length === 0) return;
+    const shared = await namedIn(this.#folder, limits).catch((cause) => {
+      warn({ message: `The old parts stay, since another head may name them: ${messageOf(cause)}`, cause });
+      return new Set(unused);
+    });
+    for (const name of unused.filter((one) => !shared.has(one))) {
       await this.#remove(name).catch((cause) => {
         if (codeOf(cause) !== 'ENOENT')
           warn({ message: `The old part ${quote(name)} cannot be deleted: ${messageOf(cause)}`, cause });

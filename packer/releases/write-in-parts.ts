@@ -21,7 +21,7 @@ export function writeInParts<Summary extends { storedSize: number }>(
       await site.undo(limits);
       throw error;
     });
-    await site.prune(warn);
+    await site.prune(limits, warn);
     if (summary.storedSize > options.partSize) {
       const message = `The head has ${summary.storedSize} bytes, more than a part. It takes about 50 for each file, and is never split.`;
       warn({ message });

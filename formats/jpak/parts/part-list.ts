@@ -1,7 +1,7 @@
 // The sections `part` and `past`: which files beside a head hold its contents.
 import { type Bytes, concat, decodeText, encodeText, fromHex, toHex } from '../../../lib/bytes/bytes.js';
 import { RecordLayout } from '../../../lib/bytes/record-layout.js';
-import { corrupt } from '../../../lib/errors.js';
+import { VfsError, corrupt } from '../../../lib/errors.js';
 import { isReachableName } from '../../../lib/paths/path.js';
 import type { Part } from '../../../lib/plugins/publishing.js';
 
@@ -33,8 +33,14 @@ export function decodeParts(section: Uint8Array = new Uint8Array()): Part[] {
   });
 }
 
+export function checkPartCount(count: number): void {
+  if (count > MOST_PARTS)
+    throw new VfsError('ERR_VFS_LIMIT', `An archive has at most ${MOST_PARTS} parts. Raise "partSize".`);
+}
+
 /** The parts all have one stem. */
 export function encodeParts(parts: readonly Part[]): Bytes {
+  checkPartCount(parts.length);
   return concat([
     LIST.write({ count: parts.length }),
     ...parts.map(({ name, size }) => PART.write({ size, hash: fromHex(ENDING.exec(name)![1]) })),

@@ -1,10 +1,9 @@
 import { digest } from '#digest';
 import { PART_SIGNATURE } from '../../../lib/bytes/signatures.js';
-import { VfsError } from '../../../lib/errors.js';
 import type { Hasher } from '../../../lib/platform/contracts.js';
 import type { Part, PartOutput, PartStore } from '../../../lib/plugins/publishing.js';
 import { Sink } from '../sink.js';
-import { MOST_PARTS, partName } from './part-list.js';
+import { checkPartCount, partName } from './part-list.js';
 
 /** Writes blobs into parts. A blob that would not fit in the rest of one begins the next, and a larger one spans several. */
 export class PartSink extends Sink {
@@ -54,8 +53,7 @@ export class PartSink extends Sink {
   }
 
   async #begin(): Promise<{ output: PartOutput; hasher: Hasher; size: number }> {
-    if (this.parts.length === MOST_PARTS)
-      throw new VfsError('ERR_VFS_LIMIT', `An archive has at most ${MOST_PARTS} parts. Raise "partSize".`);
+    checkPartCount(this.parts.length + 1);
     const output = this.store.create();
     const hasher = await digest.createSha256();
     hasher.update(PART_SIGNATURE);

@@ -1,5 +1,6 @@
-import fs, { readFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import fs, { copyFileSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { MOST_PARTS, decodeParts, encodeParts } from '../../../formats/jpak/parts/part-list.js';
 import { MemorySource, openStorage, pack, verify } from '../../../index.js';
 import { expectGame, filesIn, tile, version } from '../../support/releases.js';
 import { KEY, collector, failureOf, noise, tempFolder, writeTree } from '../../support/trees.js';
@@ -43,6 +44,12 @@ describe.each([{}, { secret: KEY }])('an archive in parts: %j', (options) => {
   });
 });
 
+test('no list of parts is written that could not be read, as when kept and new ones add up', () => {
+  const parts = new Array(MOST_PARTS).fill({ name: `game-${'0'.repeat(32)}.bin`, size: 1 });
+  expect(decodeParts(encodeParts(parts))).toHaveLength(MOST_PARTS);
+  expect(() => encodeParts([...parts, parts[0]])).toThrow('at most 65536 parts');
+});
+
 describe('the folder', () => {
   test.each([1, undefined, 3])(
     'keeps the parts of %s versions, and files that are not parts',
@@ -56,6 +63,19 @@ describe('the folder', () => {
       expect(onDisk()).toEqual([stranger, ...versions.slice(-(keep ?? 2)).flat()].sort());
     },
   );
+
+  test('keeps the parts that a copy of the head names, whichever of the two is packed to', async () => {
+    const files = (seed) => ({ a: noise(300_000, seed) });
+    const beta = join(folder, 'beta.jpak');
+    await publish(files(1));
+    copyFileSync(head, beta);
+    await pack(new MemorySource(files(2)), beta, { partSize, keep: 1 });
+    await expectPublished(files(1));
+
+    copyFileSync(head, beta);
+    await publish(files(3), { keep: 1 });
+    expect((await verify(beta)).problems).toEqual([]);
+  });
 
   test('stays within bounds through a hundred updates', async () => {
     const files = (number) => version(number, { 'story.txt': noise(10) });
