@@ -10,7 +10,7 @@ import { type Reuse, copyBlob, writeReused } from '../../formats/jpak/reuse/reus
 import { type StoredContent, isDelta } from '../../formats/jpak/reuse/stock.js';
 import { type Sections, splitSections } from '../../formats/jpak/sections.js';
 import { Sink } from '../../formats/jpak/sink.js';
-import { AtomicOutput, sweepFolder } from '../../io/disk/atomic-output.js';
+import { AtomicOutput } from '../../io/disk/atomic-output.js';
 import { concat } from '../../lib/bytes/bytes.js';
 import { codeOf } from '../../lib/errors.js';
 import { withOutput } from '../../lib/streams/virtual-stream.js';
@@ -84,7 +84,6 @@ export async function install(
   isLastTry: boolean,
 ): Promise<boolean> {
   const { published, installed } = materials;
-  await sweepFolder(disk.fs, disk.path.dirname(path));
   const output = new AtomicOutput(disk.fs, path, 'archive');
   try {
     return await withOutput(output, async () => {

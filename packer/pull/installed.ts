@@ -18,17 +18,24 @@ import { resolveLimits } from '../../lib/limits.js';
 import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
 import { PluginSet } from '../../lib/plugins/plugin-set.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
-import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
+import { CHUNK_SIZE, type VirtualStream } from '../../lib/streams/virtual-stream.js';
 import { identityOf } from './identity.js';
 import type { Published } from './published.js';
 import type { PullOptions } from './pull.js';
+
+/** As a crash can leave a file. Disc images only begin so. */
+function isAllZeros(file: FileStream): boolean {
+  for (let offset = 0; offset < file.size; offset += CHUNK_SIZE)
+    if (file.readSync(offset, CHUNK_SIZE).some((byte) => byte !== 0)) return false;
+  return true;
+}
 
 /** Whether a file is a .jpak, or what damage has left of one. Anything else is somebody's, and is never replaced. */
 function isReplaceable(file: FileStream): boolean {
   const head = file.readSync(0, HEADER.size);
   const end = file.readSync(Math.max(0, file.size - TRAILER.size));
   const hasTrailer = end.length === TRAILER.size && TRAILER.read(end).checksum === ownChecksum(end);
-  return isJpak(head) || hasTrailer || head.every((byte) => byte === 0);
+  return isJpak(head) || hasTrailer || isAllZeros(file);
 }
 
 /** An archive on disk, of which every file has been read and hashed. */
@@ -81,6 +88,12 @@ export class Installed {
       await installed.close();
       throw error;
     }
+  }
+
+  /** Under a public key only a signed number counts, or a false one could stop all updates. */
+  get release(): number {
+    const { index, options } = this;
+    return ((options.publicKey === undefined || index?.isVerified) && index?.release) || 0;
   }
 
   /**

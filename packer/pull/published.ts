@@ -55,13 +55,12 @@ export class Published {
     options: OpenStorageOptions,
   ): Promise<Published> {
     const quiet = { ...options, onProgress: undefined };
-    let identity: Bytes | undefined;
     let remote: Published['remote'];
     if (isRemote(from)) {
       const client = new HttpClient(from, quiet);
       const file = await RemoteFile.open(client);
       const failure = new AbortController();
-      identity = await identityOfRemote(file, options.signal);
+      const identity = await identityOfRemote(file, options.signal);
       const isStashed = installPath !== undefined && file.version.isJpak;
       const stash = isStashed
         ? await openStash(installPath, identity, (error) => failure.abort(error))
@@ -80,7 +79,8 @@ export class Published {
         );
       index.table.assertTree();
       if (!remote) options.onBytes?.(host.size - (index.parts ? 0 : index.container.trailer.indexOffset));
-      return new Published(source, index, identity ?? (await identityOf(host, options)), options, remote);
+      // During a deploy, another mirror may have answered for the index than for the stash's name.
+      return new Published(source, index, await identityOf(host, options), options, remote);
     } catch (error) {
       await source.close();
       throw error;
@@ -105,11 +105,19 @@ export class Published {
   reject(entries: readonly number[]): unknown {
     const { index, source } = this;
     const fault = corrupt('They do not have the SHA-256 that the archive records');
-    const [error] = entries.map((number) => source.archive.blame(fault, index.entry('', number)));
+    const files = entries.map((number) => index.entry('', number));
+    for (const file of files) source.archive.forget(fault, source.archive.batches.rangeOf(file));
+    const error = files[0] && source.archive.blame(fault, files[0]);
     const path = allEntriesOf(source).find(({ found }) => (found as JpakEntry).number === entries[0])?.path;
     return error
       ? explain(error, `Cannot read ${quote(path ?? '')}`, { path })
       : corrupt('Its index is false');
+  }
+
+  /** Throws the error of reading the hashes or the list of deltas. Wrong bytes must not wait in the stash for the next try. */
+  forgetTables(error: unknown): never {
+    this.source.archive.forget(error, { offset: 0, length: this.index.archive.size });
+    throw error;
   }
 
   close(): Promise<void> {

@@ -1,9 +1,11 @@
 // Makes an archive on disk read as a published one, fetching only what it lacks.
-import { type Reuse, openReused, planReuse } from '../../formats/jpak/reuse/reuse.js';
+import { disk } from '#disk';
+import { type Reuse, isFailedReuse, openReused, planReuse } from '../../formats/jpak/reuse/reuse.js';
 import { type StoredContent, blobsOf, recordedContents } from '../../formats/jpak/reuse/stock.js';
 import { withLock } from '../../io/disk/process-lock.js';
+import { sweepFolder } from '../../io/disk/temporary-files.js';
 import { equalBytes } from '../../lib/bytes/bytes.js';
-import { VfsError, codeOf, explain, quote } from '../../lib/errors.js';
+import { VfsError, explain, quote } from '../../lib/errors.js';
 import { displayUrl, isRemote } from '../../lib/paths/location.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
 import type { ByteRange } from '../../lib/streams/virtual-stream.js';
@@ -57,7 +59,7 @@ async function workingDeltas(deltas: readonly Reuse[], options: PullOptions): Pr
   const working: Reuse[] = [];
   for (const reuse of deltas) {
     const hash = await hashStream(openReused(reuse), options).catch((error) =>
-      ['ERR_VFS_CORRUPT', 'ERR_VFS_LIMIT'].includes(codeOf(error) ?? '') ? undefined : Promise.reject(error),
+      isFailedReuse(error) ? undefined : Promise.reject(error),
     );
     if (hash === reuse.wanted.hash) working.push(reuse);
     else
@@ -78,17 +80,18 @@ async function update(
   const { index } = published;
   if (installed.isWhole && equalBytes(installed.origin!, published.identity))
     return unchanged(pull, installed);
-  const [offered, held] = [index.release ?? 0, installed.index?.release ?? 0];
+  const [offered, held] = [index.release ?? 0, installed.release];
   if (offered < held && !options.allowOlder) {
     const message = `It is release ${offered}, which is older than the installed release ${held}. To go back, allow older releases.`;
     throw new VfsError('ERR_VFS_CHANGED', message);
   }
 
-  const hashes = await index.openHashes().read(0, undefined, options);
+  const forget = (error: unknown): never => published.forgetTables(error);
+  const hashes = await index.openHashes().read(0, undefined, options).catch(forget);
   const wanted = recordedContents(index, blobsOf(index), hashes);
   // A filter that is missing fails here, and not after the download.
   for (const { files } of wanted) index.filtersOf(files[0]);
-  let plan = await planReuse(index, wanted, await installed.stockFor(published), options);
+  let plan = await planReuse(index, wanted, await installed.stockFor(published), options).catch(forget);
   const missing = (): StoredContent[] => {
     const planned = new Set(plan.map((reuse) => reuse.wanted));
     return wanted.filter((content) => !planned.has(content));
@@ -148,6 +151,8 @@ export async function pull(from: string | URL, to: string | URL, options: PullOp
     throw new VfsError('EINVAL', 'pull takes the URL or path of an archive, and the path to install it at.');
   const call: Pull = { from, path: outputPath(to)!, options, count: { bytes: 0 } };
   const run = async (): Promise<PullResult> => {
+    // What a killed pull left may take the room that this one needs.
+    if (!options.dryRun) await sweepFolder(disk.fs, disk.path.dirname(call.path));
     const result = (await attempt(call)) ?? (await attempt({ ...call, isLastTry: true }))!;
     if (!options.dryRun) await removeStash(call.path);
     return result;

@@ -5,7 +5,7 @@ import { createBlob } from '../../../filters/blob/create-blob.js';
 import { type BlobRecord, openBlob } from '../../../filters/blob/stored-blob.js';
 import { deflateType } from '../../../filters/deflate/deflate-filter.js';
 import { equalBytes } from '../../../lib/bytes/bytes.js';
-import { corrupt } from '../../../lib/errors.js';
+import { codeOf, corrupt } from '../../../lib/errors.js';
 import { drain } from '../../../lib/streams/drain.js';
 import { SliceStream } from '../../../lib/streams/slice-stream.js';
 import { type ReadOptions, type VirtualStream, withOutput } from '../../../lib/streams/virtual-stream.js';
@@ -83,6 +83,10 @@ export async function planReuse(
   }
   return [...plan, ...smallest.values()];
 }
+
+/** Whether an error says that a source or a delta is not what it should be, so that the file must be fetched. */
+export const isFailedReuse = (error: unknown): boolean =>
+  ['ERR_VFS_CORRUPT', 'ERR_VFS_LIMIT', 'ERR_VFS_CHANGED'].includes(codeOf(error) ?? '');
 
 /** The wanted file's own bytes, unchecked. */
 export function openReused({ wanted, from, delta }: Reuse): VirtualStream {
