@@ -38,9 +38,7 @@ export class CacheLedger {
     private readonly store: CacheStore,
     readonly maxBytes: number,
   ) {
-    const items = store.list().filter(({ name, type }) => type === 'file' && OWN_NAME.test(name));
-    items.sort((a, b) => Number(a.modified ?? 0) - Number(b.modified ?? 0));
-    for (const { name, size } of items) this.note(name, size);
+    this.takeStock();
   }
 
   /** The items whose names begin so, least recently used first. */
@@ -76,14 +74,21 @@ export class CacheLedger {
     return undefined;
   }
 
-  /** Resolves to whether there was room. */
-  write(name: string, parts: readonly Uint8Array[]): Promise<boolean> {
+  /**
+   * Resolves to whether there was room. An item `isVital` if others are useless without it. Some then make way for it
+   * in a store that is full before `maxBytes`.
+   */
+  write(name: string, parts: readonly Uint8Array[], isVital = false): Promise<boolean> {
     return this.inTurn(async () => {
       const stored = concat([...parts, new Uint8Array(CHECKSUM_SIZE)]);
       const length = stored.length - CHECKSUM_SIZE;
       viewOf(stored).setUint32(length, checksumOf(name, stored.subarray(0, length)), true);
       if (!(await this.makeRoom(stored.length))) return false;
-      await this.store.writeFile(name, stored);
+      await this.store.writeFile(name, stored).catch(async (error) => {
+        if (!isVital || codeOf(error) !== 'ENOSPC' || !(await this.makeRoom(stored.length, this.size)))
+          throw error;
+        await this.store.writeFile(name, stored);
+      });
       this.note(name, stored.length);
       return true;
     });
@@ -101,9 +106,22 @@ export class CacheLedger {
     return this.inTurn(() => this.makeRoom(0));
   }
 
-  private async makeRoom(length: number): Promise<boolean> {
+  /** Learns what other tabs have stored and removed. */
+  refresh(): Promise<void> {
+    return this.inTurn(async () => this.takeStock());
+  }
+
+  private takeStock(): void {
+    const items = this.store.list().filter(({ name, type }) => type === 'file' && OWN_NAME.test(name));
+    items.sort((a, b) => Number(a.modified ?? 0) - Number(b.modified ?? 0));
+    const present = new Set(items.map(({ name }) => name));
+    for (const name of this.sizes.keys()) if (!present.has(name)) this.strike(name);
+    for (const { name, size } of items) if (this.sizes.get(name) !== size) this.note(name, size);
+  }
+
+  private async makeRoom(length: number, bound = this.maxBytes): Promise<boolean> {
     const victims = new Set<string>();
-    let excess = this.size + length - this.maxBytes;
+    let excess = this.size + length - bound;
     for (const names of [this.demoted, this.sizes.keys()]) {
       for (const name of names) {
         if (excess <= 0) break;
@@ -118,10 +136,14 @@ export class CacheLedger {
   }
 
   private async evict(name: string): Promise<void> {
+    this.strike(name);
+    await this.store.remove(name).catch((error) => codeOf(error) === 'ENOENT' || Promise.reject(error));
+  }
+
+  private strike(name: string): void {
     this.size -= this.sizes.get(name) ?? 0;
     this.sizes.delete(name);
     this.demoted.delete(name);
-    await this.store.remove(name).catch((error) => codeOf(error) === 'ENOENT' || Promise.reject(error));
   }
 
   private note(name: string, size: number): void {

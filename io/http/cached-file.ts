@@ -27,12 +27,15 @@ const isIndex = ({ name }: Segment): boolean => name.endsWith('.index.jcache');
 
 /** What a cache holds of one version of one file. */
 export class CachedFile {
+  /** Whether the store failed to take some of what a mount reads. */
+  lacksIndex = false;
   private segments: Segment[] = [];
   private readonly recent = new Map<Segment, Promise<Bytes | undefined>>();
   private readonly unsaved: Unsaved[] = [];
   private writing: Unsaved | undefined;
   private backlog = 0;
   private saving: Promise<void> | undefined;
+  private removing: Promise<void> | undefined;
   private kind: Unsaved['kind'] = 'index';
   private isStopped = false;
 
@@ -146,9 +149,10 @@ export class CachedFile {
     this.saving = this.saved().then(removeAll).catch(this.onFailure);
   }
 
-  /** Resolves once all that was added is stored. */
+  /** Resolves once all that was added is stored, and all that was dropped is gone. */
   async saved(): Promise<void> {
     await this.saving;
+    await this.removing;
   }
 
   private async save(): Promise<void> {
@@ -160,6 +164,7 @@ export class CachedFile {
       }
       if (!this.isStopped) this.saving = undefined;
     } catch (error) {
+      this.lacksIndex = this.writing?.kind === 'index';
       this.isStopped = true;
       this.unsaved.length = 0;
       this.onFailure(error);
@@ -172,7 +177,12 @@ export class CachedFile {
     for (const { start, end } of without(next, this.under(next))) {
       const segment = { name: `${this.prefix}${start}.${next.kind}.jcache`, start, end };
       const own = bytes.subarray(start - next.start, end - next.start);
-      if (next.isDropped || !(await this.ledger.write(segment.name, [own])) || this.isStopped) return;
+      if (
+        next.isDropped ||
+        !(await this.ledger.write(segment.name, [own], isIndex(segment))) ||
+        this.isStopped
+      )
+        return;
       if (next.isDropped) return this.ledger.remove([segment.name]);
       this.insert(segment);
       if (isIndex(segment)) this.ledger.protect(segment.name);
@@ -195,7 +205,7 @@ export class CachedFile {
     if (gone.length === 0) return;
     const names = gone.filter((segment) => this.segments.includes(segment)).map(({ name }) => name);
     this.segments = this.segments.filter((segment) => !gone.includes(segment));
-    this.ledger.remove(names).catch(this.onFailure);
+    this.removing = this.ledger.remove(names).catch(this.onFailure);
   }
 
   private segmentAt(offset: number): Segment | undefined {

@@ -44,6 +44,10 @@ async function readRecord(ledger: CacheLedger, name: string): Promise<Stored | u
   return bytes && (JSON.parse(decodeText(bytes)) as Stored);
 }
 
+/** Whether a record names what a ledger has not seen, as when another tab has updated since it was made. */
+const isNewsTo = (ledger: CacheLedger, hash: string, { id, kept }: StoredVersion): boolean =>
+  kept ? !ledger.has(kept.table) : ledger.list(`${hash}.${id}.`).length === 0;
+
 export class CachedUrl {
   private constructor(
     readonly ledger: CacheLedger,
@@ -59,7 +63,9 @@ export class CachedUrl {
     onFailure: (error: unknown) => void,
   ): Promise<CachedUrl> {
     ledger.protect(hash + RECORD_ENDING);
-    return new CachedUrl(ledger, hash, await readRecord(ledger, hash + RECORD_ENDING), onFailure);
+    const url = new CachedUrl(ledger, hash, undefined, onFailure);
+    url.stored = await url.#readOwn();
+    return url;
   }
 
   get isSettled(): boolean {
@@ -86,7 +92,8 @@ export class CachedUrl {
 
   /** Starts on a new version. The one that last opened stays whole until `settle`. */
   async begin(version: Version): Promise<Copy> {
-    const { stored } = this;
+    // Another tab may have gone on while the server was asked.
+    const stored = await this.#readOwn();
     const previous = stored?.isUnsettled ? stored.previous : stored;
     const mayInherit = previous !== undefined || this.#otherRecords().length > 0;
     await this.#write({
@@ -114,16 +121,24 @@ export class CachedUrl {
     if (this.isSettled) return;
     const { id, version } = this.stored!;
     // Another tab may have settled it meanwhile, or have gone on to a later version.
-    const now = await readRecord(this.ledger, this.hash + RECORD_ENDING);
+    const now = await this.#readOwn();
     if (now && now.id !== id) return void (this.stored = { id, version, kept });
+    if (now && !now.isUnsettled) return void (this.stored = now);
     if (await this.#write({ id, version, kept })) await this.#sweep();
+  }
+
+  async #readOwn(): Promise<Stored | undefined> {
+    const { ledger, hash } = this;
+    const stored = await readRecord(ledger, hash + RECORD_ENDING);
+    if (stored && isNewsTo(ledger, hash, stored)) await ledger.refresh().catch(this.onFailure);
+    return stored;
   }
 
   /** Resolves to whether the store took it. If not, it holds for this visit alone. */
   #write(stored: Stored): Promise<boolean | void> {
     this.stored = stored;
     return this.ledger
-      .write(this.hash + RECORD_ENDING, [encodeText(JSON.stringify(stored))])
+      .write(this.hash + RECORD_ENDING, [encodeText(JSON.stringify(stored))], true)
       .catch(this.onFailure);
   }
 

@@ -4,7 +4,13 @@ import { encodeColumn } from '../../../formats/jpak/encode-column.js';
 import { type PlacedRow, encodePlacements } from '../../../formats/jpak/encode-placements.js';
 import { joinSections } from '../../../formats/jpak/join-sections.js';
 import type { JpakIndex } from '../../../formats/jpak/jpak-index.js';
-import { type Placed, type Reuse, isCopy, writeReused } from '../../../formats/jpak/reuse/reuse.js';
+import {
+  type Placed,
+  type Reuse,
+  isCopy,
+  isFailedReuse,
+  writeReused,
+} from '../../../formats/jpak/reuse/reuse.js';
 import { Sink } from '../../../formats/jpak/sink.js';
 import type { Item } from '../../../io/http/cache-ledger.js';
 import { SEGMENT_SIZE, type Segment } from '../../../io/http/cached-file.js';
@@ -12,7 +18,6 @@ import type { CachedUrl, Kept } from '../../../io/http/cached-url.js';
 import { LOST } from '../../../io/http/downloader.js';
 import type { Bytes } from '../../../lib/bytes/bytes.js';
 import { type Span, spanOf, totalOf, without } from '../../../lib/bytes/spans.js';
-import { codeOf } from '../../../lib/errors.js';
 import type { CachedStock } from './cached-stocks.js';
 import type { Update } from './take-over.js';
 
@@ -110,7 +115,7 @@ export async function keepFiles(
     try {
       places.set(reuse, await writeReused(reuse, sink, { signal: context.signal }));
     } catch (error) {
-      if (!['ERR_VFS_CORRUPT', 'ERR_VFS_LIMIT', 'ERR_VFS_CHANGED'].includes(codeOf(error) ?? '')) throw error;
+      if (!isFailedReuse(error)) throw error;
       if (reuse.delta && (error as Error).cause !== LOST)
         warn('A delta fails, so its file is fetched whole', error);
     }
@@ -120,6 +125,6 @@ export async function keepFiles(
   }
   await sink.flush();
   const table = url.newName();
-  await url.ledger.write(table, [encodeTable(index, places)]).catch(url.onFailure);
+  await url.ledger.write(table, [encodeTable(index, places)], true).catch(url.onFailure);
   return { table, items };
 }

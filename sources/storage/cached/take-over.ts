@@ -12,7 +12,7 @@ import {
 import type { HttpStream } from '../../../io/http/http-stream.js';
 import type { Visit } from '../../../io/http/open-cached.js';
 import { merged, spanOf } from '../../../lib/bytes/spans.js';
-import { VfsError } from '../../../lib/errors.js';
+import { VfsError, codeOf } from '../../../lib/errors.js';
 import type { ArchiveContext } from '../../../lib/plugins/archive-format.js';
 import { Gate } from '../../../lib/tasks/gate.js';
 import { type CachedStock, isHeld, openCopy, openStocks } from './cached-stocks.js';
@@ -92,11 +92,17 @@ export async function takeOver(update: Update): Promise<void> {
 
   downloader.wanted = () => [];
   try {
-    const reuses = await plan(update, stocks);
+    const reuses = await plan(update, stocks).catch((error) => {
+      // Hashes that came wrong would otherwise fail every later visit too.
+      if (codeOf(error) === 'ERR_VFS_CORRUPT') stream.forget({ offset: 0, length: stream.size });
+      throw error;
+    });
     const deltas = reuses.flatMap(({ delta }) => delta?.range ?? []);
     await stream.prefetch(deltas, { signal: context.signal });
     const kept = await keepFiles(update, reuses, stocks);
     await copy.file.saved();
+    // Without these two, the next visit could use neither version. The store's failure has been told.
+    if (copy.file.lacksIndex || (kept && !url.ledger.has(kept.table))) return;
     await url.settle(kept);
     for (const span of merged(deltas.map(spanOf))) {
       const inside = copy.file.under(span).filter(({ start, end }) => start >= span.start && end <= span.end);
