@@ -116,11 +116,13 @@ export async function checkCapabilities(
   subject: string,
   [writer, reader]: readonly [Filter, Filter],
   plain: Bytes,
+  readsBack: boolean,
 ): Promise<void> {
   const type = writer.constructor as typeof BlockFilter | undefined;
   const declared = type && Object.hasOwn(type, 'capabilities') ? type.capabilities : {};
   for (const [name, isDeclared] of Object.entries(declared)) {
-    if (!isDeclared) continue;
+    // Where a sample does not read back, the others would fail for that reason. This one may be the reason.
+    if (!isDeclared || !(readsBack || name === 'storesPlainBlocks')) continue;
     await findings.check(`A filter that declares "${name}" keeps to it`, subject, async () => {
       demand(Object.hasOwn(RULES, name), `it is none of ${Object.keys(RULES).join(', ')}`);
       const binding = noise(NO_BINDING.length);

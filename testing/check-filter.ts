@@ -194,7 +194,7 @@ export async function checkFilter(filter: Filter | (() => Filter | Promise<Filte
         () => trial.open(new RecordingInput(stored), plain.length),
         plain,
       );
-    if (stored) await checkCapabilities(findings, subject, [writer, reader], plain);
+    await checkCapabilities(findings, subject, [writer, reader], plain, stored !== undefined);
     readsBack ||= stored !== undefined && plain.length > 0;
   }
   // If nothing reads back, every other rule would fail for that reason and bury it.
