@@ -1,6 +1,6 @@
 // What a cache does when it first opens a version: it makes sure that the version is all there and no older, and
 // takes over every file whose content it holds already.
-import type { JpakIndex } from '../../../formats/jpak/jpak-index.js';
+import type { JpakEntry, JpakIndex } from '../../../formats/jpak/jpak-index.js';
 import { HASH_SIZE } from '../../../formats/jpak/layout.js';
 import { type Reuse, planReuse } from '../../../formats/jpak/reuse/reuse.js';
 import {
@@ -65,20 +65,33 @@ async function contentsOf(
 
 async function plan({ index, stream, context }: Update, stocks: readonly CachedStock[]): Promise<Reuse[]> {
   const lacking = blobsOf(index).filter(([file]) => !isHeld(index, stream, file));
-  const sizes = new Set(lacking.map(([file]) => file.size));
-  const hasDeltas = index.sections.has('dlst');
-  const candidates = stocks.map((stock) => ({
-    ...stock,
-    blobs: lacking.length === 0 ? [] : stock.blobs.filter(([file]) => hasDeltas || sizes.has(file.size)),
-  }));
-  const atStake = candidates.flatMap(({ blobs }) => blobs).reduce((sum, [file]) => sum + file.size, 0);
+  let needsBases = index.sections.has('dlst');
+  const candidatesIn = ({ blobs }: CachedStock, sought: readonly JpakEntry[][]): JpakEntry[][] => {
+    const sizes = new Set(sought.map(([file]) => file.size));
+    return sizes.size === 0 ? [] : blobs.filter(([file]) => needsBases || sizes.has(file.size));
+  };
+  const atStake = stocks
+    .flatMap((stock) => candidatesIn(stock, lacking))
+    .reduce((sum, [file]) => sum + file.size, 0);
   // To tell which files are the same takes the new version's hashes, which a signed one has fetched already.
   if (atStake <= (index.isVerified ? 0 : index.table.count * HASH_SIZE)) return [];
-  const [hashes, ...held] = await Promise.all([
-    index.openHashes().read(0, undefined, context),
-    ...candidates.map((stock) => contentsOf(stock, context)),
-  ]);
-  return planReuse(index, recordedContents(index, lacking, hashes), held.flat(), context);
+
+  const wanted = recordedContents(index, lacking, await index.openHashes().read(0, undefined, context));
+  const held: StoredContent[][] = [];
+  let sought = wanted;
+  // Several may be versions of one game. Each is searched only for what those before it lack.
+  for (const stock of stocks) {
+    const blobs = candidatesIn(
+      stock,
+      sought.map(({ files }) => files),
+    );
+    held.push(await contentsOf({ ...stock, blobs }, context));
+    const found = new Set(held.at(-1)!.map(({ hash }) => hash));
+    const rest = sought.filter(({ hash }) => !found.has(hash));
+    if (stock.isOwn || 2 * rest.length < sought.length) needsBases = false;
+    sought = rest;
+  }
+  return planReuse(index, wanted, held.flat(), context);
 }
 
 /** Until this has succeeded, the earlier version stays whole, and a later visit goes on from what was fetched. */

@@ -166,6 +166,18 @@ describe('the cache across updates', () => {
     expect(site.sent).toBeGreaterThan(300_000);
   });
 
+  test('reads what it holds once, however many earlier URLs it has', async () => {
+    let read = 0;
+    store.onRead(({ path }) => (read += store.stat(path)?.size ?? 0));
+    for (let number = 1; number <= 6; number++) {
+      const name = `game-${number}.jpak`;
+      await site.publish(version(1, { 'news.bin': noise(5000 + number) }), {}, name);
+      read = 0;
+      await visit((source) => source.prefetch(''), { name });
+    }
+    expect(read).toBeLessThan(2 * site.files['game-6.jpak'].length);
+  });
+
   test('serves two tabs that update at once', async () => {
     await site.publish(version(1));
     await visit(version(1));

@@ -77,6 +77,15 @@ describe('a signed archive', () => {
   });
 });
 
+test('an update that drops the signature, or lowers the release, is warned of', async () => {
+  const path = join(tempFolder({ 'game.jpak': signed }), 'game.jpak');
+  const { warnings } = await pack(new MemorySource(FILES), path, { update: true, release: 6 });
+  expect(warnings.map(({ message }) => message)).toEqual([
+    expect.stringContaining('signed'),
+    expect.stringContaining('release 7'),
+  ]);
+});
+
 describe('under a public key', () => {
   test.each([
     ['a renamed file', ({ index }) => (index.get('name')[0][0] = 65), /changed after it was signed/],
