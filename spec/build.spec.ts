@@ -27,6 +27,8 @@ describe.each(['esm', 'web', 'cjs'])('the source maps of dist/%s', (build) => {
       return sources.filter((source, at) => {
         // What the build leaves of a module that it joins into core.js has no source.
         if (/^export \{.*\} from 'core';\n$/.test(sourcesContent[at])) return false;
+        // The one library that is bundled into a module of ours.
+        if (source.endsWith('/fossil-delta.js')) return false;
         const path = resolve(folder, map, '..', source);
         return (
           !path.endsWith('.ts') || !existsSync(path) || readFileSync(path, 'utf8') !== sourcesContent[at]

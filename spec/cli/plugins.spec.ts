@@ -62,7 +62,7 @@ test('a plugin may be CommonJS, or a package of the project in the working folde
 
 test.each([
   ['./missing.mjs', 'there is no such file.'],
-  ['empty.mjs', 'a plugin is an object with "filters", "sources" or "formats".'],
+  ['empty.mjs', 'a plugin is an object with "filters", "sources", "formats", "importers" or "zipMethods".'],
   ['unfinished.mjs', 'unexpected end of input. Run it with node to see the line.'],
   ['throws.mjs', 'no licence server.'],
 ])('the plugin %s fails with its name and the cause', async (name, cause) => {
