@@ -9,6 +9,8 @@ const GIVES = 'gives';
 const ACCEPTS = 'accepts';
 const opposite = (flow) => (flow === GIVES ? ACCEPTS : GIVES);
 
+const SHARED_NAMES = ['attach', 'default'];
+
 const isOurs = (declaration) => !declaration.getSourceFile().fileName.includes('/node_modules/');
 const has = (declaration, modifier) =>
   !!(ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags[modifier]);
@@ -50,7 +52,8 @@ class Describer {
     this.facts.add(`${entry} exports the value ${name}`);
     const type = this.checker.getTypeOfSymbol(symbol);
     if (isClass(symbol)) this.members(`class ${name}`, type, GIVES);
-    else this.use(name, type, GIVES);
+    // Each engine's entry has its own `attach`, and several have a default export.
+    else this.use(SHARED_NAMES.includes(name) ? `${entry} ${name}` : name, type, GIVES);
   }
 
   exportType(entry, name, symbol) {
