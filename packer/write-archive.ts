@@ -135,7 +135,7 @@ function arrange(items: PackItem[], order: readonly string[]): { items: PackItem
   };
 }
 
-/** Writes the entries as one archive. Whatever fails, what was at the output stays as it was. */
+/** @internal Writes the entries as one archive. Whatever fails, what was at the output stays as it was. */
 export async function writeArchive(
   entries: readonly Entry[],
   patch: WriteJob['patch'],
