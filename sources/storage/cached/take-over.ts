@@ -14,6 +14,7 @@ import type { Visit } from '../../../io/http/open-cached.js';
 import { merged, spanOf } from '../../../lib/bytes/spans.js';
 import { VfsError, codeOf } from '../../../lib/errors.js';
 import type { ArchiveContext } from '../../../lib/plugins/archive-format.js';
+import { abortable } from '../../../lib/tasks/abortable.js';
 import { Gate } from '../../../lib/tasks/gate.js';
 import { type CachedStock, isHeld, openCopy, openStocks } from './cached-stocks.js';
 import { keepFiles } from './keep-files.js';
@@ -44,14 +45,14 @@ async function requireParts({ index, stream, context }: Update, earlier: JpakInd
   const known = new Set(earlier.parts?.map(({ name }) => name));
   const { origins, client } = stream.downloader;
   const gate = new Gate(client.options.concurrency ?? 6);
-  const failed = new AbortController();
-  const signal = AbortSignal.any([failed.signal, context.signal ?? []].flat());
+  const stop = new AbortController();
   const fresh = origins
     .slice(1)
     .filter((origin, number) => !known.has(index.parts![number].name) && !origin.comesWhole);
-  await Promise.all(
-    fresh.map((part) => gate.run(() => part.download(part.start, part.start + 1, () => {}, signal))),
-  ).finally(() => failed.abort());
+  const asking = fresh.map((part) =>
+    gate.run(() => part.download(part.start, part.start + 1, () => {}, stop.signal)),
+  );
+  await abortable(Promise.all(asking), context.signal).finally(() => stop.abort());
 }
 
 /** A URL's own hashes are believed, if the cache has them. Another archive could claim any, so its files are hashed. */
