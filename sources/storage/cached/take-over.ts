@@ -1,7 +1,6 @@
 // What a cache does when it first opens a version: it makes sure that the version is all there and no older, and
 // takes over every file whose content it holds already.
 import type { JpakEntry, JpakIndex } from '../../../formats/jpak/jpak-index.js';
-import { HASH_SIZE } from '../../../formats/jpak/layout.js';
 import { type Reuse, planReuse } from '../../../formats/jpak/reuse/reuse.js';
 import {
   type StoredContent,
@@ -19,6 +18,7 @@ import { Gate } from '../../../lib/tasks/gate.js';
 import { type CachedStock, isHeld, openCopy, openStocks } from './cached-stocks.js';
 import { keepFiles } from './keep-files.js';
 import { useKeptFiles } from './kept-files.js';
+import { worthwhileContents } from './worthwhile-hashes.js';
 
 /** A version that has just been opened for the first time. */
 export interface Update {
@@ -71,13 +71,10 @@ async function plan({ index, stream, context }: Update, stocks: readonly CachedS
     const sizes = new Set(sought.map(([file]) => file.size));
     return sizes.size === 0 ? [] : blobs.filter(([file]) => needsBases || sizes.has(file.size));
   };
-  const atStake = stocks
-    .flatMap((stock) => candidatesIn(stock, lacking))
-    .reduce((sum, [file]) => sum + file.size, 0);
-  // To tell which files are the same takes the new version's hashes, which a signed one has fetched already.
-  if (atStake <= (index.isVerified ? 0 : index.table.count * HASH_SIZE)) return [];
+  const candidates = stocks.flatMap((stock) => candidatesIn(stock, lacking));
+  const wanted = await worthwhileContents(index, lacking, candidates, context);
+  if (wanted.length === 0) return [];
 
-  const wanted = recordedContents(index, lacking, await index.openHashes().read(0, undefined, context));
   const held: StoredContent[][] = [];
   let sought = wanted;
   // Several may be versions of one game. Each is searched only for what those before it lack.

@@ -5,7 +5,7 @@ import { crc32 } from 'node:zlib';
 import { HardDiskSource, HttpCache, MemorySource, generateSigningKeys, openStorage } from '../../../index.js';
 import { VERSION_1 } from '../../promises/golden-content.js';
 import { forged } from '../../support/forging.js';
-import { bound, expectGame, inserted, startSite, tile, version } from '../../support/releases.js';
+import { FILE_SIZE, bound, expectGame, inserted, startSite, tile, version } from '../../support/releases.js';
 import { KEY, expectBytes, failureOf, noise, packed, tempFolder } from '../../support/trees.js';
 
 const PARTS = { partSize: 200_000 };
@@ -126,6 +126,31 @@ describe('a returning player fetches only what changed', () => {
       expect(await source.downloadSize('tiles')).toBeGreaterThan(1_100_000);
     });
     expect(site.sent).toBeLessThan(bound(0));
+  });
+
+  describe('and holds one level of a large game', () => {
+    const OTHERS = 10_000;
+    const level = (nameOf) =>
+      Object.fromEntries(Array.from({ length: 200 }, (_, at) => [nameOf(at), noise(FILE_SIZE, at + 1)]));
+    const rest = Object.fromEntries(Array.from({ length: OTHERS }, (_, at) => [`rest/${at}`, `${at}`]));
+    const play = (files) => async (source) => {
+      for await (const { path, bytes } of source.readFiles('level')) expectBytes(bytes, files[path]);
+    };
+
+    test.each([
+      ['fetches the hashes of that level alone', (at) => `level/${at}`, {}, 16],
+      ['also when it is encrypted and has moved', (at) => `level/in/${at}`, { secret: KEY }, 40],
+      ['fetches all hashes when its files have other names', (at) => `level/new-${at}`, {}, 50],
+    ])('%s', async (_, nameOf, options, bytesPerEntry) => {
+      const [before, after] = [level((at) => `level/${at}`), level(nameOf)];
+      await site.publish({ ...before, ...rest }, options);
+      await visit(play(before), options);
+      after[nameOf(7)] = noise(FILE_SIZE, 999);
+      await site.publish({ ...after, ...rest }, options);
+      await visit(play(after), options);
+      expect(site.sent).toBeLessThan(bytesPerEntry * OTHERS);
+      await offline(play(after), options);
+    });
   });
 });
 
