@@ -3,15 +3,13 @@ import { overlapping } from '../../lib/bytes/spans.js';
 import { VfsError, codeOf, messageOf, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import type { ArchiveContext, ReleaseReader } from '../../lib/plugins/archive-format.js';
-import { declareDeltas } from '../../lib/services/delta-bases.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
-import { DeltaStream } from './delta/delta-stream.js';
 import type { JpakEntry, JpakIndex } from './jpak-index.js';
 import { FEATURES, hashTableSize } from './layout.js';
 import { decodeParts } from './parts/part-list.js';
 import { splitSections } from './sections.js';
-import { HashedFiles, WRONG_HASH } from './signing/hashed-files.js';
+import type { HashedFiles } from './signing/hashed-files.js';
 
 type Context = Pick<ArchiveContext, 'publicKey' | 'joinParts' | 'signal'>;
 
@@ -28,6 +26,8 @@ export class ReleasedFiles implements ReleaseReader<JpakEntry> {
   /** Present where files are checked against their hashes: under a public key, and after deltas. */
   hashed: HashedFiles | undefined;
   baseOf: ReleaseReader['baseOf'];
+  /** Present with `hashed`. */
+  #code: typeof import('./hashes-and-deltas.js') | undefined;
 
   private constructor(private readonly index: JpakIndex) {}
 
@@ -41,11 +41,12 @@ export class ReleasedFiles implements ReleaseReader<JpakEntry> {
       index.isVerified = true;
     }
     const files = new ReleasedFiles(index);
+    if (index.isVerified || index.chains.some(({ delta }) => delta))
+      files.#code = await import('./hashes-and-deltas.js');
     try {
       // Where a folder's children lie is not signed. In a tree it follows from what is.
       if (index.isVerified) index.table.assertTree();
-      if (index.isVerified || index.chains.some(({ delta }) => delta))
-        files.hashed = await HashedFiles.load(index, context);
+      files.hashed = await files.#code?.HashedFiles.load(index, context);
     } catch (error) {
       throw index.isVerified && isDamage(error) ? notAsSigned('Its list of files is', error) : error;
     }
@@ -65,7 +66,7 @@ export class ReleasedFiles implements ReleaseReader<JpakEntry> {
 
   serve(source: FileSource): void {
     if (this.index.chains.some(({ delta }) => delta))
-      this.baseOf = declareDeltas(source, (file) => this.isDelta(file as JpakEntry));
+      this.baseOf = this.#code!.declareDeltas(source, (file) => this.isDelta(file as JpakEntry));
   }
 
   isDelta(file: JpakEntry): boolean {
@@ -82,7 +83,7 @@ export class ReleasedFiles implements ReleaseReader<JpakEntry> {
         throw new VfsError('ERR_VFS_CHANGED', message);
       }
       const size = file.size + hashTableSize(file.size);
-      return hashed!.open(file, new DeltaStream(index.openBlob(file), base.open(), size));
+      return hashed!.open(file, new this.#code!.DeltaStream(index.openBlob(file), base.open(), size));
     }
     const blob = index.openBlob(file);
     if (index.isVerified) return hashed!.open(file, blob);
@@ -96,7 +97,7 @@ export class ReleasedFiles implements ReleaseReader<JpakEntry> {
 
   explain(file: JpakEntry, error: unknown): unknown {
     if (!isDamage(error)) return error;
-    if (this.isDelta(file) && (error as Error).cause === WRONG_HASH) {
+    if (this.isDelta(file) && (error as Error).cause === this.#code!.WRONG_HASH) {
       const message =
         'Its delta does not give the right bytes from the file below. Mount the patch over the version that it was made for.';
       return new VfsError(this.index.isVerified ? 'ERR_VFS_SIGNATURE' : 'ERR_VFS_CHANGED', message);

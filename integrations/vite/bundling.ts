@@ -29,11 +29,17 @@ function factsOf({ release, cache }: Built, url: string): ReleaseFacts {
   return { url, xml: release.configuration?.xml, maxBytes: cache.maxBytes };
 }
 
-/** `page` is the HTML file's path in the build, from `/`. */
-export function releaseTag(built: Built, page: string, { base, build }: ResolvedConfig): HtmlTagDescriptor {
-  const file = posix.join(build.assetsDir, built.release.archives[0]?.file ?? '');
-  const url =
-    base === './' ? encodeURI(posix.relative(posix.dirname(page), `/${file}`)) : base + encodeURI(file);
+/** Both are paths in the build, and `page`, the HTML file's, starts with `/`. */
+export function urlInPage(file: string, page: string, { base }: ResolvedConfig): string {
+  return base === './' ? encodeURI(posix.relative(posix.dirname(page), `/${file}`)) : base + encodeURI(file);
+}
+
+export function releaseTag(built: Built, page: string, config: ResolvedConfig): HtmlTagDescriptor {
+  const url = urlInPage(
+    posix.join(config.build.assetsDir, built.release.archives[0]?.file ?? ''),
+    page,
+    config,
+  );
   // `<` could end the element, Vite takes `$&` for a pattern, and the page may have any character set.
   const children = JSON.stringify(factsOf(built, url)).replace(
     /[^ -~]|[<$]/g,

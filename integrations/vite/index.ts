@@ -10,6 +10,7 @@ import { noticeLooseRequests } from './loose-requests.js';
 import { type JadeVfsOptions, checkArguments } from './options.js';
 import { secretsOfPage } from './page-configuration.js';
 import type { OpenVfsOptions } from './page/open-options.js';
+import { preloadTags } from './preloads.js';
 import { nodeModule, servedModule, serverModule } from './virtual-module.js';
 import { type Built, ViteProject } from './vite-project.js';
 
@@ -134,7 +135,11 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
 
     transformIndexHtml: {
       order: 'post',
-      handler: (_, { path }) => tagged && [releaseTag(tagged, path, resolved)],
+      handler: (_, page) =>
+        tagged && [
+          releaseTag(tagged, page.path, resolved),
+          ...preloadTags(tagged.release, RESOLVED, page, resolved),
+        ],
     },
 
     generateBundle: {

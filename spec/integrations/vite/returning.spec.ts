@@ -101,6 +101,26 @@ describeWithNginx('a built game', () => {
     },
   );
 
+  test.each([
+    [`'assets'`, 'a/'],
+    [`'assets', { sign: true }`, ''],
+    [`'game.xml'`, ''],
+    [`'game.xml', { encrypt: true, sign: true }`, ''],
+  ])('names in its HTML just the scripts that it opens with: %s', async (call, folder) => {
+    const env = { JADE_VFS_SECRET: KEY, JADE_VFS_SIGNING_KEY: (await generateSigningKeys()).signingKey };
+    await publish(viteProject(call, { 'game.xml': XML, 'assets/a.txt': 'a' }, RELATIVE), folder, env);
+    expect(await play(await browser.newPage(host.url + folder))).toEqual({ 'a.txt': 'a' });
+    const scriptsIn = (text) => text.match(/assets\/[\w.-]+\.js\b/g).sort();
+    expect(
+      scriptsIn(
+        host
+          .requests()
+          .map(({ path }) => path)
+          .join(),
+      ),
+    ).toEqual(scriptsIn(readFileSync(join(site, folder, 'index.html'), 'utf8')));
+  });
+
   test('loads at most 60 kB of script with its cache, and has no Service Worker', async () => {
     await publish(viteProject(`'assets'`, { 'assets/a.txt': 'text '.repeat(100) }));
     expect(await play(await browser.newPage(host.url))).toEqual({ 'a.txt': 'text '.repeat(100) });
