@@ -8,7 +8,6 @@ import { listFolders } from './layers/layer-stack.js';
 import { CORE, FIRST_CORE, coreOf } from './layers/package-copies.js';
 import { downloadSizeOf, fetchPaths, unloadPaths } from './layers/preloading.js';
 import { providersOf } from './layers/providers.js';
-import { readFiles } from './layers/read-files.js';
 import { OpenFile, readWhole, readWholeSync } from './layers/reading.js';
 import { removeEntry } from './layers/removing.js';
 import { renameEntry } from './layers/renaming.js';
@@ -236,11 +235,20 @@ export abstract class FileSource<F extends Found = Found> {
    * Reads files, folders and globs: each file once, in whatever order is fastest. It runs only a little ahead of the
    * loop, and leaving the loop stops it.
    */
-  readFiles(
+  async *readFiles(
     paths: string | readonly string[],
     options: Types.BatchOptions = {},
   ): AsyncIterableIterator<Types.FileContents> {
-    return readFiles(coreOf(this), paths, options);
+    const batch = await (await import('./layers/batch.js')).Batch.start(coreOf(this), paths, options);
+    try {
+      while (batch.left > 0) {
+        const obstacle = batch.obstacle();
+        if (obstacle) await obstacle;
+        else yield batch.take();
+      }
+    } finally {
+      batch.end();
+    }
   }
 
   /** Makes remote files readable synchronously. Takes files, folders and globs. */
@@ -341,7 +349,8 @@ export abstract class FileSource<F extends Found = Found> {
 
   /**
    * For `readFiles` and other batches: sorts files into groups that are read together, in the fastest order. Each
-   * file is still read by `readFound` or `openFound`. Those that are in no group are read alone.
+   * file is still read by `readFound` or `openFound`. Those that are in no group are read alone. The event loop may
+   * get a turn after each group, so a generator with much to sort can yield empty ones meanwhile.
    */
   protected groupFound?(files: readonly F[]): Iterable<FileGroup<F>>;
 

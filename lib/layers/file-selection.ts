@@ -3,6 +3,7 @@ import { quote } from '../errors.js';
 import type { Found } from '../found.js';
 import { joinPath } from '../paths/path.js';
 import type { BatchOptions } from '../source-values.js';
+import { type Pausable, atOnce } from '../tasks/pausable.js';
 import type { Place } from './layer.js';
 import { Request } from './request.js';
 import { filesNamedBy } from './searching.js';
@@ -10,17 +11,17 @@ import type { SourceCore } from './source-core.js';
 
 /** A file that a caller's path named. */
 export interface SelectedFile {
-  /** In the stored spelling, and in the form that was asked for: plain, or through a defined path. */
-  readonly path: string;
+  /** It gives the file's path the form that was asked for: plain, or through a defined path. */
+  readonly request: Request;
   readonly place: Place;
 }
 
 /** The files that the paths name, each once. A missing path is an error, and a glob that matches nothing a warning. */
-export function selectFiles(
+export function* selectFiles(
   core: SourceCore,
   paths: string | readonly string[],
   { signal, onWarning = ({ message }) => console.warn(message) }: BatchOptions,
-): SelectedFile[] {
+): Pausable<SelectedFile[]> {
   signal?.throwIfAborted();
   core.assertOpen();
   const list = [paths].flat();
@@ -34,14 +35,13 @@ export function selectFiles(
   };
   for (const asked of list) {
     const request = new Request(core, asked);
-    const places = filesNamedBy(request);
+    const places = yield* filesNamedBy(request);
     if (places.length === 0 && !request.isRoot && !request.stack.resolve(request.path)) {
       const message = `The glob ${quote(asked)} matches no file in ${core.label}.`;
       onWarning({ message, path: asked, source: core.name });
     }
-    for (const place of places) {
-      if (list.length === 1 || isNew(place)) files.push({ path: request.format(place.path), place });
-    }
+    places.forEach((place) => (list.length === 1 || isNew(place)) && files.push({ request, place }));
+    yield;
   }
   return files;
 }
@@ -53,7 +53,7 @@ export function selectFilesBySource(
   options: BatchOptions,
 ): Map<SourceCore, Found[]> {
   const shares = new Map<SourceCore, Map<string, Found>>();
-  for (const { place } of selectFiles(core, paths, options)) {
+  for (const { place } of atOnce(selectFiles(core, paths, options))) {
     const holder = place.layer.core;
     if (!shares.has(holder)) shares.set(holder, new Map());
     shares.get(holder)!.set(place.found!.path, place.found!);

@@ -120,11 +120,18 @@ export class Layer {
       return places.map((place) => ({ ...place, name: nameOf(place.path) }));
     }
     const places: Child[] = [];
+    const isInPlace = folder.path === folder.found.path;
     for (const found of this.#listFolder(folder.found)) {
       if (this.accepts && !this.accepts(found.path, found.type)) continue;
       const name = nameOf(found.path);
       const type = isReachableName(name) ? found.type : 'skipped';
-      places.push({ layer: this, path: joinPath(folder.path, name), type, found, name });
+      places.push({
+        layer: this,
+        path: isInPlace ? found.path : joinPath(folder.path, name),
+        type,
+        found,
+        name,
+      });
     }
     return places;
   }

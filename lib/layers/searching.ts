@@ -3,6 +3,7 @@ import { fold } from '../paths/fold.js';
 import { Glob } from '../paths/glob.js';
 import { folderOf, nameOf, partsOf, pathWithin } from '../paths/path.js';
 import type { FindFileOptions, GetFilesOptions } from '../source-values.js';
+import type { Pausable } from '../tasks/pausable.js';
 import { LayerStack, type Listed, listFolders, walkFolders } from './layer-stack.js';
 import type { Layer, Place } from './layer.js';
 import type { Request } from './request.js';
@@ -25,29 +26,32 @@ export function matchingFiles(
 }
 
 /** Adds the files in a folder that match, at any depth and in no order. */
-function collectFiles(folders: readonly Place[], glob: Glob | undefined, files: Place[]): Place[] {
+function* collectFiles(folders: readonly Place[], glob: Glob | undefined, files: Place[]): Pausable<Place[]> {
+  const inner: (readonly Place[])[] = [];
   const take = (place: Place, parts?: readonly Place[]): void => {
     if (place.type === 'file') {
       if (!glob || glob.matches(place.path)) files.push(place);
     } else if (place.type === 'directory' && (!glob || glob.reachesInto(place.path))) {
-      collectFiles(parts ?? [place], glob, files);
+      inner.push(parts ?? [place]);
     }
   };
   // Most folders lie in one layer, and need no merging.
-  if (folders.length === 1) for (const child of folders[0].layer.children(folders[0])) take(child);
-  else for (const item of listFolders(folders)) take(item.place, item.folders);
+  if (folders.length === 1) folders[0].layer.children(folders[0]).forEach((child) => take(child));
+  else listFolders(folders).forEach((item) => take(item.place, item.folders));
+  yield;
+  for (const parts of inner) yield* collectFiles(parts, glob, files);
   return files;
 }
 
 /** A path names a file or all of a folder. If nothing has that path, it is taken as a glob. */
-export function filesNamedBy(request: Request): Place[] {
+export function* filesNamedBy(request: Request): Pausable<Place[]> {
   const { stack, path } = request;
   const place = stack.resolve(path);
   if (place?.type === 'file') return [place];
-  if (place || request.isRoot) return collectFiles(stack.folderAt(path), undefined, []);
+  if (place || request.isRoot) return yield* collectFiles(stack.folderAt(path), undefined, []);
   if (!/[*?[{]/.test(path)) throw request.missing('read');
   request.assertReachable('read');
-  return collectFiles(stack.folderAt(''), new Glob(path), []);
+  return yield* collectFiles(stack.folderAt(''), new Glob(path), []);
 }
 
 /** The layers as `findFile` searches them: each alone, except that patches count as one source with their base. */

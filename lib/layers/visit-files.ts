@@ -1,6 +1,7 @@
 import type { FileGroup, Found } from '../found.js';
 import type { ReadOptions } from '../streams/virtual-stream.js';
 import { abortable } from '../tasks/abortable.js';
+import { type Pausable, inSlices } from '../tasks/pausable.js';
 import { readGroups } from '../tasks/read-groups.js';
 import { capabilitiesOf } from './capabilities.js';
 import type { Layer, Place } from './layer.js';
@@ -8,31 +9,39 @@ import type { Layer, Place } from './layer.js';
 /** Files in no group, as those of a folder, each wait for their own bytes. */
 const ALONE_AT_ONCE = 32;
 
+/** Planning pauses after so many files. */
+const FILES_PER_STEP = 512;
+
 /** Has each layer's source group its files. Whatever it leaves out is read alone. */
-function plan<File>(
+function* plan<File>(
   files: readonly File[],
   placeOf: (file: File) => Place,
-): { groups: FileGroup<File>[]; alone: File[] } {
+): Pausable<{ groups: FileGroup<File>[]; alone: File[] }> {
   const groups: FileGroup<File>[] = [];
   const alone: File[] = [];
   const shares = new Map<Layer, Map<Found, File>>();
-  for (const file of files) {
+  const assign = (file: File): void => {
     const { layer, found } = placeOf(file);
     let share = shares.get(layer);
     if (!share) shares.set(layer, (share = new Map()));
     if (share.has(found!)) alone.push(file);
     else share.set(found!, file);
+  };
+  for (let first = 0; first < files.length; first += FILES_PER_STEP) {
+    files.slice(first, first + FILES_PER_STEP).forEach(assign);
+    yield;
   }
   for (const [layer, share] of shares) {
     for (const group of capabilitiesOf(layer.core).groupFound?.([...share.keys()]) ?? []) {
       const members: File[] = [];
-      for (const found of group.files) {
+      group.files.forEach((found) => {
         const file = share.get(found);
         if (share.delete(found)) members.push(file!);
-      }
+      });
       if (members.length > 0) groups.push({ files: members, load: group.load?.bind(group) });
+      yield;
     }
-    for (const file of share.values()) alone.push(file);
+    share.forEach((file) => alone.push(file));
   }
   return { groups, alone };
 }
@@ -48,8 +57,7 @@ export async function visitFiles<File>(
   visit: (file: File, options: Required<ReadOptions>) => Promise<unknown> | undefined,
   { signal }: ReadOptions,
 ): Promise<void> {
-  signal?.throwIfAborted();
-  const { groups, alone } = plan(files, placeOf);
+  const { groups, alone } = await inSlices(plan(files, placeOf), signal);
   const stop = new AbortController();
   const options = { signal: stop.signal };
   const visitOne = (file: File): Promise<unknown> | undefined => visit(file, options);

@@ -12,6 +12,7 @@ import { visitFiles } from '../layers/visit-files.js';
 import { formatPath, joinPath, nameOf } from '../paths/path.js';
 import type { BatchOptions } from '../source-values.js';
 import type { ReadOptions, VirtualStream } from '../streams/virtual-stream.js';
+import { atOnce } from '../tasks/pausable.js';
 
 /**
  * A name of a source, held on to for a long job such as a pack. Unlike an `Entry` it may be a deletion mark or a
@@ -165,16 +166,16 @@ export function fileAt(source: FileSource, path: string): StoredEntry {
 /** The files that a file's path, a folder or a glob names. Fails if there are none. */
 export function filesAt(source: FileSource, path: string): StoredEntry[] {
   const request = new Request(coreOf(source), path);
-  const places = filesNamedBy(request);
+  const places = atOnce(filesNamedBy(request));
   if (places.length === 0) throw request.missing('read');
   return places.map((place) => plainEntry(source, place));
 }
 
 /** The files that a path, folder or glob names for `readFiles`, each with the path that it would have there. */
 export function selectedAt(source: FileSource, path: string, options: BatchOptions): [string, StoredEntry][] {
-  return selectFiles(coreOf(source), [path], options).map((file) => [
-    file.path,
-    plainEntry(source, file.place),
+  return atOnce(selectFiles(coreOf(source), [path], options)).map(({ request, place }) => [
+    request.format(place.path),
+    plainEntry(source, place),
   ]);
 }
 

@@ -7,10 +7,10 @@ import type { BufferedHost } from './buffered-host.js';
 import type { HostStream } from './open-archive.js';
 import { type RunShape, planRuns } from './plan-runs.js';
 
-/** Reading past a gap of this size costs about what one more read does. */
-const LOCAL: RunShape = { size: 2 ** 20, ranges: 32, gap: 32 * 1024 };
+/** Reading past a gap of this size costs about what one more read does, and so does copying such a file out of a run. */
+const LOCAL: RunShape = { size: 2 ** 20, ranges: 32, gap: 32 * 1024, file: 256 * 1024 };
 /** A remote host knows best which gaps to bridge. */
-const REMOTE: RunShape = { size: 4 * 2 ** 20, ranges: Infinity, gap: 0 };
+const REMOTE: RunShape = { size: 4 * 2 ** 20, ranges: Infinity, gap: 0, file: 4 * 2 ** 20 };
 
 /** Fewer are most likely a loader's few scattered reads in flight, for which runs cost more than they save. */
 const FEWEST_GATHERED = 64;
@@ -25,6 +25,8 @@ interface Waiting {
 export class ArchiveBatches {
   readonly #waiting = new Set<Waiting>();
   #unplanned: Waiting[] = [];
+  /** A batch gives one signal to its loads and to its reads, which need no gathering. */
+  readonly #batchSignals = new WeakSet<AbortSignal>();
 
   constructor(
     private readonly host: HostStream,
@@ -33,7 +35,7 @@ export class ArchiveBatches {
   ) {}
 
   /** The files in storage order, but for those whose place is not known. */
-  group(files: readonly Found[]): FileGroup<Found>[] {
+  group(files: readonly Found[]): Iterable<FileGroup<Found>> {
     return this.#groupsOf(files, (file) => this.rangeOf(file));
   }
 
@@ -41,9 +43,9 @@ export class ArchiveBatches {
    * Puts off `read` until the reads that are issued with it are known, and its run is in memory. `undefined` if
    * nothing would be gained. A remote host gathers reads by itself.
    */
-  gather(file: Found, read: () => Promise<Bytes>): Promise<Bytes> | undefined {
-    const range = this.host.expect ? undefined : this.rangeOf(file);
-    if (!range || range.length > LOCAL.size || this.buffered.find(range.offset, range.length)) return;
+  gather(file: Found, read: () => Promise<Bytes>, signal?: AbortSignal): Promise<Bytes> | undefined {
+    const range = this.host.expect || this.#batchSignals.has(signal!) ? undefined : this.rangeOf(file);
+    if (!range || range.length > LOCAL.file || this.buffered.find(range.offset, range.length)) return;
     return new Promise((resolve, reject) => {
       const waiting: Waiting = {
         range,
@@ -63,19 +65,21 @@ export class ArchiveBatches {
   #plan(): void {
     const reads = this.#unplanned.splice(0);
     if (reads.length < FEWEST_GATHERED) return reads.forEach((read) => void read.start());
-    const groups = this.#groupsOf(reads, (read) => read.range);
+    const groups = [...this.#groupsOf(reads, (read) => read.range)].filter(({ files }) => files.length > 0);
     // Each read reports its own failure, so nothing stops the others.
     void readGroups(groups, (read) => read.start(), new AbortController());
   }
 
-  #groupsOf<File>(files: readonly File[], rangeOf: (file: File) => ByteRange | undefined): FileGroup<File>[] {
-    return planRuns(files, rangeOf, this.host.expect ? REMOTE : LOCAL).map(({ files, ranges }) => ({
-      files,
-      load: (options) => this.#load(ranges, options),
-    }));
+  *#groupsOf<File>(
+    all: readonly File[],
+    rangeOf: (file: File) => ByteRange | undefined,
+  ): Iterable<FileGroup<File>> {
+    for (const { files, ranges } of planRuns(all, rangeOf, this.host.expect ? REMOTE : LOCAL))
+      yield { files, load: (options) => this.#load(ranges, options) };
   }
 
   async #load(ranges: readonly ByteRange[], options: ReadOptions): Promise<() => void> {
+    this.#batchSignals.add(options.signal!);
     if (!this.host.expect) return this.buffered.hold(ranges, options);
     const releases = ranges.map((range) => this.host.expect!(range, { isPlanned: true }));
     return () => releases.forEach((release) => release());

@@ -149,7 +149,8 @@ export class OpenArchive {
   /** A whole file. One that is asked for while others are under way may be one of many, and is gathered with them. */
   read(file: Found, options?: ReadOptions): Promise<Bytes> {
     this.#users++;
-    const gathered = this.#reading++ > 0 && this.batches.gather(file, () => this.#read(file, options));
+    const gathered =
+      this.#reading++ > 0 && this.batches.gather(file, () => this.#read(file, options), options?.signal);
     return gathered ? abortable(gathered, options?.signal) : this.#read(file, options);
   }
 

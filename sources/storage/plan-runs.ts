@@ -11,45 +11,52 @@ export interface RunShape {
   readonly size: number;
   readonly ranges: number;
   readonly gap: number;
+  /** A larger file belongs to a run, but not to its ranges. It is read by itself. */
+  readonly file: number;
 }
 
+const FILES_PER_STEP = 512;
+
 /**
- * Puts the files that have a range in storage order, and cuts that into runs. A file that is too large for one gets a
- * run of its own, with no ranges.
+ * Puts the files that have a range in storage order, and cuts that into runs. Runs without files come first, so that a
+ * caller can pause while the ranges are looked up.
  */
-export function planRuns<File>(
+export function* planRuns<File>(
   files: readonly File[],
   rangeOf: (file: File) => ByteRange | undefined,
   most: RunShape,
-): Run<File>[] {
-  const placed: { file: File; range: ByteRange }[] = [];
-  for (const file of files) {
-    const range = rangeOf(file);
-    if (range) placed.push({ file, range });
+): Generator<Run<File>, void> {
+  // Objects that last until the sort would cost more in garbage collection than all the rest.
+  const [offsets, lengths] = [new Float64Array(files.length), new Float64Array(files.length)];
+  const placed: number[] = [];
+  let run: Run<File> = { files: [], ranges: [] };
+  for (let at = 0; at < files.length; at++) {
+    const range = rangeOf(files[at]);
+    if (!range) continue;
+    offsets[at] = range.offset;
+    lengths[at] = range.length;
+    if (placed.push(at) % FILES_PER_STEP === 0) yield { files: [], ranges: [] };
   }
-  const runs: Run<File>[] = [];
-  let run: Run<File> | undefined;
-  let last: ByteRange | undefined;
   let size = 0;
-  for (const { file, range } of placed.sort((a, b) => a.range.offset - b.range.offset)) {
-    const { offset, length } = range;
-    if (length > most.size) {
-      runs.push({ files: [file], ranges: [] });
-      continue;
-    }
+  for (const at of placed.sort((a, b) => offsets[a] - offsets[b])) {
+    const offset = offsets[at];
+    const length = lengths[at];
+    const last = run.ranges.at(-1);
     // The gap counts, so that no run is longer than it may be. Equal files share their bytes, and add none.
     const gap = last ? offset - last.offset - last.length : Infinity;
     const added = gap > most.gap ? length : Math.max(0, gap + length);
-    if (!run || size + added > most.size || (gap > most.gap && run.ranges.length >= most.ranges)) {
-      last = { offset, length };
-      runs.push((run = { files: [file], ranges: [last] }));
+    if (length > most.file) {
+      run.files.push(files[at]);
+    } else if (size + added > most.size || (gap > most.gap && run.ranges.length >= most.ranges)) {
+      yield run;
+      run = { files: [files[at]], ranges: [{ offset, length }] };
       size = length;
-      continue;
+    } else {
+      if (gap > most.gap) run.ranges.push({ offset, length });
+      else last!.length += added;
+      run.files.push(files[at]);
+      size += added;
     }
-    if (gap > most.gap) run.ranges.push((last = { offset, length }));
-    else last!.length += added;
-    run.files.push(file);
-    size += added;
   }
-  return runs;
+  yield run;
 }

@@ -192,6 +192,20 @@ describe('a loop over readFiles', () => {
     }
   });
 
+  test('lets the event loop turn while folders are listed, and can be cancelled then', async () => {
+    const source = new MemorySource(Object.fromEntries([...'abcdefgh'].map((name) => [`${name}/file`, ''])));
+    const stop = new AbortController();
+    const listFolder = source.listFolder.bind(source);
+    const listed = [];
+    source.listFolder = (folder) => {
+      if (listed.push(folder.path) === 1) setImmediate(() => stop.abort('enough'));
+      for (const end = performance.now() + 5; performance.now() < end;);
+      return listFolder(folder);
+    };
+    expect(await failureOf(() => linesOf(source, '', { signal: stop.signal }))).toBe('enough');
+    expect(listed.length).toBeLessThan(5);
+  });
+
   test('ends with the reason of its signal, while a read hangs or between files', async () => {
     const hanging = new Numbered(3, 1);
     const first = new AbortController();

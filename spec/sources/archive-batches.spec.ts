@@ -122,6 +122,19 @@ describe('a batch', () => {
     expect(host.bytesRead).toBe(30 * 5000);
   });
 
+  test('reads a large file by itself, and no byte twice', async () => {
+    const all = { 'a.bin': noise(5000), 'b.bin': noise(600_000, 2), 'c.bin': noise(5000, 3) };
+    const { host, storage } = await mount(await packed(new MemorySource(all)));
+    for await (const { path, bytes } of storage.readFiles('')) expectBytes(bytes, all[path]);
+    const TABLE = 40;
+    expect(host.reads.map(({ length }) => length).sort((a, b) => a - b)).toEqual([
+      TABLE,
+      5000,
+      5000,
+      600_000,
+    ]);
+  });
+
   test('keeps nothing once it is over', async () => {
     const { host, storage } = await mount(archive);
     await readTogether(storage, names);

@@ -10,11 +10,11 @@ import { hasInflater, inflateExactly } from './inflater.js';
 const inflateOnPool = promisify(inflateRaw);
 const deflateOnPool = promisify(deflateRaw);
 
-/** Below this many bytes of output, the trip to the thread pool costs the main thread more than inflating does. */
-const SMALLEST_FOR_POOL = 48 * 1024;
+/** Below this many bytes of output, inflating holds up nothing. */
+const SMALLEST_TO_WAIT = 16 * 1024;
 
-/** Up to this many the two cost it about the same, so the pool gets only what would hold up the event loop. */
-const LARGEST_AT_ONCE = 64 * 1024;
+/** Up to this many, the trip to the thread pool costs the main thread about as much as inflating does. */
+const LARGEST_OFF_POOL = 64 * 1024;
 
 const SMALLEST_TO_DEFLATE_ON_POOL = 2048;
 
@@ -44,10 +44,11 @@ export const zlib: Zlib = {
   inflateSync,
   mayShrink,
 
-  inflate: async (bytes, size, output) =>
-    size < SMALLEST_FOR_POOL || (size <= LARGEST_AT_ONCE && !batchSlice.isSpent())
-      ? inflateSync(bytes, size, output)
-      : inflateOnPool(bytes, inflateOptions(size)),
+  async inflate(bytes, size, output) {
+    if (size > LARGEST_OFF_POOL) return inflateOnPool(bytes, inflateOptions(size));
+    while (size >= SMALLEST_TO_WAIT && batchSlice.isSpent()) await batchSlice.renewal;
+    return inflateSync(bytes, size, output);
+  },
 
   // A deflater is never used twice: what its window still holds can change its output, which must be repeatable.
   deflateSync: (bytes, level) => deflateRawSync(bytes, deflateOptions(bytes.length, level)),
