@@ -122,13 +122,13 @@ export async function withHashCache<T>(
   warn: (warning: Warning) => void,
   use: () => Promise<T>,
 ): Promise<T> {
-  const onDisk = folder === undefined ? [] : items.filter(({ diskPath }) => diskPath !== undefined);
+  const paths = folder === undefined ? [] : items.map(({ diskPath }) => diskPath);
+  const onDisk = paths.filter((path) => path !== undefined);
   if (onDisk.length === 0) return use();
-  const paths = onDisk.map(({ diskPath }) => diskPath!);
-  const root = commonFolder(paths);
+  const root = commonFolder(onDisk);
   const file = await hashFileIn(absolutePath(folder!), root);
   const cache = new HashCache(file, root, await readHashFile(file));
-  onDisk.forEach((item, index) => (item.cached = cache.look(paths[index])));
+  paths.forEach((path, index) => path === undefined || (items[index].cached = cache.look(path)));
   try {
     return await use();
   } finally {
