@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { HardDiskSource, VfsError, normalizePath, openStorage } from '../../index.js';
@@ -59,6 +59,8 @@ export class Drops {
       return join(this.keep(dirname(path), home), basename(path));
     if (!this.#folders.has(path) && !isKeptDrop(path)) return path;
     const copy = join(home, basename(path));
+    // One that is missing from the disk must not keep the rest of the work from being saved.
+    if (!existsSync(path)) return existsSync(copy) ? copy : path;
     if (!isSameFile(path, copy)) cpSync(path, copy, { recursive: true, force: false });
     return copy;
   }

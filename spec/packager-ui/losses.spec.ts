@@ -178,3 +178,14 @@ test('saving over a ZIP asks before it drops an entry that could not be read', a
   const { failure } = await call('build', { output, format: 'zip', encrypt: false });
   expect(failure).toMatchObject({ code: 'REPLACES', message: expect.stringContaining('odd.txt') });
 });
+
+test('work is saved and rescued though the files that were dropped into it are missing', async () => {
+  const edits = [{ add: 'p.files/dropped-abc123', to: '' }];
+  const root = tempFolder({ ...FILES, 'p.json': JSON.stringify({ version: 1, inputs: ['art'], edits }) });
+  const { call, stop } = await startPackager(root, 'p.json');
+  await call('saveProject', { path: join(root, 'q.json') });
+  expect(JSON.parse(readFileSync(join(root, 'q.json'), 'utf8')).edits).toEqual(edits);
+  await call('remove', { paths: ['a.txt'] });
+  const rescue = /is in (\S+\.json)/.exec(await stop())[1];
+  expect(JSON.parse(readFileSync(rescue, 'utf8')).edits.at(-1)).toEqual({ delete: 'a.txt' });
+});
