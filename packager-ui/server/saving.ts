@@ -9,6 +9,14 @@ import { assertAccepted, isInput, lossOfFile } from './losses.js';
 import type { CallRequest } from './protocol.js';
 import type { Work } from './work.js';
 
+/** The reader takes `\t` for a slip in a Windows path, and U+FFFD for a wrong encoding. A file's name may hold either. */
+function spellOut(json: string): string {
+  return json.replace(/\\.|\ufffd/g, (found) => {
+    if (/["\\u]$/.test(found)) return found;
+    return `\\u${JSON.parse(`"${found}"`).charCodeAt(0).toString(16).padStart(4, '0')}`;
+  });
+}
+
 /** One input, edit or rule a line, which is easy to read and to merge. */
 function format(project: object): string {
   const inline = (value: unknown): string => JSON.stringify(value, null, 1).replace(/\n */g, ' ');
@@ -18,7 +26,7 @@ function format(project: object): string {
       const lines = Array.isArray(value) ? value.map((item) => `    ${inline(item)}`) : [];
       return `  "${name}": ${lines.length > 0 ? `[\n${lines.join(',\n')}\n  ]` : inline(value)}`;
     });
-  return `{\n${fields.join(',\n')}\n}\n`;
+  return spellOut(`{\n${fields.join(',\n')}\n}\n`);
 }
 
 /** A file past the library's limit would be saved but never opened, so an empty project of that size is tried first. */
@@ -56,6 +64,8 @@ export async function writeProject(
 ): Promise<void> {
   const portable = (target: string): string => {
     const near = isAbsolute(target) ? relative(dirname(path), target) : target;
+    // Only in a path from the root is a backslash part of a name.
+    if (sep === '/' && near.includes('\\')) return target;
     return near.replaceAll(sep, '/') || '.';
   };
   const { target } = work;

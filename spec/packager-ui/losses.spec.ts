@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { openProject, pack } from '../../index.js';
 import { KEY, contentsOf, readTree, tempFolder } from '../support/trees.js';
@@ -189,3 +189,18 @@ test('work is saved and rescued though the files that were dropped into it are m
   const rescue = /is in (\S+\.json)/.exec(await stop())[1];
   expect(JSON.parse(readFileSync(rescue, 'utf8')).edits.at(-1)).toEqual({ delete: 'a.txt' });
 });
+
+(process.platform === 'win32' ? test.skip : test)(
+  'a saved project opens whatever its names hold',
+  async () => {
+    const names = ['a\ufffd.txt', 'a\tb', 'a\nb', 'a"b'];
+    const root = tempFolder();
+    const art = join(root, 'my\\tart');
+    mkdirSync(art);
+    for (const name of [...names, 'kept']) writeFileSync(join(art, name), '');
+    const { call } = await startPackager(root, art);
+    await call('remove', { paths: names });
+    await call('saveProject', { path: join(root, 'p.json') });
+    expect(namesIn(await call('open', { path: join(root, 'p.json') }))).toEqual(['kept']);
+  },
+);
