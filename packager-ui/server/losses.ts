@@ -47,6 +47,10 @@ export function assertAccepted(losses: string[], { replace }: { replace?: boolea
 export const lossOfFile = (path: string): string[] =>
   existsSync(path) ? [`“${basename(path)}” exists already. It will be replaced.`] : [];
 
+/** A build replaces the work's own output, and what it has built, without a question. */
+export const lossOfOutput = (work: Work, output: string): string[] =>
+  output === work.target.output || work.built.has(output) ? [] : lossOfFile(output);
+
 /** The archive that is the work's only input, if it lies at this path. It alone may be built over. */
 export function soleArchiveAt({ project, inputs }: Work, path: string): StorageSource | undefined {
   const [input, ...others] = project.inputs ?? [];
@@ -93,10 +97,9 @@ export function lossesOfBuild(work: Work, target: Target & { output: string }, l
   const { output, format } = target;
   const name = `“${basename(output)}”`;
   const own = soleArchiveAt(work, output)?.info;
-  const isExpected = output === work.target.output || work.built.has(output);
   const isEmptied = work.catalogue.files.size === 0 && existsSync(output);
   return [
-    ...(isExpected ? [] : lossOfFile(output)),
+    ...lossOfOutput(work, output),
     ...lossOfSecrecy(work, target, lock),
     ...(own && own.format !== format
       ? [`${name} is a ${own.format} archive, and will become a ${format}.`]

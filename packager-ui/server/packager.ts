@@ -15,7 +15,7 @@ import { importedIn } from './imports.js';
 import { Inputs, type Settings } from './inputs.js';
 import { layersOf, modPathsOf, reportLayers } from './layers.js';
 import { LiveSession } from './live-session.js';
-import { originalsOf } from './losses.js';
+import { assertAccepted, lossOfOutput, originalsOf } from './losses.js';
 import type { CallName, CallRequest, CallResult, Envelope, Setup, View } from './protocol.js';
 import { makeKey, targetOf } from './publishing.js';
 import { unreadIn, useReadOrder } from './read-files.js';
@@ -80,7 +80,9 @@ export class Packager {
     configure: this.#thenView(editing.configure),
     forgetMissing: this.#thenView(editing.forgetMissing),
     setTarget: this.#thenView((work, request) => {
-      work.setTarget(targetOf(request));
+      const target = targetOf(request);
+      assertAccepted(lossOfOutput(work, target.output), request);
+      work.setTarget(target);
       return work.refresh();
     }),
     undo: this.#thenView((work) => work.travel(-1)),

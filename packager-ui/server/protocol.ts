@@ -211,7 +211,7 @@ export interface Calls {
   setChain(request: { paths: string[]; filters: Chain }): View;
   configure(request: Pick<Project, 'filters' | 'rules' | 'exclude' | 'imports' | 'order'>): View;
   forgetMissing(request: object): View;
-  setTarget(request: Target & { output: string }): View;
+  setTarget(request: Target & { output: string; replace?: boolean }): View;
   undo(request: object): View;
   redo(request: object): View;
   saveProject(request: { path: string; replace?: boolean }): View;

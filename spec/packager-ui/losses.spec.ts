@@ -204,3 +204,13 @@ test('work is saved and rescued though the files that were dropped into it are m
     expect(namesIn(await call('open', { path: join(root, 'p.json') }))).toEqual(['kept']);
   },
 );
+
+test('keeping a file that exists as the output asks, since building then does not', async () => {
+  const root = tempFolder(FILES);
+  const { call } = await startPackager(root, 'art');
+  const target = { ...PLAIN, output: join(root, 'art/a.txt') };
+  expect((await call('setTarget', target)).failure.code).toBe('REPLACES');
+  expect((await call('build', target)).failure.code).toBe('REPLACES');
+  expect(namesIn(await call('setTarget', { ...target, replace: true }))).toEqual(['b.txt']);
+  expect((await call('setTarget', { ...target, format: 'zip' })).result.work.target.format).toBe('zip');
+});

@@ -63,8 +63,9 @@ export function BuildDialog({ close }: { close: Close }): VNode {
       showBuild('Archive built', withHostWarnings(summary, release.host), performance.now() - began);
   };
   const keepOnly = guarded(async () => {
-    if (await change('setTarget', { ...chosen, seen })) update({ toast: { text: 'The settings are kept.' } });
-    close();
+    const isKept = await change('setTarget', { ...chosen, seen });
+    if (isKept) update({ toast: { text: 'The settings are kept.' } });
+    if (isKept || state.work!.step !== seen) close();
   });
 
   return (
