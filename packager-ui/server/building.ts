@@ -15,6 +15,7 @@ import { encryptedSourceIn } from './encryption.js';
 import {
   assertAccepted,
   assertNotOriginal,
+  inputPathsOf,
   layerPathsOf,
   lossOfFile,
   lossesOfBuild,
@@ -63,7 +64,9 @@ export async function build(
   work.built.add(output);
   work.keyFile = request.keyFile;
   if (request.keep || isInPlace) work.setTarget(target);
-  if (secret !== undefined) work.inputs.remember({ [output]: secret });
+  // The open archive may have been reached by a link.
+  for (const path of [output, ...(isInPlace ? inputPathsOf(work.project) : [])])
+    if (secret !== undefined) work.inputs.remember({ [path]: secret });
   const listable = await work.inputs.using(output, async (archive) => {
     await work.catalogue.learn(archive as StorageSource);
     return (archive as StorageSource).info.listable;

@@ -1,6 +1,6 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { openProject, pack } from '../../index.js';
+import { openProject, openStorage, pack } from '../../index.js';
 import { KEY, contentsOf, readTree, tempFolder } from '../support/trees.js';
 import { PLAIN, namesIn, startPackager } from './running-packager.js';
 
@@ -213,4 +213,20 @@ test('keeping a file that exists as the output asks, since building then does no
   expect((await call('build', target)).failure.code).toBe('REPLACES');
   expect(namesIn(await call('setTarget', { ...target, replace: true }))).toEqual(['b.txt']);
   expect((await call('setTarget', { ...target, format: 'zip' })).result.work.target.format).toBe('zip');
+});
+
+test('saving with a new password over an archive that was opened by a link makes each edit once', async () => {
+  const root = tempFolder(FILES);
+  const output = join(root, 'a.jpak');
+  await pack(join(root, 'art'), output);
+  symlinkSync(output, join(root, 'link.jpak'));
+  const { call } = await startPackager(root, 'link.jpak');
+  await call('rename', { path: 'b.txt', name: 'c.txt' });
+  await call('rename', { path: 'a.txt', name: 'b.txt' });
+  const build = { ...PLAIN, output, encrypt: true, secret: KEY, replace: true };
+  expect((await call('build', build)).result.encrypted).toBe(true);
+  await call('build', build);
+  const archive = await openStorage(output, { secret: KEY });
+  expect(contentsOf(archive)).toEqual({ 'b.txt': 'a', 'c.txt': 'b' });
+  await archive.close();
 });
