@@ -64,10 +64,20 @@ export function nodeAt(source: FileSource, name: string): TreeNode | undefined {
 const inTheWay = (path: string, kind: string): VfsError =>
   new VfsError('EEXIST', `The ${kind} ${quote(path)} is in the way. Delete or move it first.`, { path });
 
-/** Folders merge, and a file replaces a file. */
-function merge(folder: TreeNode, node: TreeNode, rival: TreeNode | undefined): void {
+function assertSameKind(node: TreeNode, rival: TreeNode | undefined): void {
   if (rival && rival.isFolder !== node.isFolder)
     throw inTheWay(rival.name, rival.isFolder ? 'folder' : 'file');
+}
+
+/** A lenient caller goes on after a merge that fails, so no part of it may have been made. */
+function assertMergeable(node: TreeNode, rival: TreeNode | undefined): void {
+  assertSameKind(node, rival);
+  if (rival?.isFolder) for (const child of node.children) assertMergeable(child, rival.child(child.name));
+}
+
+/** Folders merge, and a file replaces a file. */
+function merge(folder: TreeNode, node: TreeNode, rival: TreeNode | undefined): void {
+  assertSameKind(node, rival);
   if (rival?.isFolder) return mergeContents(rival, node);
   if (rival) folder.detach(rival);
   folder.attach(node);
@@ -100,12 +110,15 @@ export class ProjectTree {
   /** `to` is the node's whole new path. */
   put(node: TreeNode, to: string): void {
     const path = cleanPath(to);
-    if (path === '' && node.isFolder) return mergeContents(this.root, node);
-    if (path === '')
+    if (path === '' && !node.isFolder)
       throw new VfsError('EINVAL', `"to" must end with a name for the file ${quote(node.name)}.`);
+    assertMergeable(node, this.find(path));
+    if (path === '') return mergeContents(this.root, node);
     const folder = this.makeFolder(folderOf(path));
-    node.name = nameOf(path);
-    merge(folder, node, folder.child(node.name));
+    const rival = folder.child(nameOf(path));
+    // A merge that fails leaves the node its name.
+    if (!rival?.isFolder) node.name = nameOf(path);
+    merge(folder, node, rival);
   }
 
   /** What is not there needs no removing, so a project outlives the files that it leaves out. */
@@ -128,7 +141,7 @@ export class ProjectTree {
         return this.put(node, to);
       } catch (error) {
         // A lenient caller goes on, and must not lose what could not be moved.
-        this.put(node, path);
+        this.find(folderOf(path))!.attach(node);
         throw error;
       }
     }

@@ -144,3 +144,17 @@ test.each([
   expect(warnings).toEqual(Array(count).fill(expect.stringMatching(/patch\.jpak.* is a patch/)));
   expect(archive.getFiles('', { recurse: true })).toEqual(names);
 });
+
+test('an edit that is skipped makes no part of its merge', async () => {
+  const files = { 'in/new/a': 'new', 'in/new/z': 'file', 'in/old/a': 'old', 'in/old/z/x': 'x' };
+  for (const edit of [
+    { move: 'NEW', to: 'old' },
+    { add: 'in/new', to: 'old' },
+  ]) {
+    const archive = await built(projectFile({ inputs: 'in', edits: [edit] }, files), {
+      lenient: true,
+      onWarning() {},
+    });
+    expect(contentsOf(archive)).toEqual({ 'new/a': 'new', 'new/z': 'file', 'old/a': 'old', 'old/z/x': 'x' });
+  }
+});
