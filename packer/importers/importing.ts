@@ -52,9 +52,10 @@ function jobsIn(source: FileSource, rules: readonly ImportRule[], { plugins, lim
 }
 
 function filesOf(result: unknown, folder: string): Imported {
-  if (typeof result !== 'object' || result === null || Symbol.iterator in result)
+  // An ArrayBuffer or a Blob has no fields, and would pass for no files.
+  if (Object.prototype.toString.call(result) !== '[object Object]')
     throw new VfsError('EINVAL', `Its convert() must return files by path, as in { 'a.txt': bytes }.`);
-  return Object.entries(result).map(([path, data]) => [
+  return Object.entries(result as object).map(([path, data]) => [
     cleanPath(/^[/\\]/.test(path) ? path : `${folder}/${path}`),
     copyFileData(data),
   ]);

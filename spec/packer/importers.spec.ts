@@ -162,3 +162,14 @@ describe("a plugin's importer", () => {
     expect(contentsOf(source)).toEqual({ 'in/a.loud': 'A!' });
   });
 });
+
+test.each([
+  ['an ArrayBuffer', () => new ArrayBuffer(1)],
+  ['a Blob', () => new Blob(['x'])],
+])('%s in place of files is a failure, and not an import that makes nothing', async (_, convert) => {
+  const plugins = [{ importers: [{ id: 'bare', label: 'Bare', endings: ['.png'], convert }] }];
+  const project = { version: 1, inputs: [tempFolder({ 'a.png': 'png' })], imports: ['bare'] };
+  await expect(openProject(project as never, { plugins } as never)).rejects.toThrow(
+    /"a.png".*must return files by path/,
+  );
+});
