@@ -47,7 +47,7 @@ function assertTarEnds(bytes: Uint8Array): void {
 
 class Decoder {
   readonly #entries: ArchiveEntry[] = [];
-  readonly #links: { path: string; target: string }[] = [];
+  readonly #links = new Map<string, { path: string; target: string }>();
   readonly #problems: string[] = [];
   readonly #files = new Map<string, ArchiveEntry>();
   #total = 0;
@@ -108,7 +108,7 @@ class Decoder {
     // The files of a solid archive share their stored bytes, so each counts its part.
     const ratio = Math.min(1, this.archive.size / this.#total);
     for (const entry of this.#entries) entry.storedSize = Math.ceil((entry.size ?? 0) * ratio);
-    return { entries: this.#entries, links: this.#links, problems: this.#problems };
+    return { entries: this.#entries, links: [...this.#links.values()], problems: this.#problems };
   }
 
   /** Gives the array that the entry's data goes into, if it has any. */
@@ -132,7 +132,7 @@ class Decoder {
       if (this.#files.has(twin)) this.#addFile({ ...this.#files.get(twin), path });
       else leaveOut('it is a link that leads to nothing in the archive');
     } else if (type === 'link') {
-      this.#links.push({ path, target });
+      this.#links.set(path, { path, target });
     } else if (type === 'directory') {
       this.#entries.push({ path, type: 'directory' });
     } else if (type === 'file') {
@@ -148,6 +148,8 @@ class Decoder {
   #addFile(entry: ArchiveEntry): void {
     this.#entries.push(entry);
     this.#files.set(entry.path, entry);
+    // Of a name that `tar --append` has repeated, the last counts.
+    this.#links.delete(entry.path);
   }
 
   /** All of the archive counts as one read. */

@@ -133,6 +133,14 @@ describeWithArchivers('with libarchive', () => {
     },
   );
 
+  test('a file that is appended to a tar replaces a link of its name', async () => {
+    const folder = tempFolder({ 'old/target': 'target', 'new/a': 'file' });
+    symlinkSync('target', `${folder}/old/a`);
+    execFileSync('tar', ['-cf', 'x.tar', '-C', 'old', 'target', 'a'], { cwd: folder });
+    execFileSync('tar', ['-rf', 'x.tar', '-C', 'new', 'a'], { cwd: folder });
+    expect(contentsOf(await open(`${folder}/x.tar`))).toEqual({ a: 'file', target: 'target' });
+  });
+
   test('a name that would leave the root is reported with its mod', async () => {
     const { mods, warnings } = await modsIn({ 'm.rar': rar5({ '../up': '', fine: '' }) }, { plugins });
     expect([mods.getFiles(), warnings]).toEqual([
