@@ -80,7 +80,7 @@ export class ModList {
   #twins(): Warning[] {
     const latest = new Map<string, Mod>();
     return this.loaded.flatMap((mod) => {
-      const family = familyNameOf(mod.name);
+      const family = familyNameOf(mod);
       const twin = latest.get(family);
       if (family === '' || contentIdsOf(mod.source!).baseId !== undefined) return [];
       latest.set(family, mod);

@@ -26,9 +26,18 @@ export function stemOf(name: string): string {
   return name.replace(/(?<=.)(\.tar)?\.(?!\d+$)[a-z0-9]{1,5}$/i, '');
 }
 
+/** A mod as a file or a folder. */
+export interface ModName {
+  name: string;
+  isFolder?: boolean;
+}
+
+/** A folder has no extension: `hd.trees` is not `hd`. */
+export const bareNameOf = ({ name, isFolder }: ModName): string => (isFolder ? name : stemOf(name));
+
 /** Equal for the names of two versions or downloads of one mod. A plain number is no version: `pak0` is not `pak1`. */
-export function familyNameOf(name: string): string {
-  return fold(stemOf(name.replace(new RegExp(`(?<=${ARCHIVE})\\W.*`, 'i'), '')))
+export function familyNameOf({ name, isFolder }: ModName): string {
+  return fold(bareNameOf({ name: name.replace(new RegExp(`(?<=${ARCHIVE})\\W.*`, 'i'), ''), isFolder }))
     .replace(/ ?\(\d+\)$| - copy$/, '')
     .replace(/(?<=[^\d.])[-_ .]?v?\d+(\.\d+)+([-+]?[a-z]+[.\d]*)?$|[-_ ]v\d+$/, '')
     .replace(/[-_ .]+/g, '');
@@ -48,14 +57,15 @@ export function sortNaturally<Named extends { name: string }>(items: readonly Na
 }
 
 /** Finds a mod as a person names it: in any case, with or without its extension, or by its id. */
-export function indexByName<Mod extends { name: string; manifest?: { id: string; version?: string } }>(
+export function indexByName<Mod extends ModName & { manifest?: { id: string; version?: string } }>(
   mods: readonly Mod[],
 ): (name: string) => Mod | undefined {
   const index = new Map<string, Mod>();
   // What is set later wins. Of several with one id, that is the highest version.
   const byVersion = mods.toSorted((a, b) => compareVersions(a.manifest?.version, b.manifest?.version));
-  for (const mod of byVersion) if (mod.manifest) index.set(fold(mod.manifest.id), mod);
   for (const mod of mods.toReversed()) index.set(fold(stemOf(mod.name)), mod);
+  for (const mod of byVersion) if (mod.manifest) index.set(fold(mod.manifest.id), mod);
+  for (const mod of mods.toReversed()) index.set(fold(bareNameOf(mod)), mod);
   for (const mod of mods) index.set(fold(mod.name), mod);
   return (name) => index.get(fold(name));
 }

@@ -3,12 +3,11 @@ import { quote } from '../../lib/errors.js';
 import { fold } from '../../lib/paths/fold.js';
 import { groupsInOrder } from './dependency-graph.js';
 import { compareVersions, isInRange } from './manifest.js';
-import { stemOf } from './mod-names.js';
+import { type ModName, bareNameOf } from './mod-names.js';
 import type { ModManifest, ModReason } from './mod-types.js';
 
 /** What resolving knows of a mod. */
-export interface Declared {
-  name: string;
+export interface Declared extends ModName {
   manifest?: ModManifest;
 }
 
@@ -55,7 +54,7 @@ class Resolution {
   chooseVersions(): void {
     const isOut = (mod: Declared): number => Number(this.reasons.has(mod));
     const lack = (mod: Declared): number => Number(!mod.manifest);
-    const idOf = (mod: Declared): string => fold(mod.manifest?.id ?? stemOf(mod.name));
+    const idOf = (mod: Declared): string => fold(mod.manifest?.id ?? bareNameOf(mod));
     for (const mod of this.mods) {
       const best = this.#byId.get(idOf(mod)) ?? mod;
       const lead =

@@ -167,3 +167,16 @@ test('for random graphs the order is right, and every reason is true', () => {
     numRuns: 500 * Number(process.env.FUZZ_RUNS ?? 1),
   });
 });
+
+test('what follows a dot in the name of a folder is no extension', async () => {
+  const { mods, warnings } = await modsIn(
+    {
+      'hd.rocks/x': '',
+      'hd.trees/x': '',
+      ...withManifests({ a: { dependencies: ['hd.trees'], conflicts: ['hd'] }, b: { id: 'hd' } }),
+      'load-order.txt': '-hd',
+    },
+    { manifest: 'mod.json' },
+  );
+  expect([reasonsIn(mods), warnings]).toEqual([{ b: 'disabled' }, []]);
+});
