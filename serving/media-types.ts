@@ -42,10 +42,13 @@ const TYPES = {
   'font/woff2': 'woff2',
 };
 
+const BY_EXTENSION = /* @__PURE__ */ new Map(
+  Object.entries(TYPES).flatMap(([type, extensions]) => extensions.split(' ').map((one) => [one, type])),
+);
+
 /** The MIME type for a path. `own` maps lower-case extensions, without the dot, to types that come first. */
 export function mediaTypeOf(path: string, own: Record<string, string> = {}): string {
   const extension = /\.([^./\\]+)$/.exec(path)?.[1].toLowerCase() ?? '';
   if (Object.hasOwn(own, extension)) return own[extension];
-  const known = Object.entries(TYPES).find(([, extensions]) => extensions.split(' ').includes(extension));
-  return known?.[0] ?? 'application/octet-stream';
+  return BY_EXTENSION.get(extension) ?? 'application/octet-stream';
 }

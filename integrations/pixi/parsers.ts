@@ -1,6 +1,7 @@
 // What stands in for those of PixiJS's parsers that do not read through its adapter, or whose results are reloaded.
 import {
   Cache,
+  DOMAdapter,
   ImageSource,
   type Loader,
   type LoaderParser,
@@ -28,9 +29,14 @@ interface Job {
   load: (url: string, asset: ResolvedAsset, loader: Loader) => Promise<unknown>;
 }
 
-/** PixiJS has its own idea of the page's folder, and has resolved the URL against that. */
-export const findAsset = (files: Attachment, url: unknown): string | undefined =>
-  files.find(url, urls.toAbsolute('./'));
+let lastPage: { base: string; folder: string } | undefined;
+
+/** PixiJS has its own idea of the page's folder, and has resolved the URL against that. It is slow to work out. */
+export function findAsset(files: Attachment, url: unknown): string | undefined {
+  const base = DOMAdapter.get().getBaseUrl();
+  if (lastPage?.base !== base) lastPage = { base, folder: urls.toAbsolute('./') };
+  return files.find(url, lastPage.folder);
+}
 
 const resolutionOf = ({ asset, url }: Job): number => asset.data?.resolution || getResolutionOfUrl(url);
 
