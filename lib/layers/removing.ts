@@ -70,6 +70,7 @@ export async function removeNow(request: Request, recursive = false): Promise<vo
 
 /** `removeNow`, in its turn. */
 export function removeEntry(request: Request, recursive = false): Promise<void> {
-  writableLayer(request, 'remove');
-  return inTurn([request], () => removeNow(request, recursive));
+  const layer = writableLayer(request, 'remove');
+  const maySpan = recursive || listFolders(request.stack.folderAt(request.path)).length > 0;
+  return inTurn([request], () => removeNow(request, recursive), maySpan ? undefined : layer);
 }

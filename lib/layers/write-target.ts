@@ -53,24 +53,35 @@ interface Reach {
   key: string;
 }
 
+/** A source takes its turns in one that wraps it here. Its own queue stays free for the calls that the wrapper passes on. */
+function outermost(asked: SourceCore, core: SourceCore): SourceCore {
+  const outer = asked.stack.layers.find((layer) => layer.core.wrapped?.includes(core));
+  return outer ? outermost(asked, outer.core) : core;
+}
+
 /** Where writes at or below the path can go. */
-function reachOf({ stack, path }: Request): Reach[] {
+function reachOf({ core, stack, path }: Request, only?: Layer): Reach[] {
   const reach: Reach[] = [];
-  for (const layer of stack.layers) {
+  for (const layer of only ? [only] : stack.layers) {
     if (!layer.core.writable) continue;
     const inside = layer.toSource(path);
     if (inside === undefined && pathWithin(path, layer.at) === undefined) continue;
-    reach.push({ core: layer.core, key: fold(inside ?? layer.toSource(layer.at)!) });
+    reach.push({ core: outermost(core, layer.core), key: fold(inside ?? layer.toSource(layer.at)!) });
     if (inside !== undefined && !layer.accepts) break;
   }
   return reach;
 }
 
-/** Runs `task` after all earlier changes at, above or below the paths, and before all later ones. */
-export function inTurn(requests: Request[], task: () => Promise<void>): Promise<void> {
+/**
+ * Runs `task` after all earlier changes at, above or below the paths, and before all later ones. A change of one file
+ * holds `only` its own layer, which may pass the call on to another.
+ */
+export function inTurn(requests: Request[], task: () => Promise<void>, only?: Layer): Promise<void> {
   // One that lay in another would wait for it, and so for itself.
   const reach: Reach[] = [];
-  for (const next of requests.flatMap(reachOf).sort((a, b) => a.key.length - b.key.length)) {
+  for (const next of requests
+    .flatMap((one) => reachOf(one, only))
+    .sort((a, b) => a.key.length - b.key.length)) {
     if (!reach.some(({ core, key }) => core === next.core && pathWithin(key, next.key) !== undefined))
       reach.push(next);
   }

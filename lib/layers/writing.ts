@@ -67,8 +67,10 @@ async function appendNow(request: Request, layer: Layer, fill: Fill): Promise<vo
 export function writeWhole(request: Request, data: WriteData, flag: Flag): Promise<void> {
   const layer = writableLayer(request);
   return withData(data, (fill) =>
-    inTurn([request], () =>
-      flag === 'a' ? appendNow(request, layer, fill) : writeNow(request, layer, fill, flag === 'wx'),
+    inTurn(
+      [request],
+      () => (flag === 'a' ? appendNow(request, layer, fill) : writeNow(request, layer, fill, flag === 'wx')),
+      layer,
     ),
   );
 }
@@ -140,7 +142,7 @@ export function openOutput(request: Request, flag: Flag): FileOutput {
     close: () =>
       aborted
         ? attempt(request, 'write', core, [], () => output.close())
-        : end(() => inTurn([request], commit)),
+        : end(() => inTurn([request], commit, layer)),
     async abort(reason) {
       aborted ||= !ending;
       await end(() => output.abort(reason)).catch(() => {});

@@ -1,6 +1,13 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { DeflateFilter, FilteredSource, HardDiskSource, MemorySource, loadVfs } from '../../index.js';
+import {
+  DeflateFilter,
+  FileSource,
+  FilteredSource,
+  HardDiskSource,
+  MemorySource,
+  loadVfs,
+} from '../../index.js';
 import { blocksOf } from '../support/guides.js';
 import { WRITABLE_SOURCES, archiveOf, layered, patchOf } from '../support/sources.js';
 import { contentsOf, expectBytes, failureOf, noise, packed, readTree, tempFolder } from '../support/trees.js';
@@ -266,6 +273,69 @@ describe('through layers', () => {
     await source.rename('broken', 'aside');
     expect(contentsOf(inner)).toEqual({ aside: 'junk' });
   });
+});
+
+describe('a source that is mounted beside one that wraps it', () => {
+  const filtered = (inner) => new FilteredSource(inner, [new DeflateFilter()]);
+
+  test.each([
+    ['one filtered source', filtered],
+    ['two', (inner) => filtered(filtered(inner))],
+    ['a filtered Vfs', (inner) => filtered(layered(inner))],
+  ])('is copied onto itself through %s, in call order', async (_, wrap) => {
+    const inner = new MemorySource({ a: 'plain' });
+    const vfs = layered([inner, { at: 'raw' }], [wrap(inner), { at: 'packed' }]);
+    await Promise.all([
+      vfs.appendFile('raw/a', '!'),
+      vfs.copy('raw/a', 'packed/a'),
+      vfs.rename('packed/a', 'packed/b'),
+      vfs.copy('packed/b', 'raw/a'),
+      vfs.appendFile('raw/a', '?'),
+    ]);
+    expect(['raw/a', 'packed/b'].map((path) => vfs.readFileSync(path, 'utf8'))).toEqual([
+      'plain!?',
+      'plain!',
+    ]);
+    await vfs.close();
+  });
+
+  class Forwarding extends FileSource {
+    constructor(private inner) {
+      super({ writable: true });
+    }
+    lookUp = (path) => (path ? this.inner.stat(path) : undefined);
+    listFolder = ({ path }) => this.inner.list(path);
+    openFound = ({ path }) => this.inner.open(path);
+    createFile = (path) => this.inner.openWrite(path);
+    removeFound = ({ path }) => this.inner.remove(path);
+  }
+
+  describe.each([
+    ['above', (inner, outer) => layered([outer, { include: ['saves/**'] }], inner)],
+    ['below', (inner, outer) => layered([inner, { exclude: ['saves/**'] }], outer)],
+  ])('which lies %s it and takes some of the paths', (_, mount) => {
+    test.each([
+      ['filtered', filtered],
+      ["a plugin's", (inner) => new Forwarding(inner)],
+    ])('lets files be written and removed, if that one is %s', async (_, wrap) => {
+      const inner = new MemorySource({ 'saves/empty/': '' });
+      const vfs = mount(inner, wrap(inner));
+      await Promise.all([
+        vfs.writeFile('saves/a', '1'),
+        vfs.appendFile('saves/a', '2'),
+        vfs.openWrite('saves/b').close(),
+        vfs.remove('saves/b'),
+        vfs.remove('saves/empty'),
+      ]);
+      expect([namesIn(vfs, 'saves'), vfs.readFileSync('saves/a', 'utf8')]).toEqual([['a'], '12']);
+    });
+  });
+});
+
+test('a folder is removed after its files, whichever writable layer has them', async () => {
+  const vfs = layered([new MemorySource(), { include: ['**/*.sav'] }], new MemorySource({ 'slot/note': '' }));
+  await vfs.writeFile('slot/a.sav', '');
+  await Promise.all([vfs.remove('slot/a.sav'), vfs.remove('slot/note'), vfs.remove('slot')]);
 });
 
 test('folders in two spellings are removed together, and files in two are not copied onto one another', async () => {
