@@ -1,5 +1,6 @@
 import type { Stats } from 'node:fs';
 import { disk } from '#disk';
+import { VfsError } from '../../lib/errors.js';
 import { type Fs, call, descriptorGate, unlessMissing } from './file-system.js';
 import { NewFolders } from './new-folders.js';
 import { syncFile, syncFolder, writeAll } from './syncing.js';
@@ -28,6 +29,9 @@ export function appendFile(fs: Fs, target: string, bytes: Uint8Array): Promise<v
       unlessMissing(() => fs.lstatSync(target, { throwIfNoEntry: false }));
     const old = look();
     try {
+      // Opening would follow a dangling link to wherever it points, and wait for ever for a pipe's reader.
+      if (old && !old.isFile() && !old.isDirectory())
+        throw new VfsError('EINVAL', 'It is a link that leads nowhere, a pipe or a device.');
       assertNotReadOnly(old);
       const descriptor = await newFolders.use(folder, () =>
         call<number>((done) => fs.open(target, 'a', done)),

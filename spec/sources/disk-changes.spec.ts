@@ -219,6 +219,13 @@ describe('links', () => {
     expect(readTree(folder)).toEqual({ slot: 'save' });
   });
 
+  test('appendFile does not follow a link that leads nowhere', async () => {
+    const outside = tempFolder({ 'game/slot': 'save' });
+    symlinkSync('../elsewhere', join(outside, 'game/log'));
+    const { code } = await failureOf(() => writable(join(outside, 'game')).appendFile('log', 'line'));
+    expect([code, readdirSync(outside)]).toEqual(['EINVAL', ['game']]);
+  });
+
   test('a snapshot shows a write at every path that leads to the file', async () => {
     const folder = tempFolder({ 'real/a': 'a' });
     symlinkSync('real', join(folder, 'alias'));
