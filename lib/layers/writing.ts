@@ -126,7 +126,9 @@ export function openOutput(request: Request, flag: Flag): FileOutput {
       await output.abort(error);
       throw error;
     }
-    await attempt(request, 'write', core, [path], () => commitOutput(request, layer, path, output));
+    await attempt(request, 'write', core, [path], () =>
+      flag === 'a' ? output.close() : commitOutput(request, layer, path, output),
+    );
   };
   let aborted = false;
 

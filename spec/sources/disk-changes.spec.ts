@@ -131,6 +131,16 @@ describe('appendFile', () => {
     expect(write.mock.calls.map(([, , , length]) => length)).toEqual([4]);
   });
 
+  test('through an output removes no file that has appeared in another spelling', async () => {
+    const folder = tempFolder({ log: 'one' });
+    const source = writable(folder);
+    const output = source.openWrite('LOG', { flag: 'a' });
+    await output.write('+');
+    writeFileSync(join(folder, 'LOG'), 'two');
+    await output.close();
+    expect(source.readFileSync('LOG', 'utf8')).toBe('two+');
+  });
+
   test('from two sources at once loses nothing, though neither has made the file yet', async () => {
     const folder = tempFolder();
     await Promise.all([...'abcd'].map((letter) => writable(folder).appendFile('logs/1', letter)));
