@@ -1,6 +1,6 @@
 import { fold } from '../paths/fold.js';
 import { folderOf, joinPath, nameOf, pathWithin } from '../paths/path.js';
-import { shortcutOf } from './capabilities.js';
+import { capabilitiesOf, shortcutOf } from './capabilities.js';
 import { listFolders } from './layer-stack.js';
 import type { Layer, Place } from './layer.js';
 import { assertNothingHidden, isMountPoint, removeNow } from './removing.js';
@@ -46,9 +46,13 @@ async function renameNow(from: Request, to: Request, layer: Layer): Promise<void
   const respelled = isItself && joinPath(folderOf(wanted), nameOf(to.path || wanted));
   if (respelled === found.path) return;
   const renamer = shortcutOf(core, 'renameFound', ['openFound', 'createFile', 'removeFound']);
+  const there = to.stack.resolve(to.path);
   if (!renamer) {
-    // Two spellings may be one file to the source, and removing the first would then remove both.
-    if (respelled || !isFile || !core.driver.removeFound) {
+    // Two spellings or a link may be one file to the source, and removing the first would then remove both.
+    const [real, other] = [place, there].map(
+      (one) => one?.found && capabilitiesOf(one.layer.core).locateFound?.(one.found),
+    );
+    if (respelled || (real && real === other) || !isFile || !core.driver.removeFound) {
       const reason = `That needs a renameFound() method, which ${core.label} lacks.`;
       throw from.refusal('rename', 'ERR_VFS_UNSUPPORTED', reason);
     }
@@ -57,7 +61,6 @@ async function renameNow(from: Request, to: Request, layer: Layer): Promise<void
   }
   if (!isFile && !respelled) {
     if (pathWithin(found.path, wanted)) throw from.refusal('rename', 'EINVAL', 'It would lie in itself.');
-    const there = to.stack.resolve(to.path);
     if (there?.type === 'file') throw to.refusal('write', 'ENOTDIR', 'It is a file.');
     if (listFolders(to.stack.folderAt(to.path)).length > 0)
       throw to.refusal('write', 'ENOTEMPTY', 'It is a folder that is not empty.');

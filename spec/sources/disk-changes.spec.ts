@@ -236,6 +236,18 @@ describe('links', () => {
     expect([code, readdirSync(outside)]).toEqual(['EINVAL', ['game']]);
   });
 
+  test.each(['latest', 'alias/slot'])(
+    'a source without renameFound does not lose a file by renaming it to %s, which leads to it',
+    async (to) => {
+      const folder = tempFolder({ 'saves/slot': 'save' });
+      symlinkSync('saves/slot', join(folder, 'latest'));
+      symlinkSync('saves', join(folder, 'alias'));
+      const source = new OneByOne(folder, { writable: true });
+      const { code } = await failureOf(() => source.rename('saves/slot', to));
+      expect([code, source.readFileSync('saves/slot', 'utf8')]).toEqual(['ERR_VFS_UNSUPPORTED', 'save']);
+    },
+  );
+
   test('a snapshot shows a write at every path that leads to the file', async () => {
     const folder = tempFolder({ 'real/a': 'a' });
     symlinkSync('real', join(folder, 'alias'));
