@@ -5,7 +5,7 @@ import { displayUrl } from '../../lib/paths/location.js';
 
 /**
  * The part of `node:fs` that is needed, loosely enough that memfs fits. Removing a whole folder also needs `rm`.
- * `link`, `ftruncate`, `copyFile` and `renameSync` are used where they are there.
+ * `link`, `ftruncate`, `copyFile`, `readlinkSync` and `renameSync` are used where they are there.
  */
 export type FileSystem = Record<
   | 'closeSync'

@@ -76,9 +76,16 @@ export class DiskWriter {
     const fs = this.#fs;
     const [source, target] = [this.#nameAt(from), this.#swept(this.#nameAt(to))];
     const [oldFolder, newFolder] = [source, target].map((path) => disk.path.dirname(path));
-    // A link that replaced its own target would lead to itself, and the file would be gone.
-    if (fs.lstatSync(source).isSymbolicLink() && realPath(this.folder.fs, source) === target)
-      return this.remove(from);
+    if (fs.lstatSync(source).isSymbolicLink()) {
+      const real = realPath(this.folder.fs, source);
+      // A link that replaced its own target would lead to itself, and the file would be gone.
+      if (real === target) return this.remove(from);
+      if (newFolder !== oldFolder && this.#followFrom(newFolder, source) !== real)
+        throw new VfsError(
+          'EXDEV',
+          'It is a link that would lead elsewhere from there. Copy it, then remove it.',
+        );
+    }
     const newFolders = new NewFolders(fs);
     try {
       const isRespelling = fold(source) === fold(target);
@@ -213,6 +220,12 @@ export class DiskWriter {
     const { dirname, basename, join } = disk.path;
     const full = join(this.folder.location, path);
     return join(this.#confined(dirname(full)), basename(full));
+  }
+
+  /** Where a link would lead if it lay in another real folder. */
+  #followFrom(folder: string, link: string): string | undefined {
+    const { fs } = this.folder;
+    return fs.readlinkSync && realPath(fs, disk.path.resolve(folder, fs.readlinkSync(link)));
   }
 
   #confined(path: string): string {

@@ -248,6 +248,17 @@ describe('links', () => {
     },
   );
 
+  test('a link moves to another folder only if it leads to the same file from there', async () => {
+    const folder = tempFolder({ slot: 'save', 'a/other': '', 'backup/latest': 'older' });
+    symlinkSync('slot', join(folder, 'latest'));
+    symlinkSync('../slot', join(folder, 'a/link'));
+    const source = writable(folder);
+    expect((await failureOf(() => source.rename('latest', 'backup/latest'))).code).toBe('EXDEV');
+    await source.rename('a/link', 'new/link');
+    const texts = ['latest', 'backup/latest', 'new/link'].map((path) => source.readFileSync(path, 'utf8'));
+    expect(texts).toEqual(['save', 'older', 'save']);
+  });
+
   test('a snapshot shows a write at every path that leads to the file', async () => {
     const folder = tempFolder({ 'real/a': 'a' });
     symlinkSync('real', join(folder, 'alias'));
