@@ -137,6 +137,35 @@ describe('createFs', () => {
     await new Promise((resolve) => log.close(resolve));
   });
 
+  test.each([
+    ['w', 'one two'],
+    ['a', 'oldone two'],
+  ])('closing a handle with the flag %s waits for its writes, which land in order', async (flag, save) => {
+    const folder = tempFolder({ save: 'old' });
+    const handle = await createFs(new HardDiskSource(folder, { writable: true })).promises.open(
+      '/save',
+      flag,
+    );
+    const writes = Promise.all([handle.writeFile('one'), handle.write(' two')]);
+    await handle.close();
+    expect(readTree(folder)).toEqual({ save });
+    await writes;
+  });
+
+  test.each([
+    ['a piece that is no data', (handle) => handle.writeFile([' more', 1])],
+    ['another position', (handle) => handle.write('head', 0)],
+  ])('closing a handle leaves the old file after a write has failed by %s', async (_, write) => {
+    const source = new MemorySource({ save: 'old' });
+    const handle = await createFs(source).promises.open('/save', 'w');
+    await handle.write('part');
+    const { code } = await failureOf(() => write(handle));
+    expect([(await failureOf(() => handle.close())).code, contentsOf(source)]).toEqual([
+      code,
+      { save: 'old' },
+    ]);
+  });
+
   test('many calls can make the same folders at once', async () => {
     const source = new MemorySource();
     const { promises } = createFs(source);

@@ -29,6 +29,8 @@ export function bytesOf(data: unknown, encoding?: BufferEncoding | null): Uint8A
 
 /** A file that is written in order. An `output` shows when it is closed; without one, each piece is appended at once. */
 export class FileSink {
+  #last: Promise<void> = Promise.resolve();
+
   constructor(
     private readonly source: FileSource,
     private readonly path: string,
@@ -48,12 +50,8 @@ export class FileSink {
     };
   }
 
-  async write(bytes: Uint8Array, position?: number): Promise<void> {
-    const call = new Call('write');
-    if (this.output && (position ?? this.size) !== this.size)
-      throw call.error('ERR_VFS_UNSUPPORTED', "a source's file is written in order, without gaps");
-    this.size += bytes.length;
-    await call.run(() => this.output?.write(bytes) ?? this.source.appendFile(this.path, bytes));
+  write(bytes: Uint8Array, position?: number): Promise<void> {
+    return this.#inTurn(() => this.#write(bytes, position));
   }
 
   /** Text, bytes, or an iterable of those. */
@@ -63,18 +61,36 @@ export class FileSink {
       data &&
       !ArrayBuffer.isView(data) &&
       (Symbol.asyncIterator in data || Symbol.iterator in data);
-    for await (const piece of isPieces ? (data as Iterable<unknown>) : [data]) {
-      signal?.throwIfAborted();
-      await this.write(bytesOf(piece, encoding));
-    }
+    const pieces = isPieces ? (data as Iterable<unknown>) : [bytesOf(data, encoding)];
+    return this.#inTurn(async () => {
+      for await (const piece of pieces) {
+        signal?.throwIfAborted();
+        await this.#write(bytesOf(piece, encoding));
+      }
+    });
   }
 
-  async close(): Promise<void> {
-    await new Call('close').run(() => this.output?.close());
+  close(): Promise<void> {
+    return this.#inTurn(async () => new Call('close').run(() => this.output?.close()));
   }
 
   async abort(): Promise<void> {
     await this.output?.abort();
+  }
+
+  /** A step that fails gives the output up, so that closing it does not put a part in place of the old file. */
+  #inTurn(step: () => Promise<void>): Promise<void> {
+    const result = this.#last.then(step);
+    this.#last = result.catch((error) => this.output?.abort(error));
+    return result;
+  }
+
+  async #write(bytes: Uint8Array, position?: number): Promise<void> {
+    const call = new Call('write');
+    if (this.output && (position ?? this.size) !== this.size)
+      throw call.error('ERR_VFS_UNSUPPORTED', "a source's file is written in order, without gaps");
+    this.size += bytes.length;
+    await call.run(() => this.output?.write(bytes) ?? this.source.appendFile(this.path, bytes));
   }
 }
 
