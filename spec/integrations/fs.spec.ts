@@ -166,6 +166,13 @@ describe('createFs', () => {
     ]);
   });
 
+  test('O_TRUNC empties a file even with O_APPEND', async () => {
+    const source = new MemorySource({ log: 'old' });
+    const { O_WRONLY, O_TRUNC, O_APPEND } = nodeFs.constants;
+    await createFs(source).promises.writeFile('/log', 'new', { flag: O_WRONLY | O_TRUNC | O_APPEND });
+    expect(contentsOf(source)).toEqual({ log: 'new' });
+  });
+
   test('many calls can make the same folders at once', async () => {
     const source = new MemorySource();
     const { promises } = createFs(source);

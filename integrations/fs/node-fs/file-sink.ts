@@ -15,7 +15,7 @@ export function flagOf(call: Call, flags: string | number): Flag {
       ? flags.replace('s', '').replace(/^x(.)/, '$1x')
       : !has(O_WRONLY | O_RDWR)
         ? 'r'
-        : `${has(O_APPEND) ? 'a' : has(O_TRUNC | O_EXCL) ? 'w' : 'r+'}${has(O_EXCL) ? 'x' : ''}${has(O_RDWR) ? '+' : ''}`;
+        : `${has(O_APPEND) && !has(O_TRUNC) ? 'a' : has(O_TRUNC | O_EXCL) ? 'w' : 'r+'}${has(O_EXCL) ? 'x' : ''}${has(O_RDWR) ? '+' : ''}`;
   if (/^(r|[wa]x?)$/.test(text)) return text as Flag;
   if (!text.includes('+')) throw wrongArgument(`The flag '${flags}' is not known.`, 'ERR_INVALID_ARG_VALUE');
   throw call.error('ERR_VFS_UNSUPPORTED', "a source's file is either read, or written from its start or end");
