@@ -173,6 +173,14 @@ describe('createFs', () => {
     expect(contentsOf(source)).toEqual({ log: 'new' });
   });
 
+  test('of two plain mkdir calls at once only one succeeds, so a folder can be a lock', async () => {
+    const { promises } = createFs(new MemorySource());
+    const [, error] = await Promise.all([promises.mkdir('/lock'), failureOf(() => promises.mkdir('/Lock'))]);
+    expect(error.code).toBe('EEXIST');
+    await promises.rmdir('/lock');
+    await promises.mkdir('/lock');
+  });
+
   test('many calls can make the same folders at once', async () => {
     const source = new MemorySource();
     const { promises } = createFs(source);

@@ -13,6 +13,9 @@ const liesIn = (folder: string, path: string): boolean =>
 
 /** The calls that change names and files. Each refuses what Node refuses, where a source would make folders or give way. */
 export class Changes {
+  /** By key, the folders that are being made. */
+  readonly #making = new Set<string>();
+
   constructor(
     private readonly source: FileSource,
     private readonly names: Names,
@@ -76,11 +79,14 @@ export class Changes {
     }
     if (spot.entry && recursive && spot.entry.type === 'directory') return undefined;
     if (spot.entry) throw call.error(recursive && spot.mustBeFolder ? 'ENOTDIR' : 'EEXIST');
+    const key = pathKey(spot.path);
+    if (!recursive && this.#making.has(key)) throw call.error('EEXIST');
+    this.#making.add(key);
     // A source makes a folder only for a file. Its name is unique, since two calls may make one folder at once.
     const placeholder = `${spot.path}/.jade-empty-${randomUUID().slice(0, 8)}`;
-    await call.run(() =>
-      Promise.all([this.source.writeFile(placeholder, ''), this.source.remove(placeholder)]),
-    );
+    await call
+      .run(() => Promise.all([this.source.writeFile(placeholder, ''), this.source.remove(placeholder)]))
+      .finally(() => this.#making.delete(key));
     if (!this.source.exists(spot.path))
       throw call.error('ERR_VFS_UNSUPPORTED', 'this source has no empty folders');
     return recursive ? call.path : undefined;
