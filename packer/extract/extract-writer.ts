@@ -6,7 +6,7 @@ import { type ReadOptions, chunksOf, withStream } from '../../lib/streams/virtua
 import { AtomicOutput } from '../../io/disk/atomic-output.js';
 import { call, unlessMissing } from '../../io/disk/file-system.js';
 import { NewFolders } from '../../io/disk/new-folders.js';
-import { sweepFolder } from '../../io/disk/temporary-files.js';
+import { sweepFolder, temporaryPathIn } from '../../io/disk/temporary-files.js';
 import type { ExtractionPlan, PlannedFile } from './extract-plan.js';
 import type { Reporter } from '../reporter.js';
 import { steady } from '../input/steady-input.js';
@@ -38,6 +38,15 @@ function groupTwins(files: readonly PlannedFile[]): PlannedFile[][] {
 
 const inodeAt = (path: string): bigint | undefined =>
   unlessMissing(() => disk.fs.lstatSync(path, { bigint: true, throwIfNoEntry: false }))?.ino;
+
+/** Another program may replace the file right after a look, so it is set aside and looked at again. */
+async function takeBack(path: string, inode: bigint): Promise<void> {
+  if (inodeAt(path) !== inode) return;
+  const aside = temporaryPathIn(disk.path.dirname(path));
+  disk.fs.renameSync(path, aside);
+  if (inodeAt(aside) === inode) await call((done) => disk.fs.unlink(aside, done));
+  else disk.fs.renameSync(aside, path);
+}
 
 /** Fails if the file would land on one that it was not meant to replace. */
 function assertFree(file: PlannedFile, twins: readonly PlannedFile[]): void {
@@ -95,9 +104,7 @@ class Extraction {
 
   async undo(reason: unknown): Promise<void> {
     await forEachOf(this.#staged.values(), (output) => output.abort(reason));
-    await forEachOf(this.#added, ([path, inode]) =>
-      call((done) => (inodeAt(path) === inode ? disk.fs.unlink(path, done) : done(null))).catch(() => {}),
-    );
+    await forEachOf(this.#added, ([path, inode]) => takeBack(path, inode).catch(() => {}));
     await this.#folders.undo();
   }
 

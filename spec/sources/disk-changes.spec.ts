@@ -342,6 +342,29 @@ describe('extractions into one folder at once', () => {
     }
   });
 
+  test('one that fails leaves a file that is replaced just after it has looked', async () => {
+    const [out, other] = [tempFolder(), tempFolder({ a: 'theirs' })];
+    const { lstatSync } = fs;
+    const replaceAfterLook = (path, options) => {
+      const stats = lstatSync(path, options);
+      if (path === join(out, 'a') && fs.existsSync(join(other, 'a'))) renameSync(join(other, 'a'), path);
+      return stats;
+    };
+    class Failing extends MemorySource {
+      openFound(file) {
+        if (file.path === 'a') return super.openFound(file);
+        const read = async () => {
+          await until(() => readdirSync(out).join() === 'a');
+          jest.spyOn(fs, 'lstatSync').mockImplementation(replaceAfterLook);
+          throw new Error('The disk is on fire.');
+        };
+        return { size: 1, read, async close() {} };
+      }
+    }
+    await failureOf(() => extract(new Failing({ a: 'mine', b: 'b' }), out));
+    expect([readdirSync(out), readTree(out)]).toEqual([['a'], { a: 'theirs' }]);
+  });
+
   test('one that fails does not take back a file that another has replaced', async () => {
     const out = tempFolder();
     class Failing extends MemorySource {
