@@ -29,6 +29,8 @@ export function stampOf(stats: {
 export class FileStream implements VirtualStream, Reader {
   readonly size: number;
   readonly stamp: string;
+  /** The change time on opening, which no program can set back. A rename changes it too, so it is not in the stamp. */
+  readonly changedAt: number;
   #descriptor: number;
   /** What `isOverwritten` compares with. */
   #expectedStamp: string;
@@ -50,6 +52,7 @@ export class FileStream implements VirtualStream, Reader {
       const stats = fs.fstatSync(this.#descriptor);
       if (stats.isDirectory()) throw new VfsError('EISDIR', 'It is a folder.');
       this.size = stats.size;
+      this.changedAt = stats.ctimeMs;
       this.#device = stats.dev;
       this.stamp = this.#expectedStamp = stampOf(stats);
       addReader(this);

@@ -100,7 +100,11 @@ export function diskArchive(location: string | URL, openNested: OpenNested): Dis
     },
     fileOf: (host) =>
       host instanceof FileStream
-        ? { path, version: host.stamp, openStandIn: (other) => new FileStream(disk.fs, absolutePath(other)) }
+        ? {
+            path,
+            version: `${host.stamp}:${host.changedAt}`,
+            openStandIn: (other) => new FileStream(disk.fs, absolutePath(other)),
+          }
         : undefined,
     partsOf: (host) =>
       host instanceof FileStream

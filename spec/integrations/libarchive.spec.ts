@@ -6,6 +6,7 @@ import {
   renameSync,
   symlinkSync,
   truncateSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { gzipSync } from 'node:zlib';
@@ -222,6 +223,15 @@ describeWithArchivers('with libarchive', () => {
       expect([copies.length, (await verify(`${folder}/cache/${copies[0]}`)).ok]).toEqual([1, true]);
       truncateSync(`${folder}/cache/${copies[0]}`, 50);
       expect(await startIn(folder)).toMatchObject({ files: { b: 'new' }, decodes: 1 });
+    });
+
+    test('an archive that is overwritten with the same size and date is decoded again', async () => {
+      const folder = tempFolder({ 'mods/': '' });
+      for (const a of ['old', 'new']) {
+        writeFileSync(`${folder}/mods/m.rar`, rar5({ a }));
+        utimesSync(`${folder}/mods/m.rar`, 1e9, 1e9);
+        expect((await startIn(folder)).files).toEqual({ a });
+      }
     });
 
     test('the copies of archives that are gone are removed, and nothing else is', async () => {
