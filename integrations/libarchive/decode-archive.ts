@@ -13,7 +13,7 @@ import {
   toReadableStream,
 } from '../../index.js';
 import { type Header, Library, failureOf } from './library.js';
-import { checkStream } from './zip-methods.js';
+import { assertTarEnds, checkCompressedTar } from './tar-end.js';
 
 const MEBIBYTE = 2 ** 20;
 /** The library holds the archive and its dictionary in 2 GiB. */
@@ -38,11 +38,6 @@ function enforceMemory(size: number, most: number): void {
   if (size <= most) return;
   const message = `It is decoded in memory, and is over ${most / MEBIBYTE} MiB. Unpack it into a folder.`;
   throw new VfsError('ERR_VFS_LIMIT', message);
-}
-
-/** The library takes a tar that is cut between two files for whole. */
-function assertTarEnds(bytes: Uint8Array): void {
-  if (bytes.subarray(-512).some((byte) => byte !== 0)) throw new Error('its end is missing');
 }
 
 class Decoder {
@@ -96,7 +91,7 @@ class Decoder {
     }
     if (isCompressed) {
       library.close(reader);
-      for (const size of checkStream(library, kind, bytes)) {
+      for (const size of checkCompressedTar(library, kind, bytes)) {
         this.#allow(size);
         await this.#pause();
       }

@@ -120,9 +120,9 @@ export class Library {
   }
 
   /** The current entry, in pieces that are each valid until the next. Only a read past the end checks the CRC. */
-  *pieces({ archive, memory }: Reader): Generator<Uint8Array> {
+  *pieces({ archive, memory }: Reader, most = CHUNK): Generator<Uint8Array> {
     const { wasm } = this;
-    for (let count; (count = wasm.read_data(archive, memory, CHUNK)) > 0;)
+    for (let count; (count = wasm.read_data(archive, memory, most)) > 0;)
       yield new Uint8Array(wasm.module.HEAP8.buffer, memory, count);
   }
 

@@ -189,6 +189,35 @@ describeWithArchivers('with libarchive', () => {
     },
   );
 
+  describe.each(['cat', 'gzip', 'xz', 'bzip2'])('a tar through %s', (program) => {
+    const through = (input) => execFileSync(program, [], { input });
+
+    test('that lacks files is refused', async () => {
+      const tar = ARCHIVERS.tar({ a: Buffer.alloc(1024), b: 'b', c: 'c' });
+      for (const broken of [
+        tar.subarray(0, 1536),
+        tar.subarray(0, 2560),
+        Buffer.from(tar).fill(0, 1536, 2560),
+        Buffer.from(tar).fill(0, 2560, 3072),
+        Buffer.concat([tar, tar]),
+      ])
+        await expect(open(through(broken))).rejects.toMatchObject({ code: 'ERR_VFS_CORRUPT' });
+    });
+
+    test('may hold a tar, long names and zeros', async () => {
+      const files = { ['n'.repeat(200)]: '\0'.repeat(3000), z: 'z' };
+      for (const make of [ARCHIVERS.tar, ARCHIVERS['pax tar']]) {
+        const source = await open(through(make({ inner: make(files), ...files })));
+        expect(contentsOf(source)).toMatchObject(files);
+      }
+    });
+  });
+
+  test.each(['xz', 'bzip2'])('zeros may follow a tar with %s', async (program) => {
+    const bytes = execFileSync(program, [], { input: ARCHIVERS.tar({ a: 'a' }) });
+    expect(contentsOf(await open(Buffer.concat([bytes, Buffer.alloc(512)])))).toEqual({ a: 'a' });
+  });
+
   test('a tar whose first name begins like another format is a tar', async () => {
     const bytes = ARCHIVERS.tar({ 'PACKAGE.txt': 'a' });
     expect(contentsOf(await open(bytes))).toEqual({ 'PACKAGE.txt': 'a' });
