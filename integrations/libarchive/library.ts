@@ -129,11 +129,14 @@ export class Library {
   /** Fills `target` with the current entry, and yields after each piece. */
   *fill(reader: Reader, target: Uint8Array): Generator<void> {
     let filled = 0;
-    for (const piece of this.pieces(reader)) {
-      if (filled + piece.length > target.length) throw new Error('a file is longer than it declares');
-      target.set(piece, filled);
-      filled += piece.length;
-      yield;
+    // A sparse file may report its end once before the hole that it ends in.
+    for (let pass = 0; pass === 0 || (pass === 1 && filled < target.length); pass++) {
+      for (const piece of this.pieces(reader)) {
+        if (filled + piece.length > target.length) throw new Error('a file is longer than it declares');
+        target.set(piece, filled);
+        filled += piece.length;
+        yield;
+      }
     }
     if (filled < target.length) throw new Error('a file is shorter than it declares');
   }

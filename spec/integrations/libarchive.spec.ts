@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import {
   existsSync,
   linkSync,
+  readFileSync,
   readdirSync,
   renameSync,
   symlinkSync,
@@ -217,6 +218,21 @@ describeWithArchivers('with libarchive', () => {
     const bytes = execFileSync(program, [], { input: ARCHIVERS.tar({ a: 'a' }) });
     expect(contentsOf(await open(Buffer.concat([bytes, Buffer.alloc(512)])))).toEqual({ a: 'a' });
   });
+
+  test.each(['gnu', 'pax'])(
+    'the sparse files of a %s tar are read, wherever their holes are',
+    async (format) => {
+      const folder = tempFolder({ hole: '', tail: noise(2 ** 18), many: '', last: 'last' });
+      for (let count = 1; count <= 40; count++) {
+        writeFileSync(`${folder}/many`, 'data', { flag: 'a' });
+        truncateSync(`${folder}/many`, count * 2 ** 14);
+      }
+      for (const name of ['hole', 'tail']) truncateSync(`${folder}/${name}`, 2 ** 20);
+      const names = ['hole', 'tail', 'many', 'last'];
+      const source = await open(archiveBy(`tar --format=${format} -Scf OUT`, folder, names));
+      for (const name of names) expectBytes(source.readFileSync(name), readFileSync(`${folder}/${name}`));
+    },
+  );
 
   test('a tar whose first name begins like another format is a tar', async () => {
     const bytes = ARCHIVERS.tar({ 'PACKAGE.txt': 'a' });
