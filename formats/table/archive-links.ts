@@ -17,6 +17,9 @@ interface Name {
 
 const splitName = (path: string): string[] => path.split(/[/\\]/).filter((part) => part && part !== '.');
 
+/** Equal for two spellings of one path, such as `./a` and `a`. */
+export const placeOf = (path: string): string => splitName(path).join('/');
+
 /** The same bytes under another path. */
 function alias(entry: ArchiveEntry, path: string): ArchiveEntry {
   return Object.create(entry, { path: { value: path } });

@@ -11,6 +11,7 @@ import { codeOf, corrupt, messageOf, quote } from '../../lib/errors.js';
 import { enforceLimit } from '../../lib/limits.js';
 import type { ArchiveContext, ArchiveLink, ArchiveTable } from '../../lib/plugins/archive-format.js';
 import { type VirtualStream, expectLength, readSoon } from '../../lib/streams/virtual-stream.js';
+import { placeOf } from '../table/archive-links.js';
 import { Codecs } from './codecs.js';
 import type { DirectoryPlace } from './find-directory.js';
 import { nameDecoder } from './names.js';
@@ -69,6 +70,16 @@ function shareRoom(entries: readonly ZipEntry[], directoryStart: number): void {
     }
     entry.headerSize = Math.max(0, Math.min(LONGEST_HEADER, limit - entry.offset - entry.storedSize));
   }
+}
+
+/** Of a name that is repeated the last counts, so these are the links that no later file replaces. */
+function lastingLinks(all: readonly ZipEntry[], links: ReadonlySet<ZipEntry>): Iterable<ZipEntry> {
+  const lasting = new Map<string, ZipEntry>();
+  for (const entry of all) {
+    if (links.has(entry)) lasting.set(placeOf(entry.path), entry);
+    else if (entry.type !== 'directory') lasting.delete(placeOf(entry.path));
+  }
+  return lasting.values();
 }
 
 /** A link's target is its contents. One that cannot be read is left out, like one that leads nowhere. */
@@ -130,6 +141,6 @@ export async function readZipTable(
   };
   if (linkEntries.size === 0) return { ...table, entries: all };
   const entries = all.filter((entry) => !linkEntries.has(entry));
-  const { links, unread } = await readLinks(linkEntries, archive, context);
+  const { links, unread } = await readLinks(lastingLinks(all, linkEntries), archive, context);
   return { ...table, entries, links, problems: [...table.problems, ...unread] };
 }

@@ -1,6 +1,7 @@
 // Decodes a whole archive into memory, in one pass. A solid archive has no other way in.
 import { checkRar } from '../../formats/rar-check.js';
 import { HEAD_SIZE, type Identity, identify } from '../../formats/signatures.js';
+import { placeOf } from '../../formats/table/archive-links.js';
 import {
   type ArchiveContext,
   type ArchiveEntry,
@@ -127,7 +128,7 @@ class Decoder {
       if (this.#files.has(twin)) this.#addFile({ ...this.#files.get(twin), path });
       else leaveOut('it is a link that leads to nothing in the archive');
     } else if (type === 'link') {
-      this.#links.set(path, { path, target });
+      this.#links.set(placeOf(path), { path, target });
     } else if (type === 'directory') {
       this.#entries.push({ path, type: 'directory' });
     } else if (type === 'file') {
@@ -144,7 +145,7 @@ class Decoder {
     this.#entries.push(entry);
     this.#files.set(entry.path, entry);
     // Of a name that `tar --append` has repeated, the last counts.
-    this.#links.delete(entry.path);
+    this.#links.delete(placeOf(entry.path));
   }
 
   /** All of the archive counts as one read. */

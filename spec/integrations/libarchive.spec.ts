@@ -139,7 +139,7 @@ describeWithArchivers('with libarchive', () => {
     const folder = tempFolder({ 'old/target': 'target', 'new/a': 'file' });
     symlinkSync('target', `${folder}/old/a`);
     execFileSync('tar', ['-cf', 'x.tar', '-C', 'old', 'target', 'a'], { cwd: folder });
-    execFileSync('tar', ['-rf', 'x.tar', '-C', 'new', 'a'], { cwd: folder });
+    execFileSync('tar', ['-rf', 'x.tar', '-C', 'new', './a'], { cwd: folder });
     expect(contentsOf(await open(`${folder}/x.tar`))).toEqual({ a: 'file', target: 'target' });
   });
 

@@ -276,6 +276,17 @@ describe('symbolic links', () => {
     expect((await verify(bytes)).problems).toHaveLength(5);
   });
 
+  test('of a link and a file with one name, the later counts', async () => {
+    const [target, file] = [
+      { name: 't', data: 'target' },
+      { name: 'a', data: 'file' },
+    ];
+    const read = async (...entries) => await filesOf(zipOf([target, link('b', 'a'), ...entries]));
+    expect(await read(link('a', 't'), file)).toEqual({ t: 'target', a: 'file', b: 'file' });
+    expect(await read(link('./a', 't'), file)).toEqual({ t: 'target', a: 'file', b: 'file' });
+    expect(await read(file, link('a', 't'))).toEqual({ t: 'target', a: 'target', b: 'target' });
+  });
+
   test('links that multiply meet a limit', async () => {
     const links = Array.from({ length: 80 }, (_, at) => link(`${at >> 1}/${at & 1}`, `../${(at >> 1) + 1}`));
     expect((await failureOf(() => openStorage(zipOf(links)))).code).toBe('ERR_VFS_LIMIT');
