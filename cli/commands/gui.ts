@@ -32,7 +32,11 @@ export function addGuiCommand(program: Command, cli: CliContext): void {
       cli.print({ url }, [`The Storage Packager is at ${url}`, 'Press Ctrl-C to stop it.']);
       if (open) openInBrowser(oneTimeUrl(), cli);
       if (!cli.signal.aborted) await once(cli.signal, 'abort');
-      const rescued = await close();
+      const rescued = await close().catch((error) => {
+        // After Ctrl-C, whatever a command throws is shown as the interruption.
+        cli.warn(error.message);
+        throw error;
+      });
       if (rescued) cli.warn(`Your unsaved work is in ${rescued}. Open that file to go on with it.`);
     });
 }

@@ -144,11 +144,21 @@ export class Packager {
     const work = this.#work;
     this.#work = undefined;
     this.#disk.close();
-    const rescue = work?.unsaved ? join(mkdtempSync(join(tmpdir(), 'jade-vfs-')), 'unsaved.json') : undefined;
-    if (rescue) await writeProject(work!, rescue, this.drops, { isRescue: true });
+    const rescue = work?.unsaved ? await this.#rescue(work) : undefined;
     await work?.close();
     await this.drops.close();
     return rescue;
+  }
+
+  async #rescue(work: Work): Promise<string> {
+    try {
+      const path = join(mkdtempSync(join(tmpdir(), 'jade-vfs-')), 'unsaved.json');
+      await writeProject(work, path, this.drops, { isRescue: true });
+      return path;
+    } catch (cause) {
+      const { code = 'EIO', message } = cause as VfsError;
+      throw new VfsError(code, `Your work was not saved. ${message}`, { cause });
+    }
   }
 
   /** What uses the work runs one at a time, in order. Even a job that fails may have changed what there is to show. */

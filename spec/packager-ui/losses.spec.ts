@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync
 import { dirname, join } from 'node:path';
 import { openProject, openStorage, pack } from '../../index.js';
 import { KEY, contentsOf, readTree, tempFolder } from '../support/trees.js';
-import { PLAIN, namesIn, startPackager } from './running-packager.js';
+import { PLAIN, launch, namesIn, startPackager } from './running-packager.js';
 
 const FILES = { 'art/a.txt': 'a', 'art/b.txt': 'b' };
 
@@ -229,4 +229,12 @@ test('saving with a new password over an archive that was opened by a link makes
   const archive = await openStorage(output, { secret: KEY });
   expect(contentsOf(archive)).toEqual({ 'b.txt': 'a', 'c.txt': 'b' });
   await archive.close();
+});
+
+test('work that cannot be rescued is reported, with the cause', async () => {
+  const TMPDIR = tempFolder();
+  const { call, stop } = await launch(tempFolder(FILES), ['--no-open', 'art'], { TMPDIR });
+  await call('remove', { paths: ['a.txt'] });
+  rmSync(TMPDIR, { recursive: true });
+  expect(await stop()).toMatch(/Your work was not saved\..*ENOENT/);
 });
