@@ -1,4 +1,13 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { HardDiskSource, VfsError, normalizePath, openStorage } from '../../index.js';
@@ -8,6 +17,12 @@ import { isSameFile } from './losses.js';
 /** A drop that was kept beside another project file, which may itself be a temporary one. */
 const isKeptDrop = (path: string): boolean =>
   /^dropped-\w{6}$/.test(basename(path)) && dirname(path).endsWith('.files');
+
+/** A copy that was edited after its original is the user's work, and stays. */
+function needsCopying(from: string, to: string): boolean {
+  const copy = statSync(to, { throwIfNoEntry: false });
+  return !copy?.isFile() || statSync(from).ctimeMs > copy.ctimeMs;
+}
 
 /** Copies of the files that were dropped on the page. A browser hands over their bytes, but never their paths. */
 export class Drops {
@@ -61,7 +76,7 @@ export class Drops {
     const copy = join(home, basename(path));
     // One that is missing from the disk must not keep the rest of the work from being saved.
     if (!existsSync(path)) return existsSync(copy) ? copy : path;
-    if (!isSameFile(path, copy)) cpSync(path, copy, { recursive: true, force: false });
+    if (!isSameFile(path, copy)) cpSync(path, copy, { recursive: true, filter: needsCopying });
     return copy;
   }
 

@@ -238,3 +238,16 @@ test('work that cannot be rescued is reported, with the cause', async () => {
   rmSync(TMPDIR, { recursive: true });
   expect(await stop()).toMatch(/Your work was not saved\..*ENOENT/);
 });
+
+test('saving again takes the later of a dropped file and its copy', async () => {
+  const [own, copy] = ['p', 'q'].map((name) => `${name}.files/dropped-abc123/new.txt`);
+  const project = JSON.stringify({ version: 1, edits: [{ add: dirname(own), to: '' }] });
+  const root = tempFolder({ 'p.json': project, [own]: 'first' });
+  const { call } = await startPackager(root, 'p.json');
+  await call('saveProject', { path: 'q.json' });
+  for (const changed of [own, copy]) {
+    writeFileSync(join(root, changed), changed);
+    await call('saveProject', { path: 'q.json' });
+    expect(readTree(root)[copy]).toBe(changed);
+  }
+});
