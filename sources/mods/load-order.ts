@@ -21,6 +21,9 @@ interface Line {
   isDisabled?: boolean;
 }
 
+/** One with a fault of its own has no known id. */
+type Installed = Declared & { fault?: unknown };
+
 /** What the file says. */
 export interface LoadOrder {
   names: string[];
@@ -84,7 +87,7 @@ export function readLoadOrder(path: string, mods: readonly Declared[]): LoadOrde
 }
 
 /** What lies above a mod's line moves with it. The file's heading, up to its last empty line, stays on top. */
-function rearrange(old: string[], mods: readonly Declared[], disabled: ReadonlySet<string>): string[] {
+function rearrange(old: string[], mods: readonly Installed[], disabled: ReadonlySet<string>): string[] {
   const read = lineReader(mods);
   const lines = old.map(read);
   const first = lines.findIndex(({ name }) => name !== undefined);
@@ -114,17 +117,20 @@ function rearrange(old: string[], mods: readonly Declared[], disabled: ReadonlyS
     if (line !== undefined && !/[\r\n]/.test(line)) return line;
     throw new VfsError('EINVAL', `No line can name the mod ${quote(name)}. Rename it.`);
   };
-  const body = mods.flatMap(({ name }) => [
-    ...(blocks.get(name)?.above ?? []),
-    lineFor(name, blocks.get(name)?.line),
-  ]);
+  // A line that disables an unknown id may mean a broken mod, and a new line for that mod would overrule it.
+  const disablesUnknown = lines.some(({ name, isDisabled }) => isDisabled && name === undefined);
+  const getsLine = ({ name, fault }: Installed): boolean =>
+    !(fault && disablesUnknown) || blocks.has(name) || disabled.has(name);
+  const body = mods
+    .filter(getsLine)
+    .flatMap(({ name }) => [...(blocks.get(name)?.above ?? []), lineFor(name, blocks.get(name)?.line)]);
   return [...old.slice(0, headingLength), ...body, ...above];
 }
 
 /** Replaces the file atomically. Its comments stay, and so do the lines of mods that are not installed now. */
 export async function writeLoadOrder(
   path: string,
-  mods: readonly Declared[],
+  mods: readonly Installed[],
   disabled: ReadonlySet<string>,
 ): Promise<void> {
   const bytes = readBytes(path);

@@ -95,3 +95,12 @@ describe.each([false, true])('patches among mods, with strict %s,', (strict) => 
     expect([loadedIn(mods), reasonsIn(mods)]).toEqual([[], { p1: 'included', p2: 'included' }]);
   });
 });
+
+test('a mod that is disabled by its id stays so through a save while its manifest is broken', async () => {
+  const files = { ...ABC, 'a/mod.json': '{', 'load-order.txt': '-first\nb' };
+  const { folder, mods } = await modsIn(files, { manifest: 'mod.json' });
+  await mods.saveOrder();
+  writeTree(folder, { 'a/mod.json': '{ "id": "first" }' });
+  await mods.rescan();
+  expect([savedIn(folder), reasonsIn(mods)]).toEqual(['-first\nb\nc\n', { a: 'disabled' }]);
+});
