@@ -3,6 +3,7 @@ import { disk } from '#disk';
 import { encodeText } from '../../lib/bytes/bytes.js';
 import { toText, unicodeFormOf } from '../../lib/bytes/text.js';
 import { VfsError, explain, quote } from '../../lib/errors.js';
+import { fold } from '../../lib/paths/fold.js';
 import { nearestName } from '../../lib/paths/nearest-name.js';
 import { AtomicOutput } from '../../io/disk/atomic-output.js';
 import { eventualRealPath, unlessMissing } from '../../io/disk/file-system.js';
@@ -66,6 +67,26 @@ function readBytes(path: string): Uint8Array {
 
 const splitLines = (text: string): string[] => (text === '' ? [] : text.trimEnd().split(/\r\n?|\n/));
 
+/** Of the files beside it that were meant as it. Windows hides `.txt`, so people type it a second time. */
+function warnOfMisnamed(path: string): string[] {
+  const [folder, own] = [disk.path.dirname(path), disk.path.basename(path)];
+  const keyOf = (name: string): string => fold(name).replace(/[-_ ]/g, '');
+  const keys = [keyOf(own), `${keyOf(own)}.txt`];
+  let names: string[];
+  try {
+    names = disk.fs.readdirSync(folder).filter((name) => keys.includes(keyOf(name)));
+  } catch {
+    // The order needs no folder that can be listed.
+    return [];
+  }
+  // On a disk that ignores case, the file is read under any spelling.
+  const spelling =
+    names.includes(own) || !disk.fs.existsSync(path) ? own : names.find((name) => fold(name) === fold(own));
+  return names
+    .filter((name) => name !== spelling)
+    .map((name) => `${quote(name)} is not read: the load order must be named ${quote(own)}.`);
+}
+
 /** Reads the file, which need not exist, against the installed mods. */
 export function readLoadOrder(path: string, mods: readonly Declared[]): LoadOrder {
   const lines = splitLines(toText(readBytes(path))).map(lineReader(mods));
@@ -83,7 +104,11 @@ export function readLoadOrder(path: string, mods: readonly Declared[]): LoadOrde
     }
   }
   const names = [...listed.keys()];
-  return { names, disabled: new Set(names.filter((name) => listed.get(name))), warnings };
+  return {
+    names,
+    disabled: new Set(names.filter((name) => listed.get(name))),
+    warnings: [...warnOfMisnamed(path), ...warnings],
+  };
 }
 
 /** What lies above a mod's line moves with it. The file's heading, up to its last empty line, stays on top. */

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { MemorySource, diff, openMods } from '../../../index.js';
 import { loadedIn, modsAt, modsIn, reasonsIn, withManifests } from '../../support/mods.js';
 import { archiveOf } from '../../support/sources.js';
@@ -104,3 +104,15 @@ test('a mod that is disabled by its id stays so through a save while its manifes
   await mods.rescan();
   expect([savedIn(folder), reasonsIn(mods)]).toEqual(['-first\nb\nc\n', { a: 'disabled' }]);
 });
+
+test.each(['load-order.txt.txt', 'Load-Order.txt', 'load_order.txt', 'LoadOrder.txt'])(
+  '%s is either read or reported',
+  async (name) => {
+    const { folder, mods, warnings } = await modsIn({ ...ABC, [name]: '-a', 'readme.txt': '' });
+    expect([reasonsIn(mods), warnings]).toEqual(
+      existsSync(`${folder}/load-order.txt`)
+        ? [{ a: 'disabled' }, []]
+        : [{}, [`"${name}" is not read: the load order must be named "load-order.txt".`]],
+    );
+  },
+);
