@@ -1,4 +1,5 @@
 // Keeps what was decoded as `<hash of path>-<hash of version>.jpak`. Beside it, `<hash of path>.txt` holds the path.
+import { CACHE_FILE } from '../../formats/cache-names.js';
 import {
   type ArchiveContext,
   type ArchiveTable,
@@ -7,8 +8,6 @@ import {
   openStorage,
   pack,
 } from '../../index.js';
-
-const OWN_FILE = /^([0-9a-f]{24})(\.txt|-[0-9a-f]{24}\.jpak)$/;
 
 async function shortHash(text: string): Promise<string> {
   const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(text));
@@ -93,14 +92,15 @@ export class ArchiveCache {
       await files.writeFile(`${key}.txt`, path);
       const own = files
         .getFiles()
-        .filter((file) => OWN_FILE.test(file) && file !== name && file !== `${key}.txt`);
+        .filter((file) => CACHE_FILE.test(file) && file !== name && file !== `${key}.txt`);
       const stale = new Set([key]);
       for (const note of this.#isSwept ? [] : own.filter((file) => file.endsWith('.txt')))
-        if (await files.readFile(note, 'utf8').then(isGone, () => false)) stale.add(OWN_FILE.exec(note)![1]);
+        if (await files.readFile(note, 'utf8').then(isGone, () => false))
+          stale.add(CACHE_FILE.exec(note)![1]);
       this.#isSwept = true;
       // Another process may have removed one, or on Windows still read it.
       await Promise.allSettled(
-        own.filter((file) => stale.has(OWN_FILE.exec(file)![1])).map((file) => files.remove(file)),
+        own.filter((file) => stale.has(CACHE_FILE.exec(file)![1])).map((file) => files.remove(file)),
       );
     } finally {
       await files.close();

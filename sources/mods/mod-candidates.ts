@@ -1,4 +1,5 @@
 import { disk } from '#disk';
+import { CACHE_FILE } from '../../formats/cache-names.js';
 import { VfsError } from '../../lib/errors.js';
 import { fold } from '../../lib/paths/fold.js';
 import { Glob } from '../../lib/paths/glob.js';
@@ -81,6 +82,23 @@ function describeItem(item: string | URL | File): Candidate {
   return { name, path: name, isFolder: false, isMeant: true, obstacle, file: item, stamp: item };
 }
 
+/** Whether a folder holds the cache of decoded archives, at any depth, and nothing else. */
+function isCache(folder: string, never: Glob): boolean {
+  try {
+    const entries = disk.fs
+      .readdirSync(folder, { withFileTypes: true })
+      .filter(({ name }) => !never.matches(name));
+    return (
+      entries.length > 0 &&
+      entries.every((entry) => entry.isDirectory() || CACHE_FILE.test(entry.name)) &&
+      entries.every((entry) => !entry.isDirectory() || isCache(disk.path.join(folder, entry.name), never))
+    );
+  } catch {
+    // Opening it reports why.
+    return false;
+  }
+}
+
 /** What lies in the folders, and the single `items`, in natural name order and with unique names. */
 export function findCandidates(
   folders: readonly string[],
@@ -91,7 +109,8 @@ export function findCandidates(
   const inFolder = (folder: string): Candidate[] =>
     withoutOwnedParts(unlessMissing(() => disk.fs.readdirSync(folder)) ?? [])
       .filter((name) => !never.matches(name) && !PUT_ASIDE.test(name) && (pattern?.matches(name) ?? true))
-      .map((name) => describe(disk.path.join(folder, name), pattern !== undefined));
+      .map((name) => describe(disk.path.join(folder, name), pattern !== undefined))
+      .filter(({ name, path, isFolder }) => !(isFolder ? isCache(path, never) : CACHE_FILE.test(name)));
   const candidates = sortNaturally([...folders.flatMap(inFolder), ...items.map(describeItem)]);
 
   const taken = new Set<string>();

@@ -292,6 +292,15 @@ describeWithArchivers('with libarchive', () => {
       expect([(await startIn(folder)).decodes, existsSync(`${folder}/cache/mine.jpak`)]).toEqual([0, true]);
     });
 
+    test.each(['mods/cache', 'mods/cache/decoded', 'mods'])('a cache in %s is no mod', async (cache) => {
+      const folder = tempFolder({ 'mods/m.rar': rar5({ a: '1' }), 'mods/empty/': '' });
+      for (const decodes of [1, 0]) {
+        const start = await startIn(folder, { cache: `${folder}/${cache}` });
+        expect(start).toMatchObject({ decodes, warnings: [] });
+        expect(loadedIn(start.mods)).toEqual(['empty', 'm.rar']);
+      }
+    });
+
     test('two starts at once both work, and a watched mod that is replaced is followed', async () => {
       const folder = tempFolder({ 'mods/m.rar': rar5({ a: '1' }) });
       const [{ mods }, second] = await Promise.all([startIn(folder), startIn(folder)]);
