@@ -25,7 +25,12 @@ const ALSO_ALLOWED = {
   'integrations/attachment': FOR_ENGINES,
   // No public call tells where a loose file lies, which `materialize` needs.
   'integrations/fs': ['lib/services/stored-entry.js'],
-  'integrations/libarchive': ['formats/signatures.js', 'formats/rar-check.js'],
+  'integrations/libarchive': [
+    'formats/signatures.js',
+    'formats/rar-check.js',
+    'formats/cache-names.js',
+    'formats/table/archive-links.js',
+  ],
   'integrations/phaser': FOR_ENGINES,
   'integrations/pixi': FOR_ENGINES,
   'integrations/three': FOR_ENGINES,
