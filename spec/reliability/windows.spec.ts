@@ -53,9 +53,10 @@ describe('a name', () => {
 describe('on a disk that ignores case and normalisation', () => {
   const stored = (path) => join(dirname(path), basename(path).normalize('NFC').toLowerCase());
   beforeEach(() => {
-    const { lstatSync, rename, unlink } = fs;
+    const { lstatSync, rename, renameSync, unlink } = fs;
     jest.spyOn(fs, 'lstatSync').mockImplementation((path, options) => lstatSync(stored(path), options));
     jest.spyOn(fs, 'rename').mockImplementation((from, to, done) => rename(from, stored(to), done));
+    jest.spyOn(fs, 'renameSync').mockImplementation((from, to) => renameSync(stored(from), stored(to)));
     jest.spyOn(fs, 'unlink').mockImplementation((path, done) => unlink(stored(path), done));
   });
 
