@@ -79,13 +79,19 @@ const CASES = {
 
   async smallSteps(archive) {
     const file = new BytesStream(readFileSync(archive));
-    const readSync = file.readSync.bind(file);
-    const storage = await openStorage(file, { secret: KEY });
-    const { storedSize } = await storage.details('large');
     let taken = 0;
-    file.readSync = (offset, length) => ((taken += length), readSync(offset, length));
+    const counting = {
+      size: file.size,
+      read: (offset, length) => file.read(offset, length),
+      readSync: (offset, length) => ((taken += length), file.readSync(offset, length)),
+      close: () => file.close(),
+    };
+    const storage = await openStorage(counting, { secret: KEY });
+    const { storedSize } = await storage.details('large');
+    taken = 0;
     const stream = storage.open('large');
     for (let offset = 0; offset < stream.size; offset += 1024) stream.readSync(offset, 1024);
+    if (taken < storedSize) throw new Error(`Only ${taken} of ${storedSize} stored bytes were counted.`);
     return { share: taken / storedSize };
   },
 
