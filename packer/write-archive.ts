@@ -17,7 +17,7 @@ import type { Publishing } from '../lib/plugins/publishing.js';
 import { type PackOutput, outputPath } from './archive-output.js';
 import type { InputOptions } from './input/open-input.js';
 import type { ReleaseOptions } from './releases/release-options.js';
-import type { Site } from './releases/site.js';
+import { type Site, removeFormerParts } from './releases/site.js';
 import { writeInParts } from './releases/write-in-parts.js';
 import { runWriter } from './run-writer.js';
 import type { Reporter } from './reporter.js';
@@ -214,6 +214,7 @@ export async function writeArchive(
     });
   const summary =
     partSize === undefined ? await write() : await writeInParts(to, { partSize, keep }, job, write);
+  if (partSize === undefined && path !== undefined && writer.publishes) await removeFormerParts(path, job);
   const files = items.filter((item) => item.type === 'file').length;
   const result = { format: format.id, files, size, duplicates: 0, reused: 0, ...summary };
   return { ...result, ...(unordered && { unordered }), warnings: reporter.warnings };

@@ -48,7 +48,7 @@ async function writeContents(
   await writer.writeAll(asDeltas ? files.filter((item) => !asDeltas.has(item)) : files);
   const { blobs, counts } = writer;
   asDeltas?.forEach((blob, item) => blobs.set(item, blob));
-  await kept?.compact(new Set(blobs.values()), parted!, job);
+  await kept?.compact(blobs, chains.all, parted!, job);
   // Deltas get parts of their own, which a new player never fetches and the next update drops whole.
   await parted?.endPart();
   const deltas = deltaFrom?.length ? await (await deltaWriter()).writeBeside(blobs, deltaFrom) : [];
@@ -92,6 +92,8 @@ export async function writeJpak(job: WriteJob): Promise<WriteSummary> {
   });
   if (listPlace)
     index.set('dlst', [concat([DELTA_LIST.write({ count: deltas.length, size: list.length }), listPlace])]);
+  const leftovers = previous?.keptParts?.leftovers;
+  if (leftovers?.length) index.set('left', [leftovers]);
   if (signingKey !== undefined)
     extension.set('sign', [await (await import('./signing/signature.js')).sign(index, signingKey)]);
   await writeEnding(sink, lock, { index, extension }, job.limits);

@@ -27,6 +27,8 @@ export interface PartStore {
   /** What their names begin with. */
   readonly stem: string;
   readonly partSize: number;
+  /** Whether bytes of earlier versions may stay. */
+  readonly keepsEarlier: boolean;
   create(): PartOutput;
   /** Takes the parts that the new head names, and returns those of the earlier versions that stay, newest first. */
   adopt(parts: readonly Part[]): (readonly Part[])[];

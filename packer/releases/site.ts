@@ -6,10 +6,13 @@ import { splitSections } from '../../formats/jpak/sections.js';
 import { AtomicOutput } from '../../io/disk/atomic-output.js';
 import { FileStream } from '../../io/disk/file-stream.js';
 import { call, unlessMissing } from '../../io/disk/file-system.js';
+import { withLock } from '../../io/disk/process-lock.js';
+import { equalBytes } from '../../lib/bytes/bytes.js';
+import { PART_SIGNATURE } from '../../lib/bytes/signatures.js';
 import { codeOf, messageOf, quote } from '../../lib/errors.js';
 import type { Limits } from '../../lib/limits.js';
+import type { WriteJob } from '../../lib/plugins/archive-format.js';
 import type { Part, PartOutput, PartStore } from '../../lib/plugins/publishing.js';
-import type { Warning } from '../../lib/source-values.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
 import { withStream } from '../../lib/streams/virtual-stream.js';
 
@@ -60,7 +63,68 @@ async function namedIn(folder: string, limits: Limits): Promise<Set<string>> {
   return namesIn(versions);
 }
 
-/** The folder that an archive in parts is written to. Only parts that an earlier head named are ever deleted. */
+/** The first bytes of a file, or none if it is not there. */
+async function startOf(path: string, length: number): Promise<Uint8Array> {
+  const file = unlessMissing(() => new FileStream(disk.fs, path));
+  return file ? withStream(file, () => file.read(0, length)) : new Uint8Array();
+}
+
+async function isEncrypted(head: string): Promise<boolean> {
+  const header = await startOf(head, HEADER.size);
+  return header.length === HEADER.size && HEADER.read(header).secret !== 0;
+}
+
+/** The parts in the folder that were written for this head, also by a pack that was killed. */
+async function partsBeside(head: string): Promise<string[]> {
+  const folder = disk.path.dirname(head);
+  const parts: string[] = [];
+  for (const entry of disk.fs.readdirSync(folder, { withFileTypes: true })) {
+    if (!entry.isFile() || stemOf(entry.name) !== stemFor(head)) continue;
+    const start = await startOf(disk.path.join(folder, entry.name), PART_SIGNATURE.length);
+    if (equalBytes(start, PART_SIGNATURE)) parts.push(entry.name);
+  }
+  return parts;
+}
+
+const removePart = (head: string, name: string): Promise<void> =>
+  call((done) => disk.fs.unlink(disk.path.join(disk.path.dirname(head), name), done));
+
+/** Packs whose parts have one stem take turns, since one may delete a part that the other would keep. */
+export const inTurn = <T>(head: string, signal: AbortSignal | undefined, job: () => Promise<T>): Promise<T> =>
+  withLock(disk.path.join(disk.path.dirname(head), stemFor(head)), signal, job);
+
+type Pruning = Pick<WriteJob, 'limits' | 'warn'>;
+
+/** Deletes those of these parts that no head in the folder names. */
+async function removeUnnamed(
+  head: string,
+  parts: readonly string[],
+  { limits, warn }: Pruning,
+): Promise<void> {
+  if (parts.length === 0) return;
+  const named = await namedIn(disk.path.dirname(head), limits);
+  for (const name of parts.filter((one) => !named.has(one))) {
+    await removePart(head, name).catch((cause) => {
+      if (codeOf(cause) !== 'ENOENT')
+        warn({ message: `The old part ${quote(name)} cannot be deleted: ${messageOf(cause)}`, cause });
+    });
+  }
+}
+
+const partsStay = ({ warn }: Pruning, cause: unknown): void =>
+  warn({ message: `The old parts stay, since another head may name them: ${messageOf(cause)}`, cause });
+
+/** Once an archive in one file is in place: deletes the parts of a head that was there. It never fails. */
+export async function removeFormerParts(archive: string, job: Pruning): Promise<void> {
+  try {
+    const parts = await partsBeside(archive);
+    if (parts.length > 0) await inTurn(archive, undefined, () => removeUnnamed(archive, parts, job));
+  } catch (cause) {
+    partsStay(job, cause);
+  }
+}
+
+/** The folder that an archive in parts is written to. */
 export class Site implements PartStore {
   readonly stem: string;
   /** The parts that were not there before. */
@@ -86,10 +150,17 @@ export class Site implements PartStore {
   static async open(
     head: string,
     { partSize, keep = 2 }: { partSize: number; keep?: number | undefined },
-    limits: Limits,
+    { limits, secret }: Pick<WriteJob, 'limits' | 'secret'>,
     fail: (error: unknown) => never,
   ): Promise<Site> {
-    return new Site(head, partSize, keep, await historyOf(head, limits).catch(fail), fail);
+    const history = await historyOf(head, limits).catch(fail);
+    // Plain parts would give away what the new ones hide.
+    const beginsToHide = secret !== undefined && !(await isEncrypted(head).catch(fail));
+    return new Site(head, partSize, beginsToHide ? 1 : keep, history, fail);
+  }
+
+  get keepsEarlier(): boolean {
+    return this.keep > 1;
   }
 
   create(): PartOutput {
@@ -126,28 +197,22 @@ export class Site implements PartStore {
   async undo(limits: Limits): Promise<void> {
     await Promise.all(this.#outputs.map((output) => output.abort()));
     const named = namesIn(await historyOf(this.head, limits).catch(() => [this.parts]));
-    for (const name of this.added) if (!named.has(name)) await this.#remove(name).catch(() => {});
+    for (const name of this.added) if (!named.has(name)) await removePart(this.head, name).catch(() => {});
   }
 
-  /** Once the new head is in place: deletes the parts of the versions that are no longer kept. */
-  async prune(limits: Limits, warn: (warning: Warning) => void): Promise<void> {
+  /** Once the new head is in place: deletes the parts of the versions that are no longer kept. It never fails. */
+  async prune(job: Pruning): Promise<void> {
     const kept = namesIn([this.parts, ...this.#past]);
-    const unused = [...namesIn(this.history)].filter((name) => !kept.has(name));
-    if (unused.length === 0) return;
-    const shared = await namedIn(this.#folder, limits).catch((cause) => {
-      warn({ message: `The old parts stay, since another head may name them: ${messageOf(cause)}`, cause });
-      return new Set(unused);
-    });
-    for (const name of unused.filter((one) => !shared.has(one))) {
-      await this.#remove(name).catch((cause) => {
-        if (codeOf(cause) !== 'ENOENT')
-          warn({ message: `The old part ${quote(name)} cannot be deleted: ${messageOf(cause)}`, cause });
-      });
+    try {
+      const all = new Set([...namesIn(this.history), ...(await partsBeside(this.head))]);
+      await removeUnnamed(
+        this.head,
+        [...all].filter((name) => !kept.has(name)),
+        job,
+      );
+    } catch (cause) {
+      partsStay(job, cause);
     }
-  }
-
-  #remove(name: string): Promise<void> {
-    return call((done) => disk.fs.unlink(disk.path.join(this.#folder, name), done));
   }
 
   async #isWhole(name: string): Promise<boolean> {
