@@ -52,6 +52,11 @@ export class Origin {
     else this.file = /^file:/i.test(String(location)) ? this.absolute : String(location);
   }
 
+  /** The scheme, host and port that it comes from, or `undefined` on a disk. */
+  get host(): string | undefined {
+    return this.isRemote ? new URL(this.absolute).origin : undefined;
+  }
+
   async read(options: CommonOptions & HttpOptions): Promise<Bytes> {
     const stream = this.isRemote
       ? await (await import('../io/http/http-stream.js')).openHttpStream(this.absolute, options)

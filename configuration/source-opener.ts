@@ -10,7 +10,7 @@ import type { SourceContext } from '../lib/plugins/plugin.js';
 import type { PluginSet } from '../lib/plugins/plugin-set.js';
 import { Keys, LOOSE_FILES, type Secret, parseSecret } from '../lib/secret.js';
 import { FilteredSource } from '../sources/filtered/filtered-source.js';
-import type { HttpOptions } from '../io/http/http-options.js';
+import { type HttpOptions, headersFor } from '../io/http/http-options.js';
 import { type OpenStorageOptions, openStorage } from '../sources/storage/open-storage.js';
 import { globAdvice, isHiddenAbsence } from './absence.js';
 import type { Origin } from './origin.js';
@@ -45,13 +45,16 @@ function naming<T>(secretName: string | undefined, opening: Promise<T>): Promise
 export class SourceOpener {
   /** Shared, so that a password is stretched once however many filters use it. */
   private readonly keys = new Map<Secret, Keys>();
+  private readonly options: OpenStorageOptions;
 
   constructor(
     private readonly origin: Origin,
     private readonly plugins: PluginSet,
     private readonly values: NamedValues,
-    private readonly options: OpenStorageOptions,
-  ) {}
+    options: OpenStorageOptions,
+  ) {
+    this.options = { ...options, headersOrigin: origin.host };
+  }
 
   /** `undefined` for an optional source that is not there. */
   async open(declared: DeclaredSource, below: SourceContext['below']): Promise<FileSource | undefined> {
@@ -97,8 +100,10 @@ export class SourceOpener {
 
   /** Whether the failure means that the source is not there. Where that is in doubt, it warns. */
   private excuse(error: unknown, { at, name }: DeclaredSource, paths: readonly string[]): boolean {
-    const { headers, onWarning = ({ message }) => console.warn(message) } = this.options;
-    const refused = paths.find((path) => isRemote(path) && isHiddenAbsence(error, path, headers));
+    const { onWarning = ({ message }) => console.warn(message) } = this.options;
+    const refused = paths.find(
+      (path) => isRemote(path) && isHiddenAbsence(error, path, headersFor(path, this.options)),
+    );
     if (refused === undefined && codeOf(error) !== 'ENOENT') return false;
     const doubt =
       paths.map(globAdvice).find(Boolean) ??
@@ -121,10 +126,10 @@ export class SourceOpener {
     const { name, optional, checkBase, type } = declared;
     const secret = this.values.secret(declared.secret);
     const { plugins, limits, signal, fetch, onProgress, onWarning } = this.options;
-    const { headers, concurrency, timeout, retries, cache, publicKey } = this.options;
+    const { headers, headersOrigin, concurrency, timeout, retries, cache, publicKey } = this.options;
     return {
       ...{ plugins, limits, signal, fetch, onProgress, onWarning },
-      ...{ headers, concurrency, timeout, retries, cache, publicKey },
+      ...{ headers, headersOrigin, concurrency, timeout, retries, cache, publicKey },
       ...{ name, secret, optional, checkBase, below },
       resolvePath: (written) => {
         paths.push(this.origin.resolve(written));

@@ -8,7 +8,7 @@ import type { Visit } from './open-cached.js';
 export interface HttpCacheOptions {
   /** The most that the cache's files take in the store. */
   maxBytes: number;
-  /** What a URL is cached under. Default: all of it. For signed URLs, leave the signature out. */
+  /** What a URL is cached under. Default: all of it. Each set of `headers` has its own copy. For signed URLs, leave the signature out. */
   keyOf?: (url: URL) => string;
 }
 
@@ -44,10 +44,9 @@ export class HttpCache {
   /** @internal */
   async open(client: HttpClient): Promise<Visit> {
     const { openCached } = await import('./open-cached.js');
-    return openCached(
-      { ledger: this.#ledger, reached: this.#reached },
-      this.#keyOf(new URL(client.url)),
-      client,
-    );
+    // A host may answer each login with a file of its own. The game's own version must not cost it its copy.
+    const login = [...new Headers(client.headers)].filter(([name]) => name !== 'user-agent');
+    const key = [this.#keyOf(new URL(client.url)), ...login].join('\n');
+    return openCached({ ledger: this.#ledger, reached: this.#reached }, key, client);
   }
 }

@@ -3,7 +3,7 @@ import { abortable, pause } from '../../lib/tasks/abortable.js';
 import { VfsError, codeOf, messageOf } from '../../lib/errors.js';
 import { displayUrl } from '../../lib/paths/location.js';
 import type { CommonOptions } from '../../lib/plugins/plugin.js';
-import type { HttpOptions } from './http-options.js';
+import { type HttpOptions, headersFor } from './http-options.js';
 
 const FIRST_WAIT_MS = 200;
 /** A server that asks for a longer wait is reported, since a read that hangs for minutes helps nobody. */
@@ -104,6 +104,10 @@ export class HttpClient {
       throw new VfsError('EINVAL', '"concurrency" and "timeout" must be 1 or more, and "retries" 0 or more.');
   }
 
+  get headers(): Record<string, string> {
+    return headersFor(this.url, this.options);
+  }
+
   async get<T>(exchange: Exchange<T>): Promise<T> {
     const { retries = 4 } = this.options;
     for (let failures = 0; ; failures++) {
@@ -129,7 +133,11 @@ export class HttpClient {
    * yet, and one fails both before and after the host has answered for the whole file, that answer is taken.
    */
   async #request(range: string | undefined, signal: AbortSignal): Promise<Response> {
-    const { fetch: send = fetch, headers } = this.options;
+    const { headers } = this;
+    // Only on Node can a redirect be looked at before it is followed.
+    const guardsHeaders = runtime.platform !== 'web' && Object.keys(headers).length > 0;
+    const send =
+      this.options.fetch ?? (guardsHeaders ? (await import('./redirects.js')).fetchWithinOrigin : fetch);
     const ask = async (part?: string): Promise<Response> => {
       const response = await send(this.url, {
         headers: { ...headers, ...(part && { Range: `bytes=${part}` }) },

@@ -2,7 +2,7 @@ import type { HttpCache } from './http-cache.js';
 
 /** How archives at a URL are fetched. */
 export interface HttpOptions {
-  /** Sent with every request. In a browser, most headers make cross-origin requests need a preflight. */
+  /** Sent to the origin of the URL that you give, and to no other. In a browser, most headers make cross-origin requests need a preflight. */
   headers?: Record<string, string>;
   /** How many requests one archive may have under way. Default: 6. */
   concurrency?: number;
@@ -14,4 +14,14 @@ export interface HttpOptions {
   cache?: HttpCache;
   /** @internal Counts what is received. */
   onBytes?: (length: number) => void;
+  /** @internal The origin that `headers` are for, where the URLs come from a file and not from the caller. */
+  headersOrigin?: string | undefined;
+}
+
+/** Those of the caller's headers that an absolute URL gets. */
+export function headersFor(
+  url: string,
+  { headers = {}, headersOrigin }: HttpOptions,
+): Record<string, string> {
+  return headersOrigin === undefined || headersOrigin === new URL(url).origin ? headers : {};
 }
