@@ -82,6 +82,7 @@ export type {
   WatchOptions,
   WriteOptions,
 } from './lib/source-values.js';
+export type { StackedSource, Stacking, Standing } from './lib/stacking.js';
 export type { WriteData } from './lib/streams/write-data.js';
 export { BytesStream } from './lib/streams/bytes-stream.js';
 export { toReadableStream } from './lib/streams/readable-stream.js';

@@ -5,7 +5,7 @@
     <Filter Type="Deflate"/>
     <Filter Type="AES" Secret="SAVE_KEY"/>
   </FilesSource>
-  <FilesSource Type="Mods" Name="Mods" Path="mods" Optional="true" Exclude="saves/**"/>
+  <FilesSource Type="Mods" Name="Mods" Path="mods" Optional="true"/>
   <FilesSource Type="Storage" Name="Patch" Path="built/patch-1.jpak" Secret="GAME_KEY" Optional="true"/>
   <FilesSource Type="Storage" Name="Base" Path="built/base.jpak" Secret="GAME_KEY">
     <DefinedPath Name="Textures" Path="Textures"/>

@@ -10,6 +10,7 @@ import type { FileSource } from '../lib/file-source.js';
 import { LayersBelow } from '../lib/services/layers-below.js';
 import { familyOf } from '../lib/services/source-facts.js';
 import { resolveLimits } from '../lib/limits.js';
+import type { MountOptions } from '../lib/mount-options.js';
 import { lastPartOf } from '../lib/paths/location.js';
 import type { CommonOptions } from '../lib/plugins/plugin.js';
 import type { PublicKeys } from '../lib/plugins/publishing.js';
@@ -47,6 +48,8 @@ interface OpenSource {
 
 type Opening = Promise<OpenSource | undefined>;
 
+const mountOptionsOf = ({ mount, checkBase }: DeclaredSource): MountOptions => ({ ...mount, checkBase });
+
 /** Those that open, once all have succeeded or failed. */
 async function thoseOpen(openings: readonly Opening[]): Promise<OpenSource[]> {
   const results = await Promise.allSettled(openings);
@@ -62,7 +65,7 @@ async function openOne(
   const source = await opener.open(declared, async () => {
     const view = new LayersBelow(declared.mount.at);
     views.push(view);
-    for (const layer of await thoseOpen(lower)) view.add(layer.source, layer.declared.mount);
+    for (const layer of await thoseOpen(lower)) view.add(layer.source, mountOptionsOf(layer.declared));
     return view;
   });
   return source && { declared, source, views };
@@ -76,11 +79,8 @@ function openAll(sources: readonly DeclaredSource[], opener: SourceOpener): Open
 }
 
 async function checkBases(vfs: Vfs, layers: readonly OpenSource[], signal?: AbortSignal): Promise<void> {
-  const except = layers
-    .filter(({ declared }) => !declared.checkBase)
-    .flatMap(({ source }) => familyOf(source));
   try {
-    await checkPatches(vfs, { except, signal });
+    await checkPatches(vfs, { signal });
   } catch (error) {
     const { source: name } = error as VfsError;
     const culprit = layers.find((layer) => familyOf(layer.source).some((source) => source.name === name));
@@ -105,7 +105,7 @@ async function fill(
     signal?.throwIfAborted();
     // The first failure in the file is reported, whichever came first in time.
     for (const opening of openings) await opening;
-    for (const { source, declared } of layers) checkAt(declared.at, () => vfs.mount(source, declared.mount));
+    for (const { source, declared } of layers) checkAt(declared.at, () => vfs.mount(source, mountOptionsOf(declared)));
     await checkBases(vfs, layers, signal);
     for (const { source, views } of layers) views.forEach((view) => view.follow(vfs, source));
     for (const { source, declared } of layers) forPage?.onOpen(declared, source);

@@ -19,6 +19,7 @@ import { flagOf, openOutput, writeWhole } from './layers/writing.js';
 import { fold } from './paths/fold.js';
 import { cleanPath, joinPath, nameOf, parsePath } from './paths/path.js';
 import type * as Types from './source-values.js';
+import type { Stacking, Standing } from './stacking.js';
 import {
   type OutputStream,
   type PreloadOptions,
@@ -402,6 +403,15 @@ export abstract class FileSource<F extends Found = Found> {
 
   /** For a remote source: how many bytes reading these files would still fetch. */
   protected downloadSizeFound?(files: F[]): Promise<number> | number;
+
+  /** The file of another source that reading this one needs. `preload` and its kin then fetch that too. */
+  protected madeFrom?(file: F): { source: FileSource; path: string } | undefined;
+
+  /**
+   * Says how the source shows among the layers of a `Vfs`. It is asked before the first use of that `Vfs` after a change
+   * of mounts, and must not use it. A `Vfs` is asked for each layer inside it.
+   */
+  protected standingIn?(stacking: Stacking): Standing | undefined;
 
   /**
    * Called when the first watcher comes. From then on, until the returned function runs, call `changed`: for

@@ -16,6 +16,8 @@ export interface MountOptions {
   include?: string | readonly string[];
   /** Globs on the paths below `from`. What matches does not show, even if included. */
   exclude?: string | readonly string[];
+  /** False tells a source that depends on the layers below it to take them on trust. */
+  checkBase?: boolean;
   /** For the globs. */
   limits?: Partial<Limits>;
   /** @internal Nobody asks for the source by name here, so its default name may still be numbered elsewhere. */

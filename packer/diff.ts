@@ -1,7 +1,8 @@
 import { disk } from '#disk';
 import { VfsError } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
-import { contentIdsOf, labelOf } from '../lib/services/source-facts.js';
+import { labelOf } from '../lib/services/source-facts.js';
+import { lineageOf } from '../sources/patches/lineage.js';
 import { fold } from '../lib/paths/fold.js';
 import { Glob } from '../lib/paths/glob.js';
 import { folderOf, formatPath, joinPath, nameOf } from '../lib/paths/path.js';
@@ -48,7 +49,7 @@ interface Version {
 }
 
 function assertWholeVersion(source: FileSource, to: PackOutput | undefined): void {
-  if (contentIdsOf(source).baseId !== undefined) {
+  if (lineageOf(source).baseId !== undefined) {
     const advice =
       'Give a whole version: a folder, a full archive, or a configuration that has the patch over its base.';
     throw new VfsError('EINVAL', `${labelOf(source)} is a patch. ${advice}`, { source: source.name });

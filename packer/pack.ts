@@ -1,5 +1,5 @@
 import type { FileSource } from '../lib/file-source.js';
-import { contentIdsOf } from '../lib/services/source-facts.js';
+import { lineageOf } from '../sources/patches/lineage.js';
 import { LITTER } from '../lib/paths/litter.js';
 import { pathWithin } from '../lib/paths/path.js';
 import { CHUNK_SIZE } from '../lib/streams/virtual-stream.js';
@@ -59,7 +59,7 @@ export function pack(from: SourceInput, to: PackOutput, options: PackOptions): P
   return guardOutput(to, async () => {
     await checkReleaseOptions(options, 'pack');
     return withInput(from, opening, (source) => {
-      const { baseId, contentId } = contentIdsOf(source);
+      const { baseId, contentId } = lineageOf(source);
       const patch = baseId === undefined ? undefined : { baseId, contentId: contentId! };
       const cacheFolder = cacheFolderFor([source], options);
       const items = packableItems(source, to, {

@@ -2,14 +2,15 @@ import { digest } from '#digest';
 import { runtime } from '#runtime';
 import { encodeText, toHex } from '../lib/bytes/bytes.js';
 import type { FileSource } from '../lib/file-source.js';
-import { changeCountOf, contentIdsOf } from '../lib/services/source-facts.js';
+import { changeCountOf } from '../lib/services/source-facts.js';
+import { lineageOf } from '../sources/patches/lineage.js';
 import { fileAt } from '../lib/services/stored-entry.js';
 
 const randomIds = /* @__PURE__ */ new WeakMap<FileSource, string>();
 
 /** An archive's content id outlasts the process. Any other source is told from its like by chance. */
 function idOf(source: FileSource): string {
-  const { contentId } = contentIdsOf(source);
+  const { contentId } = lineageOf(source);
   if (contentId) return contentId.slice(0, 16);
   if (!randomIds.has(source)) randomIds.set(source, toHex(digest.random(8)));
   return randomIds.get(source)!;

@@ -75,7 +75,7 @@ export async function acceptMods(vfs: Vfs): Promise<void> {
     game: vfs.source('Base'),
     onWarning: ({ message }) => notify(message),
   });
-  vfs.mount(mods, { top: true, exclude: 'Saves' });
+  vfs.mount(mods, { top: true });
 
   const screen = new ModsScreen(mods, files);
   const take = (list: FileList | null | undefined): void =>

@@ -1,7 +1,6 @@
 // What feature flags add to reading a .jpak: its parts, its signature and its deltas. A plain archive never loads this.
 import { overlapping } from '../../lib/bytes/spans.js';
 import { VfsError, codeOf, messageOf, quote } from '../../lib/errors.js';
-import type { FileSource } from '../../lib/file-source.js';
 import type { ArchiveContext, ReleaseReader } from '../../lib/plugins/archive-format.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
@@ -64,9 +63,8 @@ export class ReleasedFiles implements ReleaseReader<JpakEntry> {
     return files;
   }
 
-  serve(source: FileSource): void {
-    if (this.index.chains.some(({ delta }) => delta))
-      this.baseOf = this.#code!.declareDeltas(source, (file) => this.isDelta(file as JpakEntry));
+  serve(baseOf: NonNullable<ReleaseReader['baseOf']>): void {
+    this.baseOf = baseOf;
   }
 
   isDelta(file: JpakEntry): boolean {

@@ -4,6 +4,7 @@ import { abortable } from '../tasks/abortable.js';
 import { type Pausable, inSlices } from '../tasks/pausable.js';
 import { batchSlice } from '../tasks/time-slice.js';
 import { type SelectedFile, selectFiles } from './file-selection.js';
+import { readerOf } from './layer.js';
 import { report, startOfRead } from './reading.js';
 import { Request } from './request.js';
 import type { SourceCore } from './source-core.js';
@@ -127,7 +128,7 @@ export class Batch {
     try {
       if (holder.released) throw holder.closedError();
       const start = startOfRead(core);
-      const bytes = report(core, place, start, 0, await holder.driver.readFound(place.found!, reading));
+      const bytes = report(core, place, start, 0, await readerOf(place.layer).readFound(place.found!, reading));
       this.#held += bytes.length - size;
       this.#arrived.push({ path, bytes });
       this.#news.ring();

@@ -11,12 +11,13 @@ interface Search {
 }
 
 /** How a source answers a defined name: its searches, winner first, and every folder in it that has the name. */
-function searchesOf(core: SourceCore, key: string): { searches: Search[]; locations: string[] } {
-  let searches: Search[] = core.mounts ? [] : [{ layer: core.stack.layers[0], folders: [], settled: false }];
+function searchesOf(core: SourceCore, key: string, standings: SourceCore['standings']): { searches: Search[]; locations: string[] } {
+  const layer = core.mounts ? undefined : standings.has(core) ? standings.get(core)!.own : core.stack.layers[0];
+  let searches: Search[] = layer ? [{ layer, folders: [], settled: false }] : [];
   let locations: string[] = [];
 
   for (const mount of [...(core.mounts ?? [])].reverse()) {
-    const inner = searchesOf(mount.core, key);
+    const inner = searchesOf(mount.core, key, standings);
     const locate = (folders: string[]): string[] => folders.flatMap((folder) => mount.locate(folder) ?? []);
     const placed = inner.searches.flatMap(({ layer, folders, settled }) => {
       const placedLayer = mount.place(layer);
@@ -41,7 +42,7 @@ function searchesOf(core: SourceCore, key: string): { searches: Search[]; locati
 
 /** The layers of a defined path, each rooted at a folder where it looks. `undefined` if nothing defines the name. */
 export function definedLayers(core: SourceCore, key: string): Layer[] | undefined {
-  const { searches, locations } = searchesOf(core, key);
+  const { searches, locations } = searchesOf(core, key, core.standings);
   if (locations.length === 0) return undefined;
   return searches.flatMap(({ layer, folders }) => {
     const distinct = new Map(folders.map((folder) => [fold(folder), folder]));

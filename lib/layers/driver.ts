@@ -1,6 +1,8 @@
 import type { Bytes } from '../bytes/bytes.js';
+import type { FileSource } from '../file-source.js';
 import type { FileGroup, Found } from '../found.js';
 import type { BatchOptions, EachWatched } from '../source-values.js';
+import type { Stacking, Standing } from '../stacking.js';
 import type { OutputStream, PreloadOptions, ReadOptions, VirtualStream } from '../streams/virtual-stream.js';
 
 /** A source's protected methods, as the layering code calls them. `FileSource` documents each. */
@@ -26,6 +28,8 @@ export interface Driver {
   unloadFound?(files: Found[]): void;
   prefetchFound?(files: Found[], options: BatchOptions): Promise<void>;
   downloadSizeFound?(files: Found[]): Promise<number> | number;
+  madeFrom?(file: Found): { source: FileSource; path: string } | undefined;
+  standingIn?(stacking: Stacking): Standing | undefined;
   startWatching?(onError: (error: unknown) => void, eachWatched: EachWatched): () => void | Promise<void>;
   release?(): Promise<void> | void;
 }

@@ -29,6 +29,12 @@ function preferring(path: string): (a: Found, b: Found) => number {
   return (a, b) => rank(a) - rank(b) || compareText(a.path, b.path);
 }
 
+/** The driver through which a layer's files are read. */
+export function readerOf({ core, refusal }: Layer): SourceCore['driver'] {
+  if (refusal) throw refusal;
+  return core.driver;
+}
+
 /** One innermost source as a stack sees it: its folder `root` appears at `at`. Immutable. */
 export class Layer {
   constructor(
@@ -38,19 +44,21 @@ export class Layer {
     readonly accepts?: PathFilter,
     /** The plain path of the view's root, when the view is a defined path. */
     readonly origin = '',
+    /** Why none of its files may be read. */
+    readonly refusal?: Error,
   ) {}
 
   /** The same layer, moved into a folder. */
   under(folder: string): Layer {
-    return new Layer(this.core, joinPath(folder, this.at), this.root, this.accepts);
+    return new Layer(this.core, joinPath(folder, this.at), this.root, this.accepts, '', this.refusal);
   }
 
   /** The same layer with a folder as the new root, or `undefined` if it cannot have anything there. */
   within(folder: string): Layer | undefined {
     const root = this.toSource(folder);
-    if (root !== undefined) return new Layer(this.core, '', root, this.accepts, folder);
+    if (root !== undefined) return new Layer(this.core, '', root, this.accepts, folder, this.refusal);
     const at = pathWithin(folder, this.at);
-    return at === undefined ? undefined : new Layer(this.core, at, this.root, this.accepts, folder);
+    return at === undefined ? undefined : new Layer(this.core, at, this.root, this.accepts, folder, this.refusal);
   }
 
   /** The same layer, showing only the paths that pass. */
@@ -58,7 +66,17 @@ export class Layer {
     const accepts: PathFilter = (path, type) =>
       (this.accepts?.(path, type) ?? true) &&
       (pathWithin(this.root, path) ? filter(this.toView(path), type) : true);
-    return new Layer(this.core, this.at, this.root, accepts);
+    return new Layer(this.core, this.at, this.root, accepts, '', this.refusal);
+  }
+
+  /** The same layer, of which every read fails. */
+  refusing(error: Error): Layer {
+    return new Layer(this.core, this.at, this.root, this.accepts, this.origin, error);
+  }
+
+  /** What shows of the source, at the source's own paths. */
+  unmounted(): Layer {
+    return new Layer(this.core, '', '', this.accepts, '', this.refusal);
   }
 
   /** The source's own path for a path of the view, if that lies below the mount point. */

@@ -1,7 +1,7 @@
 import { toText } from '../bytes/text.js';
 import { VfsError, messageOf } from '../errors.js';
 import type { ReadOptions } from '../streams/virtual-stream.js';
-import type { Place } from './layer.js';
+import { type Place, readerOf } from './layer.js';
 import { report, startOfRead } from './reading.js';
 import type { Request } from './request.js';
 
@@ -38,7 +38,7 @@ async function readAt(request: Request, place: Place, options?: ReadOptions): Pr
   const start = startOfRead(request.core);
   const { core } = place.layer;
   try {
-    return report(request.core, place, start, 0, await core.driver.readFound(place.found!, options));
+    return report(request.core, place, start, 0, await readerOf(place.layer).readFound(place.found!, options));
   } catch (error) {
     throw request.failure('read', error, core, options?.signal);
   }

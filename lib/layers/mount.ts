@@ -22,8 +22,6 @@ function confinement({ include, exclude = [], limits }: MountOptions): PathFilte
 export class Mount {
   /** The source's name in this `Vfs`, where that is not its own. */
   alias: string | undefined;
-  /** For a patch that its base already includes: it stays mounted, and none of it shows. */
-  isPassedOver = false;
   #isCounted = false;
   #unfollow: (() => void) | undefined;
   readonly #at: string;
@@ -43,11 +41,6 @@ export class Mount {
 
   /** One of the source's layers as the `Vfs` sees it, unless none of it shows. */
   place(layer: Layer): Layer | undefined {
-    return this.isPassedOver ? undefined : this.position(layer);
-  }
-
-  /** Where one of the source's layers lies in the `Vfs`, even while it is passed over. */
-  position(layer: Layer): Layer | undefined {
     const rooted = layer.within(this.#from);
     return (this.#filter ? rooted?.confined(this.#filter) : rooted)?.under(this.#at);
   }

@@ -3,22 +3,24 @@ import type { Found } from '../found.js';
 import type { BatchOptions } from '../source-values.js';
 import type { Progress } from '../streams/virtual-stream.js';
 import { selectFilesBySource } from './file-selection.js';
+import { coreOf } from './package-copies.js';
 import type { SourceCore } from './source-core.js';
 
 type Paths = string | readonly string[];
 
-/** The files by source, with those that they are deltas from. */
+/** The files by source, with those that they are made from. */
 function sharesOf(core: SourceCore, paths: Paths, options: BatchOptions): [SourceCore, Found[]][] {
   const shares = selectFilesBySource(core, paths, options);
   const addBaseOf = (holder: SourceCore, file: Found): void => {
-    const base = holder.baseOf?.(file);
+    const origin = holder.driver.madeFrom?.(file);
+    const base = origin && coreOf(origin.source).stack.resolve(origin.path);
     if (!base) return;
     const lower = base.layer.core;
     if (!shares.get(lower)?.push(base.found!)) shares.set(lower, [base.found!]);
     addBaseOf(lower, base.found!);
   };
   for (const [holder, files] of [...shares].map(([one, own]) => [one, [...own]] as const))
-    for (const file of holder.baseOf ? files : []) addBaseOf(holder, file);
+    for (const file of holder.driver.madeFrom ? files : []) addBaseOf(holder, file);
   return [...shares];
 }
 

@@ -8,7 +8,7 @@ import {
   lengthOfRead,
   readNow,
 } from '../streams/virtual-stream.js';
-import type { Place } from './layer.js';
+import { type Place, readerOf } from './layer.js';
 import type { Request } from './request.js';
 import type { SourceCore } from './source-core.js';
 
@@ -46,7 +46,7 @@ export async function readWhole(request: Request, options?: ReadOptions): Promis
   const place = request.file('read');
   const { core } = place.layer;
   try {
-    return report(request.core, place, start, 0, await core.driver.readFound(place.found!, options));
+    return report(request.core, place, start, 0, await readerOf(place.layer).readFound(place.found!, options));
   } catch (error) {
     throw request.failure('read', error, core, options?.signal);
   }
@@ -58,7 +58,7 @@ export function readWholeSync(request: Request): Bytes {
   const place = request.file('read');
   const { core } = place.layer;
   try {
-    return report(request.core, place, start, 0, core.driver.readFoundSync(place.found!));
+    return report(request.core, place, start, 0, readerOf(place.layer).readFoundSync(place.found!));
   } catch (error) {
     throw request.failure('read', error, core);
   }
@@ -75,7 +75,7 @@ export class OpenFile implements VirtualStream {
     private readonly place: Place,
   ) {
     try {
-      this.#stream = place.layer.core.driver.openFound(place.found!);
+      this.#stream = readerOf(place.layer).openFound(place.found!);
     } catch (error) {
       throw this.#failure(error);
     }

@@ -119,6 +119,7 @@ export class Request {
   missing(verb: Verb): unknown {
     this.assertReachable(verb);
     const mark = this.stack.answerFor(this.path);
+    if (mark?.layer.refusal) return this.failure(verb, mark.layer.refusal, mark.layer.core);
     const why = mark?.found?.type === 'deleted' ? ` The layer ${mark.layer.core.label} deletes it.` : '';
     return this.refusal(verb, 'ENOENT', `There is no such ${verb === 'list' ? 'folder' : 'file'}.${why}`);
   }

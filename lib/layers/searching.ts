@@ -54,16 +54,12 @@ export function* filesNamedBy(request: Request): Pausable<Place[]> {
   return yield* collectFiles(stack.folderAt(''), new Glob(path), []);
 }
 
-/** The layers as `findFile` searches them: each alone, except that patches count as one source with their base. */
-function wholeSources(layers: readonly Layer[]): Layer[][] {
+/** The layers as `findFile` searches them: each alone, unless it is part of a source below. */
+function wholeSources({ core: asked, stack }: Request): Layer[][] {
   const groups: Layer[][] = [];
-  for (const layer of [...layers].reverse()) {
-    const { from } = layer.core.lineage;
-    const leadsTo = (id: string | undefined) => (group: Layer[]) =>
-      group.some(({ core }) => core.lineage.to === id);
-    // A base that is not a .jpak has no recorded id, so the nearest layer without one is taken for it.
-    const base =
-      from === undefined ? undefined : (groups.find(leadsTo(from)) ?? groups.find(leadsTo(undefined)));
+  for (const layer of stack.layers.toReversed()) {
+    const whole = asked.standings?.get(layer.core)?.partOf;
+    const base = whole && groups.find((group) => group.some(({ core }) => core.source === whole));
     if (base) base.unshift(layer);
     else groups.unshift([layer]);
   }
@@ -110,7 +106,7 @@ export function findByName(request: Request, wanted: string, options: FindFileOp
     return undefined;
   };
   const depth = (options.recurse ?? true) ? Infinity : partsOf(wanted).length - 1;
-  for (const group of wholeSources(request.stack.layers)) {
+  for (const group of wholeSources(request)) {
     const place = search(new LayerStack(group).folderAt(request.path), depth);
     if (place) return place;
   }

@@ -1,14 +1,14 @@
 import { VfsError, quote } from '../errors.js';
 import type { FileSource } from '../file-source.js';
-import type { Found } from '../found.js';
 import { fold } from '../paths/fold.js';
 import type { EachWatched, ReadEvent } from '../source-values.js';
 import { closed } from '../streams/virtual-stream.js';
 import { definedLayers } from './defined-paths.js';
 import type { Driver } from './driver.js';
 import { LayerStack } from './layer-stack.js';
-import { Layer, type Place } from './layer.js';
+import { Layer } from './layer.js';
 import type { Mount } from './mount.js';
+import { type Settled, settle } from './standings.js';
 import { WatchedPaths } from './watched-paths.js';
 import { WriteQueue } from './write-queue.js';
 
@@ -27,12 +27,6 @@ export class SourceCore {
   writable = false;
   /** False for an archive that stores no names. */
   listable = true;
-  /** Content ids, for archives that know them: what this one leads to, and for a patch what it starts from. */
-  lineage: { from?: string; to?: string } = {};
-  /** For a patch with deltas: the file below that one of its own starts from. */
-  baseOf: ((file: Found) => Place | undefined) | undefined;
-  /** For a patch that a game can do without: told, in place of an error, that its base is missing or already includes it. */
-  onMisfit: ((error: VfsError, isIncluded: boolean) => void) | undefined;
   /** Winner first. Present in a `Vfs` alone, which has no files of its own. */
   mounts: Mount[] | undefined;
   /** The `Vfs`s that it is mounted in. */
@@ -55,6 +49,8 @@ export class SourceCore {
   changes = 0;
 
   #plainStack: LayerStack | undefined;
+  #standings: Settled['standings'] | undefined;
+  #reshapes = 0;
   readonly #definedStacks = new Map<string, LayerStack>();
   readonly #wholeWatchers: (() => void)[] = [];
   readonly #unfollows: (() => void)[] = [];
@@ -77,11 +73,13 @@ export class SourceCore {
 
   /** The innermost sources, as plain paths see them. */
   get stack(): LayerStack {
-    return (this.#plainStack ??= new LayerStack(
-      this.mounts?.flatMap((mount) =>
-        mount.core.stack.layers.flatMap((layer) => mount.place(layer) ?? []),
-      ) ?? [new Layer(this)],
-    ));
+    return this.#plainStack ?? this.#settle();
+  }
+
+  /** What was said of the layers of `stack`. */
+  get standings(): Settled['standings'] {
+    if (!this.#plainStack) this.#settle();
+    return this.#standings!;
   }
 
   /** The innermost sources as a defined path sees them, or `undefined` if nothing defines the name. */
@@ -109,6 +107,7 @@ export class SourceCore {
 
   announce(notice: Notice): void {
     if (notice.type === 'change' && notice.reshaped) {
+      this.#reshapes++;
       this.#plainStack = undefined;
       this.#definedStacks.clear();
     }
@@ -151,6 +150,17 @@ export class SourceCore {
 
   close(): Promise<void> {
     return (this.closing ??= this.#shutDown());
+  }
+
+  #settle(): LayerStack {
+    const reshapes = this.#reshapes;
+    const { layers, standings } = this.mounts
+      ? settle(this)
+      : { layers: [new Layer(this)], standings: new Map() };
+    // A source that is asked may change its own mounts in answer.
+    if (reshapes !== this.#reshapes) return this.stack;
+    this.#standings = standings;
+    return (this.#plainStack = new LayerStack(layers));
   }
 
   #beginWatching(): void {

@@ -11,7 +11,7 @@ import {
 } from '../streams/virtual-stream.js';
 import { type Fill, type WriteData, withData } from '../streams/write-data.js';
 import { shortcutOf } from './capabilities.js';
-import type { Layer, Place } from './layer.js';
+import { type Layer, type Place, readerOf } from './layer.js';
 import type { Request } from './request.js';
 import { assertWritable, attempt, holdSpelling, inTurn, make, writableLayer } from './write-target.js';
 
@@ -25,13 +25,13 @@ export function flagOf(options: WriteOptions | undefined): Flag {
 }
 
 /** A file's bytes, in bounded memory. The file is closed before the output is, which may replace it. */
-export function contentsOf(request: Request, { layer: { core }, found }: Place): Fill {
+export function contentsOf(request: Request, { layer, found }: Place): Fill {
   async function* read(): AsyncGenerator<Bytes> {
     let stream: VirtualStream | undefined;
     try {
-      yield* chunksOf((stream = core.driver.openFound(found!)));
+      yield* chunksOf((stream = readerOf(layer).openFound(found!)));
     } catch (error) {
-      throw request.failure('read', error, core);
+      throw request.failure('read', error, layer.core);
     } finally {
       await stream?.close();
     }

@@ -1,5 +1,4 @@
 import type { Bytes } from '../bytes/bytes.js';
-import type { FileSource } from '../file-source.js';
 import type { Found } from '../found.js';
 import type { Limits } from '../limits.js';
 import type { Secret } from '../secret.js';
@@ -85,11 +84,11 @@ export interface ArchiveFacts {
 
 /** @internal What reading a signed archive, one in parts, or a patch of deltas takes beyond its index. */
 export interface ReleaseReader<F extends Found = Found> {
-  /** Says which source shows the archive, and so which layers lie below it. */
-  serve(source: FileSource): void;
+  /** The source that shows the archive gives `baseOf`, since it knows the layers below. */
+  serve(baseOf: NonNullable<ReleaseReader['baseOf']>): void;
   /** The file in the layers below that a delta at this path starts from. */
   baseOf:
-    ((path: string) => { readonly found: Found | undefined; open(): VirtualStream } | undefined) | undefined;
+    ((path: string) => { size: number; open(): VirtualStream } | undefined) | undefined;
   isDelta(file: F): boolean;
   /** A delta itself, which can be checked without its base. */
   openStored(file: F): VirtualStream;

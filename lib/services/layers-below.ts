@@ -13,10 +13,10 @@ export class LayersBelow extends Vfs {
   }
 
   /** Adds a layer at the bottom. */
-  add(source: FileSource, { at, from, include, exclude, limits }: MountOptions): void {
+  add(source: FileSource, { at, from, include, exclude, limits, checkBase }: MountOptions): void {
     // A holder each, so that the view never numbers a source's default name.
     const holder = new Vfs();
-    holder.mount(source, { at, from, include, exclude, limits, keepOpen: true, anonymous: true });
+    holder.mount(source, { at, from, include, exclude, limits, checkBase, keepOpen: true, anonymous: true });
     this.mount(holder, { from: this.#folder });
   }
 
@@ -28,7 +28,7 @@ export class LayersBelow extends Vfs {
       if (notice.type !== 'change' || notice.core !== core || rank < 0 || coreOf(this).closing) return;
       for (const holder of this.sources) void this.unmount(holder.name).close();
       for (const mount of core.mounts!.slice(rank + 1)) {
-        if (!mount.core.closing && !mount.isPassedOver) this.add(mount.core.source, mount.options);
+        if (!mount.core.closing) this.add(mount.core.source, mount.options);
       }
     });
   }

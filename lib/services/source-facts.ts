@@ -5,7 +5,6 @@ import type { Place } from '../layers/layer.js';
 import { coreOf } from '../layers/package-copies.js';
 import { Request } from '../layers/request.js';
 import { formatPath } from '../paths/path.js';
-import type { ArchiveFacts } from '../plugins/archive-format.js';
 
 export { isFileSource } from '../layers/package-copies.js';
 
@@ -32,15 +31,9 @@ export const holdersIn = (source: FileSource): FileSource[] => [
   ...new Set(coreOf(source).stack.layers.map((layer) => layer.core.source)),
 ];
 
-/** The content id of an archive, and for a patch the one that it starts from. */
-export function contentIdsOf(source: FileSource): Pick<ArchiveFacts, 'contentId' | 'baseId'> {
-  const { from, to } = coreOf(source).lineage;
-  return { contentId: to, baseId: from };
-}
-
-/** Records what the archive behind a source says of itself. */
-export function declareArchive(source: FileSource, { listable, contentId, baseId }: ArchiveFacts): void {
-  Object.assign(coreOf(source), { listable, lineage: { from: baseId, to: contentId }, baseOf: undefined });
+/** Records whether the source can tell its names, or reads files by name only. */
+export function declareListable(source: FileSource, listable: boolean): void {
+  coreOf(source).listable = listable;
 }
 
 /** Records that a source passes its changes on to `inner`, which may be mounted beside it. */

@@ -3,7 +3,7 @@ import type { Found } from '../found.js';
 import { capabilitiesOf, shortcutOf } from '../layers/capabilities.js';
 import { selectFiles } from '../layers/file-selection.js';
 import { listFolders } from '../layers/layer-stack.js';
-import type { Place } from '../layers/layer.js';
+import { type Place, readerOf } from '../layers/layer.js';
 import { coreOf } from '../layers/package-copies.js';
 import { OpenFile } from '../layers/reading.js';
 import { Request } from '../layers/request.js';
@@ -77,7 +77,7 @@ export class StoredEntry {
   /** A file on disk that holds just these bytes, if its holder says so. */
   get bytesPath(): string | undefined {
     const { type, layer, found } = this.#place;
-    return type === 'file' ? shortcutOf(layer.core, 'locateBytes')?.locateBytes(found!) : undefined;
+    return type === 'file' && !layer.refusal ? shortcutOf(layer.core, 'locateBytes')?.locateBytes(found!) : undefined;
   }
 
   /** Whether someone listens to the source's reads. They must hear of each, so a shortcut is then ruled out. */
@@ -138,8 +138,9 @@ function entriesIn(source: FileSource, parts: readonly Place[]): StoredEntry[] {
   return listFolders(parts, true).map(({ place, folders }) => new StoredEntry(source, place, folders));
 }
 
-/** What lies directly in the root, in name order. */
+/** What lies directly in the root, in name order. A job on the whole source must not build on a layer that is refused. */
 export function topEntriesOf(source: FileSource): StoredEntry[] {
+  coreOf(source).stack.layers.forEach(readerOf);
   return entriesIn(source, new Request(coreOf(source), '').folder());
 }
 

@@ -1,5 +1,5 @@
 import type { FileSource } from '../../lib/file-source.js';
-import { contentIdsOf } from '../../lib/services/source-facts.js';
+import { lineageOf } from '../../sources/patches/lineage.js';
 import { filesAt } from '../../lib/services/stored-entry.js';
 import { parsePath, pathWithin } from '../../lib/paths/path.js';
 import type { Warning } from '../../lib/source-values.js';
@@ -37,7 +37,7 @@ function itemsAt(source: FileSource, path: string, everything: () => Item[]): It
 function select(source: FileSource, paths: ExtractOptions['paths'], reporter: Reporter): Item[] {
   let all: Item[] | undefined;
   const everything = (): Item[] => (all ??= takeInventory(source, reporter));
-  if (contentIdsOf(source).baseId !== undefined) {
+  if (lineageOf(source).baseId !== undefined) {
     const message =
       'This is a patch: only its added and changed files are extracted, and what it deletes is not applied.';
     reporter.warn({ message, source: source.name });

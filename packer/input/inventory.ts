@@ -1,6 +1,7 @@
 import { VfsError, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
-import { contentIdsOf, familyOf, labelOf } from '../../lib/services/source-facts.js';
+import { familyOf, labelOf } from '../../lib/services/source-facts.js';
+import { lineageOf } from '../../sources/patches/lineage.js';
 import { type StoredEntry, topEntriesOf } from '../../lib/services/stored-entry.js';
 import type { Limits } from '../../lib/limits.js';
 import { fold } from '../../lib/paths/fold.js';
@@ -99,7 +100,7 @@ export interface InventoryOptions {
 function pathUnder(parent: Item | undefined, entry: StoredEntry): string {
   if (!parent) return entry.path;
   const { stored } = parent;
-  const isOneSource = stored.sharesLayerWith(entry) || contentIdsOf(stored.holder).baseId !== undefined;
+  const isOneSource = stored.sharesLayerWith(entry) || lineageOf(stored.holder).baseId !== undefined;
   return isOneSource && stored.path === parent.path ? entry.path : joinPath(parent.path, entry.name);
 }
 

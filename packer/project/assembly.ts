@@ -1,10 +1,13 @@
 import { disk } from '#disk';
 import { VfsError, codeOf, explain, messageOf, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
-import { contentIdsOf, labelOf } from '../../lib/services/source-facts.js';
+import { refusalsIn } from '../../lib/services/stacks.js';
+import { familyOf, labelOf } from '../../lib/services/source-facts.js';
+import { lineageOf } from '../../sources/patches/lineage.js';
 import { Vfs } from '../../lib/vfs.js';
 import { realPath } from '../../io/disk/file-system.js';
 import { HardDiskSource } from '../../sources/hard-disk/hard-disk-source.js';
+import { checkLayers } from '../../sources/patches/check-patches.js';
 import { archivesIn } from '../input/inventory.js';
 import { openUnlessProject } from '../input/open-unless-project.js';
 import type { OpenProject, OpenProjectOptions, Project, ProjectEdit, ProjectInput } from './project.js';
@@ -33,12 +36,13 @@ export class Assembly {
   async treeOf({ inputs = [], edits = [] }: Project): Promise<ProjectTree> {
     const layers = this.own(new Vfs());
     for (const [index, input] of inputs.entries()) {
-      const mounting = this.mount(layers, typeof input === 'string' ? { path: input } : input);
+      const mounting = this.mount(layers, `inputs[${index}]`, typeof input === 'string' ? { path: input } : input);
       await mounting.catch((error) => {
         if (codeOf(error) !== 'ENOENT') throw error;
         this.fail(error, `inputs[${index}]`);
       });
     }
+    await this.refuseMisfits(layers);
     for (const { source, index } of archivesIn(layers)) {
       for (const message of index.leftOut) this.options.onWarning?.({ message, source: source.name });
     }
@@ -64,7 +68,7 @@ export class Assembly {
     return (await this.openProject(path, options, [...this.including, real])).source;
   }
 
-  private async mount(layers: Vfs, { path, ...placing }: ProjectInput): Promise<void> {
+  private async mount(layers: Vfs, name: string, { path, ...placing }: ProjectInput): Promise<void> {
     const { openInput } = this.options;
     const source = openInput ? await openInput(path) : this.own(await this.open(path));
     if (placing.from && source.stat(`/${placing.from}`)?.type !== 'directory') {
@@ -72,14 +76,26 @@ export class Assembly {
     }
     // A Vfs of its own lets one source be an input twice.
     layers
-      .mount(new Vfs())
+      .mount(new Vfs({ name }))
       .mount(source, { ...placing, limits: this.options.limits, keepOpen: true, anonymous: true });
     this.mounted.push(source);
   }
 
+  /** A patch over another version would build a mix of the two. */
+  private async refuseMisfits(layers: Vfs): Promise<void> {
+    // The check also recognises a base that is a ZIP. What it still finds wrong is among the refusals.
+    if (refusalsIn(layers).length > 0) await checkLayers([layers], { signal: this.options.signal }).catch(() => {});
+    for (const { source, error } of refusalsIn(layers)) {
+      const { name } = layers.sources.find((input) => familyOf(input).includes(source))!;
+      this.fail(error, name);
+      await layers.unmount(name).close();
+      this.mounted.splice(this.mounted.indexOf(source), 1);
+    }
+  }
+
   /** An input that records no content id, such as a folder, is taken on trust as a base. */
   private warnOfPatchesWithoutBase(): void {
-    const ids = this.mounted.map(contentIdsOf);
+    const ids = this.mounted.map(lineageOf);
     for (const [index, source] of this.mounted.entries()) {
       const { baseId } = ids[index];
       if (baseId === undefined) continue;

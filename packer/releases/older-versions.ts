@@ -1,6 +1,7 @@
 import { VfsError } from '../../lib/errors.js';
 import type { OlderFile, OlderVersion } from '../../lib/plugins/publishing.js';
-import { contentIdsOf, labelOf } from '../../lib/services/source-facts.js';
+import { labelOf } from '../../lib/services/source-facts.js';
+import { lineageOf } from '../../sources/patches/lineage.js';
 import { hashFiles } from '../input/hash-files.js';
 import { takeInventory } from '../input/inventory.js';
 import { type InputOptions, type SourceInput, withInput } from '../input/open-input.js';
@@ -13,7 +14,7 @@ export function withOlderVersions<T>(
 ): Promise<T> {
   if (first === undefined) return use([]);
   return withInput(first, options, async (source) => {
-    if (contentIdsOf(source).baseId !== undefined)
+    if (lineageOf(source).baseId !== undefined)
       throw new VfsError('EINVAL', `${labelOf(source)} is a patch, and "deltaFrom" takes whole versions.`);
     const files = new Map<string, OlderFile>();
     for (const [item, hash] of await hashFiles(takeInventory(source, { warn: () => {} }), options))

@@ -1,6 +1,6 @@
 // The state of every installed mod, as a game's screen and its warnings show it.
 import { VfsError, explain, messageOf, quote } from '../../lib/errors.js';
-import { contentIdsOf } from '../../lib/services/source-facts.js';
+import { lineageOf } from '../patches/lineage.js';
 import type { Warning } from '../../lib/source-values.js';
 import type { Mod } from './mod.js';
 import type { Fault } from './mod-contents.js';
@@ -82,7 +82,7 @@ export class ModList {
     return this.loaded.flatMap((mod) => {
       const family = familyNameOf(mod);
       const twin = latest.get(family);
-      if (family === '' || contentIdsOf(mod.source!).baseId !== undefined) return [];
+      if (family === '' || lineageOf(mod.source!).baseId !== undefined) return [];
       latest.set(family, mod);
       if (!twin || (twin.manifest && mod.manifest)) return [];
       const pair = `${quote(twin.name)} and ${quote(mod.name)}`;

@@ -1,12 +1,14 @@
 import { disk } from '#disk';
 import { VfsError, codeOf, messageOf, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
-import { excuseMisfit } from '../../lib/services/patch-bases.js';
 import { restack } from '../../lib/services/restack.js';
-import { assertOpen, contentIdsOf, familyOf } from '../../lib/services/source-facts.js';
+import { assertOpen, familyOf } from '../../lib/services/source-facts.js';
+import { lineageOf } from '../patches/lineage.js';
+import { settleAround } from '../../lib/services/stacks.js';
 import { lastPartOf } from '../../lib/paths/location.js';
 import { suggestNames } from '../../lib/paths/nearest-name.js';
 import type { Warning } from '../../lib/source-values.js';
+import type { Stacking, Standing } from '../../lib/stacking.js';
 import { Vfs } from '../../lib/vfs.js';
 import { checkLayers } from '../patches/check-patches.js';
 import { absolutePath } from '../../io/disk/file-system.js';
@@ -18,6 +20,7 @@ import { type Fault, filesOf, mountOptionsOf } from './mod-contents.js';
 import { ModList } from './mod-list.js';
 import { indexByName } from './mod-names.js';
 import type { ModInfo, ModsOptions } from './mod-types.js';
+import { saveFoldersAround } from './save-folders.js';
 import { NO_SCAN, type Scan, type ScanOptions, closeUnused, scanMods } from './scan-mods.js';
 
 /** A mod that is being copied in arrives in pieces, so a rescan waits for this much quiet. */
@@ -54,6 +57,7 @@ export class ModsSource extends Vfs {
 
   /** Every installed mod in load order, so the last wins. Those that are not loaded are included. */
   get mods(): ModInfo[] {
+    settleAround(this);
     return this.#list.all.map((mod) => {
       const { name, path, wrappedIn, manifest } = mod;
       const [reason, error] = [this.#list.reasonOf(mod), this.#list.errorOf(mod)];
@@ -114,6 +118,11 @@ export class ModsSource extends Vfs {
   /** Picks up mods that were added, removed or replaced, and the load order. If it fails, the layers stay as they were. */
   rescan({ signal }: { signal?: AbortSignal } = {}): Promise<void> {
     return this.#inTurn(() => this.#rescan({ signal }));
+  }
+
+  protected override standingIn(stacking: Stacking): Standing | undefined {
+    const keepsOutOf = this.#open.has(stacking.source) ? saveFoldersAround(stacking) : [];
+    return keepsOutOf.length > 0 ? { keepsOutOf } : undefined;
   }
 
   protected override startWatching(onError: (error: unknown) => void): () => Promise<void> {
@@ -183,11 +192,14 @@ export class ModsSource extends Vfs {
 
   /** Any check that meets this patch, a configuration's too, has it left out. */
   #excuse(source: FileSource): void {
-    excuseMisfit(source, (error, isIncluded) => {
-      this.#misfits.set(source, { code: isIncluded ? 'included' : 'wrong-base', error });
-      if (this.#list.loaded.some((mod) => mod.source === source)) this.#arrange();
-      if (this.#options.strict && !isIncluded) throw error;
-    });
+    lineageOf(source).optional = {
+      isRequired: this.#options.strict === true,
+      isBeside: (other) => this.#open.has(other),
+      onMisfit: (error, isIncluded) => {
+        this.#misfits.set(source, { code: isIncluded ? 'included' : 'wrong-base', error });
+        if (this.#list.loaded.some((mod) => mod.source === source)) this.#arrange();
+      },
+    };
   }
 
   /** A patch for another version of the game must never get to delete its files. */
@@ -200,15 +212,13 @@ export class ModsSource extends Vfs {
 
   #checksBases({ mods }: Scan): boolean {
     const { game, checkBase = true } = this.#options;
-    return Boolean(game) && checkBase && mods.some(({ source }) => source && contentIdsOf(source).baseId);
+    return Boolean(game) && checkBase && mods.some(({ source }) => source && lineageOf(source).baseId);
   }
 
   /** Whether a patch fits depends on what lies below it, so each is judged again. */
   #applyChoices(): void {
-    if (this.#checksBases(this.#scan)) {
-      for (const { source } of this.#scan.mods) this.#misfits.delete(source!);
-      void this.#checkInBackground();
-    }
+    for (const { source } of this.#scan.mods) this.#misfits.delete(source!);
+    if (this.#checksBases(this.#scan)) void this.#checkInBackground();
     this.#arrange();
   }
 

@@ -1,5 +1,6 @@
 import type { FileSource } from '../../lib/file-source.js';
-import { type BaseCheck, checkAfterRebuilds, checkBases } from '../../lib/services/patch-bases.js';
+import { onChangeIn, outdateStandings, stackedIn } from '../../lib/services/stacks.js';
+import type { StackedSource } from '../../lib/stacking.js';
 import { allEntriesOf } from '../../lib/services/stored-entry.js';
 import { Glob } from '../../lib/paths/glob.js';
 import { LITTER } from '../../lib/paths/litter.js';
@@ -7,6 +8,8 @@ import { hashStream } from '../../lib/streams/hash-stream.js';
 import type { ReadOptions } from '../../lib/streams/virtual-stream.js';
 import { contentIdOf } from '../../formats/jpak/content-id.js';
 import { StorageSource } from '../storage/storage-source.js';
+import { baseAmong, misfitOf, needsBase } from './fit.js';
+import { contentOf, lineageOf } from './lineage.js';
 
 /** For `checkPatches`. */
 export interface CheckPatchesOptions extends ReadOptions {
@@ -26,22 +29,61 @@ async function computeContentId(source: FileSource, options: ReadOptions): Promi
   return contentIdOf(contents);
 }
 
-function checkFor({ except, ...options }: CheckPatchesOptions): BaseCheck {
-  const identify = (source: FileSource): Promise<string> | undefined =>
-    (source as Partial<StorageSource>).info?.listable ? computeContentId(source, options) : undefined;
-  return { except, identify };
+/** Works out the ids of archives that record none, nearest first, until one is the patch's base. */
+async function findBase(patch: StackedSource, below: StackedSource[], options: ReadOptions): Promise<boolean> {
+  for (const { source } of below) {
+    if (baseAmong(below, patch)) break;
+    if (contentOf(source) !== undefined || !(source as Partial<StorageSource>).info?.listable) continue;
+    lineageOf(source).computedId = await computeContentId(source, options);
+    outdateStandings(source);
+  }
+  return baseAmong(below, patch) !== undefined;
 }
 
 /** `checkPatches` for sources, winner first, that need not be mounted yet. */
-export function checkLayers(sources: readonly FileSource[], options: CheckPatchesOptions): Promise<void> {
-  return checkBases(sources, checkFor(options));
+export async function checkLayers(
+  sources: readonly FileSource[],
+  { except = [], ...options }: CheckPatchesOptions,
+): Promise<void> {
+  const all = sources.flatMap(stackedIn);
+  const serving: StackedSource[] = [];
+  const below = (): StackedSource[] => serving.toReversed();
+  for (const layer of all.toReversed()) {
+    if (!needsBase(layer) || except.includes(layer.source) || (await findBase(layer, below(), options))) {
+      serving.push(layer);
+      continue;
+    }
+    const { error, isIncluded } = misfitOf({ ...layer, all, below });
+    const { optional } = lineageOf(layer.source);
+    optional?.onMisfit(error, isIncluded);
+    if (!isIncluded && (!optional || optional.isRequired)) throw error;
+  }
 }
+
+/** What ends the following of rebuilds in each checked source. A later check replaces it. */
+const rechecks = new WeakMap<FileSource, () => void>();
 
 /**
  * Fails with `ERR_VFS_CHANGED` unless every patch in a `Vfs` has, somewhere below it and at the same mount point, an
  * archive or patch with the content that it starts from. After that, a watcher is told when a rebuild spoils the fit.
+ * The rebuild is not refused, or a base and its patch could never be replaced one after the other.
  */
-export async function checkPatches(vfs: FileSource, options: CheckPatchesOptions = {}): Promise<void> {
-  await checkLayers([vfs], options);
-  checkAfterRebuilds(vfs, checkFor({ except: options.except }), (source) => source instanceof StorageSource);
+export async function checkPatches(
+  vfs: FileSource,
+  { except = [], signal }: CheckPatchesOptions = {},
+): Promise<void> {
+  rechecks.get(vfs)?.();
+  for (const { source } of stackedIn(vfs)) {
+    const lineage = lineageOf(source);
+    const isTrusted = lineage.baseId !== undefined && except.includes(source);
+    if (isTrusted === Boolean(lineage.isTrusted)) continue;
+    lineage.isTrusted = isTrusted;
+    outdateStandings(source);
+  }
+  await checkLayers([vfs], { signal });
+  rechecks.get(vfs)?.();
+  rechecks.set(
+    vfs,
+    onChangeIn(vfs, (changed) => (changed instanceof StorageSource ? checkLayers([vfs], {}) : undefined)),
+  );
 }

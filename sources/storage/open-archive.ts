@@ -194,7 +194,7 @@ export class OpenArchive {
   nestingOf(file: Found): Nesting {
     const { depth = 0, storedSize = Infinity } = this.host.nesting ?? {};
     const { released } = this.index;
-    const borrowed = released?.isDelta(file) ? released.baseOf?.(file.path)?.found?.size : 0;
+    const borrowed = released?.isDelta(file) ? released.baseOf?.(file.path)?.size : 0;
     const own = Math.min(storedSize, this.index.describe(file).storedSize);
     return { depth: depth + 1, storedSize: own + (borrowed ?? 0) };
   }

@@ -1,9 +1,10 @@
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import { FileSource, type SourceSetup } from '../../lib/file-source.js';
 import type { FileGroup, Found } from '../../lib/found.js';
-import { declareArchive, deletionsOf, labelOf } from '../../lib/services/source-facts.js';
+import { declareListable, deletionsOf, labelOf } from '../../lib/services/source-facts.js';
 import type { ArchiveFacts, EntryDetails } from '../../lib/plugins/archive-format.js';
 import type { BatchOptions } from '../../lib/source-values.js';
+import type { Stacking, Standing } from '../../lib/stacking.js';
 import type {
   ByteRange,
   PreloadOptions,
@@ -12,6 +13,9 @@ import type {
 } from '../../lib/streams/virtual-stream.js';
 import { VfsError } from '../../lib/errors.js';
 import type { IndexedEntry } from '../../formats/table/indexed-entry.js';
+import { deltaBaseOf } from '../patches/delta-bases.js';
+import { standingOfArchive } from '../patches/fit.js';
+import { lineageOf } from '../patches/lineage.js';
 import type { OpenArchive } from './open-archive.js';
 
 /** What a `StorageSource` says about its archive. */
@@ -157,6 +161,15 @@ export class StorageSource extends FileSource {
     return this.#archive.data.downloadSize?.(this.#rangesOf(files)) ?? 0;
   }
 
+  protected override madeFrom(file: Found): { source: FileSource; path: string } | undefined {
+    const source = (file as IndexedEntry).index.released?.isDelta(file) && deltaBaseOf(this, file.path);
+    return source ? { source, path: file.path } : undefined;
+  }
+
+  protected override standingIn(stacking: Stacking): Standing | undefined {
+    return standingOfArchive(stacking);
+  }
+
   protected override startWatching(onError: (error: unknown) => void): () => void | Promise<void> {
     const swap = (archive: OpenArchive): void => {
       const old = this.#archive;
@@ -179,8 +192,13 @@ export class StorageSource extends FileSource {
   #adopt(archive: OpenArchive): void {
     this.#archive = archive;
     this.#openBuilds.add(archive);
-    declareArchive(this, archive.index);
-    archive.index.released?.serve(this);
+    const { listable, contentId, baseId, released } = archive.index;
+    declareListable(this, listable);
+    Object.assign(lineageOf(this), { contentId, baseId, computedId: undefined });
+    released?.serve((path) => {
+      const base = deltaBaseOf(this, path);
+      return base && { size: base.stat(`/${path}`)!.size, open: () => base.open(`/${path}`) };
+    });
   }
 
   #rangesOf(files: readonly Found[]): ByteRange[] {

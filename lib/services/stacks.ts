@@ -1,0 +1,59 @@
+// For sources whose `standingIn` depends on what lies around them.
+import type { FileSource } from '../file-source.js';
+import { coreOf } from '../layers/package-copies.js';
+import type { Notice, SourceCore } from '../layers/source-core.js';
+import { mountedLayers } from '../layers/standings.js';
+import type { StackedSource } from '../stacking.js';
+
+/** The innermost sources of a source, winner first, with those that are hidden. */
+export const stackedIn = (source: FileSource): StackedSource[] => mountedLayers(coreOf(source));
+
+/** The layers of a source that refuse to be read, each with its reason. */
+export const refusalsIn = (source: FileSource): { source: FileSource; error: Error }[] =>
+  coreOf(source).stack.layers.flatMap(({ core, refusal }) =>
+    refusal ? { source: core.source, error: refusal } : [],
+  );
+
+function coresBelow(core: SourceCore): SourceCore[] {
+  return [...(core.owners ?? [])].flatMap((owner) => {
+    const mounts = owner.mounts ?? [];
+    const lower = mounts.slice(mounts.findIndex((mount) => mount.core === core) + 1);
+    const inner = lower.flatMap((mount) => mount.core.family());
+    const shown = inner.filter((one) => !one.mounts && !one.closing && !owner.standings?.get(one)?.hidden);
+    return [...shown, ...coresBelow(owner)];
+  });
+}
+
+/** The open innermost sources that show below one, nearest first, in every `Vfs` that holds it. */
+export const sourcesBelow = (source: FileSource): FileSource[] =>
+  coresBelow(coreOf(source)).map((core) => core.source);
+
+/** Has every `Vfs` that holds the source call `standingIn` again when it is next used. */
+export const outdateStandings = (source: FileSource): void => coreOf(source).reshape();
+
+/** Has every `Vfs` that holds the source call `standingIn` now, if it has changed since it last did. */
+export function settleAround(source: FileSource): void {
+  for (const owner of [...(coreOf(source).owners ?? [])]) {
+    void owner.stack;
+    settleAround(owner.source);
+  }
+}
+
+/**
+ * Calls `react` with each source in `source` that changes, until the returned function runs. Watchers are told if it
+ * fails. It starts no watching itself.
+ */
+export function onChangeIn(
+  source: FileSource,
+  react: (changed: FileSource) => Promise<void> | undefined,
+): () => void {
+  const core = coreOf(source);
+  const listener = (notice: Notice): void => {
+    if (notice.type !== 'change') return;
+    react(notice.core.source)?.catch((error) =>
+      (core.isWatched ? core : notice.core).announce({ type: 'error', error }),
+    );
+  };
+  core.listeners.add(listener);
+  return () => void core.listeners.delete(listener);
+}
