@@ -8,7 +8,7 @@ import { listFolders } from './layers/layer-stack.js';
 import { CORE, FIRST_CORE, coreOf } from './layers/package-copies.js';
 import { downloadSizeOf, fetchPaths, unloadPaths } from './layers/preloading.js';
 import { providersOf } from './layers/providers.js';
-import { OpenFile, readWhole, readWholeSync } from './layers/reading.js';
+import { openFile, readWhole, readWholeSync } from './layers/reading.js';
 import { removeEntry } from './layers/removing.js';
 import { renameEntry } from './layers/renaming.js';
 import { Request } from './layers/request.js';
@@ -104,7 +104,7 @@ export abstract class FileSource<F extends Found = Found> {
   stat(path: string): Types.Entry | undefined {
     const request = new Request(coreOf(this), path);
     if (request.isRoot) return { path: '', name: '', type: 'directory', size: 0, source: this };
-    const place = request.stack.resolve(request.path);
+    const place = request.current();
     return place && request.entryOf(place);
   }
 
@@ -150,8 +150,7 @@ export abstract class FileSource<F extends Found = Found> {
 
   /** The caller closes the stream. It keeps its bytes even if the file is replaced by a write. */
   open(path: string): VirtualStream {
-    const request = new Request(coreOf(this), path);
-    return new OpenFile(request, request.file('read'));
+    return openFile(new Request(coreOf(this), path));
   }
 
   /** Finds a file, then opens it. For writing, a file that is not found is made in `dir`. */
@@ -403,6 +402,12 @@ export abstract class FileSource<F extends Found = Found> {
 
   /** For a remote source: how many bytes reading these files would still fetch. */
   protected downloadSizeFound?(files: F[]): Promise<number> | number;
+
+  /**
+   * For a source that answers names from memory: looks whether the file has changed or gone. If so, it brings its names
+   * up to date, calls `changed`, and returns true. Asked by `stat`, and after a read has failed.
+   */
+  protected recheckFound?(file: F): boolean;
 
   /** The file of another source that reading this one needs. `preload` and its kin then fetch that too. */
   protected madeFrom?(file: F): { source: FileSource; path: string } | undefined;

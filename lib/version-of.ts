@@ -7,8 +7,7 @@ import { Request } from './layers/request.js';
  * where its source gives neither a version nor a time. A source that wraps another passes it on as `version`.
  */
 export function versionOf(source: FileSource, path: string): string | number | undefined {
-  const request = new Request(coreOf(source), path);
-  const file = request.stack.resolve(request.path)?.found;
+  const file = new Request(coreOf(source), path).current()?.found;
   if (file?.type !== 'file') return undefined;
   return file.version ?? (file.modified && `${file.size}:${file.modified.getTime()}`);
 }

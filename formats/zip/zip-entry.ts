@@ -4,7 +4,8 @@ import { toHex, viewOf } from '../../lib/bytes/bytes.js';
 import { corrupt } from '../../lib/errors.js';
 import type { ArchiveEntry } from '../../lib/plugins/archive-format.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
-import { type Codecs, methodName } from './codecs.js';
+import { CheckedStream } from './checked-stream.js';
+import { type Codecs, LARGEST_SMALL_ENTRY, methodName } from './codecs.js';
 import { EncodedStream } from './encoded-stream.js';
 import { extraFieldsOf } from './extra-fields.js';
 import { unicodeName } from './names.js';
@@ -118,6 +119,14 @@ export class ZipEntry implements ArchiveEntry {
     if (offset < 0 || headerSize < LOCAL_HEADER.size || offset + headerSize + storedSize > archive.size) {
       throw corrupt('Its bytes overlap another entry, or lie outside the archive');
     }
+    // A small entry is read whole for any range. Over HTTP, checking a large one would download all of it.
+    if (size <= LARGEST_SMALL_ENTRY || archive.isRemote) return this.openUnchecked(archive);
+    return new CheckedStream(this, () => this.openUnchecked(archive));
+  }
+
+  /** Its CRC is checked only by a reader that goes from the start to the end. */
+  private openUnchecked(archive: VirtualStream): VirtualStream {
+    const { storedSize, size } = this;
     if (this.method !== METHOD.stored || this.isEncrypted) return new EncodedStream(this, archive);
     if (size !== storedSize) throw corrupt('It is not compressed, and yet its two sizes differ');
     return new StoredStream(this, archive);

@@ -25,7 +25,7 @@ async function hashOf(
   const stream = file.open();
   try {
     for (let offset = 0; offset < stream.size; offset += CHUNK_SIZE) {
-      const chunk = await stream.read(offset, CHUNK_SIZE, { signal });
+      const chunk = await stream.read(offset, CHUNK_SIZE, { signal, readsToEnd: true });
       hash.update(chunk);
       await onChunk?.(chunk);
     }

@@ -33,6 +33,7 @@ function assemble(pieces: readonly Piece[], offset: number, length: number): Byt
 
 /** A file at a URL, read by range. Only preloaded bytes can be read synchronously, whatever else is in memory. */
 export class HttpStream implements VirtualStream {
+  readonly isRemote = true;
   #readAhead = new ReadAhead();
 
   /** Streams that share a downloader are closed together. */

@@ -30,8 +30,10 @@ const isOutOfReach = (error: unknown): boolean => (error as Error)?.cause instan
 const isForbidden = (error: unknown): boolean =>
   ((error as Error)?.cause as { status?: number } | undefined)?.status === 403;
 
-function warn({ url, options }: HttpClient, what: string, cause: unknown): void {
-  options.onWarning?.({ message: `${what}: ${messageOf(cause)}`, path: displayUrl(url), cause });
+/** Tells the caller, or else the console, of something that the cache did in place of failing. */
+export function warn({ url, options }: HttpClient, what: string, cause: unknown): void {
+  const { onWarning = ({ message }) => console.warn(message) } = options;
+  onWarning({ message: `${what}: ${messageOf(cause)}`, path: displayUrl(url), cause });
 }
 
 async function openVersion(url: CachedUrl, client: HttpClient, distrustsPages: boolean): Promise<Visit> {

@@ -1,3 +1,4 @@
+import type { Bytes } from '../bytes/bytes.js';
 import type { BatchOptions, FileContents } from '../source-values.js';
 import type { ReadOptions } from '../streams/virtual-stream.js';
 import { abortable } from '../tasks/abortable.js';
@@ -5,7 +6,7 @@ import { type Pausable, inSlices } from '../tasks/pausable.js';
 import { batchSlice } from '../tasks/time-slice.js';
 import { type SelectedFile, selectFiles } from './file-selection.js';
 import { readerOf } from './layer.js';
-import { report, startOfRead } from './reading.js';
+import { isGone, readWhole, report, startOfRead } from './reading.js';
 import { Request } from './request.js';
 import type { SourceCore } from './source-core.js';
 import { visitFiles } from './visit-files.js';
@@ -128,7 +129,13 @@ export class Batch {
     try {
       if (holder.released) throw holder.closedError();
       const start = startOfRead(core);
-      const bytes = report(core, place, start, 0, await readerOf(place.layer).readFound(place.found!, reading));
+      let bytes: Bytes;
+      try {
+        bytes = report(core, place, start, 0, await readerOf(place.layer).readFound(place.found!, reading));
+      } catch (error) {
+        if (!isGone(place, error)) throw error;
+        bytes = await readWhole(new Request(core, path), reading);
+      }
       this.#held += bytes.length - size;
       this.#arrived.push({ path, bytes });
       this.#news.ring();

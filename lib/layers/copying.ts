@@ -1,3 +1,4 @@
+import { quote } from '../errors.js';
 import { fold } from '../paths/fold.js';
 import { folderOf, joinPath, pathWithin } from '../paths/path.js';
 import { listFolders } from './layer-stack.js';
@@ -11,13 +12,18 @@ import { contentsOf, writeNow } from './writing.js';
 const PLACEHOLDER = '.jade-empty';
 
 /** The files in a folder by their paths below it, level by level. An empty folder has a placeholder, with no place. */
-function filesBelow(top: readonly Place[]): { rest: string; place?: Place }[] {
+function filesBelow(from: Request, top: readonly Place[]): { rest: string; place?: Place }[] {
   const files = [];
   const pending = [{ folder: '', parts: top }];
   for (const { folder, parts } of pending) {
-    const items = listFolders(parts);
+    const items = listFolders(parts, true).filter(({ place }) => place.type !== 'deleted');
     if (items.length === 0) files.push({ rest: joinPath(folder, PLACEHOLDER) });
     for (const { name, place, folders } of items) {
+      if (place.type === 'skipped') {
+        const why = place.found?.reason ?? 'its name holds a backslash or is not valid Unicode';
+        const reason = `${quote(joinPath(folder, name))} would be left out, since ${why}. Rename or move it first.`;
+        throw from.refusal('copy', 'EINVAL', reason);
+      }
       if (place.type === 'file') files.push({ rest: joinPath(folder, name), place });
       else pending.push({ folder: joinPath(folder, name), parts: folders });
     }
@@ -26,7 +32,7 @@ function filesBelow(top: readonly Place[]): { rest: string; place?: Place }[] {
 }
 
 async function copyNow(from: Request, to: Request, layer: Layer): Promise<void> {
-  const top = from.stack.resolve(from.path);
+  const top = from.current();
   if (top?.type === 'file') return writeNow(to, layer, contentsOf(from, top));
   if (!top && !from.isRoot) throw from.missing('copy');
   const folders = from.folder();
@@ -35,7 +41,7 @@ async function copyNow(from: Request, to: Request, layer: Layer): Promise<void> 
     throw from.refusal('copy', 'EINVAL', 'The copy would lie in the folder itself.');
 
   const seen = new Set<string>();
-  const jobs = filesBelow(folders).map(({ rest, place }) => {
+  const jobs = filesBelow(from, folders).map(({ rest, place }) => {
     if (seen.has(fold(rest)))
       throw from.below(rest).refusal('copy', 'EEXIST', 'Another file differs from it only in spelling.');
     seen.add(fold(rest));

@@ -28,6 +28,7 @@ export interface Driver {
   unloadFound?(files: Found[]): void;
   prefetchFound?(files: Found[], options: BatchOptions): Promise<void>;
   downloadSizeFound?(files: Found[]): Promise<number> | number;
+  recheckFound?(file: Found): boolean;
   madeFrom?(file: Found): { source: FileSource; path: string } | undefined;
   standingIn?(stacking: Stacking): Standing | undefined;
   startWatching?(onError: (error: unknown) => void, eachWatched: EachWatched): () => void | Promise<void>;

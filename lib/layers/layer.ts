@@ -35,6 +35,11 @@ export function readerOf({ core, refusal }: Layer): SourceCore['driver'] {
   return core.driver;
 }
 
+/** Whether the file is no longer as its source remembered it. The source then knows better, and has said so. */
+export function hasMovedOn({ type, layer, found }: Place): boolean {
+  return type === 'file' && layer.core.driver.recheckFound?.(found!) === true;
+}
+
 /** One innermost source as a stack sees it: its folder `root` appears at `at`. Immutable. */
 export class Layer {
   constructor(

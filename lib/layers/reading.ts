@@ -1,4 +1,5 @@
 import type { Bytes } from '../bytes/bytes.js';
+import { codeOf } from '../errors.js';
 import { joinPath } from '../paths/path.js';
 import {
   type PreloadOptions,
@@ -8,8 +9,8 @@ import {
   lengthOfRead,
   readNow,
 } from '../streams/virtual-stream.js';
-import { type Place, readerOf } from './layer.js';
-import type { Request } from './request.js';
+import { type Place, hasMovedOn, readerOf } from './layer.js';
+import { Request } from './request.js';
 import type { SourceCore } from './source-core.js';
 
 /** When a read began, or `undefined` if nobody listens, so that untraced reads never ask the clock. */
@@ -39,6 +40,12 @@ export function report(
   return bytes;
 }
 
+/** Whether a read failed for a name that its source only remembered. A layer below may have the file. */
+export const isGone = (place: Place, error: unknown): boolean =>
+  codeOf(error) === 'ENOENT' && hasMovedOn(place);
+
+const again = ({ core, asked }: Request): Request => new Request(core, asked);
+
 /** Reads the requested file whole. */
 export async function readWhole(request: Request, options?: ReadOptions): Promise<Bytes> {
   options?.signal?.throwIfAborted();
@@ -48,6 +55,7 @@ export async function readWhole(request: Request, options?: ReadOptions): Promis
   try {
     return report(request.core, place, start, 0, await readerOf(place.layer).readFound(place.found!, options));
   } catch (error) {
+    if (isGone(place, error)) return readWhole(again(request), options);
     throw request.failure('read', error, core, options?.signal);
   }
 }
@@ -60,7 +68,19 @@ export function readWholeSync(request: Request): Bytes {
   try {
     return report(request.core, place, start, 0, readerOf(place.layer).readFoundSync(place.found!));
   } catch (error) {
+    if (isGone(place, error)) return readWholeSync(again(request));
     throw request.failure('read', error, core);
+  }
+}
+
+/** Opens the requested file. */
+export function openFile(request: Request): OpenFile {
+  const place = request.file('read');
+  try {
+    return new OpenFile(request, place);
+  } catch (error) {
+    if (isGone(place, error)) return openFile(again(request));
+    throw error;
   }
 }
 
@@ -85,6 +105,11 @@ export class OpenFile implements VirtualStream {
   /** @internal */
   get nesting(): VirtualStream['nesting'] {
     return this.#stream.nesting;
+  }
+
+  /** @internal */
+  get isRemote(): boolean {
+    return this.#stream.isRemote === true;
   }
 
   async read(offset = 0, length?: number, options?: ReadOptions): Promise<Bytes> {

@@ -5,8 +5,9 @@ import { folderOf, formatPath, joinPath, nameOf, parsePath } from '../paths/path
 import type { Entry } from '../source-values.js';
 import { definedNames } from './defined-paths.js';
 import { LayerStack } from './layer-stack.js';
-import type { Place } from './layer.js';
+import { type Place, hasMovedOn } from './layer.js';
 import type { SourceCore } from './source-core.js';
+import { noteCall } from './wrapping.js';
 
 /** What a caller wants with a path. It words the errors. */
 export type Verb = 'read' | 'list' | 'write' | 'remove' | 'rename' | 'copy';
@@ -32,6 +33,7 @@ export class Request {
     accepted?: LayerStack,
   ) {
     if (!accepted) core.assertOpen();
+    noteCall(core);
     ({ defined: this.#defined, path: this.path } = parsePath(asked));
     const stack = accepted ?? (this.#defined === undefined ? core.stack : core.definedStack(this.#defined));
     this.#isUndefinedName = !stack;
@@ -47,6 +49,12 @@ export class Request {
   /** A path of the stack, in the form in which this one was asked. */
   format(path: string): string {
     return formatPath(path, this.#defined);
+  }
+
+  /** What lies at the path, for a caller that wants its size or version. A source that answers from memory checks it. */
+  current(): Place | undefined {
+    const place = this.stack.resolve(this.path);
+    return place && hasMovedOn(place) ? new Request(this.core, this.asked).current() : place;
   }
 
   /** The file, or the error that says why there is none. */

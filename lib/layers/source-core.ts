@@ -31,8 +31,6 @@ export class SourceCore {
   mounts: Mount[] | undefined;
   /** The `Vfs`s that it is mounted in. */
   owners: Set<SourceCore> | undefined;
-  /** The sources that it passes its changes on to, at any depth. */
-  declare wrapped?: SourceCore[];
   /** By folded name. */
   readonly definitions = new Map<string, { name: string; folder: string }>();
   readonly listeners = new Set<(notice: Notice) => void>();

@@ -54,7 +54,7 @@ function* plan<File>(
 export async function visitFiles<File>(
   files: readonly File[],
   placeOf: (file: File) => Place,
-  visit: (file: File, options: Required<ReadOptions>) => Promise<unknown> | undefined,
+  visit: (file: File, options: { signal: AbortSignal }) => Promise<unknown> | undefined,
   { signal }: ReadOptions,
 ): Promise<void> {
   const { groups, alone } = await inSlices(plan(files, placeOf), signal);

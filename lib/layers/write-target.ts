@@ -4,6 +4,7 @@ import { isReachableName, joinPath, partsOf, pathWithin } from '../paths/path.js
 import type { Layer } from './layer.js';
 import type { Request, Verb } from './request.js';
 import type { SourceCore } from './source-core.js';
+import { wraps } from './wrapping.js';
 
 /** The highest writable layer that covers the path. */
 export const coveringLayer = ({ stack, path }: Request): Layer | undefined =>
@@ -55,7 +56,7 @@ interface Reach {
 
 /** A source takes its turns in one that wraps it here. Its own queue stays free for the calls that the wrapper passes on. */
 function outermost(asked: SourceCore, core: SourceCore): SourceCore {
-  const outer = asked.stack.layers.find((layer) => layer.core.wrapped?.includes(core));
+  const outer = asked.stack.layers.find(({ core: other }) => other.writable && other !== core && wraps(other, core));
   return outer ? outermost(asked, outer.core) : core;
 }
 

@@ -36,13 +36,6 @@ export function declareListable(source: FileSource, listable: boolean): void {
   coreOf(source).listable = listable;
 }
 
-/** Records that a source passes its changes on to `inner`, which may be mounted beside it. */
-export function declareWrapper(source: FileSource, inner: FileSource): void {
-  coreOf(source).wrapped = coreOf(inner)
-    .family()
-    .flatMap((core) => [core, ...(core.wrapped ?? [])]);
-}
-
 /** The paths of its deletion marks, in name order. */
 export function deletionsOf(source: FileSource): string[] {
   const marksIn = (folder: readonly Place[]): string[] =>

@@ -161,7 +161,8 @@ function plainEntry(source: FileSource, place: Place): StoredEntry {
 
 /** The file at a caller's path, or the error that reading it would give. */
 export function fileAt(source: FileSource, path: string): StoredEntry {
-  return plainEntry(source, new Request(coreOf(source), path).file('read'));
+  const place = new Request(coreOf(source), path).current();
+  return plainEntry(source, place?.type === 'file' ? place : new Request(coreOf(source), path).file('read'));
 }
 
 /** The files that a file's path, a folder or a glob names. Fails if there are none. */

@@ -13,12 +13,13 @@ export function toReadableStream(
 ): ReadableStream<Bytes> {
   const stop = start + lengthOfRead(stream.size, start, Math.max(0, end - start));
   const cancelled = new AbortController();
+  const readsToEnd = start === 0 && stop === stream.size;
   let position = start;
   return new ReadableStream<Bytes>({
     async pull(controller) {
       try {
         const length = Math.min(PIECE_SIZE - (position % PIECE_SIZE), stop - position);
-        const piece = await stream.read(position, length, { signal: cancelled.signal });
+        const piece = await stream.read(position, length, { signal: cancelled.signal, readsToEnd });
         position += length;
         if (piece.length > 0) controller.enqueue(piece);
         if (position < stop) return;

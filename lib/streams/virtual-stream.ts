@@ -5,6 +5,8 @@ import type { Nesting } from '../limits.js';
 /** For calls that can be cancelled. They reject with the signal's reason. */
 export interface ReadOptions {
   signal?: AbortSignal;
+  /** @internal The caller reads all of the stream in order, and uses none of it if a later read fails. */
+  readsToEnd?: boolean;
 }
 
 /** `length` bytes from `offset`. */
@@ -36,6 +38,8 @@ export interface VirtualStream {
   readonly size: number;
   /** @internal For a file of an archive. A stream that only wraps another passes it on. */
   readonly nesting?: Nesting;
+  /** @internal True if reading may mean downloading. A stream that only wraps another passes it on. */
+  readonly isRemote?: boolean;
   /** With no arguments, all of it. */
   read(offset?: number, length?: number, options?: ReadOptions): Promise<Bytes>;
   /** Absent, or throws `ERR_VFS_NOT_SYNC`, where the bytes are remote. */
@@ -121,7 +125,7 @@ export async function* chunksOf(stream: VirtualStream, options?: ReadOptions): A
   let offset = 0;
   do {
     options?.signal?.throwIfAborted();
-    yield await stream.read(offset, CHUNK_SIZE, options);
+    yield await stream.read(offset, CHUNK_SIZE, { ...options, readsToEnd: true });
     offset += CHUNK_SIZE;
   } while (offset < stream.size);
 }

@@ -6,6 +6,7 @@ import { type Version, changed, isSameVersion, versionOf } from '../../io/http/v
 
 /** A file of the development server, one request a read. All reads come from the version that the first one met. */
 export class ServedStream implements VirtualStream {
+  readonly isRemote = true;
   private readonly version: Version;
 
   constructor(

@@ -6,7 +6,7 @@ import type { Bytes } from '../../lib/bytes/bytes.js';
 import { VfsError, codeOf, quote } from '../../lib/errors.js';
 import { FileSource } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
-import { declareWrapper, givenNameOf } from '../../lib/services/source-facts.js';
+import { givenNameOf } from '../../lib/services/source-facts.js';
 import type { BatchOptions, EachWatched, Entry, WatchEvent } from '../../lib/source-values.js';
 import { versionOf } from '../../lib/version-of.js';
 import { type Limits, enforceExpansion, resolveLimits } from '../../lib/limits.js';
@@ -142,7 +142,6 @@ export class FilteredSource extends FileSource {
       );
     }
     this.inner = source;
-    declareWrapper(this, source);
     this.filters = Object.freeze([...filters]);
     this.#limits = resolveLimits(limits);
     for (const [defined, folder] of Object.entries(source.definedPaths))

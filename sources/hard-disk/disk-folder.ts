@@ -8,7 +8,7 @@ import { type Fs, isInside, realPath, unlessMissing } from '../../io/disk/file-s
 import { NameIndex } from './name-index.js';
 
 /** What is kept of a `stat`. A pack holds one for every file, and the whole is ten times as large. */
-type Facts = Required<Parameters<typeof stampOf>[0]>;
+type Facts = Required<Parameters<typeof stampOf>[0]> & { ctimeMs: number };
 
 /** @internal A name on disk. It is `stat`ed only if its size or time is asked for. */
 export class DiskEntry implements Found {
@@ -35,13 +35,19 @@ export class DiskEntry implements Found {
 
   get version(): string {
     const stats = this.#stat();
-    return stats ? stampOf(stats) : '';
+    // An edit can keep the size and the time, as `cp -p` does, but no program can set the change time back.
+    return stats ? `${stampOf(stats)}:${stats.ctimeMs}` : '';
   }
 
   /** Whether the file has changed since it told its size or time. */
   get isOutdated(): boolean {
     if (!this.stats || this.type !== 'file') return false;
     return this.version !== new DiskEntry(this.folder, this.path, this.type, this.real).version;
+  }
+
+  /** Whether the file is still there, and as it has told. */
+  get isCurrent(): boolean {
+    return !this.isOutdated && this.#stat() !== undefined;
   }
 
   #stat(): Facts | undefined {
@@ -69,8 +75,8 @@ export class DiskFolder {
     this.#hasInodes = inode() === inode();
   }
 
-  factsOf({ dev, ino, size, mtimeMs, blksize }: Stats): Facts {
-    return { dev, ino: this.#hasInodes ? ino : 0, size, mtimeMs, blksize };
+  factsOf({ dev, ino, size, mtimeMs, ctimeMs, blksize }: Stats): Facts {
+    return { dev, ino: this.#hasInodes ? ino : 0, size, mtimeMs, ctimeMs, blksize };
   }
 
   root(): DiskEntry {

@@ -104,6 +104,12 @@ export class HardDiskSource extends FileSource {
     return descriptorGate.run(() => super.readFound(file, options));
   }
 
+  protected override recheckFound(file: Found): boolean {
+    if (!this.#snapshot || !(file instanceof DiskEntry) || file.isCurrent) return false;
+    this.#outdate(file.path);
+    return true;
+  }
+
   protected override readFoundInto(file: Found, target: Uint8Array): boolean {
     return readInto(this.#fs, (file as DiskEntry).real, target);
   }

@@ -22,6 +22,7 @@ interface Stretch {
 export class BufferedHost implements VirtualStream {
   readonly size: number;
   readonly nesting: VirtualStream['nesting'];
+  readonly isRemote: boolean;
   readonly readSync: VirtualStream['readSync'];
   readonly preload: VirtualStream['preload'];
   /** For each batch, its stretches. */
@@ -33,6 +34,7 @@ export class BufferedHost implements VirtualStream {
   constructor(private readonly host: Host) {
     this.size = host.size;
     this.nesting = host.nesting;
+    this.isRemote = host.isRemote === true;
     this.readSync = host.readSync?.bind(host);
     this.preload = host.preload?.bind(host);
   }

@@ -31,6 +31,10 @@ export class EntryStream implements VirtualStream {
     return this.archive.nestingOf(this.file);
   }
 
+  get isRemote(): boolean {
+    return this.archive.data.isRemote === true;
+  }
+
   async read(offset = 0, length?: number, options?: ReadOptions): Promise<Bytes> {
     for (let isRetry = false; ; isRetry = true) {
       const [stream, range] = [this.#stream, this.#range];

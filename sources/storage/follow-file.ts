@@ -1,4 +1,7 @@
 import { disk } from '#disk';
+import { readExtension } from '../../formats/jpak/container.js';
+import { JpakIndex } from '../../formats/jpak/jpak-index.js';
+import { splitSections } from '../../formats/jpak/sections.js';
 import type { Found } from '../../lib/found.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
 import { type FileStream, stampOf } from '../../io/disk/file-stream.js';
@@ -30,19 +33,34 @@ async function fingerprintsOf(archive: OpenArchive): Promise<Map<string, string>
   return fingerprints;
 }
 
-/** Follows the archive at a path. A build that cannot be opened is reported, and the last good one stays. */
+/** Whether `pull` wrote it. An archive whose end cannot be read is being overwritten in place, which `pull` never does. */
+async function isInstalled({ host, index }: OpenArchive): Promise<boolean> {
+  if (!(index instanceof JpakIndex)) return false;
+  return readExtension(host, index.container.trailer, index)
+    .then((extension) => splitSections(extension).has('from'))
+    .catch(() => false);
+}
+
+/**
+ * Follows the archive at a path. A build that cannot be opened is reported, and the last good one stays. A release
+ * that `pull` installs is for the next start: the running game has the scripts of its own.
+ */
 export function followFile(path: string, reopen: () => Promise<OpenArchive>): Follow {
   return (current, swap, onError) => {
     let fingerprints = fingerprintsOf(current());
-    let triedStamp = (current().host as FileStream).stamp;
+    const { stamp, changedAt } = current().host as FileStream;
+    let tried = `${stamp}:${changedAt}`;
+    const isPinned = isInstalled(current());
     let reloading: Promise<unknown> = fingerprints;
     let timer: ReturnType<typeof setTimeout> | undefined;
 
     const reload = async (): Promise<void> => {
       const stats = unlessMissing(() => disk.fs.statSync(path));
-      if (!stats || stampOf(stats) === triedStamp) return;
-      triedStamp = stampOf(stats);
+      const now = stats && `${stampOf(stats)}:${stats.ctimeMs}`;
+      if (!now || now === tried || (await isPinned)) return;
+      tried = now;
       const archive = await reopen();
+      if (await isInstalled(archive)) return archive.letGo();
       const before = await fingerprints;
       const after = await (fingerprints = fingerprintsOf(archive));
       const revisions = new Map(current().index.revisions);

@@ -24,6 +24,8 @@ import { EntryStream } from './entry-stream.js';
 export interface HostStream extends VirtualStream {
   /** For a file on disk: whether it has been written to since it was opened. */
   readonly isOverwritten?: boolean;
+  /** For a cached copy: whether it stands in for what the server could not give. */
+  readonly isUnchecked?: boolean;
   /**
    * For a remote host: all of the range is about to be read, until the returned function is called. A range that
    * `isPlanned` is part of a batch, which names all that it wants, so nothing is read ahead of it.

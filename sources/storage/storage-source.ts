@@ -26,6 +26,8 @@ export interface StorageInfo extends ArchiveFacts {
   size: number;
   /** The parts beside it, if its contents are in such, each with the bytes of contents that it holds. */
   parts?: readonly { name: string; size: number }[];
+  /** True for a cached copy that the server did not confirm, so that there may be a newer release. */
+  unchecked?: boolean;
 }
 
 /** @internal */
@@ -75,7 +77,7 @@ export class StorageSource extends FileSource {
   get info(): StorageInfo {
     const { format, host, index } = this.#archive;
     const { encrypted, listable, contentId, baseId, signed, release, parts } = index;
-    return { format, size: host.size, encrypted, listable, contentId, baseId, signed, release, parts };
+    return { format, size: host.size, encrypted, listable, contentId, baseId, signed, release, parts, unchecked: host.isUnchecked };
   }
 
   /** How a file is stored. Where the format records no SHA-256, the file is read for it, unless `hash` is false. */

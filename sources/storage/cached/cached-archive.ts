@@ -3,8 +3,9 @@ import { JpakIndex } from '../../../formats/jpak/jpak-index.js';
 import type { Copy } from '../../../io/http/cached-url.js';
 import { HttpClient } from '../../../io/http/http-client.js';
 import { HttpStream } from '../../../io/http/http-stream.js';
+import { warn as warnOf } from '../../../io/http/open-cached.js';
 import { RemoteFile } from '../../../io/http/remote-file.js';
-import { VfsError, codeOf, messageOf } from '../../../lib/errors.js';
+import { VfsError, codeOf } from '../../../lib/errors.js';
 import { displayUrl } from '../../../lib/paths/location.js';
 import type { ArchiveContext } from '../../../lib/plugins/archive-format.js';
 import type { HostStream, OpenArchive } from '../open-archive.js';
@@ -28,26 +29,25 @@ export async function openCachedArchive(
   const visit = await options.cache!.open(client);
   const { url } = visit;
   const path = displayUrl(client.url);
-  const warn = (what: string, cause: unknown): void =>
-    options.onWarning?.({ message: `${what}: ${messageOf(cause)}`, path, cause });
+  const warn = (what: string, cause: unknown): void => warnOf(client, what, cause);
 
-  const mount = async (copy: Copy, remote: RemoteFile): Promise<OpenArchive> => {
+  const mount = async (copy: Copy, remote: RemoteFile, isUnchecked?: boolean): Promise<OpenArchive> => {
     const stream = HttpStream.open(
       client,
       remote,
       copy.file,
       !url.isSettled || copy.file.has(remote.end - 1),
     );
-    const archive = await probe(stream);
+    const archive = await probe(Object.assign(stream, { isUnchecked }));
     if (archive.index instanceof JpakIndex) await useKeptFiles(archive.index, stream, copy);
     return archive;
   };
-  if (url.isSettled || visit.isUnchecked) return mount(visit.copy, visit.remote);
+  if (url.isSettled || visit.isUnchecked) return mount(visit.copy, visit.remote, visit.isUnchecked);
 
   const previous = url.previous();
   const fallBack = async (error: unknown): Promise<OpenArchive | undefined> => {
     if (!previous || !isPassing(error) || context.signal?.aborted) return undefined;
-    const archive = await mount(previous, new RemoteFile(client, previous.version)).catch(() => undefined);
+    const archive = await mount(previous, new RemoteFile(client, previous.version), true).catch(() => undefined);
     if (archive) warn(`The cached version of ${path} is used in place of the server's`, error);
     return archive;
   };
