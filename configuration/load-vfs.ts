@@ -105,7 +105,8 @@ async function fill(
     signal?.throwIfAborted();
     // The first failure in the file is reported, whichever came first in time.
     for (const opening of openings) await opening;
-    for (const { source, declared } of layers) checkAt(declared.at, () => vfs.mount(source, mountOptionsOf(declared)));
+    for (const { source, declared } of layers)
+      checkAt(declared.at, () => vfs.mount(source, mountOptionsOf(declared)));
     await checkBases(vfs, layers, signal);
     for (const { source, views } of layers) views.forEach((view) => view.follow(vfs, source));
     for (const { source, declared } of layers) forPage?.onOpen(declared, source);

@@ -121,7 +121,7 @@ export class ZipEntry implements ArchiveEntry {
     }
     // A small entry is read whole for any range. Over HTTP, checking a large one would download all of it.
     if (size <= LARGEST_SMALL_ENTRY || archive.isRemote) return this.openUnchecked(archive);
-    return new CheckedStream(this, () => this.openUnchecked(archive));
+    return new CheckedStream(this, this.openUnchecked(archive));
   }
 
   /** Its CRC is checked only by a reader that goes from the start to the end. */

@@ -11,8 +11,16 @@ interface Search {
 }
 
 /** How a source answers a defined name: its searches, winner first, and every folder in it that has the name. */
-function searchesOf(core: SourceCore, key: string, standings: SourceCore['standings']): { searches: Search[]; locations: string[] } {
-  const layer = core.mounts ? undefined : standings.has(core) ? standings.get(core)!.own : core.stack.layers[0];
+function searchesOf(
+  core: SourceCore,
+  key: string,
+  standings: SourceCore['standings'],
+): { searches: Search[]; locations: string[] } {
+  const layer = core.mounts
+    ? undefined
+    : standings.has(core)
+      ? standings.get(core)!.own
+      : core.stack.layers[0];
   let searches: Search[] = layer ? [{ layer, folders: [], settled: false }] : [];
   let locations: string[] = [];
 

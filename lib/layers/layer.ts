@@ -63,7 +63,9 @@ export class Layer {
     const root = this.toSource(folder);
     if (root !== undefined) return new Layer(this.core, '', root, this.accepts, folder, this.refusal);
     const at = pathWithin(folder, this.at);
-    return at === undefined ? undefined : new Layer(this.core, at, this.root, this.accepts, folder, this.refusal);
+    return at === undefined
+      ? undefined
+      : new Layer(this.core, at, this.root, this.accepts, folder, this.refusal);
   }
 
   /** The same layer, showing only the paths that pass. */

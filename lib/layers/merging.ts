@@ -38,7 +38,13 @@ async function readAt(request: Request, place: Place, options?: ReadOptions): Pr
   const start = startOfRead(request.core);
   const { core } = place.layer;
   try {
-    return report(request.core, place, start, 0, await readerOf(place.layer).readFound(place.found!, options));
+    return report(
+      request.core,
+      place,
+      start,
+      0,
+      await readerOf(place.layer).readFound(place.found!, options),
+    );
   } catch (error) {
     throw request.failure('read', error, core, options?.signal);
   }

@@ -53,7 +53,13 @@ export async function readWhole(request: Request, options?: ReadOptions): Promis
   const place = request.file('read');
   const { core } = place.layer;
   try {
-    return report(request.core, place, start, 0, await readerOf(place.layer).readFound(place.found!, options));
+    return report(
+      request.core,
+      place,
+      start,
+      0,
+      await readerOf(place.layer).readFound(place.found!, options),
+    );
   } catch (error) {
     if (isGone(place, error)) return readWhole(again(request), options);
     throw request.failure('read', error, core, options?.signal);

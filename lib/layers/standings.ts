@@ -1,7 +1,7 @@
 // Puts the stack of a Vfs together, and lets each source say how it shows among the others.
 import { pathWithin } from '../paths/path.js';
 import type { StackedSource, Standing } from '../stacking.js';
-import { Layer } from './layer.js';
+import type { Layer } from './layer.js';
 import type { SourceCore } from './source-core.js';
 
 /** A layer as it is mounted, whatever its sources say. */
@@ -14,7 +14,7 @@ export interface MountedLayer extends StackedSource {
 /** Winner first. What a nested `Vfs` shows by itself is of no use here, since more may lie below it. */
 export function mountedLayers(core: SourceCore): MountedLayer[] {
   if (!core.mounts)
-    return [{ source: core.source, at: '', checkBase: true, layer: new Layer(core), holders: [core] }];
+    return [{ source: core.source, at: '', checkBase: true, layer: core.stack.layers[0], holders: [core] }];
   return core.mounts.flatMap((mount) =>
     mountedLayers(mount.core).flatMap(({ source, checkBase, layer: inner, holders }) => {
       const layer = mount.place(inner);

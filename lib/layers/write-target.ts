@@ -56,7 +56,9 @@ interface Reach {
 
 /** A source takes its turns in one that wraps it here. Its own queue stays free for the calls that the wrapper passes on. */
 function outermost(asked: SourceCore, core: SourceCore): SourceCore {
-  const outer = asked.stack.layers.find(({ core: other }) => other.writable && other !== core && wraps(other, core));
+  const outer = asked.stack.layers.find(
+    ({ core: other }) => other.writable && other !== core && wraps(other, core),
+  );
   return outer ? outermost(asked, outer.core) : core;
 }
 

@@ -87,8 +87,7 @@ export interface ReleaseReader<F extends Found = Found> {
   /** The source that shows the archive gives `baseOf`, since it knows the layers below. */
   serve(baseOf: NonNullable<ReleaseReader['baseOf']>): void;
   /** The file in the layers below that a delta at this path starts from. */
-  baseOf:
-    ((path: string) => { size: number; open(): VirtualStream } | undefined) | undefined;
+  baseOf: ((path: string) => { size: number; open(): VirtualStream } | undefined) | undefined;
   isDelta(file: F): boolean;
   /** A delta itself, which can be checked without its base. */
   openStored(file: F): VirtualStream;

@@ -77,7 +77,9 @@ export class StoredEntry {
   /** A file on disk that holds just these bytes, if its holder says so. */
   get bytesPath(): string | undefined {
     const { type, layer, found } = this.#place;
-    return type === 'file' && !layer.refusal ? shortcutOf(layer.core, 'locateBytes')?.locateBytes(found!) : undefined;
+    return type === 'file' && !layer.refusal
+      ? shortcutOf(layer.core, 'locateBytes')?.locateBytes(found!)
+      : undefined;
   }
 
   /** Whether someone listens to the source's reads. They must hear of each, so a shortcut is then ruled out. */

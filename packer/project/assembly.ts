@@ -36,7 +36,11 @@ export class Assembly {
   async treeOf({ inputs = [], edits = [] }: Project): Promise<ProjectTree> {
     const layers = this.own(new Vfs());
     for (const [index, input] of inputs.entries()) {
-      const mounting = this.mount(layers, `inputs[${index}]`, typeof input === 'string' ? { path: input } : input);
+      const mounting = this.mount(
+        layers,
+        `inputs[${index}]`,
+        typeof input === 'string' ? { path: input } : input,
+      );
       await mounting.catch((error) => {
         if (codeOf(error) !== 'ENOENT') throw error;
         this.fail(error, `inputs[${index}]`);
@@ -84,7 +88,8 @@ export class Assembly {
   /** A patch over another version would build a mix of the two. */
   private async refuseMisfits(layers: Vfs): Promise<void> {
     // The check also recognises a base that is a ZIP. What it still finds wrong is among the refusals.
-    if (refusalsIn(layers).length > 0) await checkLayers([layers], { signal: this.options.signal }).catch(() => {});
+    if (refusalsIn(layers).length > 0)
+      await checkLayers([layers], { signal: this.options.signal }).catch(() => {});
     for (const { source, error } of refusalsIn(layers)) {
       const { name } = layers.sources.find((input) => familyOf(input).includes(source))!;
       this.fail(error, name);

@@ -36,7 +36,11 @@ const literally = (path: string): string => `/${path.replace(/[*?[{}]/g, '[$&]')
 /** How a mod shows among the others. Each has its own manifest at the same path, so none is shown. */
 export function mountOptionsOf({ root, wrappedIn }: ModContents, options: ModsOptions): MountOptions {
   const hidden = options.manifest === undefined ? [] : [literally(cleanPath(options.manifest))];
-  return { from: options.unwrap ? wrappedIn : root, exclude: [...LITTER, ...hidden], checkBase: options.checkBase };
+  return {
+    from: options.unwrap ? wrappedIn : root,
+    exclude: [...LITTER, ...hidden],
+    checkBase: options.checkBase,
+  };
 }
 
 /** One mod alone, unwrapped, with the manifest and pictures that lie beside its wrapper. Closing it leaves the mod open. */

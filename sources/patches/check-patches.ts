@@ -29,16 +29,9 @@ async function computeContentId(source: FileSource, options: ReadOptions): Promi
   return contentIdOf(contents);
 }
 
-/** Works out the ids of archives that record none, nearest first, until one is the patch's base. */
-async function findBase(patch: StackedSource, below: StackedSource[], options: ReadOptions): Promise<boolean> {
-  for (const { source } of below) {
-    if (baseAmong(below, patch)) break;
-    if (contentOf(source) !== undefined || !(source as Partial<StorageSource>).info?.listable) continue;
-    lineageOf(source).computedId = await computeContentId(source, options);
-    outdateStandings(source);
-  }
-  return baseAmong(below, patch) !== undefined;
-}
+/** Whether the source is an archive whose content id is not on record, but can be worked out. */
+const isUnidentified = (source: FileSource): boolean =>
+  contentOf(source) === undefined && (source as Partial<StorageSource>).info?.listable === true;
 
 /** `checkPatches` for sources, winner first, that need not be mounted yet. */
 export async function checkLayers(
@@ -49,7 +42,14 @@ export async function checkLayers(
   const serving: StackedSource[] = [];
   const below = (): StackedSource[] => serving.toReversed();
   for (const layer of all.toReversed()) {
-    if (!needsBase(layer) || except.includes(layer.source) || (await findBase(layer, below(), options))) {
+    const lacksBase = (): boolean =>
+      needsBase(layer) && !except.includes(layer.source) && !baseAmong(serving, layer);
+    for (const { source } of lacksBase() ? below() : []) {
+      if (!isUnidentified(source) || !lacksBase()) continue;
+      lineageOf(source).computedId = await computeContentId(source, options);
+      outdateStandings(source);
+    }
+    if (!lacksBase()) {
       serving.push(layer);
       continue;
     }

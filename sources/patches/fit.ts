@@ -22,7 +22,8 @@ export function baseAmong(below: readonly StackedSource[], patch: StackedSource)
 function includerOf(patch: Stacking): StackedSource | undefined {
   const steps = patch.all.filter((layer) => liesWith(layer, patch)).map(({ source }) => lineageOf(source));
   const reached = new Set([contentOf(patch.source)]);
-  for (const id of reached) for (const step of steps) if (step.baseId === id && id) reached.add(step.contentId);
+  for (const id of reached)
+    for (const step of steps) if (step.baseId === id && id) reached.add(step.contentId);
   return patch.below().find((base) => liesWith(base, patch) && reached.has(contentOf(base.source) ?? ''));
 }
 

@@ -77,7 +77,18 @@ export class StorageSource extends FileSource {
   get info(): StorageInfo {
     const { format, host, index } = this.#archive;
     const { encrypted, listable, contentId, baseId, signed, release, parts } = index;
-    return { format, size: host.size, encrypted, listable, contentId, baseId, signed, release, parts, unchecked: host.isUnchecked };
+    return {
+      format,
+      size: host.size,
+      encrypted,
+      listable,
+      contentId,
+      baseId,
+      signed,
+      release,
+      parts,
+      unchecked: host.isUnchecked,
+    };
   }
 
   /** How a file is stored. Where the format records no SHA-256, the file is read for it, unless `hash` is false. */

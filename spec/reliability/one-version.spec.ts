@@ -88,7 +88,7 @@ test("a plugin's source learns what lies below it, and may refuse", async () => 
     }
   }
   const vfs = layered(new AddOn({ 'extra.txt': 'extra' }));
-  expect(() => vfs.readFileSync('extra.txt')).toThrow('It needs the game.');
+  expect(() => vfs.readFileSync('extra.txt')).toThrow('needs the game.');
   vfs.mount(new MemorySource({ 'game.txt': '' }));
   expect(vfs.readFileSync('extra.txt', 'utf8')).toBe('extra');
 });
@@ -203,7 +203,8 @@ test("a file is copied onto its alias in a plugin's wrapper", async () => {
 test('a cached copy that the host did not confirm says so, and warns by default', async () => {
   const host = await startHost({ 'game.jpak': await packed(new MemorySource(V1)) });
   const store = new MemorySource();
-  const open = () => openStorage(host.url(), { cache: new HttpCache(store), retries: 0 });
+  const open = () =>
+    openStorage(host.url(), { cache: new HttpCache(store, { maxBytes: 2 ** 20 }), retries: 0 });
   const first = await open();
   expect(first.info.unchecked).toBeUndefined();
   await first.prefetch('');

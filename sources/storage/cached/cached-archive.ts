@@ -47,7 +47,9 @@ export async function openCachedArchive(
   const previous = url.previous();
   const fallBack = async (error: unknown): Promise<OpenArchive | undefined> => {
     if (!previous || !isPassing(error) || context.signal?.aborted) return undefined;
-    const archive = await mount(previous, new RemoteFile(client, previous.version), true).catch(() => undefined);
+    const archive = await mount(previous, new RemoteFile(client, previous.version), true).catch(
+      () => undefined,
+    );
     if (archive) warn(`The cached version of ${path} is used in place of the server's`, error);
     return archive;
   };

@@ -89,6 +89,8 @@ describe('a patch of deltas', () => {
     ['another base of the same size', { 'world.dat': prose(300_000, 5) }],
   ])('over %s gives no byte, and says why', async (_, base) => {
     const vfs = await layers([base, await patchOf(OLD, NEW)]);
+    // The delta's own check is meant, which the refusal of the whole patch would come before.
+    await checkPatches(vfs, { except: vfs.sources });
     expect(await failureOf(() => vfs.open('world.dat').read(5, 5))).toMatchObject({
       code: 'ERR_VFS_CHANGED',
       message: expect.stringContaining('Mount the patch over'),
