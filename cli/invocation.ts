@@ -46,10 +46,6 @@ export class Invocation implements CliContext {
     return new Invocation(options, plugins, terminal, signal);
   }
 
-  get secretFile(): string | undefined {
-    return this.options.secretFile;
-  }
-
   get openOptions(): OpenSourceOptions {
     const { plugins, secret, signal, options, terminal } = this;
     const { var: variables, nameEncoding, publicKey } = options;

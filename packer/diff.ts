@@ -80,6 +80,7 @@ async function versionsOf(
   to: PackOutput | undefined,
   options: CompareOptions,
   reporter: Reporter,
+  onOutput?: () => void,
 ): Promise<[Version, Version]> {
   sources.forEach((source) => assertWholeVersion(source, to));
   const { warn } = reporter;
@@ -87,10 +88,10 @@ async function versionsOf(
   // What players have in an archive is the old version whatever is excluded now, so the patch deletes such files.
   const excluded = new Glob(options.exclude ?? [], options);
   const isShipped = ({ stored }: Item): boolean => isArchive(stored.holder);
-  const older = packableItems(sources[0], to, { warn, cacheFolder }).filter(
+  const older = packableItems(sources[0], to, { warn, cacheFolder, onOutput }).filter(
     (item) => isShipped(item) || !excluded.covers(item.path),
   );
-  const newer = packableItems(sources[1], to, { warn, cacheFolder, exclude: options.exclude });
+  const newer = packableItems(sources[1], to, { warn, cacheFolder, onOutput, exclude: options.exclude });
   const [before, after] = await withHashCache(older, cacheFolder, warn, () =>
     withHashCache(newer, cacheFolder, warn, async () => {
       reporter.expect([...older, ...newer]);
@@ -199,14 +200,21 @@ export function diff(
   return guardOutput(to, async () => {
     await checkReleaseOptions(options, 'diff');
     return withBoth(older, newer, { ...options, onWarning: reporter.warn }, async (sources) => {
-      const [before, after] = await versionsOf(sources, to, options, reporter);
+      const origin = { base: sources[0], source: sources[1], holdsOutput: false };
+      const [before, after] = await versionsOf(
+        sources,
+        to,
+        options,
+        reporter,
+        () => (origin.holdsOutput = true),
+      );
       const { comparison, entries } = plan(before, after);
       if (sources[1] instanceof ProjectSource) sources[1].warningsFor(options).forEach(reporter.warn);
       // A file that changed after it was compared would make a patch that does not lead to the version it names.
       const compared = entries.map((entry) => (entry instanceof Item ? steady(entry) : entry));
       const deltaBase = options.delta ? deltaBaseOf(before) : undefined;
       return {
-        ...(await writeArchive(compared, comparison, to, options, reporter, { deltaBase })),
+        ...(await writeArchive(compared, comparison, to, options, reporter, { deltaBase }, origin)),
         ...comparison,
       };
     });

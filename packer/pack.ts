@@ -29,7 +29,7 @@ function cachePath(folder: string | URL): string | undefined {
 export function packableItems(
   source: FileSource,
   to: PackOutput | undefined,
-  options: InventoryOptions,
+  options: InventoryOptions & { onOutput?(): void },
 ): Item[] {
   const output = to && outputPath(to);
   const cache = options.cacheFolder && cachePath(options.cacheFolder);
@@ -48,6 +48,7 @@ export function packableItems(
         ? isScaffolding(item) && isEmpty()
         : !!output && isOwnOutput(output, item.stored.realPath);
     if (!isLeftOut) kept.push(item);
+    else if (item.stored.realPath === output) options.onOutput?.();
   }
   return kept.reverse();
 }
@@ -62,7 +63,9 @@ export function pack(from: SourceInput, to: PackOutput, options: PackOptions): P
       const { baseId, contentId } = lineageOf(source);
       const patch = baseId === undefined ? undefined : { baseId, contentId: contentId! };
       const cacheFolder = cacheFolderFor([source], options);
+      let holdsOutput = false;
       const items = packableItems(source, to, {
+        onOutput: () => (holdsOutput = true),
         cacheFolder,
         exclude: options.exclude,
         withMarks: !!patch,
@@ -74,7 +77,7 @@ export function pack(from: SourceInput, to: PackOutput, options: PackOptions): P
         // A file that takes several reads could otherwise be stored as half of one version and half of the next.
         const entries = items.map((item) => (item.size > CHUNK_SIZE ? steady(item) : item));
         return withOlderVersions([options.deltaFrom ?? []].flat(), opening, (deltaFrom) =>
-          writeArchive(entries, patch, to, options, reporter, { deltaFrom }),
+          writeArchive(entries, patch, to, options, reporter, { deltaFrom }, { source, holdsOutput, items }),
         );
       });
     });

@@ -1,16 +1,11 @@
 // What a tool that builds releases must know, and the public API does not tell.
-import { ed25519 } from '#ed25519';
-import { formatPublicKey, parseSigningKey } from '../formats/jpak/signing/keys.js';
 import { placeParts } from '../io/parts.js';
 import { overlapping } from '../lib/bytes/spans.js';
 import { formatPath } from '../lib/paths/path.js';
 import { allEntriesOf } from '../lib/services/stored-entry.js';
 import type { StorageSource } from '../sources/storage/storage-source.js';
 
-/** Fails for what is no signing key. */
-export function publicKeyOf(signingKey: string): string {
-  return formatPublicKey(ed25519.publicKeyOf(parseSigningKey(signingKey)));
-}
+export { publicKeyOf } from '../formats/jpak/signing/keys.js';
 
 /** By the name of each part of an archive, the paths of the files that lie in it. A part of deltas has none. */
 export function filesByPart(storage: StorageSource): Map<string, string[]> {

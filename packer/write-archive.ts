@@ -1,3 +1,4 @@
+import { withLock } from '../io/disk/process-lock.js';
 import { VfsError, quote } from '../lib/errors.js';
 import { enforceLimit, resolveLimits } from '../lib/limits.js';
 import { Glob } from '../lib/paths/glob.js';
@@ -17,6 +18,7 @@ import type { Publishing } from '../lib/plugins/publishing.js';
 import { type PackOutput, outputPath } from './archive-output.js';
 import type { InputOptions } from './input/open-input.js';
 import type { ReleaseOptions } from './releases/release-options.js';
+import { type Origin, approveOutput } from './releases/replacing.js';
 import { type Site, removeFormerParts } from './releases/site.js';
 import { writeInParts } from './releases/write-in-parts.js';
 import { runWriter } from './run-writer.js';
@@ -63,6 +65,9 @@ export interface PackResult {
   /** With `update`: files whose stored bytes were kept. */
   reused: number;
   contentId?: string;
+  /** The number and id that it was given. */
+  release?: number;
+  id?: string;
   /** With `partSize`: the names of the parts that the head uses. */
   parts?: string[];
   /** Those of them that were not there before, and must be uploaded before the head. */
@@ -143,6 +148,7 @@ export async function writeArchive(
   options: PackOptions,
   reporter: Reporter,
   deltas: Pick<Publishing, 'deltaBase' | 'deltaFrom'>,
+  origin: Origin,
 ): Promise<PackResult> {
   const { secret, signal, update, order, partSize, keep, signingKey, release, delta, threads } = options;
   const misnamed = ['password', 'key', 'encrypt'].find((name) => (options as Record<string, unknown>)[name]);
@@ -167,7 +173,7 @@ export async function writeArchive(
       patch,
       filters: options.filters ?? [options.rules].flat()[0],
     },
-    { partSize, signingKey, release, delta, deltaFrom: deltas.deltaFrom?.[0] },
+    { partSize, signingKey, release, id: options.id, delta, deltaFrom: deltas.deltaFrom?.[0] },
   );
   const chainFor = chainChooser(options, plugins);
   const path = outputPath(to);
@@ -207,13 +213,21 @@ export async function writeArchive(
     advance: reporter.advance,
     warn: reporter.warn,
   };
-  const write = (site?: Site): Promise<WriteSummary & { storedSize: number }> =>
-    runWriter(writer, { ...job, publishing: { signingKey, release, parts: site, ...deltas } }, to, {
-      update,
-      beforeCommit: () => site?.commit(),
-    });
-  const summary =
-    partSize === undefined ? await write() : await writeInParts(to, { partSize, keep }, job, write);
+  const write = async (site?: Site): Promise<WriteSummary & { storedSize: number }> => {
+    const numbering = await approveOutput(to, origin, patch, options);
+    const publishing = { signingKey, ...numbering, parts: site, ...deltas };
+    const beforeCommit = (): Promise<void> | undefined => site?.commit();
+    return {
+      ...(await runWriter(writer, { ...job, publishing }, to, { update, beforeCommit })),
+      ...numbering,
+    };
+  };
+  // Signed packs to one path take turns, or two would take the same number.
+  const writeWhole = (): ReturnType<typeof write> =>
+    signingKey === undefined || path === undefined ? write() : withLock(path, signal, write);
+  const summary = await (partSize === undefined
+    ? writeWhole()
+    : writeInParts(to, { partSize, keep }, job, write));
   if (partSize === undefined && path !== undefined && writer.publishes) await removeFormerParts(path, job);
   const files = items.filter((item) => item.type === 'file').length;
   const result = { format: format.id, files, size, duplicates: 0, reused: 0, ...summary };

@@ -10,6 +10,7 @@ const RANKS = [
   ['filters'],
   ['formats', 'io'],
   ['sources'],
+  ['updates'],
   ['configuration', 'serving'],
   ['packer'],
   ['index'],

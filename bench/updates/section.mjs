@@ -58,9 +58,9 @@ async function benchReturning(job, { signingKey, publicKey }) {
     title,
     { changed = percent(1), mountAt, name = 'game.jpak', options, reading },
   ] of Object.entries(CASES)) {
-    await pack(folder, join(site, 'game.jpak'), options);
+    await pack(folder, join(site, 'game.jpak'), { ...options, release: 1, force: true });
     const publish = async () => (
-      await pack(edited(folder, changed, mountAt), join(site, name), options),
+      await pack(edited(folder, changed, mountAt), join(site, name), { ...options, release: 2 }),
       host.url(name)
     );
     const players = await returningPlayers(job, host.url('game.jpak'), publish, {
@@ -129,7 +129,7 @@ async function deltaTargets({ scratch }) {
 async function signingTargets({ folder, scratch, rounds }, { signingKey, publicKey }) {
   const [plain, signed] = ['plain.jpak', 'signed.jpak'].map((name) => join(scratch, name));
   await pack(folder, plain);
-  await pack(folder, signed, { signingKey });
+  await pack(folder, signed, { signingKey, release: 1 });
   const run =
     (...parameters) =>
     () =>

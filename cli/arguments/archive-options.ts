@@ -1,5 +1,4 @@
 // What pack and diff share: the options that say how an archive is written, and its summary.
-import { existsSync, realpathSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import {
   type FileSource,
@@ -81,20 +80,6 @@ export function planArchive(flags: ArchiveFlags, project: Partial<ArchivePlan> =
       threads: flags.threads,
     },
   };
-}
-
-/** Refuses an output that would replace one of these files, under whatever name it is given. */
-export function protectInputs(
-  { output, outputSecretFile }: ArchivePlan,
-  inputs: (string | undefined)[],
-  cli: Invocation,
-): void {
-  const identityOf = (path: string | undefined): string | undefined =>
-    path !== undefined && existsSync(path) ? realpathSync.native(path) : undefined;
-  const target = identityOf(output);
-  if (target && [...inputs, outputSecretFile, cli.secretFile].some((input) => identityOf(input) === target)) {
-    throw new UsageError(`"${output}" is an input of this command, and would be lost. Name another output.`);
-  }
 }
 
 /** Has the library judge the options on an empty source, so that a slip shows before a prompt or a long wait. */

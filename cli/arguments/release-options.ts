@@ -10,6 +10,8 @@ export interface ReleaseFlags {
   keep?: number;
   sign?: string;
   release?: number;
+  id?: string;
+  force?: boolean;
 }
 
 function parseSize(text: string): number {
@@ -33,7 +35,15 @@ export function addReleaseOptions(command: Command): Command {
     )
     .option('--keep <versions>', 'how many versions keep their parts in the folder (default: 2)', parseWhole)
     .option('--sign <file>', 'sign with the key from "jade-vfs keygen --signing"')
-    .option('--release <number>', 'a number that grows from version to version', parseWhole);
+    .option('--release <number>', "a number that grows (default when signed: the output's next)", parseWhole)
+    .option(
+      '--id <name>',
+      "what all versions are called (default when signed: the output's, or the input's name)",
+    )
+    .option(
+      '--force',
+      'write even where that loses a file, a signature, encryption or the order of releases',
+    );
 }
 
 function readSigningKey(path: string): string {
@@ -48,19 +58,27 @@ function readSigningKey(path: string): string {
 
 /** What the flags ask for, over what a project says. */
 export function releaseOptions(
-  { partSize, keep, sign, release }: ReleaseFlags,
+  { partSize, keep, sign, release, id, force }: ReleaseFlags,
   project: PackOptions,
 ): PackOptions {
   return {
     partSize: partSize ?? project.partSize,
     keep: keep ?? project.keep,
     release: release ?? project.release,
+    id: id ?? project.id,
+    force,
     signingKey: sign === undefined ? undefined : readSigningKey(sign),
   };
 }
 
-/** What to upload, for an archive in parts. */
-export function describeParts({ parts, newParts = [] }: PackResult): string[] {
+/** Its number and id, and for an archive in parts what to upload. */
+export function describeRelease(result: PackResult): string[] {
+  const { release, id } = result;
+  const of = id === undefined ? '' : ` of "${id}"`;
+  return [...(release === undefined ? [] : [`It is release ${release}${of}.`]), ...describeParts(result)];
+}
+
+function describeParts({ parts, newParts = [] }: PackResult): string[] {
   if (!parts) return [];
   const advice =
     newParts.length > 0

@@ -16,13 +16,12 @@ import {
   checkUsage,
   planArchive,
   printSummary,
-  protectInputs,
   writingOptions,
 } from '../arguments/archive-options.js';
 import {
   type ReleaseFlags,
   addReleaseOptions,
-  describeParts,
+  describeRelease,
   releaseOptions,
 } from '../arguments/release-options.js';
 import { UsageError } from '../failure.js';
@@ -79,7 +78,7 @@ async function writePatch(versions: Versions, plan: ArchivePlan, cli: Invocation
   printSummary(
     plan,
     result,
-    [tallyOf(result), ...firstFew(changesOf(result), '  '), ...describeParts(result)],
+    [tallyOf(result), ...firstFew(changesOf(result), '  '), ...describeRelease(result)],
     cli,
   );
 }
@@ -106,10 +105,7 @@ export function addDiffCommand(program: Command, cli: Invocation): void {
       if (flags.exitCode && !flags.dryRun) throw new UsageError('--exit-code needs --dry-run.');
       const plan = flags.dryRun ? undefined : planArchive(flags);
       const release = { ...releaseOptions(flags, {}), delta: flags.delta };
-      if (plan) {
-        protectInputs(plan, [older, newer, flags.sign], cli);
-        await checkUsage(plan, cli);
-      }
+      if (plan) await checkUsage(plan, cli);
       await cli.withSource(older, (first) =>
         cli.withSource(newer, async (second) => {
           if (!plan) return showChanges([first, second], flags, cli);

@@ -115,6 +115,7 @@ async function describe(source: FileSource, cli: Invocation): Promise<void> {
     ...labelled('Archive size', [layer.storedSize === undefined ? undefined : formatSize(layer.storedSize)]),
     ...labelled('Parts', [layer.parts && describeParts(layer.parts)]),
     ...labelled('Release', [layer.release?.toString()]),
+    ...labelled('Id', [layer.id]),
     ...labelled('Filters', chains?.map(describeChain) ?? []),
     ...labelled('Deletes', firstFew(deletions ?? [])),
     ...labelled('Starts from', [layer.baseId]),

@@ -4,7 +4,6 @@ import {
   type FileSource,
   type OpenProject,
   type PackOptions,
-  StorageSource,
   listPlugins,
   openProject,
   pack,
@@ -16,14 +15,13 @@ import {
   checkUsage,
   planArchive,
   printSummary,
-  protectInputs,
   writingOptions,
 } from '../arguments/archive-options.js';
 import { repeatable } from '../arguments/global-options.js';
 import {
   type ReleaseFlags,
   addReleaseOptions,
-  describeParts,
+  describeRelease,
   releaseOptions,
 } from '../arguments/release-options.js';
 import { hasCode, withAdvice } from '../failure.js';
@@ -100,7 +98,7 @@ async function write(
       throw lacksFlag ? withAdvice(error, 'Add --encrypt.') : error;
     }),
   );
-  printSummary(plan, result, [...describeUnread(result.unordered), ...describeParts(result)], cli);
+  printSummary(plan, result, [...describeUnread(result.unordered), ...describeRelease(result)], cli);
 }
 
 function originsOf({ source, originOf }: OpenProject): FileSource[] {
@@ -117,7 +115,6 @@ async function packProject(file: string, flags: PackFlags, cli: Invocation): Pro
   });
   try {
     const plan = await planPack(flags, cli, project);
-    protectInputs(plan, [file, flags.order, flags.sign], cli);
     await write(project.source, origins, plan, cli);
   } finally {
     await project.source.close();
@@ -143,14 +140,6 @@ export function addPackCommand(program: Command, cli: Invocation): void {
     .action(async (from: string, flags: PackFlags) => {
       if (isProject(from)) return packProject(from, flags, cli);
       const plan = await planPack(flags, cli);
-      await cli.withSource(from, (source) => {
-        // An archive may be packed over itself, since all that it holds goes into the new one.
-        protectInputs(
-          plan,
-          [source instanceof StorageSource ? undefined : from, flags.order, flags.sign],
-          cli,
-        );
-        return write(source, [source], plan, cli);
-      });
+      await cli.withSource(from, (source) => write(source, [source], plan, cli));
     });
 }

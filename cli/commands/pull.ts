@@ -7,6 +7,7 @@ interface PullFlags {
   output: string;
   dryRun?: boolean;
   allowOlder?: boolean;
+  force?: boolean;
 }
 
 function describe(
@@ -33,11 +34,12 @@ export function addPullCommand(program: Command, cli: Invocation): void {
     .requiredOption('-o, --output <file>', 'the archive to install or update')
     .option('--dry-run', 'say how much it would download, and change nothing')
     .option('--allow-older', 'accept a lower release number than the installed one')
+    .option('--force', 'replace whatever is installed; --public-key still decides who may sign')
     .action(async (from: string, flags: PullFlags) => {
-      const { output, dryRun, allowOlder } = flags;
+      const { output, dryRun, allowOlder, force } = flags;
       const result = await cli.unlock(from, (options) =>
         cli.terminal.withProgress('Downloading', (onProgress) =>
-          pull(from, output, { ...options, dryRun, allowOlder, onProgress }),
+          pull(from, output, { ...options, dryRun, allowOlder, force, onProgress }),
         ),
       );
       cli.report({ output, ...result }, [describe(result, flags)]);

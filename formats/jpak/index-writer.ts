@@ -5,7 +5,16 @@ import type { PackItem } from '../../lib/plugins/archive-format.js';
 import { byteString } from './byte-string.js';
 import { encodeColumn } from './encode-column.js';
 import { type PlacedRow, encodePlacements } from './encode-placements.js';
-import { type Chain, DELETED, FIRST_CHAIN, FOLDER, HASH_SIZE, INDEX_HEAD, RELEASE } from './layout.js';
+import {
+  type Chain,
+  DELETED,
+  FIRST_CHAIN,
+  FOLDER,
+  HASH_SIZE,
+  INDEX_HEAD,
+  RELEASE,
+  RELEASE_ID,
+} from './layout.js';
 
 /** A blob that has been written. Equal files share one. */
 export interface WrittenBlob {
@@ -81,6 +90,13 @@ function encodeNames(rows: readonly Row[]): { names: Bytes; ends: Bytes } {
   return { names, ends };
 }
 
+function encodeRelease(release: number, id: string | undefined): Bytes {
+  const number = RELEASE.write({ release });
+  if (id === undefined) return number;
+  const text = encodeText(id);
+  return concat([number, RELEASE_ID.write({ length: text.length }), text]);
+}
+
 /** What an index says besides its rows. */
 export interface IndexFacts {
   chains: readonly Chain[];
@@ -88,6 +104,7 @@ export interface IndexFacts {
   /** For a patch: the content id that it starts from. */
   baseId: string | undefined;
   release: number | undefined;
+  id: string | undefined;
   /** The record of where the hashes lie. */
   hashesPlace: Uint8Array;
   /** For a signed archive: the SHA-256 of the hashes. */
@@ -96,14 +113,14 @@ export interface IndexFacts {
 
 /** The sections of the index, in their order. */
 export function indexSections(rows: readonly Row[], facts: IndexFacts): Map<string, Uint8Array[]> {
-  const { chains, baseId, release, hashesSum } = facts;
+  const { chains, baseId, release, id, hashesSum } = facts;
   const { names, ends } = encodeNames(rows);
   const sections = new Map<string, Uint8Array[]>();
   const add = (tag: string, body: Uint8Array): unknown => sections.set(tag, [body]);
   const head = INDEX_HEAD.write({ entries: rows.length, contentId: fromHex(facts.contentId) });
   add('head', concat([head, facts.hashesPlace]));
   if (baseId !== undefined) add('base', fromHex(baseId));
-  if (release !== undefined) add('rels', RELEASE.write({ release }));
+  if (release !== undefined || id !== undefined) add('rels', encodeRelease(release ?? 0, id));
   add('chns', encodeText(JSON.stringify(chains)));
   add('name', names);
   add('nend', ends);

@@ -29,6 +29,7 @@ import {
   LONGEST_CHAIN,
   OWN_BLOB,
   RELEASE,
+  RELEASE_ID,
 } from './layout.js';
 import { type OwnBlob, openOwnBlob } from './own-blob.js';
 import { Placements } from './placements.js';
@@ -63,6 +64,13 @@ function parseChains(section: Uint8Array | undefined, limits: Limits): Chain[] {
   throw corrupt('The filter chains of the index cannot be read');
 }
 
+function parseId(bytes: Uint8Array): string | undefined {
+  if (bytes.length === 0) return undefined;
+  const end = RELEASE_ID.size + RELEASE_ID.read(bytes).length;
+  if (end > bytes.length) throw corrupt('The id is cut short');
+  return decodeText(bytes.subarray(RELEASE_ID.size, end));
+}
+
 /** The index of a .jpak, used as it lies. */
 export class JpakIndex implements ArchiveIndex<JpakEntry> {
   readonly listable = true;
@@ -70,6 +78,7 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
   readonly encrypted: boolean;
   readonly signed: true | undefined;
   readonly release: number | undefined;
+  readonly id: string | undefined;
   readonly contentId: string;
   readonly baseId: string | undefined;
   readonly sections: Sections;
@@ -108,6 +117,7 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
     this.encrypted = container.keys !== undefined;
     this.signed = container.features & FEATURES.signed ? true : undefined;
     this.release = release && RELEASE.read(release).release;
+    this.id = release && parseId(release.subarray(RELEASE.size));
     this.contentId = toHex(contentId);
     this.baseId = base && toHex(base);
     this.data = archive;

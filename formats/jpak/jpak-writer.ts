@@ -65,7 +65,7 @@ async function writeContents(
 /** Writes a .jpak from front to back, without ever seeking. */
 export async function writeJpak(job: WriteJob): Promise<WriteSummary> {
   const { items, patch, publishing = {} } = job;
-  const { signingKey, release } = publishing;
+  const { signingKey, release, id } = publishing;
   const previous = await PreviousArchive.open(job);
   const lock = withFeatures(previous?.lock ?? (await createLock(job.secret)), featuresOf(publishing));
   const sink = new Sink(job.output);
@@ -87,6 +87,7 @@ export async function writeJpak(job: WriteJob): Promise<WriteSummary> {
     contentId,
     baseId: patch?.baseId,
     release,
+    id,
     hashesPlace: await writeOwnBlob(sink, lock, hashes),
     hashesSum: signingKey === undefined ? undefined : await digest.sha256(hashes),
   });

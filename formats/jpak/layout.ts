@@ -48,8 +48,11 @@ export const INDEX_HEAD = new RecordLayout({ entries: 'u32', contentId: 32 });
 export const OWN_BLOB_FIELDS = { offset: 'u64', storedSize: 'u64', checksum: 'u32', binding: 8 } as const;
 export const OWN_BLOB = new RecordLayout(OWN_BLOB_FIELDS);
 
-/** The section `rels`. */
+/** How the section `rels` begins. */
 export const RELEASE = new RecordLayout({ release: 'u64' });
+
+/** What may follow there: the length of the id, and then the id in UTF-8. */
+export const RELEASE_ID = new RecordLayout({ length: 'u16' });
 
 /** The column `kind`. A file's is `FIRST_CHAIN` plus the number of its chain. */
 export const FOLDER = 0;

@@ -40,18 +40,6 @@ function unlessDamage(error: unknown): undefined {
   return undefined;
 }
 
-/** Players who have the previous archive would refuse such an update. */
-function warnOfStepsBack({ signed, release = 0 }: JpakIndex, { publishing, warn }: WriteJob): void {
-  if (signed && publishing?.signingKey === undefined)
-    warn({
-      message: 'The previous archive is signed, and this one is not. Games with a public key will refuse it.',
-    });
-  if ((publishing?.release ?? 0) < release)
-    warn({
-      message: `The previous archive is release ${release}. Players who have it will refuse a lower number, or none.`,
-    });
-}
-
 /** The archive that an update replaces, as a stock of blobs. */
 export class PreviousArchive {
   /** By chain and content hash, an entry that has them. */
@@ -83,7 +71,6 @@ export class PreviousArchive {
     try {
       const index = await JpakIndex.open(job.previous, job);
       if (!index) throw new VfsError('ERR_VFS_UNSUPPORTED', 'It is not a .jpak.');
-      warnOfStepsBack(index, job);
       if (index.encrypted !== (job.secret !== undefined)) return undefined;
       const store = index.parts && job.publishing?.parts;
       const hashes = await index.openHashes().read();

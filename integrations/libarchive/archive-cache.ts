@@ -37,7 +37,7 @@ async function store(
     onWarning: () => (isWhole = false),
   });
   try {
-    if (isWhole) await pack(source, path, { limits, signal, onWarning: () => {} });
+    if (isWhole) await pack(source, path, { force: true, limits, signal, onWarning: () => {} });
     return isWhole;
   } finally {
     await source.close();

@@ -1,7 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { FileSource } from '../../index.js';
+import { type FileSource, VfsError } from '../../index.js';
 import { assetPathType } from '../../packer/asset-paths.js';
+
+const HEADER = '// jade-vfs/vite writes this file';
 
 /** Vite's templates have TypeScript look only in `src`. */
 export function declarationPath(root: string, given: string | undefined): string {
@@ -10,7 +12,7 @@ export function declarationPath(root: string, given: string | undefined): string
 
 /** Declares the virtual module with the source's paths. A file that says the same is left alone. */
 export function writeDeclaration(file: string, source: FileSource): void {
-  const text = `// jade-vfs/vite writes this file whenever the game's paths change.
+  const text = `${HEADER} whenever the game's paths change.
 /* eslint-disable */
 // prettier-ignore
 declare module 'virtual:jade-vfs' {
@@ -22,8 +24,14 @@ declare module 'virtual:jade-vfs' {
   export function asset<Path extends AssetPath>(path: Path): Path;
 ${assetPathType(source).replace(/^(?=.)/gm, '  ')}}
 `;
+  const old = existsSync(file) ? readFileSync(file, 'utf8') : '';
+  if (old !== '' && !old.includes(HEADER))
+    throw new VfsError(
+      'EEXIST',
+      `"${file}" would be lost, since the plugin did not write it. Name a new file in "types".`,
+    );
   // Git may have checked it out with Windows' line ends.
-  if (existsSync(file) && readFileSync(file, 'utf8').replaceAll('\r\n', '\n') === text) return;
+  if (old.replaceAll('\r\n', '\n') === text) return;
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, text);
 }

@@ -67,6 +67,8 @@ export async function packRelease(game: Game, settings: ReleaseSettings): Promis
         keep: 1,
         secret,
         signingKey,
+        unnumbered: true,
+        force: true,
       });
       const file = `${stems[at]}-${hashOf(head)}.jpak`;
       for (const [name, bytes] of parts.set(file, head)) release.files.set(name, bytes);

@@ -80,6 +80,8 @@ export interface ArchiveFacts {
   signed?: boolean;
   /** The number that its publisher gave it. */
   release?: number;
+  /** What its publisher calls it. All versions of one archive have the same id. */
+  id?: string;
 }
 
 /** @internal What reading a signed archive, one in parts, or a patch of deltas takes beyond its index. */

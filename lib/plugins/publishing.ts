@@ -47,6 +47,7 @@ export type OlderVersion = ReadonlyMap<string, OlderFile>;
 export interface Publishing {
   signingKey?: string | undefined;
   release?: number | undefined;
+  id?: string | undefined;
   parts?: PartStore | undefined;
   /** For a patch: files are stored as deltas from this version, where that is smaller. */
   deltaBase?: OlderVersion | undefined;

@@ -4,7 +4,7 @@ import {
   type FileSource,
   type PackResult,
   type Secret,
-  type StorageSource,
+  StorageSource,
   VfsError,
   compare as compareSources,
   diff,
@@ -17,14 +17,14 @@ import {
   assertNotOriginal,
   inputPathsOf,
   layerPathsOf,
+  lockAt,
   lossOfFile,
   lossesOfBuild,
   originalsOf,
-  replacedAt,
   soleArchiveAt,
 } from './losses.js';
 import { packOptionsOf, secretOf } from './pack-options.js';
-import { lossesOfRelease, targetOf } from './publishing.js';
+import { targetOf } from './publishing.js';
 import type { BuildSummary, CallRequest, CallResult, Versions } from './protocol.js';
 import type { Work } from './work.js';
 
@@ -52,11 +52,11 @@ export async function build(
   if (!isInPlace) assertNotOriginal(work, output);
   const options = packOptionsOf(work, request, job);
   const { secret, signingKey } = options;
-  const { lock, info } = await replacedAt(work, output, secret);
-  assertAccepted([...lossesOfBuild(work, target, lock), ...lossesOfRelease(output, info, options)], request);
+  const lock = await lockAt(work, output, secret);
 
   const result = await pack(work.open.source, output, {
     ...options,
+    confirm: (losses) => assertAccepted([...lossesOfBuild(work, target, lock), ...losses], request),
     // Under a new password nothing of the old archive can be kept.
     update: featuresOf(format, job.plugins).includes('update') && lock === (encrypt ? 'same' : 'none'),
   });
@@ -110,13 +110,17 @@ export function patch(work: Work, request: CallRequest<'patch'>, job: CommonOpti
     baseId === approved.baseId && contentId === approved.contentId;
   return withVersions(work, request, job, async (before, after) => {
     assertNotOriginal(work, output, [before, after].flatMap(layerPathsOf));
-    const source = secret === undefined ? [before, after].map(encryptedSourceIn).find(Boolean) : undefined;
+    // Of an encrypted archive in the old version, `diff` tells.
+    const isTold = encryptedSourceIn(before) instanceof StorageSource;
+    const source =
+      secret === undefined && !isTold ? [before, after].map(encryptedSourceIn).find(Boolean) : undefined;
     const exposure = source ? [`“${source.name}” is encrypted, but the patch will not be.`] : [];
-    assertAccepted([...lossOfFile(output), ...exposure], request);
+    const confirm = (losses: string[]): void =>
+      assertAccepted([...lossOfFile(output), ...exposure, ...losses], request);
     if (!isApproved(await compareSources(before, after, { ...job, exclude })))
       throw new VfsError('OUTDATED', 'Files have changed since they were compared, so no patch was built.');
 
-    const result = await diff(before, after, output, { ...job, filters, rules, exclude, secret });
+    const result = await diff(before, after, output, { ...job, filters, rules, exclude, secret, confirm });
     if (secret !== undefined) work.inputs.remember({ [output]: secret });
     return { ...summaryOf(result, output, secret), deleted: result.deleted.length };
   });

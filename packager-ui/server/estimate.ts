@@ -28,8 +28,8 @@ export async function estimate(
     });
     // The names of the parts are in the head, so its own name counts.
     const head = join(mkdtempSync(join(folder, 'site-')), basename(request.output));
-    const { storedSize } = await pack(work.open.source, head, options);
-    const { downloaded } = await pull(head, installed, { ...job, secret, dryRun: true, allowOlder: true });
+    const { storedSize } = await pack(work.open.source, head, { ...options, release: options.release ?? 1 });
+    const { downloaded } = await pull(head, installed, { ...job, secret, dryRun: true, force: true });
     return { downloaded, whole: storedSize };
   } finally {
     rmSync(folder, { recursive: true, force: true });

@@ -5,7 +5,6 @@ import {
   type FileSource,
   type Project,
   type Secret,
-  type StorageInfo,
   StorageSource,
   VfsError,
   openStorage,
@@ -69,24 +68,25 @@ export function assertNotOriginal(work: Work, output: string, originals = origin
   throw new VfsError('EINVAL', message);
 }
 
-/** The archive at a path, and how it is locked: not at all, with this secret, or with another. */
-export async function replacedAt(
+/** How the archive at a path is locked: not at all, with this secret, or with another. */
+export async function lockAt(
   work: Work,
   path: string,
   secret: Secret | undefined,
-): Promise<{ lock: 'none' | 'same' | 'other'; info?: StorageInfo }> {
+): Promise<'none' | 'same' | 'other'> {
   try {
     await using archive = await openStorage(path, { ...work.inputs.settings, secret, onWarning: () => {} });
-    return { lock: archive.info.encrypted ? 'same' : 'none', info: archive.info };
+    return archive.info.encrypted ? 'same' : 'none';
   } catch (error) {
-    return { lock: (error as VfsError).code === 'ERR_VFS_SECRET' ? 'other' : 'none' };
+    return (error as VfsError).code === 'ERR_VFS_SECRET' ? 'other' : 'none';
   }
 }
 
 function lossOfSecrecy(work: Work, { output, encrypt }: Target, lock: string): string[] {
   const name = `“${basename(output!)}”`;
   if (encrypt) return lock === 'other' ? [`${name} has another password, which will no longer open it.`] : [];
-  if (lock !== 'none') return [`${name} will no longer be encrypted.`];
+  // That the archive loses its own encryption is for `pack` to tell.
+  if (lock !== 'none') return [];
   const source = [...work.inputs.sources.values()].map(encryptedSourceIn).find(Boolean);
   if (source) return [`“${source.name}” is encrypted, but ${name} will not be.`];
   return work.target.encrypt ? [`The project asks for encryption, but ${name} will not be encrypted.`] : [];

@@ -29,7 +29,7 @@ const partSizeOf = (parts: readonly { size: number }[]): number =>
   Math.ceil(parts.reduce((most, { size }) => Math.max(most, size), 1) / 2 ** 20) * 2 ** 20;
 
 async function beginningOfArchive(archive: StorageSource, path: string, inputs: Inputs): Promise<Beginning> {
-  const { format, encrypted, listable, parts, release } = archive.info;
+  const { format, encrypted, listable, parts, release, signed } = archive.info;
   if (!listable) {
     const advice = 'Extract files by name with: jade-vfs cat <archive> <path>';
     throw new VfsError('ERR_VFS_UNSUPPORTED', `“${basename(path)}” stores no names to list. ${advice}`);
@@ -46,7 +46,8 @@ async function beginningOfArchive(archive: StorageSource, path: string, inputs: 
       output: isReplaceable ? path : undefined,
       format: isWritable ? format : 'jpak',
       encrypt: encrypted,
-      publishing: { release, partSize: parts && partSizeOf(parts) },
+      // A signed archive takes its next number by itself.
+      publishing: { release: signed ? undefined : release, partSize: parts && partSizeOf(parts) },
     },
   };
 }

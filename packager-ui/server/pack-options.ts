@@ -20,10 +20,11 @@ export function secretOf(
 export function packOptionsOf(work: Work, request: BuildRequest, job: CommonOptions): PackOptions {
   const { output, format, publishing } = targetOf(request);
   const features = featuresOf(format, job.plugins);
-  const { filters, rules, order } = work.project;
+  const { filters, rules, order, id } = work.project;
   return {
     ...job,
     ...publishing,
+    ...(format === 'jpak' && { id }),
     format,
     secret: secretOf(request, work.inputs.typedFor(output) ?? work.secret),
     ...(request.keyFile && { signingKey: readKey(work, typedPath(request.keyFile)) }),

@@ -1,7 +1,7 @@
-// What a release adds to a build: its settings, its signing key, and what it must not take back.
+// What a release adds to a build: its settings and its signing key.
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { type PackOptions, type StorageInfo, VfsError, generateSigningKeys, toText } from '../../index.js';
+import { VfsError, generateSigningKeys, toText } from '../../index.js';
 import { typedPath } from './disk-browser.js';
 import { amongOriginals } from './losses.js';
 import type { CallResult, Target } from './protocol.js';
@@ -42,20 +42,4 @@ export async function makeKey(work: Work, path: string): Promise<CallResult<'mak
   const { signingKey, publicKey } = await generateSigningKeys();
   writeFileSync(path, `${signingKey}\n`, { flag: 'wx', mode: 0o600 });
   return { path, publicKey };
-}
-
-/** What would make the players of the archive that is replaced refuse the new one. */
-export function lossesOfRelease(
-  output: string,
-  replaced: StorageInfo | undefined,
-  { signingKey, release = 0 }: PackOptions,
-): string[] {
-  const name = `“${basename(output)}”`;
-  return [
-    replaced?.signed &&
-      !signingKey &&
-      `${name} will no longer be signed, and games that check will refuse it.`,
-    release < (replaced?.release ?? 0) &&
-      `${name} is release ${replaced!.release}, and its players will refuse one with a lower number, or none.`,
-  ].filter((loss) => typeof loss === 'string');
 }

@@ -159,6 +159,7 @@ export function checkProject(value: unknown, plugins: PluginSet, limits: Limits)
     partSize: wholeNumber,
     keep: wholeNumber,
     release: wholeNumber,
+    id: filled,
     deltaFrom: listOf(filled),
   };
   return recordOf(fields, ['version'])(value, '') as Project;

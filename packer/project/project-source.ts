@@ -58,6 +58,8 @@ interface ProjectSetup {
   isOwn: ((path: string) => boolean) | undefined;
   encrypt: boolean;
   cache: string | undefined;
+  /** The path of the project file, or without one that of the first input. */
+  definedBy: string | undefined;
 }
 
 /** The folder of the hash cache: the one that a call is given, or else that of a project among its inputs. */
@@ -84,6 +86,10 @@ export class ProjectSource extends FileSource<ProjectEntry> {
 
   get cache(): string | undefined {
     return this.#setup.cache;
+  }
+
+  get definedBy(): string | undefined {
+    return this.#setup.definedBy;
   }
 
   /** For a call that writes an archive of these files, since it is given a source and not the project's settings. */

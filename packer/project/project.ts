@@ -36,7 +36,17 @@ export interface ProjectInput {
 export type ProjectEdit =
   { add: string; to: string } | { move: string; to: string } | { delete: string } | { folder: string };
 
-const SETTINGS = ['format', 'filters', 'rules', 'exclude', 'order', 'partSize', 'keep', 'release'] as const;
+const SETTINGS = [
+  'format',
+  'filters',
+  'rules',
+  'exclude',
+  'order',
+  'partSize',
+  'keep',
+  'release',
+  'id',
+] as const;
 
 interface PackSettings extends Pick<PackOptions, (typeof SETTINGS)[number]> {
   /** Paths or URLs of older versions, from which deltas are stored. */
@@ -142,6 +152,8 @@ export async function openProject(
 ): Promise<OpenProject> {
   const project = load(from, options);
   const { exclude, output, encrypt = false } = project;
+  const file = isLocation(from) ? absolutePath(from) : options.file;
+  const first = project.inputs?.[0];
   const assembly = new Assembly(options, including, openProject);
   try {
     const tree = await assembly.treeOf(project);
@@ -149,9 +161,10 @@ export async function openProject(
       name: options.name,
       owned: assembly.owned,
       excluded: new Glob(exclude ?? [], options),
-      isOwn: ownFilesOf(isLocation(from) ? absolutePath(from) : options.file, output),
+      isOwn: ownFilesOf(file, output),
       encrypt,
       cache: project.cache,
+      definedBy: file ?? (typeof first === 'string' ? first : first?.path),
     });
     const imported = project.imports?.length ? await runImports(tree, source, project.imports, options) : [];
     const settings = [...SETTINGS, 'deltaFrom' as const].map((name) => [name, project[name]]);

@@ -89,7 +89,7 @@ export async function install(
     return await withOutput(output, async () => {
       await write(new Sink(output), materials, options);
       await output.stage();
-      const made = await Installed.open(output.stagedPath, options);
+      const made = await Installed.open(output.stagedPath, { ...options, force: true });
       await made.close();
       if (!made.isWhole) throw published.reject(made.damaged.map(({ files }) => files[0].number));
       options.signal?.throwIfAborted();

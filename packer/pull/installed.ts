@@ -1,7 +1,7 @@
 import { disk } from '#disk';
-import { isJpak, readExtension } from '../../formats/jpak/container.js';
+import { readExtension } from '../../formats/jpak/container.js';
 import { JpakIndex } from '../../formats/jpak/jpak-index.js';
-import { HEADER, TRAILER, ownChecksum } from '../../formats/jpak/layout.js';
+import { HEADER } from '../../formats/jpak/layout.js';
 import {
   type StoredContent,
   actualContents,
@@ -18,25 +18,12 @@ import { resolveLimits } from '../../lib/limits.js';
 import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
 import { PluginSet } from '../../lib/plugins/plugin-set.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
-import { CHUNK_SIZE, type VirtualStream } from '../../lib/streams/virtual-stream.js';
+import { type VirtualStream } from '../../lib/streams/virtual-stream.js';
+import type { Replaced } from '../../updates/release-rules.js';
+import { outsideOf, releaseOf } from '../../updates/replaced-file.js';
 import { identityOf } from './identity.js';
 import type { Published } from './published.js';
 import type { PullOptions } from './pull.js';
-
-/** As a crash can leave a file. Disc images only begin so. */
-function isAllZeros(file: FileStream): boolean {
-  for (let offset = 0; offset < file.size; offset += CHUNK_SIZE)
-    if (file.readSync(offset, CHUNK_SIZE).some((byte) => byte !== 0)) return false;
-  return true;
-}
-
-/** Whether a file is a .jpak, or what damage has left of one. Anything else is somebody's, and is never replaced. */
-function isReplaceable(file: FileStream): boolean {
-  const head = file.readSync(0, HEADER.size);
-  const end = file.readSync(Math.max(0, file.size - TRAILER.size));
-  const hasTrailer = end.length === TRAILER.size && TRAILER.read(end).checksum === ownChecksum(end);
-  return isJpak(head) || hasTrailer || isAllZeros(file);
-}
 
 /** An archive on disk, of which every file has been read and hashed. */
 export class Installed {
@@ -50,6 +37,10 @@ export class Installed {
   isWhole = false;
   /** The identity of the build that it was pulled from, or else its own. */
   origin: Uint8Array | undefined;
+  /** For the release rules. Absent if there is no file. */
+  replaced: Replaced | undefined;
+  /** Who may sign it and its updates: the caller's keys, or else, unless that is forced, its own signer. */
+  publicKey: PullOptions['publicKey'];
   readonly #context: ArchiveContext;
   readonly #streams: VirtualStream[];
 
@@ -58,6 +49,7 @@ export class Installed {
     path: string,
     private readonly options: PullOptions,
   ) {
+    this.publicKey = options.publicKey;
     this.#streams = file ? [file] : [];
     this.#context = {
       secret: options.secret,
@@ -90,19 +82,13 @@ export class Installed {
     }
   }
 
-  /** Under a public key only a signed number counts, or a false one could stop all updates. */
-  get release(): number {
-    const { index, options } = this;
-    return ((options.publicKey === undefined || index?.isVerified) && index?.release) || 0;
-  }
-
   /**
    * What can be reused. An archive that has lost its index is most often the published one, cut short or damaged, so
    * its files are looked for where that has them.
    */
   async stockFor({ index }: Published): Promise<StoredContent[]> {
     const { file } = this;
-    if (this.index || !file) return this.contents;
+    if (this.index || !file || this.replaced?.kind === 'other') return this.contents;
     const shift = index.parts ? HEADER.size - index.blobs.start : 0;
     const data = new SliceStream(file, shift, file.size - shift);
     const guess = (await JpakIndex.open(index.archive, { ...this.#context, joinParts: async () => data }))!;
@@ -116,13 +102,17 @@ export class Installed {
 
   async #inspect(file: FileStream): Promise<void> {
     const { options } = this;
-    if (!isReplaceable(file))
-      throw new VfsError(
-        'EEXIST',
-        'The output is a file of another kind than .jpak. Move it, or choose another path.',
-      );
+    const outside = (this.replaced = await outsideOf(file, this.#context.limits));
+    if (outside.kind === 'other') return;
+    if (!options.force) this.publicKey ??= outside.signer;
     const index = (this.index = await this.#openIndex(file));
     if (!index) return;
+    // Under a public key only a signed number and id count, or false ones could stop all updates.
+    const isBelieved = this.publicKey === undefined || index.isVerified;
+    this.replaced = {
+      ...outside,
+      ...(isBelieved ? releaseOf(index) : { isPatch: index.baseId !== undefined }),
+    };
     const blobs = blobsOf(index);
     this.contents = await actualContents(index, blobs, options);
     try {
@@ -136,7 +126,7 @@ export class Installed {
       this.origin =
         splitSections(await readExtension(file, index.container.trailer, this.#context)).get('from')?.[0] ??
         (await identityOf(file, options));
-      this.isWhole = this.damaged.length === 0 && index.isVerified === (options.publicKey !== undefined);
+      this.isWhole = this.damaged.length === 0 && index.isVerified === (this.publicKey !== undefined);
     } catch (error) {
       if (codeOf(error) !== 'ERR_VFS_CORRUPT') throw error;
     }
@@ -144,7 +134,8 @@ export class Installed {
 
   /** One that the keys have not signed is still a stock, since its files are used only where they have a signed hash. */
   async #openIndex(file: FileStream): Promise<JpakIndex | undefined> {
-    const { publicKey, signal, onWarning } = this.options;
+    const { publicKey } = this;
+    const { signal, onWarning } = this.options;
     try {
       return await JpakIndex.open(file, { ...this.#context, publicKey }).catch((error) =>
         codeOf(error) === 'ERR_VFS_SIGNATURE' ? JpakIndex.open(file, this.#context) : Promise.reject(error),
@@ -152,6 +143,7 @@ export class Installed {
     } catch (cause) {
       signal?.throwIfAborted();
       if (!['ERR_VFS_CORRUPT', 'ERR_VFS_SECRET'].includes(codeOf(cause) ?? '')) throw cause;
+      if (codeOf(cause) === 'ERR_VFS_SECRET') this.replaced!.kind = 'locked';
       onWarning?.({ message: `The installed archive does not open. ${messageOf(cause)}`, cause });
       return undefined;
     }

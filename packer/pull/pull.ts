@@ -5,11 +5,13 @@ import { type StoredContent, blobsOf, recordedContents } from '../../formats/jpa
 import { withLock } from '../../io/disk/process-lock.js';
 import { sweepFolder } from '../../io/disk/temporary-files.js';
 import { equalBytes } from '../../lib/bytes/bytes.js';
-import { VfsError, explain, quote } from '../../lib/errors.js';
+import { VfsError, codeOf, explain, quote } from '../../lib/errors.js';
 import { displayUrl, isRemote } from '../../lib/paths/location.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
 import type { ByteRange } from '../../lib/streams/virtual-stream.js';
 import { type OpenStorageOptions, isLocation } from '../../sources/storage/open-storage.js';
+import { lossesOfReplacing, refuseLosses } from '../../updates/release-rules.js';
+import { releaseOf } from '../../updates/replaced-file.js';
 import { outputPath } from '../archive-output.js';
 import { install } from './install.js';
 import { Installed } from './installed.js';
@@ -20,8 +22,10 @@ import { removeStash } from './stash.js';
 export interface PullOptions extends Omit<OpenStorageOptions, 'cache' | 'name' | 'nameEncoding' | 'onBytes'> {
   /** Says what it would fetch, and changes nothing. */
   dryRun?: boolean;
-  /** Accepts a lower `release` than the installed one. */
+  /** Accepts a lower `release` than the installed one, or other contents under the same. */
   allowOlder?: boolean;
+  /** Replaces whatever is installed. It never overrides `publicKey`. */
+  force?: boolean;
 }
 
 /** What a `pull` did, or with `dryRun` would do. */
@@ -80,11 +84,6 @@ async function update(
   const { index } = published;
   if (installed.isWhole && equalBytes(installed.origin!, published.identity))
     return unchanged(pull, installed);
-  const [offered, held] = [index.release ?? 0, installed.release];
-  if (offered < held && !options.allowOlder) {
-    const message = `It is release ${offered}, which is older than the installed release ${held}. To go back, allow older releases.`;
-    throw new VfsError('ERR_VFS_CHANGED', message);
-  }
 
   const forget = (error: unknown): never => published.forgetTables(error);
   const hashes = await index.openHashes().read(0, undefined, options).catch(forget);
@@ -127,6 +126,43 @@ async function update(
     : undefined;
 }
 
+function assertReplaceable({ replaced }: Installed, { index }: Published, options: PullOptions): void {
+  if (!replaced || options.force) return;
+  const permissions = {
+    allowOlder: options.allowOlder ?? false,
+    isSignerTrusted: options.publicKey !== undefined,
+  };
+  refuseLosses(lossesOfReplacing('The installed file', replaced, releaseOf(index), permissions));
+}
+
+/** Opens the published archive under the keys that the install trusts, if it may take the install's place. */
+async function openUpdate(
+  { from, path }: Pull,
+  installed: Installed,
+  options: PullOptions,
+): Promise<Published> {
+  const open = async (publicKey: PullOptions['publicKey']): Promise<Published> => {
+    const published = await Published.open(from, options.dryRun ? undefined : path, {
+      ...options,
+      publicKey,
+    });
+    try {
+      assertReplaceable(installed, published, options);
+      return published;
+    } catch (error) {
+      await published.close();
+      if (!options.dryRun) await removeStash(path);
+      throw error;
+    }
+  };
+  return open(installed.publicKey).catch(async (error) => {
+    // The caller gave no key, so the rules explain a wrong signer better than the reader does.
+    if (codeOf(error) === 'ERR_VFS_SIGNATURE' && installed.publicKey !== options.publicKey)
+      await (await open(undefined)).close();
+    throw error;
+  });
+}
+
 async function attempt(pull: Pull): Promise<PullResult | undefined> {
   const { from, path, count } = pull;
   const options = {
@@ -138,8 +174,9 @@ async function attempt(pull: Pull): Promise<PullResult | undefined> {
   try {
     if (installed.isWhole && (await isStill(from, installed.origin!, options)))
       return unchanged(pull, installed);
-    const published = await Published.open(from, options.dryRun ? undefined : path, options);
-    return await update(pull, installed, published).finally(() => published.close());
+    const published = await openUpdate(pull, installed, options);
+    const trusting = { ...pull, options: { ...pull.options, publicKey: installed.publicKey } };
+    return await update(trusting, installed, published).finally(() => published.close());
   } finally {
     await installed.close();
   }

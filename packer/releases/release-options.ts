@@ -7,10 +7,18 @@ export interface ReleaseOptions {
   partSize?: number;
   /** With `partSize`: how many versions' parts stay in the folder, the new one included. Default: 2. */
   keep?: number;
-  /** From `generateSigningKeys`. Signs names, contents, deletions and `release`. */
+  /** From `generateSigningKeys`. Signs names, contents, deletions, `release` and `id`. */
   signingKey?: string;
-  /** A whole number that grows from version to version. `pull` refuses to go back. */
+  /** A whole number that grows from version to version. For a signed archive the default is the output's next. */
   release?: number;
+  /** Tells a game from its language pack. For a signed archive the default is the output's, or else the input's name. */
+  id?: string;
+  /** Writes the archive even where that loses a file, a signature, encryption or the order of releases. */
+  force?: boolean;
+  /** @internal Is told what would be lost, if anything, before the writing begins. It refuses by throwing. */
+  confirm?(losses: string[]): void;
+  /** @internal For an archive that is named by its hash, so that no other can be served in its place. */
+  unnumbered?: boolean;
   /** For `pack`: older versions from which deltas are stored too, for `pull` and `HttpCache`. */
   deltaFrom?: readonly SourceInput[];
   /** For `diff`: stores changed files as deltas, where that is smaller. */
@@ -33,6 +41,9 @@ export async function checkReleaseOptions(options: ReleaseOptions, call: 'pack' 
     if (value !== undefined && !(Number.isInteger(value) && value >= least && value <= most))
       refuse(`"${name}" must be a whole number from ${least} to ${most}.`);
   }
+  const { id } = options;
+  if (id !== undefined && !(typeof id === 'string' && /^[^\p{Cc}\p{Cs}\uFEFF]{1,255}$/u.test(id)))
+    refuse('"id" must be a name of 1 to 255 characters, such as "base".');
   if (options.keep !== undefined && options.partSize === undefined) refuse('"keep" needs "partSize".');
   if (call === 'pack' && options.delta)
     refuse('"delta" is for diff. For pack, name older versions in "deltaFrom".');

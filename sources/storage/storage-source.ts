@@ -76,7 +76,7 @@ export class StorageSource extends FileSource {
 
   get info(): StorageInfo {
     const { format, host, index } = this.#archive;
-    const { encrypted, listable, contentId, baseId, signed, release, parts } = index;
+    const { encrypted, listable, contentId, baseId, signed, release, id, parts } = index;
     return {
       format,
       size: host.size,
@@ -86,6 +86,7 @@ export class StorageSource extends FileSource {
       baseId,
       signed,
       release,
+      id,
       parts,
       unchecked: host.isUnchecked,
     };

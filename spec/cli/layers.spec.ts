@@ -65,7 +65,7 @@ test.each([
 
 test('diff does not write the patch over its base', async () => {
   const { status, stderr } = await run(folder, 'diff Base.jpak v2 -o ./Base.jpak --encrypt', env);
-  expect([status, stderr]).toEqual([2, expect.stringContaining('would be lost')]);
+  expect([status, stderr]).toEqual([1, expect.stringContaining('The patch would replace')]);
 });
 
 test('pack flattens a configuration', async () => {

@@ -48,7 +48,7 @@ test('--update keeps the files that have not changed, and needs --encrypt for an
   await pack(join(folder, 'assets'), join(folder, 'base.jpak'), { secret: KEY });
   writeTree(folder, { 'assets/music/b.ogg': 'remixed' });
   const refused = await run(folder, 'pack assets -o base.jpak --update', env);
-  expect([refused.status, refused.stderr]).toEqual([1, expect.stringContaining('Add --encrypt.')]);
+  expect([refused.status, refused.stderr]).toEqual([1, expect.stringContaining('(--encrypt)')]);
   expect((await succeed(folder, 'pack assets -o base.jpak --update --encrypt', env)).stdout).toContain(
     'Kept 2 files',
   );
@@ -140,7 +140,10 @@ test.each(['pack game.xml -o ./game.xml', 'pack assets -o key --secret-file key 
   async (line) => {
     const files = { 'game.xml': '<VFS><FilesSource Type="HardDisk" Path="assets"/></VFS>', key: KEY };
     const folder = tempFolder({ ...ASSETS, ...files });
-    expect((await run(folder, line)).status).toBe(2);
+    expect(await run(folder, line)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('would be lost'),
+    });
     for (const name in files) expect(readFileSync(join(folder, name), 'utf8')).toBe(files[name]);
   },
 );

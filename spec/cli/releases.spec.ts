@@ -48,7 +48,7 @@ test.each([
   ['--part-size 8MB', 2, /512K, 8M/],
   ['--release 1.2', 2, /whole number/],
   ['--sign assets/a.txt', 1, /does not hold one/],
-  ['--sign game.key -o game.key', 2, /is an input/],
+  ['--release 1 -o game.key', 1, /would be lost.*--force/],
 ])('pack %s is refused', async (flags, status, message) => {
   const folder = tempFolder({ 'assets/a.txt': 'a', 'game.key': `ed25519-secret:${'1'.repeat(64)}\r\n` });
   const result = await run(folder, `pack assets -o game.jpak ${flags}`);

@@ -37,7 +37,9 @@ test('saving over an archive asks before it drops the encryption or changes the 
   const output = join(root, 'a.jpak');
   await pack(join(root, 'art'), output, { secret: KEY });
   const { call } = await startPackager(root, 'a.jpak', '--secret-file', 'key');
-  expect((await call('build', { ...PLAIN, output })).failure.message).toContain('no longer be encrypted');
+  expect((await call('build', { ...PLAIN, output })).failure.message).toContain(
+    'is encrypted, and the new archive is not',
+  );
   expect((await call('build', { ...PLAIN, output, format: 'zip' })).failure.message).toContain(
     'become a zip',
   );

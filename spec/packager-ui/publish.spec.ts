@@ -72,9 +72,11 @@ test('a build asks before it makes what the players of the last one would refuse
   const questionOf = async (keyFile, release) =>
     (await call('build', { ...PLAIN, output: 'a.jpak', keyFile, publishing: { release } })).failure?.message;
   expect(await questionOf('a.key', 5)).toBeUndefined();
-  expect(await questionOf(undefined, 6)).toContain('no longer be signed');
+  expect(await questionOf(undefined, 6)).toContain('is signed, and the new archive is not');
   expect(await questionOf('a.key', 4)).toContain('is release 5');
   expect(await questionOf('a.key', 6)).toBeUndefined();
+  expect(await questionOf('a.key', undefined)).toBeUndefined();
+  expect(await questionOf('a.key', 6)).toContain('is release 7');
 });
 
 test('a signing key is never replaced, and never among the packed files', async () => {

@@ -59,7 +59,7 @@ test('a build asks before it drops or changes a password', async () => {
     (await call('build', { ...PLAIN, output: 'a.jpak', ...more })).failure?.message;
   expect(await questionOf({})).toContain('is encrypted, but');
   expect(await questionOf({ encrypt: true })).toBeUndefined();
-  expect(await questionOf({})).toContain('no longer be encrypted');
+  expect(await questionOf({})).toContain('is encrypted, and the new archive is not');
   expect(await questionOf({ encrypt: true, secret: OTHER_KEY })).toContain('another password');
 });
 

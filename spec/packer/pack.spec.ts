@@ -157,6 +157,7 @@ describe('pack', () => {
     ])('%s', async (name, interfere, expected) => {
       const [input, out] = [tempFolder({ large: LARGE, z: 'z' }), tempFolder({ 'game.jpak': 'previous' })];
       const options = {
+        force: true,
         signal: name === 'when cancelled' ? cancel.signal : undefined,
         onProgress: (progress) => interfere(input, progress),
       };
@@ -209,10 +210,12 @@ test('an update refuses a wrong secret, and packs in full where there is nothing
   expect(await pack(source, path, { secret: KEY, update: true })).toMatchObject({ reused: 0, warnings: [] });
   for (const secret of [OTHER_KEY, undefined]) {
     await expect(pack(source, path, { secret, update: true })).rejects.toMatchObject({
-      code: 'ERR_VFS_SECRET',
+      code: secret ? 'ERR_VFS_SECRET' : 'EEXIST',
     });
   }
-  expect((await pack(source, join(path, '../junk.jpak'), { update: true })).warnings).toHaveLength(1);
+  expect(
+    (await pack(source, join(path, '../junk.jpak'), { update: true, force: true })).warnings,
+  ).toHaveLength(1);
 });
 
 describe('extract', () => {

@@ -93,7 +93,7 @@ test('the bytes are the same for any number of threads', async () => {
 test('a signed archive in parts is the same too', async () => {
   const { signingKey, publicKey } = await generateSigningKeys();
   const [alone, shared] = [newArchive(), newArchive()];
-  const options = { signingKey, partSize: 4_000_000 };
+  const options = { signingKey, release: 1, partSize: 4_000_000 };
   await pack(FOLDER, alone, { ...options, threads: 1 });
   await pack(FOLDER, shared, { ...options, threads: 2 });
   expect(mockThreads.started).toHaveLength(2);

@@ -246,6 +246,10 @@ export function readJpak(archive, secret, { readPart, older } = {}) {
     contentId: head.toString('hex', 4, 36),
     base: sections.base?.[0].toString('hex'),
     release: sections.rels && u64(sections.rels[0], 0),
+    id:
+      sections.rels?.[0].length > 8
+        ? sections.rels[0].toString('utf8', 10, 10 + sections.rels[0].readUInt16LE(8))
+        : undefined,
     signedBy: features & 1 ? checkSignature(sections, hashes) : undefined,
     listedDeltas: sections.dlst && checkListedDeltas(sections.dlst),
   };

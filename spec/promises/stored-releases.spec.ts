@@ -72,6 +72,27 @@ test('an archive of the first release is updated by a listed delta, and a pulled
   expect(await pull(golden('parts.jpak'), path, { publicKey })).toMatchObject({ changed: false });
 });
 
+test('an archive with an id opens, is as the page says, and updates an install that has none', async () => {
+  const facts = { release: 3, id: 'bäse' };
+  await using source = await openStorage(golden('with-id.jpak'), { publicKey });
+  expect(source.info).toMatchObject(facts);
+  expect(byThePage(golden('with-id.jpak'))).toMatchObject({ ...SIGNED, ...facts, files: older });
+  const path = join(tempFolder(), 'base.jpak');
+  copyFileSync(golden('pulled.jpak'), path);
+  await pull(golden('with-id.jpak'), path);
+  expect(byThePage(path)).toMatchObject({ ...facts, files: older });
+});
+
+test('signed archives without a number update one another, and the next pack is release 1', async () => {
+  const path = join(tempFolder(), 'base.jpak');
+  for (const name of ['unnumbered-1.jpak', 'unnumbered-2.jpak'])
+    expect(await pull(golden(name), path, { publicKey })).toMatchObject({
+      changed: true,
+      release: undefined,
+    });
+  expect((await pack(new MemorySource(VERSION_1), path, { signingKey })).release).toBe(1);
+});
+
 test('a cache that has been through an update starts a game whose server is gone', async () => {
   const host = await startHost({});
   host.bend = (_, request) => request.destroy();
@@ -98,7 +119,7 @@ test('only what the first release cannot read sets a feature flag, which it refu
   const [before, after] = [VERSION_1, VERSION_3].map((tree) => new MemorySource(tree));
   const patch = collector();
   await diff(before, after, patch, { delta: true });
-  const archives = [{}, { release: 1 }, { signingKey }, { deltaFrom: [before] }].map((options) =>
+  const archives = [{}, { release: 1 }, { signingKey, release: 1 }, { deltaFrom: [before] }].map((options) =>
     packed(after, options),
   );
   expect([...(await Promise.all(archives)), patch.bytes].map(flagsOf)).toEqual([0, 0, 1, 2, 2]);

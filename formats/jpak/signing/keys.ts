@@ -3,11 +3,9 @@ import { ed25519 } from '#ed25519';
 import { type Bytes, fromHex, toHex } from '../../../lib/bytes/bytes.js';
 import { VfsError } from '../../../lib/errors.js';
 import type { PublicKeys, SigningKeys } from '../../../lib/plugins/publishing.js';
+import { PUBLIC, formatPublicKey } from './signer.js';
 
-const PUBLIC = 'ed25519-public:';
 const SECRET = 'ed25519-secret:';
-
-export const formatPublicKey = (key: Uint8Array): string => PUBLIC + toHex(key);
 
 /** A new pair. The signing key stays with the publisher, and the public key goes into the game. */
 export function generateSigningKeys(): SigningKeys {
@@ -30,6 +28,10 @@ function parseKey(key: unknown, prefix: string, what: string): Bytes {
 }
 
 export const parseSigningKey = (key: string): Bytes => parseKey(key, SECRET, 'signing key');
+
+/** Fails for what is no signing key. */
+export const publicKeyOf = (signingKey: string): string =>
+  formatPublicKey(ed25519.publicKeyOf(parseSigningKey(signingKey)));
 
 export function parsePublicKeys(keys: PublicKeys): Bytes[] {
   const list = [keys].flat();

@@ -2,15 +2,14 @@
 import { digest } from '#digest';
 import { ed25519 } from '#ed25519';
 import { type Bytes, concat, encodeText, equalBytes, fromHex } from '../../../lib/bytes/bytes.js';
-import { RecordLayout } from '../../../lib/bytes/record-layout.js';
 import { VfsError } from '../../../lib/errors.js';
 import type { PublicKeys } from '../../../lib/plugins/publishing.js';
 import { joinSections } from '../join-sections.js';
 import { INDEX_HEAD } from '../layout.js';
 import type { Sections } from '../sections.js';
-import { formatPublicKey, parsePublicKeys, parseSigningKey } from './keys.js';
+import { parsePublicKeys, parseSigningKey } from './keys.js';
+import { SIGN, formatPublicKey } from './signer.js';
 
-const SIGN = new RecordLayout({ publicKey: 32, signature: 64 });
 const SIGNED_TAGS = ['head', 'base', 'rels', 'chns', 'name', 'nend', 'kind', 'size', 'hsum', 'tabl'];
 
 async function messageFor(index: Sections): Promise<Bytes> {

@@ -75,7 +75,13 @@ export function useRelease(initial: Publishing, lastKeyFile: string | undefined)
           {split !== WHOLE && (
             <NumberField label="Versions kept" value={keep} set={setKeep} min={1} placeholder="2" />
           )}
-          <NumberField label="Release number" value={release} set={setRelease} min={0} placeholder="None" />
+          <NumberField
+            label="Release number"
+            value={release}
+            set={setRelease}
+            min={0}
+            placeholder={keyFile ? 'The next' : 'None'}
+          />
         </div>
         {host && <p class="muted">{`Parts of ${host.partSize / MIB} MiB. ${host.note}`}</p>}
         <SigningField value={keyFile} set={setKeyFile} />

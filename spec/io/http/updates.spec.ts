@@ -47,7 +47,11 @@ describe('a returning player fetches only what changed', () => {
   ])('of %s, then nothing, and starts offline', async (_, { signed, ...options }) => {
     const reading = { secret: options.secret, publicKey: signed && keys.publicKey };
     for (const number of [1, 2, 3]) {
-      await site.publish(version(number), { ...options, signingKey: signed && keys.signingKey });
+      await site.publish(version(number), {
+        ...options,
+        release: number,
+        signingKey: signed && keys.signingKey,
+      });
       expect(await visit(version(number), reading)).toEqual([]);
       if (number > 1) expect(site.sent).toBeLessThan(bound(4));
     }
@@ -281,15 +285,15 @@ describe('a deploy', () => {
     const { signingKey, publicKey } = keys;
     await site.publish(version(2), { signingKey, release: 2 });
     await visit(version(2), { publicKey });
-    await site.publish(version(1), { signingKey, release: 1 });
+    await site.publish(version(1), { signingKey, release: 1, force: true });
     expect(await visit(version(2), { publicKey })).toEqual([expect.stringContaining('older than release 2')]);
   });
 
   test('that is not signed is an error, and costs nothing of the signed one', async () => {
     const { signingKey, publicKey } = keys;
-    await site.publish(version(1), { signingKey });
+    await site.publish(version(1), { signingKey, release: 1 });
     await visit(version(1), { publicKey });
-    await site.publish(version(2));
+    await site.publish(version(2), { force: true });
     expect(await failureOf(() => visit(version(2), { publicKey }))).toMatchObject({
       code: 'ERR_VFS_SIGNATURE',
     });

@@ -35,7 +35,7 @@ test('a release number that the key has not signed stops no update', async () =>
   const { signingKey, publicKey } = await generateSigningKeys();
   await site.publish(version(1), { release: 999 });
   await update();
-  await site.publish(version(2), { release: 2, signingKey });
+  await site.publish(version(2), { release: 2, signingKey, force: true });
   await update({ publicKey });
   await expectInstalled(version(2), { publicKey });
 });

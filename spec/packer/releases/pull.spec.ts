@@ -56,6 +56,7 @@ describe('pull', () => {
     for (const [number, changed] of [[1], [2, 4], [8, 24]]) {
       const { contentId } = await site.publish(version(number), {
         ...options,
+        release: number,
         signingKey: signed && keys.signingKey,
       });
       const planned = await update({ ...reading, dryRun: true });
@@ -99,6 +100,7 @@ describe('pull', () => {
         ...options,
         deltaFrom: [site.url('game.jpak')],
         signingKey: keys.signingKey,
+        release: 2,
       });
       await update({ secret, publicKey: keys.publicKey });
       expect(site.sent).toBeLessThan(bound(0));
@@ -178,10 +180,10 @@ describe('a pull that fails leaves the installed version whole', () => {
   afterEach(() => expectInstalled(version(1)));
 
   test('when the release is older, unless that is allowed', async () => {
-    await site.publish(version(2), { release: 4 });
-    const message = expect.stringContaining('older than the installed release 5');
+    await site.publish(version(2), { release: 4, force: true });
+    const message = expect.stringContaining('is release 5, and the new archive is the older release 4');
     expect(await failureOf(update)).toMatchObject({ code: 'ERR_VFS_CHANGED', message });
-    await site.publish(version(1));
+    await site.publish(version(1), { force: true });
     expect(await update({ allowOlder: true })).toMatchObject({ changed: true, release: undefined });
   });
 
@@ -208,7 +210,7 @@ describe('a pull that fails leaves the installed version whole', () => {
   });
 
   test('when it is no .jpak', async () => {
-    await site.publish(version(2), { format: 'zip' });
+    await site.publish(version(2), { format: 'zip', force: true });
     expect(await failureOf(update)).toMatchObject({ code: 'ERR_VFS_UNSUPPORTED' });
   });
 });

@@ -77,15 +77,6 @@ describe('a signed archive', () => {
   });
 });
 
-test('an update that drops the signature, or lowers the release, is warned of', async () => {
-  const path = join(tempFolder({ 'game.jpak': signed }), 'game.jpak');
-  const { warnings } = await pack(new MemorySource(FILES), path, { update: true, release: 6 });
-  expect(warnings.map(({ message }) => message)).toEqual([
-    expect.stringContaining('signed'),
-    expect.stringContaining('release 7'),
-  ]);
-});
-
 describe('under a public key', () => {
   test.each([
     ['a renamed file', ({ index }) => (index.get('name')[0][0] = 65), /changed after it was signed/],
@@ -191,6 +182,7 @@ describe('under a public key', () => {
     const folder = tempFolder();
     const { parts } = await pack(new MemorySource(FILES), join(folder, 'game.jpak'), {
       signingKey,
+      release: 1,
       partSize: 50_000,
     });
     writeFileSync(join(folder, parts[1]), readFileSync(join(folder, parts[2])));

@@ -66,7 +66,7 @@ export const EVERYWHERE = {
     for (const [name, options] of Object.entries(ARCHIVES)) await pack(first, output(name), options);
     await diff(first, second, output('patch.jpak'), { secret: KEY, delta: true });
     const { signingKey, publicKey } = await generateSigningKeys();
-    await pack(first, output('signed.jpak'), { signingKey });
+    await pack(first, output('signed.jpak'), { signingKey, release: 1 });
     await pack(new MemorySource({ publicKey }), output('public-key.jpak'));
     const stored = await place.openSaves('saves');
     const saves = encrypted(stored);

@@ -66,11 +66,11 @@ describe('with a public key', () => {
     keys = await Promise.all([1, 2, 3].map(() => generateSigningKeys()));
     const mod = (name, options) => packed(new MemorySource({ [name]: name }), options);
     files = {
-      'mods/a.jpak': await mod('a', { signingKey: keys[0].signingKey }),
-      'mods/b.jpak': await mod('b', { signingKey: keys[1].signingKey }),
+      'mods/a.jpak': await mod('a', { signingKey: keys[0].signingKey, release: 1 }),
+      'mods/b.jpak': await mod('b', { signingKey: keys[1].signingKey, release: 1 }),
       'mods/folder/x': '',
       'mods/plain.jpak': await mod('plain'),
-      'mods/stranger.jpak': await mod('stranger', { signingKey: keys[2].signingKey }),
+      'mods/stranger.jpak': await mod('stranger', { signingKey: keys[2].signingKey, release: 1 }),
       'mods/z.zip': await mod('z', { format: 'zip' }),
       'mods/readme.txt': 'Mods go here.',
     };

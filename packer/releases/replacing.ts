@@ -1,0 +1,173 @@
+// Puts the release rules before a pack or a patch, and gives a signed archive its number and id.
+import { disk } from '#disk';
+import { contentIdOf } from '../../formats/jpak/content-id.js';
+import { JpakIndex } from '../../formats/jpak/jpak-index.js';
+import { FileStream } from '../../io/disk/file-stream.js';
+import { VfsError, codeOf, quote } from '../../lib/errors.js';
+import type { FileSource } from '../../lib/file-source.js';
+import { resolveLimits } from '../../lib/limits.js';
+import { isRemote, lastPartOf } from '../../lib/paths/location.js';
+import { PluginSet } from '../../lib/plugins/plugin-set.js';
+import { withStream } from '../../lib/streams/virtual-stream.js';
+import { openStorage } from '../../sources/storage/open-storage.js';
+import {
+  type Release,
+  type Replaced,
+  lossesOfPatch,
+  lossesOfReplacing,
+  needsContentId,
+  refuseLosses,
+  successorOf,
+} from '../../updates/release-rules.js';
+import { outsideOf, releaseOf } from '../../updates/replaced-file.js';
+import { type PackOutput, cannotWrite, lookAtOutput, outputPath } from '../archive-output.js';
+import { hashFiles } from '../input/hash-files.js';
+import { type Item, archivesIn, isArchive } from '../input/inventory.js';
+import { ProjectSource } from '../project/project-source.js';
+import type { PackOptions } from '../write-archive.js';
+
+/** What an archive is made from. */
+export interface Origin {
+  source: FileSource;
+  /** For a patch: the version that it lies over. */
+  base?: FileSource;
+  /** Whether the file at the output was found among the files to pack. */
+  holdsOutput: boolean;
+  /** Unless it is a patch: all that it will hold. */
+  items?: readonly Item[];
+}
+
+/** A .jpak is opened without its parts, which may be gone. */
+async function withIndex(file: FileStream, outside: Replaced, options: PackOptions): Promise<Replaced> {
+  const context = {
+    signal: options.signal,
+    limits: resolveLimits(options.limits),
+    plugins: new PluginSet(options.plugins),
+    joinParts: async () => file,
+  };
+  for (const secret of new Set([options.secret, options.inputSecret])) {
+    try {
+      const index = await JpakIndex.open(file, { ...context, secret });
+      return { ...outside, ...(index && releaseOf(index)) };
+    } catch (error) {
+      if (['ERR_VFS_CORRUPT', 'ERR_VFS_UNSUPPORTED'].includes(codeOf(error) ?? '')) return outside;
+      if (codeOf(error) !== 'ERR_VFS_SECRET') throw error;
+    }
+  }
+  return { ...outside, kind: 'locked' };
+}
+
+/**
+ * An archive among the files to pack is either an asset or the last run's output. It is taken for the output if it has
+ * the format that is being written, and a file at a path that the input has too.
+ */
+async function asOpened(
+  path: string,
+  known: Replaced,
+  origin: Origin,
+  options: PackOptions,
+): Promise<Replaced> {
+  const { secret, plugins, limits, signal, format = 'jpak' } = options;
+  try {
+    const archive = await openStorage(path, { secret, plugins, limits, signal });
+    try {
+      const files =
+        origin.holdsOutput && archive.info.listable ? archive.getFiles('', { recurse: true }) : [];
+      const isLastOutput =
+        archive.info.format === format &&
+        (files.length === 0 || files.some((file) => origin.source.exists(file)));
+      return {
+        ...releaseOf(archive.archive.index),
+        kind: origin.holdsOutput && !isLastOutput ? 'asset' : 'archive',
+      };
+    } finally {
+      await archive.close();
+    }
+  } catch (error) {
+    signal?.throwIfAborted();
+    if (codeOf(error) !== 'ERR_VFS_SECRET') return known;
+    return { ...known, encrypted: true, kind: origin.holdsOutput ? 'asset' : 'locked' };
+  }
+}
+
+async function replacedAt(
+  to: PackOutput,
+  origin: Origin,
+  options: PackOptions,
+): Promise<Replaced | undefined> {
+  const path = outputPath(to);
+  if (path === undefined || !lookAtOutput(to, () => disk.fs.statSync(path))?.isFile()) return undefined;
+  const file = lookAtOutput(to, () => new FileStream(disk.fs, path));
+  if (!file) return undefined;
+  const known = await withStream(file, async () => {
+    const outside = await outsideOf(file, resolveLimits(options.limits));
+    return outside.kind === 'archive' ? withIndex(file, outside, options) : outside;
+  }).catch((error) => (options.signal?.throwIfAborted(), cannotWrite(String(to), error)));
+  return known.kind === 'other' || origin.holdsOutput ? asOpened(path, known, origin, options) : known;
+}
+
+/** The name of the input, which its versions share wherever they are built. */
+function defaultIdOf(source: FileSource): string {
+  if (isArchive(source) && source.info.id !== undefined) return source.info.id;
+  const place = source instanceof ProjectSource ? source.definedBy : source.location;
+  if (place === undefined) return source.name;
+  const name = isRemote(place) ? lastPartOf(place) : disk.path.basename(disk.path.resolve(place));
+  return name.normalize() || source.name;
+}
+
+function numbering(
+  old: Replaced | undefined,
+  isPatch: boolean,
+  source: FileSource,
+  { signingKey, unnumbered, release, id }: PackOptions,
+): Pick<Release, 'release' | 'id'> {
+  if (signingKey === undefined || unnumbered) return { release, id };
+  const next = successorOf(old, isPatch);
+  return {
+    release: release ?? next.release,
+    id: id ?? next.id ?? (isPatch ? undefined : defaultIdOf(source)),
+  };
+}
+
+async function contentIdOfItems(items: readonly Item[], options: PackOptions): Promise<string> {
+  const hashes = await hashFiles(items, options);
+  return contentIdOf(items.map((item) => ({ path: item.path, hash: hashes.get(item) })));
+}
+
+/** Fails if the archive may not be written at `to`. Otherwise it gives the archive's number and id. */
+export async function approveOutput(
+  to: PackOutput,
+  origin: Origin,
+  patch: { contentId: string } | undefined,
+  options: PackOptions,
+): Promise<Pick<Release, 'release' | 'id'>> {
+  const { signingKey, secret, force, confirm } = options;
+  const old = await replacedAt(to, origin, options);
+  const { release, id } = numbering(old, !!patch, origin.source, options);
+  const signer = signingKey && (await import('../../formats/jpak/signing/keys.js')).publicKeyOf(signingKey);
+  const next: Release = {
+    encrypted: secret !== undefined,
+    signed: !!signer,
+    signer,
+    isPatch: !!patch,
+    release,
+    id,
+  };
+  if (!force) {
+    if (old && needsContentId(old, next))
+      next.contentId = patch?.contentId ?? (await contentIdOfItems(origin.items!, options));
+    const bases = origin.base ? archivesIn(origin.base).map(({ index }) => releaseOf(index)) : [];
+    const losses = [
+      ...(old ? lossesOfReplacing(quote(String(to)), old, next) : []),
+      ...lossesOfPatch(bases, next),
+    ];
+    if (confirm) confirm(losses.map(({ reason }) => reason));
+    else refuseLosses(losses);
+  }
+  if (signer && release === undefined && !patch && !options.unnumbered) {
+    const message =
+      'A signed archive needs a number, so that players cannot be sent back to an older one, and the output has none to follow. Give "release" (--release), starting with 1.';
+    throw new VfsError('EINVAL', message);
+  }
+  return { ...(release !== undefined && { release }), ...(id !== undefined && { id }) };
+}
