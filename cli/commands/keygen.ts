@@ -12,7 +12,7 @@ const REASONS: Record<string, string> = {
 function createPrivateFile(path: string, text: string): void {
   const descriptor = openSync(path, 'wx', 0o600);
   try {
-    writeFileSync(descriptor, text);
+    writeFileSync(descriptor, text, { flush: true });
     fsyncSync(descriptor);
   } catch (error) {
     rmSync(path, { force: true });

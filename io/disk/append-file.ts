@@ -3,7 +3,7 @@ import { disk } from '#disk';
 import { VfsError } from '../../lib/errors.js';
 import { type Fs, call, descriptorGate, unlessMissing } from './file-system.js';
 import { NewFolders } from './new-folders.js';
-import { syncFile, syncFolder, writeAll } from './syncing.js';
+import { closeSynced, syncFile, syncFolder, writeAll } from './syncing.js';
 import { assertNotReadOnly, writeFailure } from './write-failure.js';
 
 /** A failure takes the added part back, unless another program has added its own since. */
@@ -36,7 +36,7 @@ export function appendFile(fs: Fs, target: string, bytes: Uint8Array): Promise<v
       const descriptor = await newFolders.use(folder, () =>
         call<number>((done) => fs.open(target, 'a', done)),
       );
-      await extend(fs, descriptor, bytes).finally(() => call((done) => fs.close(descriptor, done)));
+      await extend(fs, descriptor, bytes).finally(() => closeSynced(fs, descriptor));
       if (!old) await syncFolder(fs, folder);
     } catch (error) {
       if (!old && look()?.size === 0) await call((done) => fs.unlink(target, done)).catch(() => {});

@@ -22,7 +22,8 @@ const ignore = (): void => {};
  *
  * - A `save` cannot be made again. It is synced, and its name never stops existing.
  * - An `archive` is synced, and on Windows may replace one that another program has mounted.
- * - A `copy` is not synced, may do that too, and replaces even a file that is marked read-only.
+ * - A `copy` may do that too, and replaces even a file that is marked read-only. Its bytes are synced, and its folder is
+ *   left to the caller, who may write many files there.
  */
 export type OutputKind = 'save' | 'archive' | 'copy';
 
@@ -33,7 +34,7 @@ export class AtomicOutput extends SerialOutput {
   /** Making and moving the temporary file, which take turns. */
   #placing: Promise<unknown> = Promise.resolve();
   readonly #newFolders: NewFolders;
-  readonly #isDurable: boolean;
+  readonly #syncsFolders: boolean;
   #descriptor: number | undefined;
   #created = false;
   #buffer: Bytes = allocate(0);
@@ -58,7 +59,7 @@ export class AtomicOutput extends SerialOutput {
     this.#folder = disk.path.dirname(target);
     this.#temporary = temporaryPathIn(this.#folder);
     this.#newFolders = new NewFolders(fs);
-    this.#isDurable = kind !== 'copy';
+    this.#syncsFolders = kind !== 'copy';
   }
 
   /**
@@ -72,7 +73,7 @@ export class AtomicOutput extends SerialOutput {
         await this.#writeOut(this.#buffer.subarray(0, this.#filled));
         [this.#buffer, this.#spare] = [allocate(0), undefined];
         await this.#syncing;
-        if (this.#isDurable) await syncFile(this.fs, this.#descriptor!);
+        await syncFile(this.fs, this.#descriptor!);
         await this.#closeDescriptor();
       })
       .catch(this.#fail));
@@ -127,7 +128,7 @@ export class AtomicOutput extends SerialOutput {
       this.#fail,
     );
     this.#created = false;
-    if (this.#isDurable) await descriptorGate.run(() => syncFolder(fs, this.#folder));
+    if (this.#syncsFolders) await descriptorGate.run(() => syncFolder(fs, this.#folder));
   }
 
   protected async discard(): Promise<void> {
@@ -164,7 +165,7 @@ export class AtomicOutput extends SerialOutput {
     this.#flushing.catch(ignore);
     [this.#buffer, this.#spare] = [this.#spare ?? allocate(BUFFER_SIZE), this.#buffer];
     this.#filled = 0;
-    if (this.#isDurable && ++this.#flushes % FLUSHES_PER_SYNC === 0) this.#startSync();
+    if (++this.#flushes % FLUSHES_PER_SYNC === 0) this.#startSync();
   }
 
   /** Has the disk work while the rest is written, so that the last sync has little left to wait for. */
@@ -185,7 +186,11 @@ export class AtomicOutput extends SerialOutput {
     // With the old mode from the start, nobody else gets to open the successor of a private file.
     const mode = old ? old.mode & 0o777 : 0o666;
     const open = (): Promise<number> => call((done) => this.fs.open(this.#temporary, 'wx', mode, done));
-    const descriptor = await this.#newFolders.use(disk.path.dirname(this.#temporary), open, this.#isDurable);
+    const descriptor = await this.#newFolders.use(
+      disk.path.dirname(this.#temporary),
+      open,
+      this.#syncsFolders,
+    );
     this.#descriptor = descriptor;
     this.#created = true;
     if (old) await this.#inherit(descriptor, old);

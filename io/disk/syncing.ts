@@ -31,13 +31,18 @@ export async function syncFile(fs: Fs, descriptor: number): Promise<void> {
   }
 }
 
+/** @internal After a sync, closing can lose nothing, so its failure must not make a finished write look undone. */
+export function closeSynced(fs: Fs, descriptor: number): Promise<void> {
+  return call<void>((done) => fs.close(descriptor, done)).catch(() => {});
+}
+
 /** @internal Makes a rename or a removal in the folder survive a power cut. */
 export async function syncFolder(fs: Fs, folder: string): Promise<void> {
   // Windows cannot sync a folder.
   if (disk.isWindows) return;
   try {
     const descriptor = await call<number>((done) => fs.open(folder, 'r', done));
-    await syncFile(fs, descriptor).finally(() => call((done) => fs.close(descriptor, done)));
+    await syncFile(fs, descriptor).finally(() => closeSynced(fs, descriptor));
   } catch (error) {
     // A folder may allow writing but not opening, and some systems sync only what was opened for writing.
     if (!['EISDIR', 'EACCES', 'EPERM', 'EBADF'].includes(codeOf(error) ?? '')) throw error;

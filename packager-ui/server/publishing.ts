@@ -40,6 +40,6 @@ export async function makeKey(work: Work, path: string): Promise<CallResult<'mak
       `“${basename(path)}” exists, and a key is never replaced. Choose another name.`,
     );
   const { signingKey, publicKey } = await generateSigningKeys();
-  writeFileSync(path, `${signingKey}\n`, { flag: 'wx', mode: 0o600 });
+  writeFileSync(path, `${signingKey}\n`, { flag: 'wx', mode: 0o600, flush: true });
   return { path, publicKey };
 }

@@ -6,6 +6,7 @@ import { type ReadOptions, chunksOf, withStream } from '../../lib/streams/virtua
 import { AtomicOutput } from '../../io/disk/atomic-output.js';
 import { call, unlessMissing } from '../../io/disk/file-system.js';
 import { NewFolders } from '../../io/disk/new-folders.js';
+import { syncFolder } from '../../io/disk/syncing.js';
 import { sweepFolder, temporaryPathIn } from '../../io/disk/temporary-files.js';
 import type { ExtractionPlan, PlannedFile } from './extract-plan.js';
 import type { Reporter } from '../reporter.js';
@@ -100,6 +101,10 @@ class Extraction {
     await forEachOf(this.#staged.keys(), (file) => this.#commit(file));
     // Another extraction that failed may have taken an empty folder away, which it had made first.
     for (const folder of folders) await this.#folders.make(folder);
+    const named = [...files.map(({ target }) => target), ...this.#folders.made];
+    await forEachOf(new Set(named.map((path) => disk.path.dirname(path))), (folder) =>
+      syncFolder(disk.fs, folder),
+    );
   }
 
   async undo(reason: unknown): Promise<void> {

@@ -1,3 +1,4 @@
+import { messageOf } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import { isFileSource } from '../../lib/services/source-facts.js';
 import type { StorageInput } from '../../lib/plugins/plugin.js';
@@ -55,6 +56,15 @@ export async function withInput<T>(
   try {
     return await use(source);
   } finally {
-    await source.close();
+    // The job is done or has its own failure by now.
+    await source
+      .close()
+      .catch((cause) =>
+        options.onWarning?.({
+          message: `An input cannot be closed: ${messageOf(cause)}`,
+          source: source.name,
+          cause,
+        }),
+      );
   }
 }

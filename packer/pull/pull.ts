@@ -151,7 +151,7 @@ async function openUpdate(
       return published;
     } catch (error) {
       await published.close();
-      if (!options.dryRun) await removeStash(path);
+      if (!options.dryRun) await removeStash(path, options);
       throw error;
     }
   };
@@ -191,7 +191,7 @@ export async function pull(from: string | URL, to: string | URL, options: PullOp
     // What a killed pull left may take the room that this one needs.
     if (!options.dryRun) await sweepFolder(disk.fs, disk.path.dirname(call.path));
     const result = (await attempt(call)) ?? (await attempt({ ...call, isLastTry: true }))!;
-    if (!options.dryRun) await removeStash(call.path);
+    if (!options.dryRun) await removeStash(call.path, options);
     return result;
   };
   try {

@@ -6,6 +6,8 @@ import { writeFailure } from '../../io/disk/write-failure.js';
 import { CacheLedger, type CacheStore } from '../../io/http/cache-ledger.js';
 import { CachedFile } from '../../io/http/cached-file.js';
 import type { Bytes } from '../../lib/bytes/bytes.js';
+import { messageOf, quote } from '../../lib/errors.js';
+import type { CommonOptions } from '../../lib/plugins/plugin.js';
 
 const folderOf = (path: string): string =>
   disk.path.join(disk.path.dirname(path), `.${disk.path.basename(path)}.pull`);
@@ -47,6 +49,15 @@ export async function openStash(
   return new CachedFile(ledger, prefix, onFailure);
 }
 
-export function removeStash(path: string): Promise<void> {
-  return disk.fs.promises.rm(folderOf(path), { recursive: true, force: true });
+/** It never fails: the pull is done, or has its own failure. */
+export function removeStash(path: string, { onWarning }: CommonOptions): Promise<void> {
+  const folder = folderOf(path);
+  return disk.fs.promises
+    .rm(folder, { recursive: true, force: true })
+    .catch((cause) =>
+      onWarning?.({
+        message: `The downloads in ${quote(folder)} cannot be deleted: ${messageOf(cause)}`,
+        cause,
+      }),
+    );
 }

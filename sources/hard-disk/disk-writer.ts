@@ -136,7 +136,7 @@ export class DiskWriter {
       .then(() => removeTemporary(fs, leaving))
       .catch((cause) => {
         const reason = `The folder is gone, but some of its files are left in ${quote(leaving)} (${codeOf(cause)}).`;
-        throw new VfsError(codeOf(cause) ?? 'EIO', reason, { cause });
+        this.listener.onWarning(reason, path);
       });
   }
 

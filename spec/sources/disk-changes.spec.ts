@@ -155,6 +155,12 @@ describe('appendFile', () => {
     await writable('/game', { fs: clean.fs }).appendFile(path, 'more');
     for (let failAt = 0; failAt <= clean.calls.lastIndexOf('write') + 1; failAt++) {
       const { fs, real } = failingDisk(files, failAt, 'ENOSPC');
+      // Closing a folder that has been synced loses nothing.
+      if (clean.calls[failAt] === 'close') {
+        await writable('/game', { fs }).appendFile(path, 'more');
+        expect(real.readFileSync(`/game/${path}`, 'utf8')).toBe('more');
+        continue;
+      }
       await expect(writable('/game', { fs }).appendFile(path, 'more')).rejects.toMatchObject({
         code: 'ENOSPC',
         path,
