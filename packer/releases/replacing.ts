@@ -142,7 +142,7 @@ export async function approveOutput(
   options: PackOptions,
 ): Promise<Pick<Release, 'release' | 'id'>> {
   const { signingKey, secret, force, confirm } = options;
-  const old = await replacedAt(to, origin, options);
+  const old = force && signingKey === undefined ? undefined : await replacedAt(to, origin, options);
   const { release, id } = numbering(old, !!patch, origin.source, options);
   const signer = signingKey && (await import('../../formats/jpak/signing/keys.js')).publicKeyOf(signingKey);
   const next: Release = {

@@ -55,3 +55,19 @@ test.each([
   expect(result).toMatchObject({ status, stderr: expect.stringMatching(message) });
   expect(readdirSync(folder)).toEqual(['assets', 'game.key']);
 });
+
+test('a signed pack says its number and id, and --force lets pack and pull drop the signature', async () => {
+  const folder = tempFolder({ 'assets/a.txt': 'a' });
+  await run(folder, 'keygen --signing -o publisher.key');
+  const signed = 'pack assets -o game.jpak --sign publisher.key';
+  await run(folder, `${signed} --release 7 --id base`);
+  expect((await run(folder, signed)).stdout).toContain('It is release 8 of "base".');
+  await run(folder, 'pull game.jpak -o installed.jpak');
+  for (const line of ['pack assets -o game.jpak', 'pull game.jpak -o installed.jpak']) {
+    expect(await run(folder, line)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('is signed'),
+    });
+    expect((await run(folder, `${line} --force`)).status).toBe(0);
+  }
+});
