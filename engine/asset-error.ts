@@ -6,8 +6,9 @@ export function quoted(name: string): string {
 }
 
 /** A fault in a file that someone typed, as `path:line: reason`, which editors and terminals turn into a link. */
-export function faultAt(path: string, line: number, reason: string): VfsError {
-  return new VfsError('ERR_VFS_ASSET', printable(`${path}:${line}: ${reason}`), { path });
+export function faultAt(path: string, line: number | undefined, reason: string): VfsError {
+  const place = line === undefined ? path : `${path}:${line}`;
+  return new VfsError('ERR_VFS_ASSET', printable(`${place}: ${reason}`), { path });
 }
 
 /** The line, counted from 1, of an offset in text whose lines end with `\n`. */

@@ -11,6 +11,7 @@ import { providersOf } from './layers/providers.js';
 import { openFile, readWhole, readWholeSync } from './layers/reading.js';
 import { removeEntry } from './layers/removing.js';
 import { renameEntry } from './layers/renaming.js';
+import type { MergeOptions } from './layers/merging.js';
 import { Request } from './layers/request.js';
 import { findByName, matchingFiles, nearestFile } from './layers/searching.js';
 import { SourceCore } from './layers/source-core.js';
@@ -184,7 +185,7 @@ export abstract class FileSource<F extends Found = Found> {
   }
 
   /** That JSON file of every layer, merged from the lowest up by JSON Merge Patch (RFC 7396). */
-  async readMerged(path: string, options?: ReadOptions): Promise<unknown> {
+  async readMerged(path: string, options?: MergeOptions): Promise<unknown> {
     const { readMerged } = await import('./layers/merging.js');
     return readMerged(new Request(coreOf(this), path), options);
   }

@@ -20,12 +20,28 @@ export interface Limits {
   passwordRounds: number;
   /** Bytes of a configuration or project file, of all that XML entities expand to, and of a .jpak's filter settings. */
   configSize: number;
-  /** Levels of XML elements, of XML entities, and of a project file's brackets. */
+  /** Levels of XML elements, of XML entities, of brackets in JSON, and of an INI file's sections. */
   configDepth: number;
+  /** Values in a project file or a manifest, or lines and sections in an INI file. */
+  configValues: number;
   /** Sources in one configuration. */
   configSources: number;
   /** Characters in a list of globs, or in all those of one file, once each `{a,b}` is written out. */
   globSize: number;
+  /** Projects that one project opens as inputs, at any depth. */
+  nestedProjects: number;
+  /** Bytes of a mod's manifest. */
+  manifestSize: number;
+  /** Bytes of a load-order file. */
+  loadOrderSize: number;
+  /** Bytes of a JSON, INI or mesh asset, or of all the files that one `readMerged` reads. */
+  dataSize: number;
+  /** Objects and lists in that JSON, keys and values in a mesh, or faces of a voxel model. */
+  dataObjects: number;
+  /** Bytes of one file that is given to an importer. */
+  importSize: number;
+  /** Bytes that stay in memory for all the 7z, RAR and tar mods of one `openMods`, or for all that a project imports. */
+  heldSize: number;
 }
 
 const DEFAULT_LIMITS: Limits = {
@@ -39,8 +55,16 @@ const DEFAULT_LIMITS: Limits = {
   passwordRounds: 20_000_000,
   configSize: 2 ** 22,
   configDepth: 256,
+  configValues: 250_000,
   configSources: 1024,
   globSize: 2 ** 18,
+  nestedProjects: 128,
+  manifestSize: 2 ** 18,
+  loadOrderSize: 2 ** 20,
+  dataSize: 2 ** 25,
+  dataObjects: 2_000_000,
+  importSize: 2 ** 29,
+  heldSize: 2 ** 30,
 };
 
 /** The defaults, with the caller's changes. */

@@ -22,11 +22,13 @@ const FOR_ENGINES = ['integrations/attachment/', 'serving/media-types.js', 'serv
 
 /** What a part outside the library may import, besides itself and the entries. */
 const ALSO_ALLOWED = {
-  cli: ['packager-ui/', 'serving/local/', 'packer/asset-paths.js'],
+  cli: ['packager-ui/', 'serving/local/', 'packer/asset-paths.js', 'lib/json/json-size.js'],
+  engine: ['lib/json/', 'lib/limits.js'],
   'integrations/attachment': FOR_ENGINES,
   // No public call tells where a loose file lies, which `materialize` needs.
   'integrations/fs': ['lib/services/stored-entry.js'],
   'integrations/libarchive': [
+    'lib/limits.js',
     'formats/signatures.js',
     'formats/rar-check.js',
     'formats/cache-names.js',

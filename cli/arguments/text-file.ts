@@ -1,5 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { VfsError, toText } from '../../index.js';
+
+/** Room for the trace of some 600,000 reads. */
+const LARGEST_MIB = 128;
 
 const REASONS: Record<string, string> = {
   ENOENT: 'there is no such file',
@@ -14,11 +17,12 @@ export function unusableFile(kind: string, path: string, reason: string, code = 
 
 function readBytes(kind: string, path: string): Uint8Array {
   try {
-    return readFileSync(path);
+    if (statSync(path).size <= LARGEST_MIB * 2 ** 20) return readFileSync(path);
   } catch (error) {
     const { code = 'EIO', message } = error as NodeJS.ErrnoException;
     throw unusableFile(kind, path, REASONS[code] ?? message, code.startsWith('ERR_') ? 'EINVAL' : code);
   }
+  throw unusableFile(kind, path, `it is over ${LARGEST_MIB} MiB`, 'ERR_VFS_LIMIT');
 }
 
 /** Reads a file as editors and shells save it. Bytes that are not text are refused, since a guess would change a password. */

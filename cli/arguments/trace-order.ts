@@ -1,4 +1,8 @@
+import { measureJson } from '../../lib/json/json-size.js';
 import { readTextFile, unusableFile } from './text-file.js';
+
+/** Two for each read. */
+const MOST_OBJECTS = 2_000_000;
 
 interface TraceEvent {
   ts?: number;
@@ -8,6 +12,8 @@ interface TraceEvent {
 /** The paths in a Chrome trace, in the order of their first use. The format allows a bare list of events too. */
 export function readTraceOrder(path: string): string[] {
   const text = readTextFile('trace', path);
+  if (measureJson(text).objects > MOST_OBJECTS)
+    throw unusableFile('trace', path, `it has over ${MOST_OBJECTS} objects. Record a shorter one`, 'ERR_VFS_LIMIT');
   let events: unknown;
   try {
     const trace = JSON.parse(text);

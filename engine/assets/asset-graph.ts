@@ -1,4 +1,4 @@
-import { type FileSource, VfsError, normalizePath } from '../../index.js';
+import { type FileSource, type Limits, VfsError, normalizePath } from '../../index.js';
 import { graphsOn } from '../live/held-assets.js';
 import { identityOf } from './file-identity.js';
 import { Load } from './load.js';
@@ -20,6 +20,7 @@ export class AssetGraph {
     private readonly loaders: LoaderSet,
     readonly hotReload: boolean,
     readonly onError: (error: unknown) => void,
+    readonly limits: Limits,
   ) {
     this.reloader = new Reloader(onError);
     graphsOn.get(source)?.add(this);

@@ -1,4 +1,5 @@
-import type { FileSource } from '../../index.js';
+import type { FileSource, Limits } from '../../index.js';
+import { resolveLimits } from '../../lib/limits.js';
 import { assertSource } from '../assert-source.js';
 import { iniLoader } from '../loaders/ini.js';
 import { jsonLoader } from '../loaders/json.js';
@@ -20,6 +21,8 @@ export interface AssetsOptions {
   hotReload?: boolean;
   /** Gets failed reloads that no handle listens for, and what listeners and `dispose` throw. Default: `console.warn`. */
   onError?: (error: unknown) => void;
+  /** Changes to the limits on what the built-in loaders parse. */
+  limits?: Partial<Limits>;
 }
 
 /** Loads the files of a source as values: each once, for as long as anyone holds it, and again when it changes. */
@@ -30,7 +33,7 @@ export class Assets {
     assertSource(source, 'new Assets');
     const { loaders = [], hotReload = true, onError = (error) => console.warn(error) } = options;
     const builtIns = [textLoader, jsonLoader, iniLoader, meshLoader, voxelLoader, imageLoader, audioLoader];
-    this.#graph = new AssetGraph(source, new LoaderSet([...loaders, ...builtIns]), hotReload, onError);
+    this.#graph = new AssetGraph(source, new LoaderSet([...loaders, ...builtIns]), hotReload, onError, resolveLimits(options.limits));
   }
 
   /** The value's type comes from the path's ending, unless one is named. An abort cancels only this caller's claim. */

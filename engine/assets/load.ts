@@ -84,7 +84,7 @@ export class Load {
   }
 
   private file(): AssetFile {
-    const { source } = this.graph;
+    const { source, limits } = this.graph;
     const { signal } = this.controller;
     const bytes: AssetFile['bytes'] = async (path = this.path) => {
       this.watch(normalizePath(path));
@@ -94,6 +94,7 @@ export class Load {
       path: this.path,
       signal,
       source,
+      limits,
       bytes,
       text: async (path) => decodeText(await bytes(path)),
       load: (path) => this.depend(path) as Promise<never>,

@@ -1,5 +1,5 @@
 // What a loader is, and which one a path gets.
-import { type Bytes, type FileSource, VfsError, pathKey } from '../../index.js';
+import { type Bytes, type FileSource, type Limits, VfsError, pathKey } from '../../index.js';
 import { quoted } from '../asset-error.js';
 import type { AssetValue } from './asset-types.js';
 
@@ -14,6 +14,8 @@ export interface AssetFile {
   readonly signal: AbortSignal;
   /** Reads made on it directly are not followed, unless they are named to `watch`. */
   readonly source: FileSource;
+  /** As they were given to `new Assets`. */
+  readonly limits?: Partial<Limits>;
   /** This file, or another. */
   bytes(path?: string): Promise<Bytes>;
   /** The same, decoded however an editor saved it. Lines end with `\n`. */

@@ -1,6 +1,8 @@
+import { type Limits, enforceLimit } from '../../lib/limits.js';
 import { faultAt } from '../asset-error.js';
 import type { Untyped } from '../assets/asset-types.js';
 import type { Loader } from '../assets/loader.js';
+import { readData } from './data-text.js';
 
 /**
  * A file or a section of it. `[a.b]` is section `b` of section `a`, and `key[] =` lines make a list.
@@ -42,20 +44,34 @@ function clashIn(lines: string[]): number {
     lines
       .slice(0, firstSection)
       .filter(Boolean)
-      .map((line) => line.replace(/(\[\])?\s*(=.*)?$/, '')),
+      .map((line) => line.split('=', 1)[0].trimEnd().replace(/\[\]$/, '')),
   );
   return lines.findIndex((line) => line.startsWith('[') && keys.has(line.slice(1, -1).split('.')[0].trim()));
+}
+
+/** The lines, if they and the sections that their names imply are within the limits. */
+function linesOf(text: string, limits: Limits): string[] {
+  const lines: string[] = [];
+  let count = 0;
+  for (const [found] of text.matchAll(/[^\n]*\n?/g)) {
+    const line = found.trim();
+    const depth = SECTION.exec(line)?.[1].replace(/[^.]+/g, '').length ?? 0;
+    enforceLimit(limits, 'configDepth', depth);
+    enforceLimit(limits, 'configValues', (count += 1 + depth));
+    lines.push(line);
+  }
+  return lines;
 }
 
 /** Loads an INI file with sections. */
 export const iniLoader: Loader<IniSection> = {
   endings: ['.ini'],
   async load(file) {
-    const [text, { default: ini }] = await Promise.all([file.text(), import('ini')]);
-    const lines = text.split('\n').map((line, index) => {
-      const tidied = tidy(line.trim());
+    const [{ text, limits }, { default: ini }] = await Promise.all([readData(file), import('ini')]);
+    const lines = linesOf(text, limits).map((line, index) => {
+      const tidied = tidy(line);
       if (tidied !== undefined) return tidied;
-      const shown = line.trim().slice(0, 60);
+      const shown = line.slice(0, 60);
       throw faultAt(file.path, index + 1, `\`${shown}\` is not "key = value", "[section]" or "; comment".`);
     });
     const clash = clashIn(lines);

@@ -1,5 +1,6 @@
 import type { Chunk, Expression, Node } from 'luaparse';
-import type { VfsError } from '../../index.js';
+import { VfsError } from '../../index.js';
+import { type Limits, enforceLimit } from '../../lib/limits.js';
 import { faultAt, lineAt } from '../asset-error.js';
 
 const NOT_DATA =
@@ -12,12 +13,15 @@ export class LuaTable {
   private readonly fields = new Map<string, Expression>();
 
   /** Rejects with the file and line of a syntax error, or of anything that is not plain data. */
-  static async parse(path: string, text: string): Promise<LuaTable> {
+  static async parse(path: string, text: string, limits: Limits): Promise<LuaTable> {
     const { default: luaparse } = await import('luaparse');
     let chunk: Chunk;
+    let nodes = 0;
+    const onCreateNode = (): void => enforceLimit(limits, 'dataObjects', ++nodes);
     try {
-      chunk = luaparse.parse(text, { luaVersion: '5.3', ranges: true, comments: false });
+      chunk = luaparse.parse(text, { luaVersion: '5.3', ranges: true, comments: false, onCreateNode });
     } catch (error) {
+      if (error instanceof VfsError) throw error;
       const { line = 1, message } = error as Error & { line?: number };
       throw faultAt(path, line, `Syntax error: ${message.replace(/^\[\d+:\d+\] /, '')}.`);
     }

@@ -1,5 +1,6 @@
 import type { Expression } from 'luaparse';
 import type { Loader } from '../assets/loader.js';
+import { readData } from './data-text.js';
 import { LuaTable, numberOf } from './lua-table.js';
 
 /** The triangles of a `.mesh.lua` file. */
@@ -86,7 +87,8 @@ function windingOf(table: LuaTable): Mesh['winding'] {
 export const meshLoader: Loader<Mesh> = {
   endings: ['.mesh.lua'],
   async load(file) {
-    const table = await LuaTable.parse(file.path, await file.text());
+    const { text, limits } = await readData(file);
+    const table = await LuaTable.parse(file.path, text, limits);
     const vertices = verticesOf(table);
     const count = vertices.length / 3;
     const indices = indicesOf(table, count);

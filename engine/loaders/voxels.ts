@@ -1,11 +1,14 @@
 // A `.voxels` grid, as the Qubicle importer writes it. docs/importers.md has the layout.
 import { VfsError } from '../../index.js';
+import { type Limits, enforceLimit, resolveLimits } from '../../lib/limits.js';
 import { quoted } from '../asset-error.js';
 import type { Loader } from '../assets/loader.js';
 import { jsonLoader } from './json.js';
 import type { Mesh } from './mesh.js';
 
 const HEADER_SIZE = 32;
+/** A grid can name no more. */
+const MOST_COLOURS = 0xffff;
 const MOST_VERTICES_IN_16_BITS = 0xffff;
 
 interface Grid {
@@ -37,7 +40,7 @@ function gridOf(bytes: Uint8Array<ArrayBuffer>): Grid {
 function coloursOf(palette: unknown, path: string): number[][] {
   const { colors } = (palette ?? {}) as { colors?: unknown };
   if (Array.isArray(colors) && colors.every((colour) => /^#[\da-f]{6}$/i.test(colour)))
-    return colors.map((colour: string) =>
+    return colors.slice(0, MOST_COLOURS).map((colour: string) =>
       [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16) / 255),
     );
   throw new VfsError('ERR_VFS_ASSET', `${quoted(path)} needs "colors": a list such as ["#ff8800"].`, {
@@ -45,40 +48,47 @@ function coloursOf(palette: unknown, path: string): number[][] {
   });
 }
 
-/** A square for each side of a voxel that no neighbour covers. */
-function meshOf({ size, position, voxels }: Grid, palette: number[][]): Mesh {
+/** Visits each side of a voxel that no neighbour covers. `cell` is reused from call to call. */
+function forEachFace(
+  { size, voxels }: Grid,
+  visit: (cell: number[], axis: number, isFar: boolean, colour: number) => void,
+): void {
   const strides = [1, size[0], size[0] * size[1]];
-  const [vertices, colors, indices]: number[][] = [[], [], []];
-  const addFace = (cell: number[], axis: number, isFar: boolean, colour: number[]): void => {
+  const cell = [0, 0, 0];
+  for (let at = 0; at < voxels.length; at++) {
+    if (voxels[at] === 0) continue;
+    for (let axis = 0; axis < 3; axis++) cell[axis] = Math.floor(at / strides[axis]) % size[axis];
+    for (let axis = 0; axis < 3; axis++) {
+      if (cell[axis] === 0 || !voxels[at - strides[axis]]) visit(cell, axis, false, voxels[at]);
+      if (cell[axis] === size[axis] - 1 || !voxels[at + strides[axis]]) visit(cell, axis, true, voxels[at]);
+    }
+  }
+}
+
+/** A square for each face. They are counted first, so that a model with too many takes no memory. */
+function meshOf(grid: Grid, palette: number[][], limits: Limits): Mesh {
+  let faces = 0;
+  forEachFace(grid, () => faces++);
+  enforceLimit(limits, 'dataObjects', faces);
+  const [vertices, colors] = [new Float32Array(12 * faces), new Float32Array(12 * faces)];
+  const indices = new (4 * faces <= MOST_VERTICES_IN_16_BITS ? Uint16Array : Uint32Array)(6 * faces);
+  let [vertex, index] = [0, 0];
+  forEachFace(grid, (cell, axis, isFar, number) => {
+    const colour = palette[number - 1];
+    if (!colour) throw new Error(`It uses colour ${number}, but its palette has only ${palette.length}.`);
     // The next two axes, in this order, run counter-clockwise around the first.
     const [across, up] = isFar ? [(axis + 1) % 3, (axis + 2) % 3] : [(axis + 2) % 3, (axis + 1) % 3];
-    indices.push(...[0, 1, 2, 0, 2, 3].map((corner) => vertices.length / 3 + corner));
-    for (let corner = 0; corner < 4; corner++) {
-      const point = cell.map((value, index) => value + position[index]);
+    for (const corner of [0, 1, 2, 0, 2, 3]) indices[index++] = vertex + corner;
+    for (let corner = 0; corner < 4; corner++, vertex++) {
+      const point = cell.map((value, side) => value + grid.position[side]);
       point[axis] += Number(isFar);
       point[across] += Number(corner === 1 || corner === 2);
       point[up] += Number(corner >= 2);
-      vertices.push(...point);
-      colors.push(...colour);
+      vertices.set(point, 3 * vertex);
+      colors.set(colour, 3 * vertex);
     }
-  };
-  voxels.forEach((number, at) => {
-    if (number === 0) return;
-    const colour = palette[number - 1];
-    if (!colour) throw new Error(`It uses colour ${number}, but its palette has only ${palette.length}.`);
-    const cell = strides.map((stride, axis) => Math.floor(at / stride) % size[axis]);
-    strides.forEach((stride, axis) => {
-      if (cell[axis] === 0 || !voxels[at - stride]) addFace(cell, axis, false, colour);
-      if (cell[axis] === size[axis] - 1 || !voxels[at + stride]) addFace(cell, axis, true, colour);
-    });
   });
-  const Indices = vertices.length / 3 <= MOST_VERTICES_IN_16_BITS ? Uint16Array : Uint32Array;
-  return {
-    vertices: new Float32Array(vertices),
-    indices: new Indices(indices),
-    colors: new Float32Array(colors),
-    winding: 'ccw',
-  };
+  return { vertices, indices, colors, winding: 'ccw' };
 }
 
 /** Loads a `.voxels` grid and its palette as a mesh, one unit to a voxel. A change to either reloads it. */
@@ -89,6 +99,6 @@ export const voxelLoader: Loader<Mesh> = {
     const path = file.resolve(grid.palettePath);
     // The game may have a loader of its own for JSON, so the palette is not loaded as an asset.
     const palette = await jsonLoader.load({ ...file, path, text: () => file.text(path) });
-    return meshOf(grid, coloursOf(palette, path));
+    return meshOf(grid, coloursOf(palette, path), resolveLimits(file.limits));
   },
 };

@@ -24,15 +24,20 @@ export function isPlaced(answer: Answer, asked: number): boolean {
   return isValid && (isNaN(length) || length === end - start);
 }
 
+function refuseHuge(length: number): void {
+  if (length > LARGEST_WHOLE)
+    throw new VfsError('ERR_VFS_LIMIT', 'The server sends over 2 GiB at once. Use one that serves ranges.');
+}
+
 /** All of an answer's body. `onChunk` gets each piece as it comes. */
 export async function collect(answer: Answer, onChunk?: Receiver): Promise<Bytes> {
+  refuseHuge(lengthOf(answer));
   const chunks: Uint8Array[] = [];
   let loaded = 0;
   for (let chunk; (chunk = await answer.next());) {
     chunks.push(chunk);
     loaded += chunk.length;
-    if (loaded > LARGEST_WHOLE)
-      throw new VfsError('ERR_VFS_LIMIT', 'The server sends over 2 GiB at once. Use one that serves ranges.');
+    refuseHuge(loaded);
     onChunk?.(chunk, loaded - chunk.length);
   }
   return concat(chunks);

@@ -15,6 +15,7 @@ const RUN = 2;
 const NEXT_SLICE = 6;
 /** In one file: a cube of 400 a side. */
 const MOST_VOXELS = 64_000_000;
+const MOST_MATRICES = 10_000;
 
 /** In right-handed coordinates. */
 export interface Matrix {
@@ -65,6 +66,8 @@ export function readQubicle(bytes: Uint8Array): Matrix[] {
   );
   if ((version & 0xff) !== 1 || Math.max(isBgra, isRightHanded, isCompressed, isMasked) > 1)
     throw new VfsError('ERR_VFS_UNSUPPORTED', 'It is not a Qubicle Binary file of version 1.');
+  if (count > MOST_MATRICES)
+    throw new VfsError('ERR_VFS_LIMIT', `It has more than ${MOST_MATRICES} matrices. Split it.`);
   const colourOf = (word: number): number => {
     const [first, green, third] = [word & 0xff, (word >>> 8) & 0xff, (word >>> 16) & 0xff];
     return (

@@ -3,6 +3,7 @@ import { disk } from '#disk';
 import { encodeText } from '../../lib/bytes/bytes.js';
 import { toText, unicodeFormOf } from '../../lib/bytes/text.js';
 import { VfsError, explain, quote } from '../../lib/errors.js';
+import { type Limits, enforceLimit } from '../../lib/limits.js';
 import { fold } from '../../lib/paths/fold.js';
 import { nearestName } from '../../lib/paths/nearest-name.js';
 import { AtomicOutput } from '../../io/disk/atomic-output.js';
@@ -12,6 +13,8 @@ import type { Declared } from './resolve-mods.js';
 
 /** Finding the nearest name looks at every mod, so only this many lines get a hint. */
 const MOST_HINTS = 20;
+/** Lines that name no mod get a warning each up to this many, and then one for all the rest. */
+const MOST_WARNINGS = 100;
 
 /** One line of the file, which is `text` and then `comment`. */
 interface Line {
@@ -55,10 +58,12 @@ function lineReader(mods: readonly Declared[]): (line: string) => Line {
   };
 }
 
-function readBytes(path: string): Uint8Array {
+function readBytes(path: string, limits: Limits): Uint8Array {
   try {
-    if (unlessMissing(() => disk.fs.statSync(path))?.isDirectory())
+    const stats = unlessMissing(() => disk.fs.statSync(path));
+    if (stats?.isDirectory())
       throw new VfsError('EISDIR', 'It is a folder, and must be a text file. Remove or rename the folder.');
+    enforceLimit(limits, 'loadOrderSize', stats?.size ?? 0);
     return unlessMissing(() => disk.fs.readFileSync(path)) ?? new Uint8Array();
   } catch (error) {
     throw explain(error, `Cannot read the load order ${quote(path)}`, { path });
@@ -88,21 +93,24 @@ function warnOfMisnamed(path: string): string[] {
 }
 
 /** Reads the file, which need not exist, against the installed mods. */
-export function readLoadOrder(path: string, mods: readonly Declared[]): LoadOrder {
-  const lines = splitLines(toText(readBytes(path))).map(lineReader(mods));
+export function readLoadOrder(path: string, mods: readonly Declared[], limits: Limits): LoadOrder {
+  const lines = splitLines(toText(readBytes(path, limits))).map(lineReader(mods));
   const listed = new Map<string, boolean | undefined>();
   const warnings: string[] = [];
+  let unknown = 0;
   for (const { text, name, isDisabled } of lines) {
     if (name !== undefined) {
       listed.delete(name);
       listed.set(name, isDisabled);
-    } else if (text !== '' && !isDisabled) {
+    } else if (text !== '' && !isDisabled && ++unknown <= MOST_WARNINGS) {
       const known = warnings.length < MOST_HINTS ? mods.flatMap((mod) => [mod.name, stemOf(mod.name)]) : [];
       const nearest = nearestName(text.trim(), known);
       const hint = nearest ? ` Did you mean ${quote(nearest)}?` : '';
       warnings.push(`The load order names ${quote(text.trim())}, which is not installed.${hint}`);
     }
   }
+  if (unknown > MOST_WARNINGS)
+    warnings.push(`The load order has ${unknown - MOST_WARNINGS} more lines that name no installed mod.`);
   const names = [...listed.keys()];
   return {
     names,
@@ -157,14 +165,18 @@ export async function writeLoadOrder(
   path: string,
   mods: readonly Installed[],
   disabled: ReadonlySet<string>,
+  limits: Limits,
 ): Promise<void> {
-  const bytes = readBytes(path);
+  const bytes = readBytes(path, limits);
   try {
     const text = toText(bytes);
     const end = text.includes('\r\n') ? '\r\n' : '\n';
     const lines = rearrange(splitLines(text), mods, disabled).map((line) => line + end);
+    const saved = encodeText((unicodeFormOf(bytes) ? '\ufeff' : '') + lines.join(''));
+    // The next start would refuse it.
+    enforceLimit(limits, 'loadOrderSize', saved.length);
     const output = new AtomicOutput(disk.fs, eventualRealPath(disk.fs, path));
-    await output.write(encodeText((unicodeFormOf(bytes) ? '\ufeff' : '') + lines.join('')));
+    await output.write(saved);
     await output.close();
   } catch (error) {
     throw explain(error, `Cannot save the load order ${quote(path)}`, { path });

@@ -1,13 +1,18 @@
-import { type DocumentNode, type ObjectNode, evaluate, parse } from '@humanwhocodes/momoa';
+import { type ObjectNode, type ValueNode, evaluate } from '@humanwhocodes/momoa';
 import semver from 'semver';
 import { toText } from '../../lib/bytes/text.js';
-import { VfsError, messageOf, printable, quote } from '../../lib/errors.js';
+import { VfsError, explain, printable, quote } from '../../lib/errors.js';
+import { JsonFault } from '../../lib/json/json-fault.js';
+import { parseJsonTree } from '../../lib/json/json-tree.js';
+import type { Limits } from '../../lib/limits.js';
 import { fold } from '../../lib/paths/fold.js';
 import { nearestName } from '../../lib/paths/nearest-name.js';
 import type { ModManifest } from './mod-types.js';
 
 const RELATIONS = ['dependencies', 'optionalDependencies', 'conflicts'] as const;
 const FIELDS = ['id', 'version', 'title', ...RELATIONS];
+/** More misspelt keys than this tell an author nothing new. */
+const MOST_HINTS = 20;
 const LOOSE = { loose: true };
 
 /** Names the place of a field, or of one id in it, as in `"mod.json", line 3`. */
@@ -16,6 +21,7 @@ type Locate = (...keys: string[]) => string;
 /** What checking a manifest needs besides its fields. */
 export interface ManifestContext {
   defaultId: string;
+  limits: Limits;
   warn(message: string): void;
 }
 
@@ -85,10 +91,12 @@ export function checkManifest(given: unknown, locate: Locate, context: ManifestC
   if (!isRecord(given)) throw fault(locate(), 'it must be an object, as in { "id": "my-mod" }.');
   const fields = Object.fromEntries(Object.entries(given).map(([key, value]) => [properName(key), value]));
   const absent = ['version', ...RELATIONS].filter((field) => !Object.hasOwn(fields, field));
-  for (const key of Object.keys(fields).filter((name) => !FIELDS.includes(name))) {
-    const meant = nearestName(key, absent);
-    if (meant) context.warn(`${locate(key)}: ${quote(key)} has no effect. Did you mean ${quote(meant)}?`);
-  }
+  const hints = Object.keys(fields).flatMap((key) => {
+    const meant = FIELDS.includes(key) ? undefined : nearestName(key, absent);
+    return meant ? { key, meant } : [];
+  });
+  for (const { key, meant } of hints.slice(0, MOST_HINTS))
+    context.warn(`${locate(key)}: ${quote(key)} has no effect. Did you mean ${quote(meant)}?`);
   const [dependencies, optionalDependencies, conflicts] = RELATIONS.map((field) =>
     relationsOf(fields[field], field, locate),
   );
@@ -105,14 +113,14 @@ export function checkManifest(given: unknown, locate: Locate, context: ManifestC
 
 type Member = ObjectNode['members'][number];
 
-const membersOf = (node: DocumentNode['body']): Member[] => (node.type === 'Object' ? node.members : []);
+const membersOf = (node: ValueNode): Member[] => (node.type === 'Object' ? node.members : []);
 const keyOf = ({ name }: Member): string => (name.type === 'String' ? name.value : name.name);
 
 /** Reads JSON as people type it: with comments, trailing commas, single quotes or bare keys. */
 export function parseManifest(bytes: Uint8Array, file: string, context: ManifestContext): ModManifest {
   const text = toText(bytes);
   const lineIn = (line = 1): string => `${quote(file)}, line ${line}`;
-  const objectOf = (node: DocumentNode['body'], read: (member: Member) => unknown): unknown => {
+  const objectOf = (node: ValueNode, read: (member: Member) => unknown): unknown => {
     const seen = new Set<string>();
     for (const member of membersOf(node)) {
       if (seen.has(properName(keyOf(member))))
@@ -129,17 +137,13 @@ export function parseManifest(bytes: Uint8Array, file: string, context: Manifest
     return member.value.type === 'Object' ? objectOf(member.value, asWritten) : asWritten(member);
   };
 
-  let body: DocumentNode['body'];
-  let fields: unknown;
+  let body: ValueNode;
   try {
-    ({ body } = parse(text, { mode: 'json5' }));
-    fields = body.type === 'Object' ? objectOf(body, fieldOf) : undefined;
+    body = parseJsonTree(text, 'json5', context.limits);
   } catch (error) {
-    if (error instanceof VfsError) throw error;
-    const reason = printable(messageOf(error)).replace(/\.? \(\d+:\d+\)$/, '');
-    const advice = 'Look for a missing comma, bracket or quote.';
-    throw fault(lineIn((error as { line?: number }).line), `it is not valid JSON (${reason}). ${advice}`);
+    throw error instanceof JsonFault ? fault(lineIn(error.line), error.message) : explain(error, quote(file));
   }
+  const fields = body.type === 'Object' ? objectOf(body, fieldOf) : undefined;
   const locate: Locate = (field, id) => {
     const outer = membersOf(body).find((member) => properName(keyOf(member)) === field);
     const inner = outer && membersOf(outer.value).find((member) => keyOf(member) === id);

@@ -1,6 +1,6 @@
 import { disk } from '#disk';
 import { CACHE_FILE } from '../../formats/cache-names.js';
-import { VfsError } from '../../lib/errors.js';
+import { VfsError, explain, quote } from '../../lib/errors.js';
 import { fold } from '../../lib/paths/fold.js';
 import { Glob } from '../../lib/paths/glob.js';
 import { LITTER } from '../../lib/paths/litter.js';
@@ -99,6 +99,14 @@ function isCache(folder: string, never: Glob): boolean {
   }
 }
 
+function namesIn(folder: string): string[] {
+  try {
+    return unlessMissing(() => disk.fs.readdirSync(folder)) ?? [];
+  } catch (error) {
+    throw explain(error, `Cannot look for mods in ${quote(folder)}`, { path: folder });
+  }
+}
+
 /** What lies in the folders, and the single `items`, in natural name order and with unique names. */
 export function findCandidates(
   folders: readonly string[],
@@ -107,7 +115,7 @@ export function findCandidates(
 ): Candidate[] {
   const never = new Glob([...LITTER, ...NEVER_MODS]);
   const inFolder = (folder: string): Candidate[] =>
-    withoutOwnedParts(unlessMissing(() => disk.fs.readdirSync(folder)) ?? [])
+    withoutOwnedParts(namesIn(folder))
       .filter((name) => !never.matches(name) && !PUT_ASIDE.test(name) && (pattern?.matches(name) ?? true))
       .map((name) => describe(disk.path.join(folder, name), pattern !== undefined))
       .filter(({ name, path, isFolder }) => !(isFolder ? isCache(path, never) : CACHE_FILE.test(name)));

@@ -76,13 +76,14 @@ async function manifestOf(
   const { manifest, readManifest, signal } = options;
   const file = manifest === undefined ? undefined : joinPath(contents.root!, cleanPath(manifest));
   const defaultId = source instanceof StorageSource ? stemOf(source.name) : source.name;
-  const context = { defaultId, warn: (message: string) => void contents.notes.push(message) };
+  const limits = resolveLimits(options.limits);
+  const context = { defaultId, limits, warn: (message: string) => void contents.notes.push(message) };
   const place = file === undefined ? 'Its manifest' : quote(file);
   const files = readManifest && viewOf(source, contents);
   let given: unknown;
   try {
     if (file !== undefined)
-      enforceLimit(resolveLimits(options.limits), 'configSize', source.stat(`/${file}`)!.size);
+      enforceLimit(limits, 'manifestSize', source.stat(`/${file}`)!.size);
     given = await (files ? readManifest(files) : source.readFile(`/${file}`, { signal }));
   } catch (error) {
     throw explain(error, place, {}, signal);

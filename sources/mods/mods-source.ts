@@ -1,6 +1,7 @@
 import { disk } from '#disk';
 import { VfsError, codeOf, messageOf, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
+import { resolveLimits } from '../../lib/limits.js';
 import { restack } from '../../lib/services/restack.js';
 import { assertOpen, familyOf } from '../../lib/services/source-facts.js';
 import { lineageOf } from '../patches/lineage.js';
@@ -106,7 +107,7 @@ export class ModsSource extends Vfs {
     return this.#inTurn(async () => {
       const { chosen, disabled } = this.#list;
       const [order, names] = [this.#order, chosen.map(({ name }) => name)];
-      await writeLoadOrder(path, chosen, disabled);
+      await writeLoadOrder(path, chosen, disabled, resolveLimits(this.#options.limits));
       // The file now says it all, so an edit of it counts again. What was chosen during the write stays chosen.
       this.#scan = { ...this.#scan, order: names, disabled };
       if (this.#order === order) this.#order = [];

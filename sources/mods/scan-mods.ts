@@ -1,4 +1,5 @@
 import { codeOf, messageOf, quote } from '../../lib/errors.js';
+import { resolveLimits } from '../../lib/limits.js';
 import { Glob } from '../../lib/paths/glob.js';
 import { isWatched } from '../../lib/services/source-facts.js';
 import type { Warning } from '../../lib/source-values.js';
@@ -58,10 +59,10 @@ async function reuse(
 }
 
 /** A folder in the file's place holds no order, so the mods can do without. Any other failure might enable one. */
-function orderFrom(path: string | undefined, mods: readonly Mod[], strict?: boolean): Omit<Scan, 'mods'> {
+function orderFrom(path: string | undefined, mods: readonly Mod[], { strict, limits }: ScanOptions): Omit<Scan, 'mods'> {
   if (path === undefined) return NO_SCAN;
   try {
-    const { names, disabled, warnings } = readLoadOrder(path, mods);
+    const { names, disabled, warnings } = readLoadOrder(path, mods, resolveLimits(limits));
     return { order: names, disabled, warnings: warnings.map((message) => ({ message, path })) };
   } catch (cause) {
     if (strict || codeOf(cause) !== 'EISDIR') throw cause;
@@ -76,7 +77,7 @@ export async function scanMods(
   earlier: readonly Mod[],
   options: ScanOptions,
 ): Promise<Scan> {
-  const { items = [], pattern, manifest, strict, signal } = options;
+  const { items = [], pattern, manifest, signal } = options;
   const glob = pattern === undefined ? undefined : new Glob(pattern, options);
   const candidates = findCandidates(folders, [items].flat(), glob);
   const byName = new Map(earlier.map((mod) => [mod.name, mod]));
@@ -92,7 +93,7 @@ export async function scanMods(
       if (mod) mods.push(mod);
       if (advice) strays.push({ message: `${quote(name)} ${advice}.`, path });
     }
-    const listed = orderFrom(loadOrder, mods, strict);
+    const listed = orderFrom(loadOrder, mods, options);
     return {
       ...listed,
       mods,

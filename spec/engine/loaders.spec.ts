@@ -24,7 +24,7 @@ describe.each([
 });
 
 test.each([
-  ['{\n"a": 1,\n}', 'a.json:3: The JSON is not valid at `}`. Look for a comma too many'],
+  ['{\n"a": 1,\n}', 'a.json:3: The JSON is not valid at `}`. Remove the comma'],
   ['{\n"a": [1, {}, "x\\n"]\n"b": 2}', 'a.json:3: The JSON is not valid at `"b": 2}`'],
   ['[\n// note\n]', 'a.json:2: JSON has no comments'],
   ['{"a":\n"C:\\games"}', 'a.json:2: '],

@@ -115,13 +115,13 @@ test.each([
   [{ inputs: 'art', edits: [{ move: 'a.txt', to: 'ui' }] }, 'the folder "ui" is in the way'],
   [{ edits: [{ folder: '../up' }] }, 'leaves the root'],
   ['{"inputs": []}', 'needs the field "version"'],
-  ['{"version": 1,\n"inputs": ["art",]}', 'line 2: Remove the comma'],
-  ['{"version": 1\n"inputs": []}', 'line 1: A comma or a colon is missing'],
+  ['{"version": 1,\n"inputs": ["art",]}', 'line 2: The JSON is not valid at `]}`. Remove the comma'],
+  ['{"version": 1\n"inputs": []}', 'line 2: The JSON is not valid at `"inputs": []}`. A comma or a colon is missing'],
   ['{"version": 1,\n\n"inputs": ["art\\textures"]}', 'line 3: Write paths with "/"'],
   ['{"version": 1, "inputs": [], "inputs": []}', '"inputs" is given twice'],
   ['{"version": 1 // first\n}', 'no comments'],
   ['{"version": 1, “inputs”: []}', 'straight double quotes'],
-  ['{"version": 1', 'not whole JSON'],
+  ['{"version": 1', 'ends too early'],
   ['', 'is empty'],
 ])('the mistake in %j is named', async (project, advice) => {
   expect((await failureOf(() => openProject(projectFile(project)))).message).toContain(advice);
