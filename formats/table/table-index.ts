@@ -3,7 +3,7 @@ import type { Found } from '../../lib/found.js';
 import { type Limits, enforceLimit } from '../../lib/limits.js';
 import { NameTree } from '../../lib/paths/name-tree.js';
 import { cleanPath, folderOf, nameOf, partsOf } from '../../lib/paths/path.js';
-import type { ArchiveEntry, ArchiveIndex, ArchiveTable } from '../../lib/plugins/archive-format.js';
+import type { ArchiveEntry, ArchiveIndex, ArchiveTable, HeldContents } from '../../lib/plugins/archive-format.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
 import type { ByteRange, VirtualStream } from '../../lib/streams/virtual-stream.js';
 import { followLinks } from './archive-links.js';
@@ -55,6 +55,7 @@ function countFolders(entries: readonly ArchiveEntry[]): number {
 export class TableIndex implements ArchiveIndex<TableEntry> {
   readonly encrypted: boolean;
   readonly listable: boolean;
+  readonly held: HeldContents | undefined;
   readonly #names: NameTree<TableEntry>;
   /** The root is made like an implied folder, and does not count. */
   #count = -1;
@@ -68,6 +69,7 @@ export class TableIndex implements ArchiveIndex<TableEntry> {
   ) {
     this.encrypted = table.encrypted ?? false;
     this.listable = !table.find;
+    this.held = table.held;
     this.#names = new NameTree((path) => this.#imply(path));
     const { links = [], problems = [] } = table;
     const entries = links.length > 0 ? [...table.entries] : undefined;

@@ -7,33 +7,21 @@ import {
   type ArchiveEntry,
   type ArchiveTable,
   BytesStream,
-  type Limits,
   VfsError,
   type VirtualStream,
   printable,
   toReadableStream,
 } from '../../index.js';
+import { enforceExpansion, enforceLimit } from '../../lib/limits.js';
+import { DecodedFiles } from './decoded-files.js';
 import { type Header, Library, failureOf } from './library.js';
 import { assertTarEnds, checkCompressedTar } from './tar-end.js';
+import { runInTurns } from './turns.js';
 
 const MEBIBYTE = 2 ** 20;
 /** The library holds the archive and its dictionary in 2 GiB. */
 const LARGEST_ARCHIVE = 1536 * MEBIBYTE;
 const LARGEST_CONTENTS = 4096 * MEBIBYTE;
-const TURN_MS = 10;
-/** The library takes a RAR for a ZIP if one ends in its last 16 KiB, so this many zeros follow it. */
-const RAR_PADDING = 2 ** 15;
-/** The block that ends a RAR 4. Early programs wrote none, and the library would read on into the padding. */
-const RAR4_END = Uint8Array.of(0xc4, 0x3d, 0x7b, 0, 0x40, 7, 0);
-
-function enforce(limits: Limits, name: keyof Limits, value: number): void {
-  if (value <= limits[name]) return;
-  const advice = `If you trust the input, raise limits.${name}.`;
-  throw new VfsError(
-    'ERR_VFS_LIMIT',
-    `The "${name}" limit is ${limits[name]}, and this needs ${value}. ${advice}`,
-  );
-}
 
 function enforceMemory(size: number, most: number): void {
   if (size <= most) return;
@@ -47,11 +35,11 @@ class Decoder {
   readonly #problems: string[] = [];
   readonly #files = new Map<string, ArchiveEntry>();
   #total = 0;
-  #lastTurn = performance.now();
 
   constructor(
     private readonly archive: VirtualStream,
     private readonly context: ArchiveContext,
+    private readonly contents: DecodedFiles,
   ) {}
 
   /** The library checks no CRC of gzip. `undefined` if what is inside is no tar. */
@@ -77,25 +65,18 @@ class Decoder {
     return size < HEAD_SIZE ? undefined : new Uint8Array(await new Blob(pieces).arrayBuffer());
   }
 
-  async decode(library: Library, bytes: Uint8Array, kind: Identity['kind']): Promise<ArchiveTable> {
+  *decode(library: Library, bytes: Uint8Array, kind: Identity['kind']): Generator<void, ArchiveTable> {
     if (kind === 'tar') assertTarEnds(bytes);
-    const isCompressed = kind === 'xz' || kind === 'bzip2';
-    const reader = library.open(kind === 'rar' ? [bytes, RAR4_END, new Uint8Array(RAR_PADDING)] : [bytes], {
-      isCompressed,
-    });
+    const reader = library.openArchive(bytes, kind);
     for (let count = 1, entry; (entry = library.nextEntry(reader)); count++) {
-      enforce(this.context.limits, 'entries', count);
+      enforceLimit(this.context.limits, 'entries', count);
       const contents = this.#add(entry, count);
-      const steps = contents && library.fill(reader, contents);
-      do await this.#pause();
-      while (steps && !steps.next().done);
+      yield;
+      if (contents) yield* library.fill(reader, contents);
     }
-    if (isCompressed) {
+    if (kind === 'xz' || kind === 'bzip2') {
       library.close(reader);
-      for (const size of checkCompressedTar(library, kind, bytes)) {
-        this.#allow(size);
-        await this.#pause();
-      }
+      for (const size of checkCompressedTar(library, kind, bytes)) yield this.#allow(size);
     }
     if (kind === 'rar' && !checkRar(bytes))
       this.#problems.push(
@@ -104,7 +85,7 @@ class Decoder {
     // The files of a solid archive share their stored bytes, so each counts its part.
     const ratio = Math.min(1, this.archive.size / this.#total);
     for (const entry of this.#entries) entry.storedSize = Math.ceil((entry.size ?? 0) * ratio);
-    return { entries: this.#entries, links: [...this.#links.values()], problems: this.#problems };
+    return { entries: this.#entries, links: [...this.#links.values()], problems: this.#problems, held: this.contents };
   }
 
   /** Gives the array that the entry's data goes into, if it has any. */
@@ -114,8 +95,8 @@ class Decoder {
   ): Uint8Array | undefined {
     const { limits } = this.context;
     if (isEncrypted) throw new Error('encrypted');
-    enforce(limits, 'pathLength', path.length);
-    enforce(limits, 'fileSize', size);
+    enforceLimit(limits, 'pathLength', path.length);
+    enforceLimit(limits, 'fileSize', size);
     this.#allow((this.#total += size));
     const leaveOut = (reason: string): void =>
       void this.#problems.push(
@@ -132,9 +113,8 @@ class Decoder {
     } else if (type === 'directory') {
       this.#entries.push({ path, type: 'directory' });
     } else if (type === 'file') {
-      const contents = new Uint8Array(size);
-      this.#addFile({ path, size, modified, open: () => new BytesStream(contents) });
-      return contents;
+      this.#addFile({ path, size, modified, open: () => this.contents.open(number) });
+      return this.contents.add(number, size);
     } else {
       leaveOut('it is neither a file nor a folder');
     }
@@ -151,16 +131,8 @@ class Decoder {
   /** All of the archive counts as one read. */
   #allow(decoded: number): void {
     const stored = Math.min(this.archive.size, this.archive.nesting?.storedSize ?? Infinity);
-    enforce(this.context.limits, 'expansion', Math.ceil(decoded / Math.max(stored, MEBIBYTE)));
+    enforceExpansion(this.context.limits, decoded, stored);
     enforceMemory(decoded, LARGEST_CONTENTS);
-  }
-
-  async #pause(): Promise<void> {
-    if (performance.now() - this.#lastTurn > TURN_MS) {
-      await new Promise((resolve) => setTimeout(resolve));
-      this.#lastTurn = performance.now();
-    }
-    this.context.signal?.throwIfAborted();
   }
 }
 
@@ -174,10 +146,10 @@ export async function decodeArchive(
   enforceMemory(archive.size, LARGEST_ARCHIVE);
   const library = await Library.load(wasmUrl);
   const stored = await archive.read(0, archive.size, context);
-  const decoder = new Decoder(archive, context);
+  const decoder = new Decoder(archive, context, await DecodedFiles.create({ archive, kind, wasmUrl }));
   try {
     const bytes = kind === 'gzip' ? await decoder.gunzip(stored) : stored;
-    return bytes && (await decoder.decode(library, bytes, kind === 'gzip' ? 'tar' : kind));
+    return bytes && (await runInTurns(decoder.decode(library, bytes, kind === 'gzip' ? 'tar' : kind), context.signal));
   } catch (error) {
     context.signal?.throwIfAborted();
     if (/^(xz|bzip2)$/.test(kind) && /Unrecognized archive format|mtree/.test(String(error)))

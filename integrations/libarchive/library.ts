@@ -1,11 +1,16 @@
 // libarchive in WebAssembly, through its C functions. The package's own reader crashes on an archive that fails to
 // open, and takes a failure for the end.
 import type { LibarchiveWasm } from 'libarchive-wasm';
+import type { Identity } from '../../formats/signatures.js';
 import { VfsError, printable } from '../../index.js';
 
 /** Its constants all lie below this address. */
 const CONSTANTS_END = 2 ** 20;
 const CHUNK = 2 ** 18;
+/** The library takes a RAR for a ZIP if one ends in its last 16 KiB, so this many zeros follow it. */
+const RAR_PADDING = 2 ** 15;
+/** The block that ends a RAR 4. Early programs wrote none, and the library would read on into the padding. */
+const RAR4_END = Uint8Array.of(0xc4, 0x3d, 0x7b, 0, 0x40, 7, 0);
 const TYPES: Record<number, Header['type']> = { 0o100000: 'file', 0o040000: 'directory', 0o120000: 'link' };
 
 /** An archive that is open, as addresses in the library's memory. */
@@ -95,6 +100,12 @@ export class Library {
     wasm.read_support_format_all(archive);
     wasm.read_open_memory(archive, memory + CHUNK, size);
     return { archive, memory };
+  }
+
+  /** `open`, for a whole archive of a known kind. */
+  openArchive(bytes: Uint8Array, kind: Identity['kind']): Reader {
+    if (kind === 'rar') return this.open([bytes, RAR4_END, new Uint8Array(RAR_PADDING)]);
+    return this.open([bytes], { isCompressed: ['gzip', 'xz', 'bzip2'].includes(kind) });
   }
 
   /** There is no entry after a failure just as at the end. Asked once more, only the end says "eof". */

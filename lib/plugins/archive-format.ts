@@ -38,6 +38,14 @@ export interface ArchiveLink {
   target: string;
 }
 
+/** @internal The files of an archive that cannot seek, decoded in memory. */
+export interface HeldContents {
+  /** The bytes that they take. */
+  readonly size: number;
+  /** Whether they stay in memory. Those that do not are decoded again when they are read. */
+  hold(isHeld: boolean): void;
+}
+
 /** What an archive holds. */
 export interface ArchiveTable {
   entries: Iterable<ArchiveEntry>;
@@ -45,6 +53,8 @@ export interface ArchiveTable {
   links?: readonly ArchiveLink[];
   /** With `context.file`: the path of an archive with the same files, which is read in this one's place. */
   standIn?: string;
+  /** @internal */
+  held?: HeldContents;
   /** For a format that stores no names: finds a file by its clean path. `entries` is then empty. */
   find?(path: string): ArchiveEntry | undefined;
   /** Whether any of it needs a secret. */
@@ -104,6 +114,7 @@ export interface ArchiveIndex<F extends Found = Found> extends ArchiveFacts {
   /** Whether a given public key has signed it, and every read is checked against that. */
   readonly isVerified?: boolean;
   readonly parts?: readonly Part[] | undefined;
+  readonly held?: HeldContents | undefined;
   readonly released?: ReleaseReader<F> | undefined;
   lookUp(path: string): F | undefined;
   listFolder(folder: F): Iterable<F>;

@@ -1,7 +1,8 @@
 import { digest } from '#digest';
 import { copyFileData, encodeText } from '../../lib/bytes/bytes.js';
-import { VfsError, explain, quote } from '../../lib/errors.js';
+import { VfsError, codeOf, explain, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
+import { enforceLimit, resolveLimits } from '../../lib/limits.js';
 import { fold } from '../../lib/paths/fold.js';
 import { Glob } from '../../lib/paths/glob.js';
 import { cleanPath, folderOf, nameOf } from '../../lib/paths/path.js';
@@ -117,14 +118,20 @@ export async function runImports(
 ): Promise<LeftOut[]> {
   const { signal, onWarning, lenient } = options;
   const cache = new ImportCache(onWarning);
+  const limits = resolveLimits(options.limits);
   const converted: LeftOut[] = [];
+  let heldSize = 0;
   for (const job of jobsIn(source, rules, options)) {
     const { path, importer } = job;
     let original: TreeNode | undefined;
     try {
+      enforceLimit(limits, 'importSize', source.stat(`/${path}`)?.size ?? 0);
       const { key, files } = await convert(source, job, cache, signal);
+      const size = files.reduce((total, [, bytes]) => total + bytes.length, 0);
+      enforceLimit(limits, 'heldSize', heldSize + size);
       original = tree.remove(path);
       place(tree, new ImportedSource(path, key, files), files);
+      heldSize += size;
       converted.push({ path, kind: 'imported', reason: `the importer ${quote(importer.id)} converts it` });
     } catch (error) {
       signal?.throwIfAborted();
@@ -132,7 +139,7 @@ export async function runImports(
         error,
         `The importer ${quote(importer.id)} fails on ${quote(path)}`,
       ) as Error;
-      const cause = new VfsError('ERR_VFS_IMPORT', message, { path, cause: error });
+      const cause = new VfsError(codeOf(error) === 'ERR_VFS_LIMIT' ? 'ERR_VFS_LIMIT' : 'ERR_VFS_IMPORT', message, { path, cause: error });
       if (!lenient) throw cause;
       if (original) tree.put(original, path);
       onWarning?.({ message, path, cause });

@@ -11,6 +11,8 @@ import { checkLayers } from '../../sources/patches/check-patches.js';
 import { archivesIn } from '../input/inventory.js';
 import { openUnlessProject } from '../input/open-unless-project.js';
 import type { OpenProject, OpenProjectOptions, Project, ProjectEdit, ProjectInput } from './project.js';
+import type { ProjectNesting } from './project-nesting.js';
+import { projectType } from './project-type.js';
 import { ProjectTree, type TreeNode, nodeAt } from './project-tree.js';
 
 /** Opens what a project names, and keeps track of what must be closed. */
@@ -19,17 +21,14 @@ export class Assembly {
   readonly skipped = new Set<string>();
   private readonly mounted: FileSource[] = [];
 
-  /**
-   * `including` has the real paths of the project files that are being opened as inputs, one inside the other.
-   * `openProject` opens the next of them.
-   */
+  /** `openProject` opens an input that is itself a project. */
   constructor(
     private readonly options: OpenProjectOptions,
-    private readonly including: readonly string[],
+    private readonly nesting: ProjectNesting,
     private readonly openProject: (
       path: string,
       options: OpenProjectOptions,
-      including: string[],
+      nesting: ProjectNesting,
     ) => Promise<OpenProject>,
   ) {}
 
@@ -64,12 +63,11 @@ export class Assembly {
 
   private async open(path: string): Promise<FileSource> {
     const options = { ...this.options, name: undefined };
-    const source = await openUnlessProject(path, options);
+    const plugins = [{ sources: [projectType(this.nesting)] }, ...(options.plugins ?? [])];
+    const source = await openUnlessProject(path, { ...options, plugins });
     if (source) return source;
     const real = realPath(disk.fs, path) ?? path;
-    if (this.including.includes(real))
-      throw new VfsError('ERR_VFS_CONFIG', `The project ${quote(path)} is an input of itself.`, { path });
-    return (await this.openProject(path, options, [...this.including, real])).source;
+    return (await this.openProject(path, options, this.nesting.enter(real, options.limits))).source;
   }
 
   private async mount(layers: Vfs, name: string, { path, ...placing }: ProjectInput): Promise<void> {

@@ -14,6 +14,7 @@ import { type ImportRule, runImports } from '../importers/importing.js';
 import { Assembly } from './assembly.js';
 import { checkProject } from './project-check.js';
 import { readProjectFile } from './project-file.js';
+import { ProjectNesting } from './project-nesting.js';
 import { type LeftOut, ProjectSource } from './project-source.js';
 import { outputPath } from '../archive-output.js';
 import { isOwnOutput } from '../releases/site.js';
@@ -148,13 +149,13 @@ function ownFilesOf(
 export async function openProject(
   from: string | URL | Project,
   options: OpenProjectOptions,
-  including: readonly string[] = [],
+  nesting = new ProjectNesting(),
 ): Promise<OpenProject> {
   const project = load(from, options);
   const { exclude, output, encrypt = false } = project;
   const file = isLocation(from) ? absolutePath(from) : options.file;
   const first = project.inputs?.[0];
-  const assembly = new Assembly(options, including, openProject);
+  const assembly = new Assembly(options, nesting, openProject);
   try {
     const tree = await assembly.treeOf(project);
     const source = new ProjectSource(tree, {

@@ -2,6 +2,7 @@
 import { VfsError, explain, messageOf, quote } from '../../lib/errors.js';
 import { lineageOf } from '../patches/lineage.js';
 import type { Warning } from '../../lib/source-values.js';
+import type { MemoryBudget } from './held-mods.js';
 import type { Mod } from './mod.js';
 import type { Fault } from './mod-contents.js';
 import { familyNameOf } from './mod-names.js';
@@ -23,9 +24,10 @@ export class ModList {
     readonly chosen: readonly Mod[],
     readonly disabled: ReadonlySet<string>,
     faultOf: (mod: Mod) => Fault | undefined,
+    budget?: MemoryBudget,
   ) {
     for (const mod of chosen) {
-      const fault = faultOf(mod);
+      const fault = faultOf(mod) ?? (disabled.has(mod.name) ? undefined : budget?.admit(mod));
       const isFault = fault?.code !== 'included';
       if (fault && isFault) this.#errors.set(mod, fault.error);
       if (disabled.has(mod.name)) this.#reasons.set(mod, DISABLED);

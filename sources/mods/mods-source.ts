@@ -15,6 +15,7 @@ import { checkLayers } from '../patches/check-patches.js';
 import { absolutePath } from '../../io/disk/file-system.js';
 import { watchPath } from '../../io/disk/watching/watch-path.js';
 import { StorageSource } from '../storage/storage-source.js';
+import { MemoryBudget, heldBy } from './held-mods.js';
 import { writeLoadOrder } from './load-order.js';
 import type { Mod } from './mod.js';
 import { type Fault, filesOf, mountOptionsOf } from './mod-contents.js';
@@ -184,6 +185,7 @@ export class ModsSource extends Vfs {
       names.flatMap((name) => byName.get(name) ?? []),
       new Set(names.filter((name) => !(this.#choices.get(name) ?? !disabled.has(name)))),
       (mod) => this.#faultOf(mod),
+      new MemoryBudget(resolveLimits(this.#options.limits)),
     );
   }
 
@@ -238,6 +240,7 @@ export class ModsSource extends Vfs {
   /** The mods that stay keep their mounts, and so their watchers. */
   #arrange(): void {
     this.#list = this.#listOf(this.#scan);
+    for (const mod of this.#list.all) heldBy(mod)?.hold(!this.#list.reasonOf(mod));
     const wanted = this.#list.loaded.map((mod) => ({
       source: mod.source!,
       options: mountOptionsOf(mod, this.#options),

@@ -5,6 +5,7 @@ import { isWatched } from '../../lib/services/source-facts.js';
 import type { Warning } from '../../lib/source-values.js';
 import { HardDiskSource } from '../hard-disk/hard-disk-source.js';
 import { StorageSource } from '../storage/storage-source.js';
+import { MemoryBudget, heldBy } from './held-mods.js';
 import { readLoadOrder } from './load-order.js';
 import { type Mod, inspectMod, openMod } from './mod.js';
 import { type Candidate, adviceOnStray, findCandidates } from './mod-candidates.js';
@@ -84,6 +85,7 @@ export async function scanMods(
   const mods: Mod[] = [];
   const strays: Warning[] = [];
   const parts = new Set(candidates.filter(({ isFolder, file, path }) => !isFolder && !file && isPart(path)));
+  const budget = new MemoryBudget(resolveLimits(options.limits));
   try {
     for (const candidate of candidates.filter((one) => one.path !== loadOrder && !parts.has(one))) {
       signal?.throwIfAborted();
@@ -91,6 +93,10 @@ export async function scanMods(
       const mod = (await reuse(byName.get(name), candidate, options)) ?? (await openMod(candidate, options));
       const advice = !mod && adviceOnStray(candidate, manifest);
       if (mod) mods.push(mod);
+      // Which mods load is known only when all are open, and by then they must not have filled the memory.
+      const held = mod && heldBy(mod);
+      const isOut = held && (orderFrom(loadOrder, [mod], options).disabled.has(name) || budget.admit(mod));
+      if (isOut && mod.source !== byName.get(name)?.source) held.hold(false);
       if (advice) strays.push({ message: `${quote(name)} ${advice}.`, path });
     }
     const listed = orderFrom(loadOrder, mods, options);

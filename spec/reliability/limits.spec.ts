@@ -1,12 +1,9 @@
 // Each hostile file is tried in a process of its own, under the default limits, which is killed if it takes long.
-import { execFile } from 'node:child_process';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { crc32 } from 'node:zlib';
 import { Glob, MemorySource, openStorage } from '../../index.js';
 import { load, vfsOf } from '../support/configuration.js';
 import { asarOf, extraField, joined, pakOf, u32, u64, wadOf, zipOf } from '../support/foreign-archives.js';
-import { failureOf, noise, packed, tempFolder } from '../support/trees.js';
+import { failureOf, noise, packed } from '../support/trees.js';
 import {
   MIB,
   asarWith,
@@ -17,38 +14,13 @@ import {
   zerosEntry,
   zipOfItself,
 } from './bombs.js';
+import { outcomeIn } from './capped.js';
 import { withIndex } from './mutations.js';
 
-const HEAP_MIB = 256;
-const MOST_MEMORY = 400 * MIB;
-const KILLED_AFTER = 30_000;
 const GIB = 2 ** 30;
 
-/** Runs the body on a file named `bomb`. Gives the limit that stopped it, or else its error's code, or `done`. */
-async function outcomeOf(body, bomb) {
-  const script = `
-    const jade = require(${JSON.stringify(join(__dirname, '../../dist/cjs/index.js'))});
-    const fs = require('node:fs');
-    // Linux carries maxRSS over from the parent. Buffers count too, since pages that are never touched are not resident.
-    const peak = () => process.platform === 'linux'
-      ? /VmHWM:\\s*(\\d+)/.exec(fs.readFileSync('/proc/self/status', 'utf8'))[1] : process.resourceUsage().maxRSS;
-    (async () => { ${body} })().then(() => ({ code: 'done' }), (error) => error).then(({ code, message }) => {
-      const memory = Math.max(peak() * 1024, process.memoryUsage().arrayBuffers);
-      console.log(JSON.stringify({ code, message: message?.slice(0, 2000), memory }));
-    });`;
-  const { stdout } = await promisify(execFile)(
-    process.execPath,
-    [`--max-old-space-size=${HEAP_MIB}`, '-e', script],
-    {
-      cwd: tempFolder({ bomb }),
-      timeout: KILLED_AFTER,
-      killSignal: 'SIGKILL',
-    },
-  );
-  const { code, message, memory } = JSON.parse(stdout);
-  expect(memory).toBeLessThan(MOST_MEMORY);
-  return code === 'ERR_VFS_LIMIT' ? (/raise limits\.(\w+)/.exec(message)?.[1] ?? code) : (code ?? message);
-}
+/** Runs the body beside a file named `bomb`. */
+const outcomeOf = (body, bomb) => outcomeIn({ bomb }, body);
 
 const READ_ALL = `
   const storage = await jade.openStorage('bomb', { secret: 'password' });
