@@ -13,7 +13,12 @@ interface TraceEvent {
 export function readTraceOrder(path: string): string[] {
   const text = readTextFile('trace', path);
   if (measureJson(text).objects > MOST_OBJECTS)
-    throw unusableFile('trace', path, `it has over ${MOST_OBJECTS} objects. Record a shorter one`, 'ERR_VFS_LIMIT');
+    throw unusableFile(
+      'trace',
+      path,
+      `it has over ${MOST_OBJECTS} objects. Record a shorter one`,
+      'ERR_VFS_LIMIT',
+    );
   let events: unknown;
   try {
     const trace = JSON.parse(text);

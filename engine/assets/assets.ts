@@ -33,7 +33,13 @@ export class Assets {
     assertSource(source, 'new Assets');
     const { loaders = [], hotReload = true, onError = (error) => console.warn(error) } = options;
     const builtIns = [textLoader, jsonLoader, iniLoader, meshLoader, voxelLoader, imageLoader, audioLoader];
-    this.#graph = new AssetGraph(source, new LoaderSet([...loaders, ...builtIns]), hotReload, onError, resolveLimits(options.limits));
+    this.#graph = new AssetGraph(
+      source,
+      new LoaderSet([...loaders, ...builtIns]),
+      hotReload,
+      onError,
+      resolveLimits(options.limits),
+    );
   }
 
   /** The value's type comes from the path's ending, unless one is named. An abort cancels only this caller's claim. */

@@ -40,9 +40,9 @@ function gridOf(bytes: Uint8Array<ArrayBuffer>): Grid {
 function coloursOf(palette: unknown, path: string): number[][] {
   const { colors } = (palette ?? {}) as { colors?: unknown };
   if (Array.isArray(colors) && colors.every((colour) => /^#[\da-f]{6}$/i.test(colour)))
-    return colors.slice(0, MOST_COLOURS).map((colour: string) =>
-      [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16) / 255),
-    );
+    return colors
+      .slice(0, MOST_COLOURS)
+      .map((colour: string) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16) / 255));
   throw new VfsError('ERR_VFS_ASSET', `${quoted(path)} needs "colors": a list such as ["#ff8800"].`, {
     path,
   });

@@ -85,7 +85,12 @@ class Decoder {
     // The files of a solid archive share their stored bytes, so each counts its part.
     const ratio = Math.min(1, this.archive.size / this.#total);
     for (const entry of this.#entries) entry.storedSize = Math.ceil((entry.size ?? 0) * ratio);
-    return { entries: this.#entries, links: [...this.#links.values()], problems: this.#problems, held: this.contents };
+    return {
+      entries: this.#entries,
+      links: [...this.#links.values()],
+      problems: this.#problems,
+      held: this.contents,
+    };
   }
 
   /** Gives the array that the entry's data goes into, if it has any. */
@@ -149,7 +154,10 @@ export async function decodeArchive(
   const decoder = new Decoder(archive, context, await DecodedFiles.create({ archive, kind, wasmUrl }));
   try {
     const bytes = kind === 'gzip' ? await decoder.gunzip(stored) : stored;
-    return bytes && (await runInTurns(decoder.decode(library, bytes, kind === 'gzip' ? 'tar' : kind), context.signal));
+    return (
+      bytes &&
+      (await runInTurns(decoder.decode(library, bytes, kind === 'gzip' ? 'tar' : kind), context.signal))
+    );
   } catch (error) {
     context.signal?.throwIfAborted();
     if (/^(xz|bzip2)$/.test(kind) && /Unrecognized archive format|mtree/.test(String(error)))

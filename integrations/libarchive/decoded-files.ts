@@ -59,7 +59,8 @@ export class DecodedFiles {
       size: this.#sizes.get(number)!,
       read: async (offset, length, options) =>
         (stream ??= streamIn(await this.#decodeLater(options?.signal))).read(offset, length, options),
-      readSync: (offset, length) => (stream ??= streamIn(this.#files ?? this.#decodeNow())).readSync(offset, length),
+      readSync: (offset, length) =>
+        (stream ??= streamIn(this.#files ?? this.#decodeNow())).readSync(offset, length),
       close: async () => {},
     };
   }

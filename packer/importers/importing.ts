@@ -139,7 +139,11 @@ export async function runImports(
         error,
         `The importer ${quote(importer.id)} fails on ${quote(path)}`,
       ) as Error;
-      const cause = new VfsError(codeOf(error) === 'ERR_VFS_LIMIT' ? 'ERR_VFS_LIMIT' : 'ERR_VFS_IMPORT', message, { path, cause: error });
+      const cause = new VfsError(
+        codeOf(error) === 'ERR_VFS_LIMIT' ? 'ERR_VFS_LIMIT' : 'ERR_VFS_IMPORT',
+        message,
+        { path, cause: error },
+      );
       if (!lenient) throw cause;
       if (original) tree.put(original, path);
       onWarning?.({ message, path, cause });

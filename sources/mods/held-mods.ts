@@ -23,7 +23,10 @@ export class MemoryBudget {
       enforceLimit(this.limits, 'heldSize', used);
     } catch (cause) {
       const action = `Unpack ${quote(mod.name)} into a folder, since it does not fit in memory beside the other mods`;
-      return { code: 'unreadable', error: explain(cause, action, { path: mod.path, source: mod.name }) as VfsError };
+      return {
+        code: 'unreadable',
+        error: explain(cause, action, { path: mod.path, source: mod.name }) as VfsError,
+      };
     }
     this.#used = used;
     return undefined;

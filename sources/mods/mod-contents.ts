@@ -82,8 +82,7 @@ async function manifestOf(
   const files = readManifest && viewOf(source, contents);
   let given: unknown;
   try {
-    if (file !== undefined)
-      enforceLimit(limits, 'manifestSize', source.stat(`/${file}`)!.size);
+    if (file !== undefined) enforceLimit(limits, 'manifestSize', source.stat(`/${file}`)!.size);
     given = await (files ? readManifest(files) : source.readFile(`/${file}`, { signal }));
   } catch (error) {
     throw explain(error, place, {}, signal);

@@ -60,7 +60,11 @@ async function reuse(
 }
 
 /** A folder in the file's place holds no order, so the mods can do without. Any other failure might enable one. */
-function orderFrom(path: string | undefined, mods: readonly Mod[], { strict, limits }: ScanOptions): Omit<Scan, 'mods'> {
+function orderFrom(
+  path: string | undefined,
+  mods: readonly Mod[],
+  { strict, limits }: ScanOptions,
+): Omit<Scan, 'mods'> {
   if (path === undefined) return NO_SCAN;
   try {
     const { names, disabled, warnings } = readLoadOrder(path, mods, resolveLimits(limits));

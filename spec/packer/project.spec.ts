@@ -116,7 +116,10 @@ test.each([
   [{ edits: [{ folder: '../up' }] }, 'leaves the root'],
   ['{"inputs": []}', 'needs the field "version"'],
   ['{"version": 1,\n"inputs": ["art",]}', 'line 2: The JSON is not valid at `]}`. Remove the comma'],
-  ['{"version": 1\n"inputs": []}', 'line 2: The JSON is not valid at `"inputs": []}`. A comma or a colon is missing'],
+  [
+    '{"version": 1\n"inputs": []}',
+    'line 2: The JSON is not valid at `"inputs": []}`. A comma or a colon is missing',
+  ],
   ['{"version": 1,\n\n"inputs": ["art\\textures"]}', 'line 3: Write paths with "/"'],
   ['{"version": 1, "inputs": [], "inputs": []}', '"inputs" is given twice'],
   ['{"version": 1 // first\n}', 'no comments'],

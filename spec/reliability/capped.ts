@@ -32,4 +32,3 @@ export async function outcomeIn(files, body, { heapMib = 256, memoryMib = 400 } 
   expect(memory).toBeLessThan(memoryMib * 2 ** 20);
   return code === 'ERR_VFS_LIMIT' ? (/raise limits\.(\w+)/.exec(message)?.[1] ?? code) : (code ?? message);
 }
-

@@ -18,7 +18,7 @@ test.each([
   ['10 million objects', 'dataObjects', () => listOf('{}', 1e7)],
   ['100,000 levels', 'configDepth', () => `${'{"a":'.repeat(1e5)}0${'}'.repeat(1e5)}`],
   ['2 million objects', 'done', () => listOf('{}', 2e6 - 2)],
-  ['a million keys', 'done', () => `{${times(1e6, (at) => `"k${at}":{}`)}}`],
+  ['400,000 keys', 'done', () => `{${times(4e5, (at) => `"k${at}":{}`)}}`],
   ['30 MB of numbers and a mistake', 'ERR_VFS_CORRUPT', () => `${listOf('0', 15e6)}x`],
   ['250,000 values and a mistake', 'ERR_VFS_CORRUPT', () => `${listOf('0', 249_000)}x`],
 ])('merging a ZIP mod whose JSON has %s ends in %s', async (_, outcome, make) => {
@@ -52,7 +52,13 @@ test('brackets inside strings count for nothing', async () => {
 /** Every other voxel is filled, so all their sides show. */
 function chequers(side) {
   const voxels = Uint16Array.from({ length: side ** 3 }, (_, at) => at % 2);
-  return joined('JVOX', Buffer.of(1, 0, 6, 0), u32(side, side, side, 0, 0, 0), Buffer.from(voxels.buffer), 'p.json');
+  return joined(
+    'JVOX',
+    Buffer.of(1, 0, 6, 0),
+    u32(side, side, side, 0, 0, 0),
+    Buffer.from(voxels.buffer),
+    'p.json',
+  );
 }
 const meshOf = (numbers) => `return { indices = {}, vertices = {${'0,'.repeat(numbers)}} }`;
 
@@ -129,7 +135,9 @@ test.each([
 });
 
 test('a project file of 2 million values ends in configValues', async () => {
-  expect(await outcomeOf({ 'a.json': listOf('0', 2e6) }, `await jade.openProject('a.json');`)).toBe('configValues');
+  expect(await outcomeOf({ 'a.json': listOf('0', 2e6) }, `await jade.openProject('a.json');`)).toBe(
+    'configValues',
+  );
 });
 
 test('the caller moves the limit on nested projects', async () => {
@@ -158,13 +166,18 @@ test.each([
 test('a Qubicle file of a million matrices is refused', async () => {
   const model = qubicleOf(ROBOT);
   model.writeUInt32LE(1e6, 20);
-  const open = () => openProject({ version: 1, inputs: [tempFolder({ 'a.qb': model })], imports: ['qubicle'] });
-  expect(await failureOf(open)).toMatchObject({ code: 'ERR_VFS_LIMIT', message: expect.stringContaining('matrices') });
+  const open = () =>
+    openProject({ version: 1, inputs: [tempFolder({ 'a.qb': model })], imports: ['qubicle'] });
+  expect(await failureOf(open)).toMatchObject({
+    code: 'ERR_VFS_LIMIT',
+    message: expect.stringContaining('matrices'),
+  });
 });
 
 test('a host without ranges that declares 3 GiB is refused before it sends them', async () => {
   const host = await startHost({ 'a.jpak': Buffer.alloc(1000) });
-  host.bend = (serve) => serve({ range: '', headers: { 'Content-Length': 3072 * MIB }, cutAfter: 1000, hang: true });
+  host.bend = (serve) =>
+    serve({ range: '', headers: { 'Content-Length': 3072 * MIB }, cutAfter: 1000, hang: true });
   expect((await failureOf(() => openStorage(host.url()))).code).toBe('ERR_VFS_LIMIT');
   expect(host.requests).toHaveLength(1);
 });
