@@ -105,6 +105,7 @@ export type {
   ProjectInput,
 } from './packer/project/project.js';
 export type { LeftOut } from './packer/project/project-source.js';
+export type { Withheld } from './packer/shipping/withheld.js';
 export type { ImportRule } from './packer/importers/importing.js';
 export type { Problem } from './packer/verify.js';
 export type { PackRule } from './packer/write-archive.js';
@@ -229,7 +230,7 @@ export async function checkPatches(vfs: FileSource, options: CheckPatchesOptions
   return (await import('./sources/patches/check-patches.js')).checkPatches(vfs, options);
 }
 
-/** Writes all that a reader of `from` sees as one archive. If it fails, what was at `to` stays as it was. */
+/** Writes what ships of `from` as one archive: all but private files, saves and mods. If it fails, what was at `to` stays as it was. */
 export async function pack(
   from: SourceInput,
   to: PackOutput,

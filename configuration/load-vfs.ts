@@ -8,7 +8,7 @@ import type { Bytes } from '../lib/bytes/bytes.js';
 import { VfsError, explain, quote } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
 import { LayersBelow } from '../lib/services/layers-below.js';
-import { familyOf } from '../lib/services/source-facts.js';
+import { declareType, familyOf } from '../lib/services/source-facts.js';
 import { resolveLimits } from '../lib/limits.js';
 import type { MountOptions } from '../lib/mount-options.js';
 import { lastPartOf } from '../lib/paths/location.js';
@@ -68,6 +68,7 @@ async function openOne(
     for (const layer of await thoseOpen(lower)) view.add(layer.source, mountOptionsOf(layer.declared));
     return view;
   });
+  if (source) declareType(source, declared.type.id);
   return source && { declared, source, views };
 }
 

@@ -1,4 +1,9 @@
+import type { FileSource } from './file-source.js';
+import type { Found } from './found.js';
 import type { Limits } from './limits.js';
+
+/** @internal Whether a name shows, by its path below `from` and by that in the innermost source that has it. */
+export type Admission = (path: string, type: Found['type'], ownPath: string) => boolean;
 
 /** How a source shows in a `Vfs`. */
 export interface MountOptions {
@@ -22,4 +27,6 @@ export interface MountOptions {
   limits?: Partial<Limits>;
   /** @internal Nobody asks for the source by name here, so its default name may still be numbered elsewhere. */
   anonymous?: boolean;
+  /** @internal What shows of each innermost source. With `undefined`, nothing does. */
+  sift?(holder: FileSource): Admission | undefined;
 }

@@ -17,13 +17,15 @@ import { Item, archivesIn, isArchive } from './input/inventory.js';
 import { packableItems } from './pack.js';
 import { ProjectSource, cacheFolderFor } from './project/project-source.js';
 import { Reporter } from './reporter.js';
+import type { ShippingOptions } from './shipping/private-files.js';
+import { shipmentsOf } from './shipping/two-versions.js';
 import { steady } from './input/steady-input.js';
 import { type PackOutput, guardOutput, outputPath } from './archive-output.js';
 import { checkReleaseOptions } from './releases/release-options.js';
 import { type Entry, type PackOptions, type PackResult, writeArchive } from './write-archive.js';
 
 /** How two versions differ. The lists hold the paths of files. */
-export interface Comparison {
+export interface Comparison extends Pick<PackResult, 'withheld'> {
   added: string[];
   changed: string[];
   deleted: string[];
@@ -37,7 +39,7 @@ export interface Comparison {
 export interface DiffResult extends Omit<PackResult, 'contentId'>, Comparison {}
 
 /** For `compare`. */
-export interface CompareOptions extends InputOptions {
+export interface CompareOptions extends InputOptions, ShippingOptions {
   /** Globs for what to leave out of the new version, and of an old one that is a folder. */
   exclude?: string | readonly string[];
 }
@@ -45,6 +47,7 @@ export interface CompareOptions extends InputOptions {
 /** One version: its content id, and its items by folded path. Several under one key differ only in spelling. */
 interface Version {
   id: string;
+  summary?: Pick<Comparison, 'withheld'>;
   groups: Map<string, { item: Item; hash: string | undefined }[]>;
 }
 
@@ -88,14 +91,22 @@ async function versionsOf(
   // What players have in an archive is the old version whatever is excluded now, so the patch deletes such files.
   const excluded = new Glob(options.exclude ?? [], options);
   const isShipped = ({ stored }: Item): boolean => isArchive(stored.holder);
-  const older = packableItems(sources[0], to, { warn, cacheFolder, onOutput }).filter(
+  const [old, fresh] = shipmentsOf(sources, options, warn);
+  const older = packableItems(sources[0], to, { shipment: old, warn, cacheFolder, onOutput }).filter(
     (item) => isShipped(item) || !excluded.covers(item.path),
   );
-  const newer = packableItems(sources[1], to, { warn, cacheFolder, onOutput, exclude: options.exclude });
+  const newer = packableItems(sources[1], to, {
+    shipment: fresh,
+    warn,
+    cacheFolder,
+    onOutput,
+    exclude: options.exclude,
+  });
   const [before, after] = await withHashCache(older, cacheFolder, warn, () =>
     withHashCache(newer, cacheFolder, warn, async () => {
-      reporter.expect([...older, ...newer]);
-      return [await versionOf(older, options, reporter), await versionOf(newer, options, reporter)];
+      const shipped = [await old.sift(older, false), await fresh.sift(newer, to !== undefined)];
+      reporter.expect(shipped.flat());
+      return [await versionOf(shipped[0], options, reporter), await versionOf(shipped[1], options, reporter)];
     }),
   );
 
@@ -106,7 +117,7 @@ async function versionsOf(
       message: `No one archive or patch in the old version has all its content, so the patch will fit none of them. ${advice}`,
     });
   }
-  return [before, after];
+  return [before, { ...after, summary: fresh.summary }];
 }
 
 const filesOf = (group: { item: Item }[] = []): Item[] =>
@@ -120,6 +131,7 @@ function plan(older: Version, newer: Version): { comparison: Comparison; entries
     deleted: [],
     baseId: older.id,
     contentId: newer.id,
+    ...newer.summary,
   };
   const report = (list: string[], files: Item[]): void =>
     files.forEach(({ path }) => list.push(formatPath(path)));

@@ -9,6 +9,7 @@ import { type SourceInput, withInput } from './input/open-input.js';
 import { type InventoryOptions, type Item, takeInventory } from './input/inventory.js';
 import { ProjectSource, cacheFolderFor } from './project/project-source.js';
 import { Reporter } from './reporter.js';
+import { Shipment } from './shipping/shipment.js';
 import { steady } from './input/steady-input.js';
 import { withOlderVersions } from './releases/older-versions.js';
 import { isOwnOutput } from './releases/site.js';
@@ -53,7 +54,7 @@ export function packableItems(
   return kept.reverse();
 }
 
-/** Writes all that a reader of `from` sees as one archive. A patch, given alone, stays a patch. */
+/** Writes what ships of `from` as one archive. A patch, given alone, stays a patch. */
 export function pack(from: SourceInput, to: PackOutput, options: PackOptions): Promise<PackResult> {
   const reporter = new Reporter(options);
   const opening = { ...options, onWarning: reporter.warn };
@@ -64,7 +65,9 @@ export function pack(from: SourceInput, to: PackOutput, options: PackOptions): P
       const patch = baseId === undefined ? undefined : { baseId, contentId: contentId! };
       const cacheFolder = cacheFolderFor([source], options);
       let holdsOutput = false;
-      const items = packableItems(source, to, {
+      const shipment = options.verbatim ? undefined : new Shipment(source, options, reporter.warn);
+      const listed = packableItems(source, to, {
+        shipment,
         onOutput: () => (holdsOutput = true),
         cacheFolder,
         exclude: options.exclude,
@@ -73,12 +76,14 @@ export function pack(from: SourceInput, to: PackOutput, options: PackOptions): P
         warn: reporter.warn,
       });
       if (source instanceof ProjectSource) source.warningsFor(options).forEach(reporter.warn);
-      return withHashCache(items, cacheFolder, reporter.warn, () => {
+      return withHashCache(listed, cacheFolder, reporter.warn, async () => {
+        const items = (await shipment?.sift(listed, true)) ?? listed;
         // A file that takes several reads could otherwise be stored as half of one version and half of the next.
         const entries = items.map((item) => (item.size > CHUNK_SIZE ? steady(item) : item));
-        return withOlderVersions([options.deltaFrom ?? []].flat(), opening, (deltaFrom) =>
+        const result = await withOlderVersions([options.deltaFrom ?? []].flat(), opening, (deltaFrom) =>
           writeArchive(entries, patch, to, options, reporter, { deltaFrom }, { source, holdsOutput, items }),
         );
+        return { ...result, ...shipment?.summary };
       });
     });
   });

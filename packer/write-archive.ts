@@ -23,7 +23,8 @@ import { type Site, removeFormerParts } from './releases/site.js';
 import { writeInParts } from './releases/write-in-parts.js';
 import { runWriter } from './run-writer.js';
 import type { Reporter } from './reporter.js';
-import { versionControlWarnings } from './version-control.js';
+import type { ShippingOptions } from './shipping/private-files.js';
+import type { Withheld } from './shipping/withheld.js';
 
 /** Another filter chain for the files that match. */
 export interface PackRule {
@@ -35,7 +36,7 @@ export interface PackRule {
 }
 
 /** For `pack` and `diff`. With a `secret`, contents and names are encrypted. */
-export interface PackOptions extends InputOptions, ReleaseOptions {
+export interface PackOptions extends InputOptions, ReleaseOptions, ShippingOptions {
   /** The id of a format. Default: `jpak`. */
   format?: string;
   /** The default chain, in the order in which data passes through it. Default: deflate. */
@@ -50,6 +51,10 @@ export interface PackOptions extends InputOptions, ReleaseOptions {
   order?: readonly string[];
   /** At most how many threads work on files. It changes no byte of the archive. Default: one for each core, up to 8. */
   threads?: number;
+  /** @internal For a copy that stays on this machine: the rule of what ships does not apply. */
+  verbatim?: boolean;
+  /** @internal See `InspectionOptions`. */
+  refusesAnyKey?: boolean;
 }
 
 /** The summary of a pack. */
@@ -74,6 +79,8 @@ export interface PackResult {
   newParts?: string[];
   /** With `order`: the files that it does not name. */
   unordered?: string[];
+  /** What was left out for safety, if anything was. */
+  withheld?: Withheld[];
   warnings: Warning[];
 }
 
@@ -160,7 +167,6 @@ export async function writeArchive(
   }
   if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1))
     throw new VfsError('EINVAL', '"threads" must be a whole number, 1 or more.');
-  versionControlWarnings(entries).forEach(reporter.warn);
   const plugins = new PluginSet(options.plugins);
   const limits = resolveLimits(options.limits);
   const format = plugins.format(options.format ?? 'jpak');

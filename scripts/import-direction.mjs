@@ -22,7 +22,13 @@ const FOR_ENGINES = ['integrations/attachment/', 'serving/media-types.js', 'serv
 
 /** What a part outside the library may import, besides itself and the entries. */
 const ALSO_ALLOWED = {
-  cli: ['packager-ui/', 'serving/local/', 'packer/asset-paths.js', 'lib/json/json-size.js'],
+  cli: [
+    'packager-ui/',
+    'serving/local/',
+    'packer/asset-paths.js',
+    'packer/shipping/',
+    'lib/json/json-size.js',
+  ],
   engine: ['lib/json/', 'lib/limits.js'],
   'integrations/attachment': FOR_ENGINES,
   // No public call tells where a loose file lies, which `materialize` needs.
@@ -37,7 +43,13 @@ const ALSO_ALLOWED = {
   'integrations/phaser': FOR_ENGINES,
   'integrations/pixi': FOR_ENGINES,
   'integrations/three': FOR_ENGINES,
-  'integrations/vite': ['serving/local/', 'packer/asset-paths.js', 'packer/release-facts.js'],
+  'integrations/vite': [
+    'serving/local/',
+    'packer/asset-paths.js',
+    'formats/jpak/signing/keys.js',
+    'packer/shipping/',
+    'lib/services/stored-entry.js',
+  ],
   'packager-ui': ['serving/local/', 'engine/live/messages.js'],
   testing: ['lib/services/conformance.js'],
 };

@@ -14,6 +14,7 @@ import {
 import { UsageError, hasCode } from '../failure.js';
 import { addFilter, addRule } from './filter-arguments.js';
 import { repeatable } from './global-options.js';
+import { type ShippingFlags, addShippingOptions, secretInUse, shippingOptions } from './shipping-options.js';
 import { encryptedSourceIn } from '../../packager-ui/server/encryption.js';
 import type { Invocation } from '../invocation.js';
 import { describePlugins } from '../output/plugin-help.js';
@@ -21,7 +22,7 @@ import { readSecretFile } from '../secrets/secret-file.js';
 import { count, elapsed, formatSize } from '../output/wording.js';
 
 /** As commander gives them. */
-export interface ArchiveFlags {
+export interface ArchiveFlags extends ShippingFlags {
   output?: string;
   encrypt?: boolean;
   outputSecretFile?: string;
@@ -47,7 +48,7 @@ function parseThreads(text: string): number {
 
 /** Declares `ArchiveFlags`, apart from the output. */
 export function addArchiveOptions(command: Command, cli: Invocation): Command {
-  return command
+  return addShippingOptions(command)
     .option('--encrypt', 'encrypt contents and names with the secret')
     .option('--output-secret-file <file>', "encrypt with this secret, and not with the input's")
     .option(
@@ -76,6 +77,7 @@ export function planArchive(flags: ArchiveFlags, project: Partial<ArchivePlan> =
       filters: flags.filter ?? filters,
       rules: [...(flags.rule ?? []), ...rules],
       exclude: [...(flags.exclude ?? []), ...exclude],
+      ...shippingOptions(flags),
       cache: flags.cache,
       threads: flags.threads,
     },
@@ -105,7 +107,7 @@ export async function writingOptions(
   inputs: FileSource[],
   cli: Invocation,
 ): Promise<ArchivePlan['options']> {
-  const options = { ...cli.openOptions, ...plan.options, secret: undefined };
+  const options = { ...cli.openOptions, ...plan.options, ...secretInUse(cli), secret: undefined };
   if (plan.outputSecretFile !== undefined)
     return { ...options, secret: readSecretFile(plan.outputSecretFile) };
   if (plan.encrypt) return { ...options, secret: await cli.secretForWriting(plan.output) };

@@ -24,6 +24,7 @@ import {
   describeRelease,
   releaseOptions,
 } from '../arguments/release-options.js';
+import { shippingOptions } from '../arguments/shipping-options.js';
 import { UsageError } from '../failure.js';
 import type { Invocation } from '../invocation.js';
 import { firstFew } from '../output/wording.js';
@@ -48,13 +49,10 @@ function tallyOf(comparison: Comparison): string {
   return `${KINDS.map((kind) => `${comparison[kind].length} ${kind}`).join(', ')}.`;
 }
 
-async function showChanges(
-  versions: Versions,
-  { exclude, cache, exitCode }: DiffFlags,
-  cli: Invocation,
-): Promise<void> {
+async function showChanges(versions: Versions, flags: DiffFlags, cli: Invocation): Promise<void> {
+  const { exclude, cache, exitCode } = flags;
   const comparison = await cli.terminal.withProgress('Comparing', (onProgress) =>
-    compare(...versions, { ...cli.openOptions, exclude, cache, onProgress }),
+    compare(...versions, { ...cli.openOptions, ...shippingOptions(flags), exclude, cache, onProgress }),
   );
   if (exitCode && comparison.baseId !== comparison.contentId) cli.failed = true;
   cli.report(comparison, [...changesOf(comparison), tallyOf(comparison)]);

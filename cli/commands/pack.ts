@@ -127,7 +127,7 @@ export function addPackCommand(program: Command, cli: Invocation): void {
     .command('pack')
     .summary('write a source or a project as one archive')
     .description(
-      'Writes all that a reader of the source sees as one archive. If it fails, the previous archive stays whole.',
+      'Writes the source as one archive, without private files such as .env and keys, and without saves and mods. If it fails, the previous archive stays whole.',
     )
     .argument('<source>', 'a folder, an archive, a URL, a configuration XML or a project.json')
     .option('-o, --output <file>', 'the archive to write; a project may name its own');

@@ -3,6 +3,7 @@ import { type IncomingMessage, type ServerResponse, createServer } from 'node:ht
 import { type FileSource, createRequestHandler } from '../../index.js';
 import { Catalogue } from '../../serving/local/catalogue.js';
 import { listenLocally, sendFile, sendText } from '../../serving/local/local-server.js';
+import { type ViewOptions, shippedView } from '../../packer/shipping/shipped-view.js';
 import { accessFor } from './access.js';
 
 /** How a development server runs. */
@@ -11,17 +12,19 @@ export interface DevServerSettings {
   port: number;
   /** Origins besides this machine's whose pages may read. */
   allowedOrigins: readonly string[];
+  shipping: ViewOptions;
   warn(message: string): void;
 }
 
-/** Serves a source's files, its listing and its changes on 127.0.0.1. The caller closes the source. */
+/** Serves what ships of a source, its listing and its changes on 127.0.0.1. The caller closes the source. */
 export async function startDevServer(
-  source: FileSource,
-  { port, allowedOrigins, warn }: DevServerSettings,
+  original: FileSource,
+  { port, allowedOrigins, shipping, warn }: DevServerSettings,
 ): Promise<{ url: string; close(): Promise<void> }> {
+  const source = shippedView(original, shipping);
   const report = (error: unknown): void => warn((error as Error).message);
   const handle = createRequestHandler(source, { onError: report });
-  const catalogue = new Catalogue(source);
+  const catalogue = new Catalogue(source, original);
   const watchers = new Set<ServerResponse>();
 
   const route = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
@@ -70,7 +73,7 @@ export async function startDevServer(
     async close() {
       stopWatching();
       server.close().closeAllConnections();
-      await once(server, 'close');
+      await Promise.all([once(server, 'close'), source.close()]);
     },
   };
 }

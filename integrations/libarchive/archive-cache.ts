@@ -37,7 +37,8 @@ async function store(
     onWarning: () => (isWhole = false),
   });
   try {
-    if (isWhole) await pack(source, path, { force: true, limits, signal, onWarning: () => {} });
+    if (isWhole)
+      await pack(source, path, { force: true, verbatim: true, limits, signal, onWarning: () => {} });
     return isWhole;
   } finally {
     await source.close();

@@ -5,12 +5,14 @@ import {
   type Found,
   type OpenProject,
   type OpenSourceOptions,
+  type PackOptions,
   VfsError,
   type VirtualStream,
   openProject,
   openSource,
   versionOf,
 } from '../../index.js';
+import { fileAt } from '../../lib/services/stored-entry.js';
 
 /** Saving many files at once opens the project once. */
 const QUIET_MS = 30;
@@ -59,6 +61,11 @@ export class FollowedProject extends FileSource {
     this.#options = options;
   }
 
+  /** What the project file now says may ship. */
+  get allow(): PackOptions['allow'] {
+    return this.#project!.options.allow;
+  }
+
   protected lookUp(path: string): Found | undefined {
     const entry = this.#project!.source.stat(`/${path}`);
     const found = entry && this.#foundOf(entry);
@@ -71,6 +78,11 @@ export class FollowedProject extends FileSource {
 
   protected openFound({ path }: Found): VirtualStream {
     return this.#project!.source.open(`/${path}`);
+  }
+
+  protected override locateFound({ path }: Found): string | undefined {
+    const { source } = this.#project!;
+    return source.stat(`/${path}`)?.type === 'file' ? fileAt(source, `/${path}`).realPath : undefined;
   }
 
   protected override async release(): Promise<void> {

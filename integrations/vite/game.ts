@@ -3,6 +3,7 @@ import {
   type FileSource,
   type LoadOptions,
   MemorySource,
+  type MountOptions,
   type PackOptions,
   type SourceType,
   StorageSource,
@@ -11,6 +12,10 @@ import {
   openProject,
   openSource,
 } from '../../index.js';
+import { chooseLayers } from '../../packer/shipping/own-state.js';
+import { type RuleOptions, ruleFor } from '../../packer/shipping/rule.js';
+import { shippedOf } from '../../packer/shipping/shipped-view.js';
+import { warningOf } from '../../packer/shipping/withheld.js';
 import { FollowedProject, isProjectFile } from './followed-project.js';
 import { DEFAULT_SECRET } from './keys.js';
 
@@ -22,8 +27,8 @@ export interface ShippedLayer {
   name: string;
   /** Without what is excluded, unless it is a patch. */
   files: FileSource;
-  /** What players get of it, which is `files` unless it is a patch. */
-  view: FileSource;
+  /** For the rule of what ships, which `files` has not been through. */
+  rule: RuleOptions;
   /** Its folder or file. */
   location: string | undefined;
   /** A patch stays as it is, since a view of it would lose its deletion marks. */
@@ -53,14 +58,11 @@ export interface Game {
 }
 
 /** For `openGame`. */
-export interface GameOptions extends LoadOptions {
+export interface GameOptions extends LoadOptions, Pick<PackOptions, 'allow' | 'layers'> {
   exclude?: string | readonly string[];
   /** Has a project follow edits while it is watched. */
   follow?: boolean;
 }
-
-/** Vite's server keeps these from pages too. */
-const PRIVATE = ['.env', '.env.*', '.git'];
 
 export const isShipped = (layer: ShippedLayer | PageLayer): layer is ShippedLayer =>
   layer.files !== undefined;
@@ -69,11 +71,11 @@ function isOnDisk({ type, options: { path } }: Declared): boolean {
   return type.id !== 'DevServer' && typeof path === 'string' && !/^(https?:|data:|\/\/)/i.test(path);
 }
 
-const STAND_IN: SourceType = {
-  id: 'Memory',
-  label: 'Memory',
+/** An empty source in the place of one that only a page can open. */
+const standInFor = (type: SourceType): SourceType => ({
+  ...type,
   create: ({ writable }, { name }) => new MemorySource({}, { name, writable: writable === true }),
-};
+});
 
 function refuseWrites({ at, options }: Declared): void {
   if (!options.writable) return;
@@ -84,7 +86,27 @@ function refuseWrites({ at, options }: Declared): void {
   );
 }
 
-function shipped(source: FileSource, exclude: string[], declared?: Declared): ShippedLayer {
+/** `secrets` has all of the environment, so only the one that a layer names counts as in use. */
+function ruleOf(
+  source: FileSource,
+  { allow = [], limits, secret, secrets }: GameOptions,
+  named?: string,
+): RuleOptions {
+  const own = source instanceof FollowedProject ? source.allow : undefined;
+  return { allow: [allow, own ?? []].flat(), limits, secret, inputSecret: named && secrets?.[named] };
+}
+
+/** Gives tests and the declaration of paths the files that a page has. What serves or packs them does the warning. */
+const shippedFilesOnly = (options: GameOptions): MountOptions => ({
+  sift: (holder) => shippedOf(holder, ruleOf(holder, options)).sift!(holder),
+});
+
+function shipped(
+  source: FileSource,
+  options: GameOptions,
+  exclude: string[],
+  declared?: Declared,
+): ShippedLayer {
   const info = source instanceof StorageSource ? source.info : undefined;
   const isPatch = info?.baseId !== undefined;
   const view = new Vfs({ name: source.name });
@@ -94,13 +116,16 @@ function shipped(source: FileSource, exclude: string[], declared?: Declared): Sh
   const { name, location } = source;
   const needsSignature = declared?.options.publicKey !== undefined;
   const files = isPatch ? source : view;
-  return { name, location, files, view, isPatch, exclude, secret, needsSignature, packing: {}, declared };
+  const rule = ruleOf(source, options, named);
+  return { name, location, files, rule, isPatch, exclude, secret, needsSignature, packing: {}, declared };
 }
 
-function alone(source: FileSource, exclude: string[], more?: Partial<ShippedLayer>): Game {
+function alone(source: FileSource, options: GameOptions, more?: Partial<ShippedLayer>): Game {
+  const exclude = [options.exclude ?? []].flat();
+  for (const layer of ruleFor(source, options).withheld) options.onWarning?.(warningOf(layer));
   const vfs = new Vfs();
-  vfs.mount(source, { exclude });
-  return { vfs, layers: [{ ...shipped(source, exclude), ...more }], isConfiguration: false };
+  vfs.mount(source, { exclude, ...shippedFilesOnly(options) });
+  return { vfs, layers: [{ ...shipped(source, options, exclude), ...more }], isConfiguration: false };
 }
 
 /** A project's files, and what it says of their layer. */
@@ -112,12 +137,34 @@ async function openProjectLayer(path: string, options: GameOptions): Promise<Pro
   return { source, packing, location: path, ...(encrypt && { secret: DEFAULT_SECRET }) };
 }
 
+/** A `FilesSource` element, and its source unless that is optional and absent. */
+type Element = { written: Declared; source?: FileSource };
+
+/** Takes the sources that do not ship out of the `Vfs`, and gives the other elements. If it fails, it closes the `Vfs`. */
+async function dropWhatStays(vfs: Vfs, elements: Element[], options: GameOptions): Promise<Element[]> {
+  try {
+    const { ships, withheld } = chooseLayers(vfs, options.layers);
+    // A browser's storage holds nothing of this machine, and the page needs it for the player's saves.
+    const stays = ({ written, source }: Element): boolean =>
+      !!source && !ships(source) && (isOnDisk(written) || !source.writable);
+    const [dropped, kept] = [elements.filter(stays), elements.filter((element) => !stays(element))];
+    // A game that lost its saves' folder with only a warning would fail in the player's hands.
+    for (const { written } of options.layers === undefined ? elements : kept)
+      if (isOnDisk(written)) refuseWrites(written);
+    for (const layer of withheld) options.onWarning?.(warningOf(layer));
+    for (const { source } of dropped) await vfs.unmount(source!.name).close();
+    return kept;
+  } catch (error) {
+    await vfs.close();
+    throw error;
+  }
+}
+
 /** Opens a folder, an archive, a project file, or a configuration as the platform `web` reads it. */
 export async function openGame(path: string, options: GameOptions): Promise<Game> {
-  const exclude = [PRIVATE, options.exclude ?? []].flat();
   if (isProjectFile(path)) {
     const { source, ...more } = await openProjectLayer(path, options);
-    return alone(source, exclude, more);
+    return alone(source, options, more);
   }
 
   const projects = new Map<FileSource, Omit<ProjectLayer, 'source'>>();
@@ -126,15 +173,20 @@ export async function openGame(path: string, options: GameOptions): Promise<Game
     projects.set(source, more);
     return source;
   };
-  const elements = new Map<Declared, { written: Declared; source?: FileSource }>();
-  const excludedFrom = ({ mount }: Declared): string[] => [exclude, mount.exclude ?? []].flat();
+  const elements = new Map<Declared, Element>();
+  const excludedFrom = ({ mount }: Declared): string[] => [options.exclude ?? [], mount.exclude ?? []].flat();
   const adapt = (written: Declared): Declared => {
-    if (!isOnDisk(written)) return { ...written, type: STAND_IN, secret: undefined, filters: [] };
-    refuseWrites(written);
+    if (!isOnDisk(written))
+      return { ...written, type: standInFor(written.type), secret: undefined, filters: [] };
     // A folder's secret only says what to encrypt it with, so development needs none.
     const secret = ['HardDisk', 'Project'].includes(written.type.id) ? undefined : written.secret;
     const type = written.type.id === 'Project' ? { ...written.type, create: createProject } : written.type;
-    return { ...written, type, secret, mount: { ...written.mount, exclude: excludedFrom(written) } };
+    return {
+      ...written,
+      type,
+      secret,
+      mount: { ...written.mount, exclude: excludedFrom(written), ...shippedFilesOnly(options) },
+    };
   };
   const source = await openSource(path, {
     ...options,
@@ -147,12 +199,16 @@ export async function openGame(path: string, options: GameOptions): Promise<Game
       onOpen: (declared, opened) => void (elements.get(declared)!.source = opened),
     },
   });
-  if (!(source instanceof Vfs)) return alone(source, exclude);
+  if (!(source instanceof Vfs)) return alone(source, options);
 
-  const layers = [...elements.values()].flatMap(({ written, source: opened }): Game['layers'] => {
+  const kept = await dropWhatStays(source, [...elements.values()], options);
+  const layers = kept.flatMap(({ written, source: opened }): Game['layers'] => {
     if (!isOnDisk(written)) return [{ declared: written }];
     if (opened) {
-      const [layer, project] = [shipped(opened, excludedFrom(written), written), projects.get(opened)];
+      const [layer, project] = [
+        shipped(opened, options, excludedFrom(written), written),
+        projects.get(opened),
+      ];
       return [{ ...layer, ...project, secret: layer.secret ?? project?.secret }];
     }
     const { at, options: attributes } = written;

@@ -5,7 +5,6 @@ import { type Vfs, VfsError } from '../../index.js';
 import { buildsThePages, emitRelease, releaseTag } from './bundling.js';
 import { SERVED_AT, belowBase, serveGame } from './development.js';
 import type { Game } from './game.js';
-import { refuseKeyIn } from './key-leaks.js';
 import { noticeLooseRequests } from './loose-requests.js';
 import { type JadeVfsOptions, checkArguments } from './options.js';
 import { secretsOfPage } from './page-configuration.js';
@@ -146,9 +145,10 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
       order: 'post',
       handler(_, bundle) {
         if (this.environment.config.consumer !== 'client') return;
+        const { guard } = projectOf(resolved).keys;
         for (const [name, output] of Object.entries(bundle)) {
-          if (output.type === 'chunk') refuseKeyIn(`The script "${name}"`, output.code);
-          else if (!/-[\da-f]{16,}\.(bin|jpak)$/.test(name)) refuseKeyIn(`"${name}"`, output.source);
+          if (output.type === 'chunk') guard.check(`The script "${name}"`, output.code);
+          else if (!/-[\da-f]{16,}\.(bin|jpak)$/.test(name)) guard.check(`"${name}"`, output.source);
         }
         if (options.serviceWorker) this.emitFile({ type: 'asset', fileName: WORKER, source: workerScript() });
       },

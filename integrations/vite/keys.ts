@@ -1,5 +1,5 @@
 import { type Secret, VfsError } from '../../index.js';
-import { refuseKeyIn } from './key-leaks.js';
+import { KeyGuard } from './beside-archives.js';
 
 /** The name of the secret that serves where no other is named. */
 export const DEFAULT_SECRET = 'JADE_VFS_SECRET';
@@ -33,10 +33,15 @@ export class Keys {
     throw new VfsError('ERR_VFS_SECRET', `Signing needs ${SIGNING_KEY}, which is not set. ${advice}`);
   }
 
+  /** What keeps signing keys out of a build. A variable that holds no key is reported by what signs with it. */
+  get guard(): KeyGuard {
+    return new KeyGuard(/ed25519-secret:[\da-f]{64}/i.exec(this.secrets[SIGNING_KEY] ?? '')?.[0]);
+  }
+
   /** Only these, for a page. */
   pick(names: readonly (string | undefined)[]): Record<string, string> {
     const picked = names.flatMap((name) => (name === undefined ? [] : [[name, this.secret(name)]]));
-    for (const [name, value] of picked) refuseKeyIn(`The secret "${name}"`, value);
+    for (const [name, value] of picked) this.guard.check(`The secret "${name}"`, value);
     return Object.fromEntries(picked);
   }
 }

@@ -1,6 +1,9 @@
 import { type LoadOptions, type PackOptions, VfsError } from '../../index.js';
 
-type Packing = Pick<PackOptions, 'exclude' | 'filters' | 'rules' | 'order' | 'partSize' | 'release'>;
+type Packing = Pick<
+  PackOptions,
+  'exclude' | 'allow' | 'layers' | 'filters' | 'rules' | 'order' | 'partSize' | 'release'
+>;
 
 /** For the plugin. What says how to pack is as for `pack`, and wins over a project file. */
 export interface JadeVfsOptions
@@ -20,6 +23,8 @@ export interface JadeVfsOptions
 const PACKING = ['filters', 'rules', 'order', 'partSize', 'release'] as const;
 const OTHERS = [
   'exclude',
+  'allow',
+  'layers',
   'plugins',
   'secrets',
   'variables',

@@ -1,14 +1,12 @@
 import { createHash } from 'node:crypto';
-import { readdir, rm } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { PackOptions, PackResult } from '../../index.js';
-import { publicKeyOf } from '../../packer/release-facts.js';
+import { type PackOptions, type PackResult, pack } from '../../index.js';
+import { publicKeyOf } from '../../formats/jpak/signing/keys.js';
 import { type Game, type ShippedLayer, isShipped } from './game.js';
-import { refuseKeysAmong } from './key-leaks.js';
 import { DEFAULT_SECRET, type Keys } from './keys.js';
-import { packLayer } from './pack-layer.js';
 import { pageConfiguration, secretsOfPage } from './page-configuration.js';
-import { withLastBuild } from './staging.js';
+import { withStaging } from './staging.js';
 
 /** A host that ignores ranges sends a whole part for one file. 250 of them make the largest game that GitHub Pages takes. */
 const PART_SIZE = 4 * 2 ** 20;
@@ -25,7 +23,7 @@ export interface Release {
 
 /** For `packRelease`. */
 export interface ReleaseSettings {
-  /** Where one build leaves its archives for the next. */
+  /** For the hashes of files, and for archives while they are written. */
   cache: string;
   keys: Keys;
   encrypt: boolean;
@@ -41,7 +39,7 @@ function stemsOf(layers: readonly ShippedLayer[]): string[] {
   return stems.map((stem, at) => (stems.indexOf(stem) === at ? stem : `${stem}_${at}`));
 }
 
-/** Packs each layer that lies on disk. What the last build stored is kept as far as it still serves. */
+/** Packs each layer that lies on disk. */
 export async function packRelease(game: Game, settings: ReleaseSettings): Promise<Release> {
   const { cache, keys, encrypt, sign, packing } = settings;
   const layers = game.layers.filter(isShipped);
@@ -50,34 +48,36 @@ export async function packRelease(game: Game, settings: ReleaseSettings): Promis
     layer.secret ?? (encrypt ? DEFAULT_SECRET : undefined);
   const secrets = keys.pick([...layers.map(secretOf), ...secretsOfPage(game)]);
   const signingKeys = layers.map((layer) => (sign || layer.needsSignature ? keys.signingKey() : undefined));
-  for (const { view, name } of layers) await refuseKeysAmong(view, `"${name}"`);
 
   const release: Release = { files: new Map(), archives: [], configuration: undefined, results: [] };
-  await withLastBuild(cache, async (staging) => {
+  await withStaging(cache, async (staging) => {
     for (const [at, layer] of layers.entries()) {
       const secretName = secretOf(layer);
       const [secret, signingKey] = [secretName && secrets[secretName], signingKeys[at]];
-      const { head, parts, result } = await packLayer(layer, join(staging, stems[at]), {
+      const output = join(staging, `${stems[at]}.jpak`);
+      const result = await pack(layer.files, output, {
         cache: join(cache, 'hashes'),
         ...layer.packing,
         ...packing,
         partSize: packing.partSize ?? layer.packing.partSize ?? PART_SIZE,
         format: 'jpak',
         exclude: layer.exclude,
-        keep: 1,
+        allow: [layer.rule.allow ?? [], layer.packing.allow ?? []].flat(),
+        // The secrets that are at hand, so that their files stay out even of a layer that is not encrypted.
+        secrets: { ...secrets, [DEFAULT_SECRET]: keys.secrets[DEFAULT_SECRET] },
+        refusesAnyKey: true,
         secret,
         signingKey,
         unnumbered: true,
-        force: true,
       });
+      const head = await readFile(output);
       const file = `${stems[at]}-${hashOf(head)}.jpak`;
-      for (const [name, bytes] of parts.set(file, head)) release.files.set(name, bytes);
+      for (const name of result.parts!) release.files.set(name, await readFile(join(staging, name)));
+      release.files.set(file, head);
       const publicKey = signingKey && publicKeyOf(signingKey);
       release.archives.push({ file, name: layer.name, secret, publicKey });
       release.results.push(result);
     }
-    for (const stem of await readdir(staging))
-      if (!stems.includes(stem)) await rm(join(staging, stem), { recursive: true });
   });
   if (!game.isConfiguration) return release;
 

@@ -1,5 +1,4 @@
-import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 
 /** No build takes this long, so such a folder is of one that was killed. */
@@ -13,18 +12,14 @@ async function sweep(folder: string): Promise<void> {
   }
 }
 
-/**
- * Runs `use` on a folder that holds what the last build left. The folder is taken by renaming it, so of two builds at
- * once one starts empty, and neither sees the other's files.
- */
-export async function withLastBuild<T>(cache: string, use: (folder: string) => Promise<T>): Promise<T> {
-  const [last, own] = [join(cache, 'last'), join(cache, `busy-${randomUUID()}`)];
+/** Runs `use` on an empty folder in `cache`, so that a build holds nothing of an earlier one, and then removes it. */
+export async function withStaging<T>(cache: string, use: (folder: string) => Promise<T>): Promise<T> {
   await mkdir(cache, { recursive: true });
   await sweep(cache);
-  await rename(last, own).catch(() => mkdir(own));
+  const folder = await mkdtemp(join(cache, 'busy-'));
   try {
-    return await use(own);
+    return await use(folder);
   } finally {
-    await rename(own, last).catch(() => rm(own, { recursive: true, force: true }));
+    await rm(folder, { recursive: true, force: true }).catch(() => {});
   }
 }

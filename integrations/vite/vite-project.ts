@@ -4,7 +4,6 @@ import { type ResolvedConfig, loadEnv } from 'vite';
 import { type PackResult, VfsError, printable } from '../../index.js';
 import { declarationPath, writeDeclaration } from './declaration.js';
 import { type Game, type GameOptions, isShipped, openGame } from './game.js';
-import { refuseKeysInPublic } from './key-leaks.js';
 import { DEFAULT_SECRET, Keys } from './keys.js';
 import { type JadeVfsOptions, packingOf } from './options.js';
 import type { CacheSettings } from './page/cache.js';
@@ -21,13 +20,9 @@ function holds(folder: string, path: string): boolean {
 function summaryOf(results: readonly PackResult[]): string {
   const sum = (count: (result: PackResult) => number): number =>
     results.reduce((total, result) => total + count(result), 0);
-  const [files, parts, fresh] = [
-    sum((result) => result.files),
-    sum((result) => result.parts!.length),
-    sum((result) => result.newParts!.length),
-  ];
+  const [files, parts] = [sum((result) => result.files), sum((result) => result.parts!.length)];
   const megabytes = (sum((result) => result.storedSize) / 1e6).toFixed(1);
-  return `Files: ${files}, packed to ${megabytes} MB. Parts: ${parts}, of which new: ${fresh}.`;
+  return `Files: ${files}, packed to ${megabytes} MB. Parts: ${parts}.`;
 }
 
 /** What a build gives the bundler. */
@@ -60,9 +55,18 @@ export class ViteProject {
 
   /** With `follow`, a project file and its inputs are watched. */
   async open(follow: boolean): Promise<Game> {
-    const { exclude, plugins, variables, limits } = this.#options;
+    const { exclude, allow, layers, plugins, variables, limits } = this.#options;
     const { secrets } = this.keys;
-    const opening = { exclude, plugins, variables, limits, secrets, secret: secrets[DEFAULT_SECRET] };
+    const opening = {
+      exclude,
+      allow,
+      layers,
+      plugins,
+      variables,
+      limits,
+      secrets,
+      secret: secrets[DEFAULT_SECRET],
+    };
     const game = await openGame(this.path, { ...opening, follow, onWarning: this.warn });
     try {
       for (const { location } of game.layers.filter(isShipped)) if (location) this.#checkPlace(location);
@@ -99,7 +103,7 @@ export class ViteProject {
 
   /** What opens the same game in a test's process. */
   settingsForNode({ layers }: Game): GameOptions {
-    const { exclude, variables, limits } = this.#options;
+    const { exclude, allow, layers: chosen, variables, limits } = this.#options;
     const { secrets } = this.keys;
     const declared = layers.flatMap((layer) =>
       layer.declared ? [layer.declared, ...layer.declared.filters] : [],
@@ -107,7 +111,15 @@ export class ViteProject {
     const names = declared
       .map(({ secret }) => secret)
       .filter((name) => name !== undefined && name in secrets);
-    return { exclude, variables, limits, secrets: this.keys.pick(names), secret: secrets[DEFAULT_SECRET] };
+    return {
+      exclude,
+      allow,
+      layers: chosen,
+      variables,
+      limits,
+      secrets: this.keys.pick(names),
+      secret: secrets[DEFAULT_SECRET],
+    };
   }
 
   /** Packs the game, and closes it. */
@@ -117,7 +129,7 @@ export class ViteProject {
     try {
       this.declare(game, false);
       const { publicDir, build } = this.#config;
-      if (publicDir && build.copyPublicDir) await refuseKeysInPublic(publicDir);
+      if (publicDir && build.copyPublicDir) await this.keys.guard.checkPublicFolder(publicDir);
       const release = await packRelease(game, {
         cache: join(this.#config.cacheDir, 'jade-vfs'),
         keys: this.keys,

@@ -42,7 +42,12 @@ export class Mount {
   /** One of the source's layers as the `Vfs` sees it, unless none of it shows. */
   place(layer: Layer): Layer | undefined {
     const rooted = layer.within(this.#from);
-    return (this.#filter ? rooted?.confined(this.#filter) : rooted)?.under(this.#at);
+    const shown = this.#filter ? rooted?.confined(this.#filter) : rooted;
+    if (!shown || !this.options.sift) return shown?.under(this.#at);
+    const admits = this.options.sift(layer.core.source);
+    return (
+      admits && shown.confined((path, type) => admits(path, type, shown.toSource(path)!)).under(this.#at)
+    );
   }
 
   /** Where a folder of the source lies in the `Vfs`, unless it is outside what is mounted. */

@@ -31,6 +31,8 @@ export class SourceCore {
   mounts: Mount[] | undefined;
   /** The `Vfs`s that it is mounted in. */
   owners: Set<SourceCore> | undefined;
+  /** The `Type` under which a configuration has it. */
+  declare declaredType?: string;
   /** By folded name. */
   readonly definitions = new Map<string, { name: string; folder: string }>();
   readonly listeners = new Set<(notice: Notice) => void>();

@@ -22,7 +22,7 @@ export interface Importer {
   readonly options?: readonly OptionDescription[];
   /** The files that it takes, such as `.qb`, in any letter case. */
   readonly endings: readonly string[];
-  /** Results are cached until this, or the text of `convert`, changes. Change it when code that `convert` calls does. */
+  /** With it, results are kept between runs. Change it whenever the same input would give another result. */
   readonly version?: string | number;
   /**
    * Gives files by their paths: from the input's folder, or with a leading `/` from the root. They must depend on

@@ -26,6 +26,18 @@ export const familyOf = (source: FileSource): FileSource[] =>
     .family()
     .map((core) => core.source);
 
+/** For a `Vfs`, the sources that are mounted directly in it, winner first. */
+export const mountedIn = (source: FileSource): FileSource[] | undefined =>
+  coreOf(source).mounts?.map(({ core }) => core.source);
+
+/** The `Type` under which a configuration has the source, if one has it. */
+export const declaredTypeOf = (source: FileSource): string | undefined => coreOf(source).declaredType;
+
+/** Records that a configuration has the source under this `Type`. */
+export function declareType(source: FileSource, type: string): void {
+  coreOf(source).declaredType = type;
+}
+
 /** The innermost sources that show in it, winner first, each once. */
 export const holdersIn = (source: FileSource): FileSource[] => [
   ...new Set(coreOf(source).stack.layers.map((layer) => layer.core.source)),

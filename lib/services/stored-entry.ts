@@ -140,10 +140,22 @@ function entriesIn(source: FileSource, parts: readonly Place[]): StoredEntry[] {
   return listFolders(parts, true).map(({ place, folders }) => new StoredEntry(source, place, folders));
 }
 
-/** What lies directly in the root, in name order. A job on the whole source must not build on a layer that is refused. */
-export function topEntriesOf(source: FileSource): StoredEntry[] {
-  coreOf(source).stack.layers.forEach(readerOf);
-  return entriesIn(source, new Request(coreOf(source), '').folder());
+/**
+ * What lies directly in the root, in name order. With `takes`, as if only some of the innermost sources were there.
+ * A job on the whole source must not build on a layer that is refused.
+ */
+export function topEntriesOf(
+  source: FileSource,
+  takes: (holder: FileSource) => boolean = () => true,
+): StoredEntry[] {
+  coreOf(source)
+    .stack.layers.filter(({ core }) => takes(core.source))
+    .forEach(readerOf);
+  const parts = new Request(coreOf(source), '').folder();
+  return entriesIn(
+    source,
+    parts.filter(({ layer }) => takes(layer.core.source)),
+  );
 }
 
 /** Every entry at any depth: in name order, and each folder before its contents. */

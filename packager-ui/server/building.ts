@@ -96,7 +96,11 @@ async function withVersions<T>(
 
 export function compare(work: Work, versions: Versions, job: CommonOptions): Promise<CallResult<'compare'>> {
   return withVersions(work, versions, job, async (older, newer) => ({
-    ...(await compareSources(older, newer, { ...job, exclude: work.project.exclude })),
+    ...(await compareSources(older, newer, {
+      ...job,
+      exclude: work.project.exclude,
+      allow: work.project.allow,
+    })),
     encrypted: encryptedSourceIn(older) !== undefined,
   }));
 }
@@ -105,7 +109,7 @@ export function patch(work: Work, request: CallRequest<'patch'>, job: CommonOpti
   const { older, newer, output, approved } = request;
   assertNotOriginal(work, output, [older, newer ?? older, ...originalsOf(work)]);
   const secret = secretOf(request, work.inputs.secretFor(older));
-  const { filters, rules, exclude } = work.project;
+  const { filters, rules, exclude, allow } = work.project;
   const isApproved = ({ baseId, contentId }: typeof approved): boolean =>
     baseId === approved.baseId && contentId === approved.contentId;
   return withVersions(work, request, job, async (before, after) => {
@@ -117,10 +121,18 @@ export function patch(work: Work, request: CallRequest<'patch'>, job: CommonOpti
     const exposure = source ? [`“${source.name}” is encrypted, but the patch will not be.`] : [];
     const confirm = (losses: string[]): void =>
       assertAccepted([...lossOfFile(output), ...exposure, ...losses], request);
-    if (!isApproved(await compareSources(before, after, { ...job, exclude })))
+    if (!isApproved(await compareSources(before, after, { ...job, exclude, allow })))
       throw new VfsError('OUTDATED', 'Files have changed since they were compared, so no patch was built.');
 
-    const result = await diff(before, after, output, { ...job, filters, rules, exclude, secret, confirm });
+    const result = await diff(before, after, output, {
+      ...job,
+      filters,
+      rules,
+      exclude,
+      allow,
+      secret,
+      confirm,
+    });
     if (secret !== undefined) work.inputs.remember({ [output]: secret });
     return { ...summaryOf(result, output, secret), deleted: result.deleted.length };
   });

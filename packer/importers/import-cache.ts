@@ -1,8 +1,9 @@
 import { digest } from '#digest';
 import { disk } from '#disk';
 import { runtime } from '#runtime';
-import { type Bytes, concat, encodeText } from '../../lib/bytes/bytes.js';
+import { type Bytes, concat, encodeText, toHex } from '../../lib/bytes/bytes.js';
 import { messageOf, quote } from '../../lib/errors.js';
+import type { Importer } from '../../lib/plugins/importer.js';
 import type { Warning } from '../../lib/source-values.js';
 import { withOutput } from '../../lib/streams/virtual-stream.js';
 import { AtomicOutput } from '../../io/disk/atomic-output.js';
@@ -12,6 +13,18 @@ export type Imported = [path: string, bytes: Bytes][];
 
 const UNUSED_FOR_MS = 30 * 24 * 3600 * 1000;
 const HASH_LENGTH = 64;
+
+/** For each importer without a `version`: an id for this run, and by path the latest result. */
+const unversioned = new WeakMap<Importer, { id: string; results: Map<string, [key: string, Imported]> }>();
+
+function memoryOf(importer: Importer): NonNullable<ReturnType<typeof unversioned.get>> {
+  if (!unversioned.has(importer))
+    unversioned.set(importer, { id: toHex(digest.random(16)), results: new Map() });
+  return unversioned.get(importer)!;
+}
+
+/** Differs whenever the importer's code may. Nothing but a `version` says that it is the same in another run. */
+export const revisionOf = (importer: Importer): string | number => importer.version ?? memoryOf(importer).id;
 
 function defaultFolder(): string | undefined {
   const setting = (name: string): string | undefined => runtime.environmentVariable(name) || undefined;
@@ -23,7 +36,7 @@ function defaultFolder(): string | undefined {
 
 /**
  * Results on disk, a file for each: the SHA-256 of the rest in hexadecimal, a line of JSON with the paths and sizes, and
- * the contents. One that is damaged counts as absent.
+ * the contents. One that is damaged counts as absent. The results of an importer without a `version` stay in memory.
  */
 export class ImportCache {
   #folder: string | undefined;
@@ -34,7 +47,11 @@ export class ImportCache {
     this.#folder = folder && disk.path.resolve(folder, 'imports');
   }
 
-  async get(key: string): Promise<Imported | undefined> {
+  async get(importer: Importer, input: string, key: string): Promise<Imported | undefined> {
+    if (importer.version === undefined) {
+      const [latest, files] = memoryOf(importer).results.get(input) ?? [];
+      return latest === key ? files : undefined;
+    }
     const path = this.#folder && disk.path.join(this.#folder, key);
     const file = path && (await disk.fs.promises.readFile(path).catch(() => undefined));
     if (!file) return undefined;
@@ -47,7 +64,8 @@ export class ImportCache {
   }
 
   /** A cache that cannot be written costs time, and nothing else. */
-  async set(key: string, files: Imported): Promise<void> {
+  async set(importer: Importer, input: string, key: string, files: Imported): Promise<void> {
+    if (importer.version === undefined) return void memoryOf(importer).results.set(input, [key, files]);
     const folder = this.#folder;
     if (!folder) return;
     const sizes = JSON.stringify(files.map(([path, bytes]) => [path, bytes.length]));

@@ -12,7 +12,7 @@ import type { CommonOptions } from '../../lib/plugins/plugin.js';
 import { PluginSet } from '../../lib/plugins/plugin-set.js';
 import type { LeftOut } from '../project/project-source.js';
 import { type ProjectTree, type TreeNode, nodeAt } from '../project/project-tree.js';
-import { ImportCache, type Imported } from './import-cache.js';
+import { ImportCache, type Imported, revisionOf } from './import-cache.js';
 import { ImportedSource } from './imported-source.js';
 
 /** Has an importer convert files. The first rule that matches a file takes it. */
@@ -71,20 +71,20 @@ async function convert(
   const bytes = await source.readFile(`/${path}`, { signal });
   const recipe = [
     importer.id,
-    importer.version,
+    revisionOf(importer),
     String(importer.convert),
     options,
     path,
     await digest.sha256(bytes),
   ];
   const key = await digest.sha256(encodeText(JSON.stringify(recipe)));
-  const cached = await cache.get(key);
+  const cached = await cache.get(importer, path, key);
   if (cached) return { key, files: cached };
   const files = filesOf(
     await importer.convert({ path, name, bytes, signal }, { ...options }),
     folderOf(path),
   );
-  await cache.set(key, files);
+  await cache.set(importer, path, key, files);
   return { key, files };
 }
 

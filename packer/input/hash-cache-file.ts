@@ -1,6 +1,6 @@
 // One file of the hash cache. It serves only the machine that wrote it:
 //
-//   CRC-32 of the rest (4 bytes) | rows (4) | four doubles a row | 64 hexadecimal digits a row | names, parted by NUL
+//   CRC-32 of the rest (4 bytes) | rows (4) | five doubles a row | 64 hexadecimal digits a row | names, parted by NUL
 //
 // Its name holds the number of this layout, so releases that differ in it can share a folder.
 import { digest } from '#digest';
@@ -11,7 +11,7 @@ import { withOutput } from '../../lib/streams/virtual-stream.js';
 import { AtomicOutput, sweepFolder } from '../../io/disk/atomic-output.js';
 
 const HEAD_SIZE = 8;
-const NUMBERS = 4;
+const NUMBERS = 5;
 const DIGITS = 64;
 
 /** A file, by its path below the input folder, as it was when it had this hash. */
@@ -22,11 +22,13 @@ export interface HashRow {
   readonly mtimeMs: number;
   readonly ctimeMs: number;
   readonly hash: string;
+  /** See `CachedFile`. */
+  readonly passed: number;
 }
 
 /** The path of the file for one input folder. Its ending makes it litter, so it never goes into an archive. */
 export async function hashFileIn(folder: string, root: string): Promise<string> {
-  return disk.path.join(folder, `${(await digest.sha256(encodeText(root))).slice(0, 16)}.1.jade-hashes`);
+  return disk.path.join(folder, `${(await digest.sha256(encodeText(root))).slice(0, 16)}.2.jade-hashes`);
 }
 
 function decodeRows(bytes: Uint8Array): Map<string, HashRow> {
@@ -45,6 +47,7 @@ function decodeRows(bytes: Uint8Array): Map<string, HashRow> {
       ino: numbers[NUMBERS * row + 1],
       mtimeMs: numbers[NUMBERS * row + 2],
       ctimeMs: numbers[NUMBERS * row + 3],
+      passed: numbers[NUMBERS * row + 4],
       hash: hashes.slice(DIGITS * row, DIGITS * (row + 1)),
     });
   }
@@ -63,8 +66,8 @@ export async function readHashFile(path: string): Promise<Map<string, HashRow>> 
 /** Replaces the file all at once, so that packs may share it. It is not synced: a power cut only loses the cache. */
 export async function writeHashFile(path: string, rows: readonly HashRow[]): Promise<void> {
   const numbers = new Float64Array(rows.length * NUMBERS);
-  rows.forEach(({ size, ino, mtimeMs, ctimeMs }, row) =>
-    numbers.set([size, ino, mtimeMs, ctimeMs], NUMBERS * row),
+  rows.forEach(({ size, ino, mtimeMs, ctimeMs, passed }, row) =>
+    numbers.set([size, ino, mtimeMs, ctimeMs, passed], NUMBERS * row),
   );
   const bytes = concat([
     new Uint8Array(HEAD_SIZE),

@@ -16,7 +16,7 @@ const TICK_MS = { fine: 50, coarse: 2000 };
 const isSettled = (time: number, now: number): boolean =>
   time + (time % 1000 === 0 ? TICK_MS.coarse : TICK_MS.fine) < now;
 
-type Stamp = Omit<HashRow, 'name' | 'hash'>;
+type Stamp = Omit<HashRow, 'name' | 'hash' | 'passed'>;
 
 const isSame = (a: Stamp, b: Stamp | undefined): boolean =>
   a.size === b?.size && a.ino === b.ino && a.mtimeMs === b.mtimeMs && a.ctimeMs === b.ctimeMs;
@@ -38,6 +38,8 @@ export class CachedFile implements Stamp {
   readonly ctimeMs: number;
   /** From an earlier pack, until whoever reads the file sets it. */
   hash: string | undefined;
+  /** Names the inspection that found these contents fit to ship, or is 0. */
+  passed = 0;
 
   constructor(
     private readonly path: string,
@@ -79,7 +81,9 @@ class HashCache {
     const stamp = stampAt(path);
     if (!stamp) return undefined;
     const file = new CachedFile(path, path.slice(this.root.length), stamp);
-    file.hash = this.#earlierHashOf(file);
+    const row = this.#earlierRowOf(file);
+    file.hash = row?.hash;
+    file.passed = row?.passed ?? 0;
     this.#seen.set(file.name, file);
     return file;
   }
@@ -92,7 +96,9 @@ class HashCache {
         isSettled(file.mtimeMs, this.#openedAt) &&
         isSettled(file.ctimeMs, this.#openedAt),
     );
-    if (rows.every((file) => file.hash === this.#earlierHashOf(file))) return;
+    const isKnown = (file: CachedFile, row = this.#earlierRowOf(file)): boolean =>
+      file.hash === row?.hash && file.passed === row?.passed;
+    if (rows.every((file) => isKnown(file))) return;
     const unused = [...this.earlier.values()].filter(({ name }) => !this.#seen.has(name));
     try {
       await writeHashFile(this.file, [...rows, ...unused.slice(0, MOST_UNUSED_ROWS)]);
@@ -103,9 +109,9 @@ class HashCache {
     }
   }
 
-  #earlierHashOf(file: CachedFile): string | undefined {
+  #earlierRowOf(file: CachedFile): HashRow | undefined {
     const row = this.earlier.get(file.name);
-    return isSame(file, row) ? row!.hash : undefined;
+    return isSame(file, row) ? row : undefined;
   }
 }
 

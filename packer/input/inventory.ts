@@ -90,6 +90,8 @@ export interface InventoryOptions {
   /** The folder of the hash cache, which is no part of the game. */
   cacheFolder?: string | URL | undefined;
   limits?: Partial<Limits>;
+  /** Leaves out more: whole sources, and names that are not excluded. */
+  shipment?: { shipsLayer(holder: FileSource): boolean; shipsName(entry: StoredEntry): boolean } | undefined;
   warn(warning: Warning): void;
 }
 
@@ -107,7 +109,7 @@ function pathUnder(parent: Item | undefined, entry: StoredEntry): string {
 /** Everything that a reader of the source sees: in name order, each folder before its contents. */
 export function takeInventory(
   source: FileSource,
-  { exclude = [], withMarks = false, limits, warn }: InventoryOptions,
+  { exclude = [], withMarks = false, limits, shipment, warn }: InventoryOptions,
 ): Item[] {
   const excluded = new Glob(exclude, { limits });
   const items: Item[] = [];
@@ -123,6 +125,7 @@ export function takeInventory(
     const spellings = new Map<string, string>();
     for (const entry of entries) {
       if (excluded.matches(entry.path) || (entry.type === 'deleted' && !withMarks)) continue;
+      if (shipment && !shipment.shipsName(entry)) continue;
       if (entry.type === 'skipped') {
         skip(entry);
         continue;
@@ -140,7 +143,7 @@ export function takeInventory(
     }
   };
 
-  visit(topEntriesOf(source));
+  visit(topEntriesOf(source, shipment?.shipsLayer));
   for (const { source: archive, index } of archivesIn(source)) {
     for (const message of index.leftOut) warn({ message, source: archive.name });
   }

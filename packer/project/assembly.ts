@@ -1,6 +1,7 @@
 import { disk } from '#disk';
 import { VfsError, codeOf, explain, messageOf, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
+import type { MountOptions } from '../../lib/mount-options.js';
 import { refusalsIn } from '../../lib/services/stacks.js';
 import { familyOf, labelOf } from '../../lib/services/source-facts.js';
 import { lineageOf } from '../../sources/patches/lineage.js';
@@ -10,6 +11,8 @@ import { HardDiskSource } from '../../sources/hard-disk/hard-disk-source.js';
 import { checkLayers } from '../../sources/patches/check-patches.js';
 import { archivesIn } from '../input/inventory.js';
 import { openUnlessProject } from '../input/open-unless-project.js';
+import { chooseLayers } from '../shipping/own-state.js';
+import type { Withheld } from '../shipping/withheld.js';
 import type { OpenProject, OpenProjectOptions, Project, ProjectEdit, ProjectInput } from './project.js';
 import type { ProjectNesting } from './project-nesting.js';
 import { projectType } from './project-type.js';
@@ -19,6 +22,8 @@ import { ProjectTree, type TreeNode, nodeAt } from './project-tree.js';
 export class Assembly {
   readonly owned: FileSource[] = [];
   readonly skipped = new Set<string>();
+  /** The sources of configurations among the inputs that are left out. */
+  readonly withheld: Withheld[] = [];
   private readonly mounted: FileSource[] = [];
 
   /** `openProject` opens an input that is itself a project. */
@@ -70,16 +75,23 @@ export class Assembly {
     return (await this.openProject(path, options, this.nesting.enter(real, options.limits))).source;
   }
 
-  private async mount(layers: Vfs, name: string, { path, ...placing }: ProjectInput): Promise<void> {
+  private async mount(
+    layers: Vfs,
+    name: string,
+    { path, layers: names, ...placing }: ProjectInput,
+  ): Promise<void> {
     const { openInput } = this.options;
     const source = openInput ? await openInput(path) : this.own(await this.open(path));
     if (placing.from && source.stat(`/${placing.from}`)?.type !== 'directory') {
       throw new VfsError('ENOENT', `There is no folder ${quote(placing.from)} in ${quote(path)}.`);
     }
+    const { ships, withheld } = chooseLayers(source, names);
+    this.withheld.push(...withheld);
+    const sift: MountOptions['sift'] = (holder) => (ships(holder) ? () => true : undefined);
     // A Vfs of its own lets one source be an input twice.
     layers
       .mount(new Vfs({ name }))
-      .mount(source, { ...placing, limits: this.options.limits, keepOpen: true, anonymous: true });
+      .mount(source, { ...placing, sift, limits: this.options.limits, keepOpen: true, anonymous: true });
     this.mounted.push(source);
   }
 

@@ -83,7 +83,14 @@ function recordOf(fields: Record<string, Check>, required: readonly string[] = [
 }
 
 function inputOf(globs: Check): Check {
-  const fields = { path: filled, from: folderPath, at: folderPath, include: globs, exclude: globs };
+  const fields = {
+    path: filled,
+    from: folderPath,
+    at: folderPath,
+    include: globs,
+    exclude: globs,
+    layers: listOf(filled),
+  };
   const record = recordOf(fields, ['path']);
   return (value, where) => (typeof value === 'string' ? filled : record)(value, where);
 }
@@ -149,6 +156,7 @@ export function checkProject(value: unknown, plugins: PluginSet, limits: Limits)
     edits: listOf(edit),
     imports: listOf(importOf(globs, plugins)),
     exclude: globs,
+    allow: globs,
     output: filled,
     cache: filled,
     format: (id, where) => naming(where, () => plugins.format(String(id)).id),

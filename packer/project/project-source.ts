@@ -6,6 +6,7 @@ import { cleanPath, folderOf, formatPath, joinPath, nameOf, partsOf } from '../.
 import type { Secret } from '../../lib/secret.js';
 import type { Warning } from '../../lib/source-values.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
+import type { Withheld } from '../shipping/withheld.js';
 import type { ProjectTree, TreeNode } from './project-tree.js';
 
 /** A file or folder that a project's inputs have, but its archive does not. */
@@ -56,6 +57,8 @@ interface ProjectSetup {
   excluded: Glob;
   /** Whether a real path is that of the project's archive or of its own files, which never go into the archive. */
   isOwn: ((path: string) => boolean) | undefined;
+  /** What the project allows to ship, and the sources of its configurations that it has left out. */
+  shipping: { allow: string | readonly string[] | undefined; withheld: readonly Withheld[] };
   encrypt: boolean;
   cache: string | undefined;
   /** The path of the project file, or without one that of the first input. */
@@ -82,6 +85,10 @@ export class ProjectSource extends FileSource<ProjectEntry> {
     super({ name: setup.name, defaultName: 'Project' });
     this.#tree = tree;
     this.#setup = setup;
+  }
+
+  get shipping(): ProjectSetup['shipping'] {
+    return this.#setup.shipping;
   }
 
   get cache(): string | undefined {

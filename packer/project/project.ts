@@ -31,6 +31,8 @@ export interface ProjectInput {
   include?: readonly string[];
   /** Globs on the paths below `from`. What matches is left out. */
   exclude?: readonly string[];
+  /** For a configuration: the names of the sources to take. Default: all but saves, mods and development servers. */
+  layers?: readonly string[];
 }
 
 /** One change to the inputs' files. `add` names a file or folder on disk. All other paths are literal, and in the archive. */
@@ -42,6 +44,7 @@ const SETTINGS = [
   'filters',
   'rules',
   'exclude',
+  'allow',
   'order',
   'partSize',
   'keep',
@@ -161,6 +164,7 @@ export async function openProject(
     const source = new ProjectSource(tree, {
       name: options.name,
       owned: assembly.owned,
+      shipping: { allow: project.allow, withheld: assembly.withheld },
       excluded: new Glob(exclude ?? [], options),
       isOwn: ownFilesOf(file, output),
       encrypt,

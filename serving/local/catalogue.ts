@@ -33,7 +33,11 @@ export class Catalogue {
   /** Counts, by path, the changes that size and time do not show. */
   private readonly revisions = new Map<string, number>();
 
-  constructor(private readonly source: FileSource) {
+  /** `original` is what `source` is a view of. If it is a patch, its deletion marks are listed too. */
+  constructor(
+    private readonly source: FileSource,
+    private readonly original = source,
+  ) {
     const definitions = definitionsIn(source);
     const keyOf = (name: string): string => pathKey(`${name}:`);
     for (const [name] of new Map(definitions.map((pair) => [keyOf(pair[0]), pair])).values()) {
@@ -49,7 +53,7 @@ export class Catalogue {
     const entries = this.roots
       .flatMap((root) => entriesIn(this.source, root))
       .map((entry) => this.describe(entry));
-    const marks = this.source instanceof StorageSource ? this.source.deletions() : [];
+    const marks = this.original instanceof StorageSource ? this.original.deletions() : [];
     for (const path of marks) entries.push({ path, type: 'deleted' });
     return line({ name: this.source.name, definedPaths: Object.fromEntries(this.definedPaths), entries });
   }

@@ -115,7 +115,9 @@ describe("a plugin's importer", () => {
     [`${name}.loud`]: String(Buffer.from(bytes)).toUpperCase() + mark,
   }));
   const options = [{ name: 'mark', label: 'Mark', type: 'string', default: '!' }];
-  const plugins = [{ importers: [{ id: 'shout', label: 'Shouting', endings: ['.txt'], options, convert }] }];
+  const plugins = [
+    { importers: [{ id: 'shout', label: 'Shouting', version: 1, endings: ['.txt'], options, convert }] },
+  ];
   const contents = async (project) => contentsOf(await archiveOf(project, { plugins }));
   beforeEach(() => convert.mockClear());
 
@@ -141,6 +143,20 @@ describe("a plugin's importer", () => {
     const cache = join(process.env.JADE_VFS_CACHE, 'imports');
     for (const name of readdirSync(cache)) writeFileSync(join(cache, name), '?', { flag: 'a' });
     expect(await contents(project)).toEqual({ 'a.loud': 'A!', 'b.loud': 'C!' });
+  });
+
+  test('without a version, its results serve only until its module is loaded again', async () => {
+    const project = projectOf({ 'a.txt': 'a' }, { imports: 'stamp' });
+    const load = (constant) => {
+      const stamp = jest.fn(() => ({ 'a.out': constant }));
+      return { id: 'stamp', label: 'Stamp', endings: ['.txt'], convert: stamp };
+    };
+    const madeBy = async (importer) =>
+      contentsOf(await archiveOf(project, { plugins: [{ importers: [importer] }] }));
+    const first = load('old');
+    expect([await madeBy(first), await madeBy(first)]).toEqual([{ 'a.out': 'old' }, { 'a.out': 'old' }]);
+    expect(first.convert).toHaveBeenCalledTimes(1);
+    expect(await madeBy(load('new'))).toEqual({ 'a.out': 'new' });
   });
 
   test('it never replaces a file of the project', async () => {

@@ -5,7 +5,7 @@ import { watch } from '../cli/command-line.js';
 import { PROJECT_ROOT } from './browser.js';
 import { tempFolder, until } from './trees.js';
 
-const VITE = join(PROJECT_ROOT, 'node_modules/vite/bin/vite.js');
+export const VITE = join(PROJECT_ROOT, 'node_modules/vite/bin/vite.js');
 // Jest sets NODE_ENV to "test", with which Vite would not build for production.
 const ENVIRONMENT = { NO_COLOR: '1', NODE_ENV: undefined, JADE_VFS_SIGNING_KEY: undefined };
 

@@ -1,9 +1,8 @@
 // What `vite build` writes. returning.spec.ts runs it in a browser.
-import { readdirSync, rmSync } from 'node:fs';
+import { readFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { generateSigningKeys, openStorage } from 'jade-vfs';
-import { withLastBuild } from '../../../integrations/vite/staging.js';
-import { KEY, OTHER_KEY, noise, tempFolder, until, writeTree } from '../../support/trees.js';
+import { KEY, OTHER_KEY, noise, until, writeTree } from '../../support/trees.js';
 import { build, builtFiles, tryBuild, useVite, viteProject } from '../../support/vite.js';
 
 const ASSETS = Object.fromEntries(
@@ -29,17 +28,16 @@ test('a file larger than any host takes is cut into parts of 4 MiB', async () =>
   expect([Math.max(...sizes), namesIn(project, '.bin').length]).toEqual([4 * 2 ** 20, 7]);
 });
 
-test('a name stands for the same bytes in every build, and a change adds one part', async () => {
+test('a name stands for the same bytes in every build', async () => {
   const project = viteProject(SMALL_PARTS, ASSETS);
   await build(project);
-  const [first, parts] = [builtFiles(project), namesIn(project, '.bin')];
+  const first = builtFiles(project);
   rmSync(join(project, 'node_modules/.vite'), { recursive: true });
   await build(project);
   expect(Object.keys(builtFiles(project))).toEqual(Object.keys(first));
 
   writeTree(project, { 'assets/5.ogg': 'changed' });
-  expect(await build(project)).toContain('Parts: 7, of which new: 1.');
-  expect(namesIn(project, '.bin')).toEqual(expect.arrayContaining(parts));
+  await build(project);
   const rewritten = Object.entries(builtFiles(project)).filter(
     ([name, bytes]) => first[name]?.equals(bytes) === false,
   );
@@ -47,37 +45,42 @@ test('a name stands for the same bytes in every build, and a change adds one par
   expect(await readBuilt(project, '5.ogg')).toBe('changed');
 });
 
-test('no version of a removed file stays in a part that is kept', async () => {
+test('a build holds no earlier version of a file, and none that was removed', async () => {
   const project = viteProject(SMALL_PARTS, ASSETS);
-  const versions = [ASSETS['assets/5.ogg'], noise(9000, 99)];
   await build(project);
-  writeTree(project, { 'assets/5.ogg': versions[1] });
-  await build(project);
-  expect(versions.map((bytes) => holds(project, bytes))).toEqual([true, true]);
+  writeTree(project, { 'assets/2.ogg': noise(9000, 99) });
   rmSync(join(project, 'assets/5.ogg'));
-  expect(await build(project)).toContain('Parts: 6, of which new: 1.');
-  expect(Object.keys(ASSETS).filter((path) => !holds(project, ASSETS[path]))).toEqual(['assets/5.ogg']);
-  expect(holds(project, versions[1])).toBe(false);
+  await build(project);
+  expect(Object.keys(ASSETS).filter((path) => !holds(project, ASSETS[path]))).toEqual([
+    'assets/2.ogg',
+    'assets/5.ogg',
+  ]);
 });
 
-test('a build is whole after damage to what the last one left', async () => {
-  const project = viteProject(SMALL_PARTS, { ...ASSETS, 'assets/a.txt': 'a' });
-  await build(project);
-  const last = join(project, 'node_modules/.vite/jade-vfs/last/assets');
-  writeTree(last, Object.fromEntries(readdirSync(last).map((name) => [name, 'damaged'])));
-  await build(project);
-  expect(await readBuilt(project, 'a.txt')).toBe('a');
-});
+test('private files, mods and a development server stay out, unless they are named', async () => {
+  const files = {
+    'game.xml': `<VFS>
+      <FilesSource Type="DevServer" Name="Live" Path="http://127.0.0.1:5233/" Optional="true"/>
+      <FilesSource Type="IndexedDB" Name="Saves" Database="slots" MountAt="saves"/>
+      <FilesSource Type="Mods" Name="Mods" Path="mods"/>
+      <FilesSource Type="HardDisk" Name="Base" Path="assets"/>
+    </VFS>`,
+    'mods/cheat/a.txt': 'my-cheat',
+    'assets/.npmrc': 'my-token',
+    'assets/id': (await generateSigningKeys()).signingKey,
+    'assets/fire.pfx': 'my-sparks',
+  };
+  const texts = ['127.0.0.1', 'slots', 'my-cheat', 'my-token', files['assets/id'], 'my-sparks'];
+  const plain = viteProject(`'game.xml', { filters: [] }`, files);
+  const log = await build(plain);
+  expect(texts.filter((text) => holds(plain, text))).toEqual(['slots']);
+  for (const name of ['Live', 'Mods', '.npmrc', 'id', 'fire.pfx'])
+    expect(log).toContain(`"${name}" is left out`);
+  expect(readFileSync(join(plain, 'jade-vfs-env.d.ts'), 'utf8')).toContain('AssetPath = never');
 
-// Vite 8 refuses a second build of one project, but earlier releases do not.
-test("of two builds at once, neither sees the other's files", async () => {
-  const cache = tempFolder({ 'last/old': '' });
-  const seen = await withLastBuild(cache, async (first) => {
-    writeTree(first, { new: '' });
-    const second = await withLastBuild(cache, async (folder) => readdirSync(folder));
-    return [readdirSync(first), second];
-  });
-  expect([seen, readdirSync(cache)]).toEqual([[['new', 'old'], []], ['last']]);
+  const named = viteProject(`'game.xml', { filters: [], allow: '*.pfx', layers: ['Mods', 'Base'] }`, files);
+  await build(named);
+  expect(texts.filter((text) => holds(named, text))).toEqual(['slots', 'my-cheat', 'my-sparks']);
 });
 
 describe('vite build --watch', () => {
@@ -113,7 +116,7 @@ describe('keys', () => {
   });
 
   test.each([
-    ['"publisher.key" in "assets"', () => ({ 'assets/publisher.key': `${signingKey}\n` })],
+    ['"notes.txt" in "assets"', () => ({ 'assets/notes.txt': `${'note '.repeat(1000)}${signingKey}` })],
     [
       '"key.txt" in the public folder',
       () => ({ 'public/key.txt': Buffer.from(`\uFEFF${signingKey}`, 'utf16le') }),

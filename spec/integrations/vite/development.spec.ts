@@ -33,6 +33,24 @@ describe("Vite's server", () => {
     expect((await fetch(`${url}@jade-vfs/0/a.txt`, { method: 'PUT', body: 'b' })).status).toBe(405);
   });
 
+  test('keeps back private files, and what server.fs.deny names', async () => {
+    const key = `ed25519-secret:${'5a'.repeat(32)}`;
+    const names = ['a.txt', 'a.lua~', 'fire.pfx', 'id', 'drafts/plot.txt'];
+    const files = Object.fromEntries(names.map((name) => [`assets/${name}`, name === 'id' ? key : 'a']));
+    const settings = `server: { fs: { deny: ['**/assets/drafts/**'] } }`;
+    const project = viteProject(`'assets', { allow: ['*.pfx', 'plot.txt'] }`, files, settings);
+    const { url, log } = await startVite(project);
+    const status = (path) => statusOf(url, `/@jade-vfs/0/${path}`);
+    expect(await Promise.all(names.map(status))).toEqual([200, 404, 200, 404, 403]);
+    const { entries } = await (await fetch(`${url}@jade-vfs/0/?jade-vfs=list`)).json();
+    expect(entries.map(({ path }) => path)).toEqual(['a.txt', 'drafts', 'fire.pfx']);
+    await until(
+      () => log().includes('"a.lua~" is left out') && log().includes('"drafts/plot.txt" is not served'),
+    );
+    writeTree(project, { 'assets/a.txt': key });
+    expect(await status('a.txt')).toBe(404);
+  });
+
   test('keeps the declaration of paths up to date', async () => {
     const project = viteProject(`'assets'`, { 'assets/old.txt': '', 'src/': '' });
     await startVite(project);
