@@ -77,7 +77,8 @@ export function importFault(file, specifier) {
   if (other === part) return undefined;
   if (target.startsWith('lib/layers/'))
     return 'lib/layers is private to lib. Use a capability or lib/services.';
-  if (rank < 0) return isEntry(target) ? undefined : 'Use the public API in index.ts.';
+  if (rank < 0)
+    return isEntry(target) || target.startsWith('lib/tasks/') ? undefined : 'Use the public API in index.ts.';
   const otherRank = rankOf(other);
   return otherRank >= 0 && otherRank < rank
     ? undefined

@@ -20,7 +20,7 @@ export function abortable<T>(work: Promise<T>, signal: AbortSignal | undefined):
 }
 
 /** Waits. An abort ends the timer too, so that it keeps no process alive. */
-export function pause(milliseconds: number, signal: AbortSignal | undefined): Promise<void> {
+export function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
   let timer: ReturnType<typeof setTimeout>;
   const waiting = new Promise<void>((resolve) => (timer = setTimeout(resolve, milliseconds)));
   return abortable(waiting, signal).finally(() => clearTimeout(timer));
