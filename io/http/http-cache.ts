@@ -1,3 +1,4 @@
+import { checkOptions } from '../../lib/check-options.js';
 import { VfsError } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import { CacheLedger } from './cache-ledger.js';
@@ -23,6 +24,7 @@ export class HttpCache {
 
   /** `store` is usually `openIndexedDb(name, { inMemory: false })` or a folder. The caller closes it, last. */
   constructor(store: FileSource, options: HttpCacheOptions) {
+    checkOptions(options, 'new HttpCache');
     if (!store?.writable)
       throw new VfsError('EINVAL', 'An HttpCache needs a writable source to keep its files in.');
     if (!(options?.maxBytes >= 0))

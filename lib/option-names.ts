@@ -1,0 +1,30 @@
+// Every option of every call. An option that is missing here is a type error where its call runs `checkOptions`.
+
+// prettier-ignore
+export const PUBLIC_OPTIONS = [
+  // Opening
+  'cache', 'checkBase', 'concurrency', 'except', 'fetch', 'headers', 'keyOf', 'limits', 'maxBytes', 'name',
+  'nameEncoding', 'onError', 'onProgress', 'onWarning', 'plugins', 'publicKey', 'retries', 'secret', 'secrets', 'signal',
+  'timeout', 'variables',
+  // Sources, mounts and mods
+  'above', 'at', 'exclude', 'from', 'fs', 'game', 'include', 'inMemory', 'items', 'keepOpen', 'loadOrder', 'manifest',
+  'readManifest', 'snapshot', 'strict', 'top', 'unwrap', 'writable',
+  // Reading and writing
+  'access', 'dir', 'encoding', 'end', 'flag', 'hash', 'ignoreExtension', 'partial', 'pattern', 'recurse', 'recursive',
+  'start',
+  // Packing and installing
+  'allow', 'allowOlder', 'delta', 'deltaFrom', 'dryRun', 'file', 'filters', 'force', 'format', 'id', 'inputSecret', 'keep',
+  'layers', 'lenient', 'level', 'openInput', 'order', 'partSize', 'paths', 'release', 'rules', 'signingKey', 'threads',
+  'update',
+  // Serving, and the smaller entries
+  'allowPrecompiled', 'base', 'fengari', 'globals', 'hotReload', 'instructionLimit', 'loaders', 'prefix',
+  'specialDirectory', 'types', 'wasmUrl', 'worker', 'writeIn',
+] as const;
+
+/** What the package passes to its own calls. */
+// prettier-ignore
+export const INTERNAL_OPTIONS = [
+  'anonymous', 'cacheFolder', 'confirm', 'contents', 'defaultName', 'follow', 'forPage', 'headersOrigin', 'onBytes', 'readsToEnd', 'sift', 'trustsWatchers', 'unnumbered',
+] as const;
+
+export type OptionName = (typeof PUBLIC_OPTIONS | typeof INTERNAL_OPTIONS)[number];
