@@ -1,8 +1,9 @@
-import { entries, platformSources } from './scripts/manifest.mjs';
+import { join } from 'node:path';
+import { entries, platformFiles, root } from './scripts/manifest.mjs';
 
 const aliases = [
-  ...Object.entries(platformSources('node')),
-  ...entries.map(({ name, source }) => [name, source]),
+  ...Object.entries(platformFiles('node')),
+  ...entries.map(({ name, source }) => [name, join(root, source)]),
 ];
 
 export default {
@@ -10,7 +11,7 @@ export default {
   testMatch: ['**/*.spec.[jt]s'],
   // Generous, because it only has to end a test that hangs: speed belongs to the benchmarks.
   testTimeout: 120_000,
-  globalSetup: '<rootDir>/scripts/build-for-tests.mjs',
+  globalSetup: '<rootDir>/spec/support/build-first.mjs',
   transform: {
     '(^(?!.*/(node_modules|dist)/).*|/fossil-delta)\\.[jt]s$': [
       'ts-jest',
@@ -28,7 +29,7 @@ export default {
   // It comes only as an ES module.
   transformIgnorePatterns: ['/node_modules/(?!fossil-delta/)'],
   moduleNameMapper: {
-    ...Object.fromEntries(aliases.map(([name, source]) => [`^${name}$`, `<rootDir>/${source}`])),
+    ...Object.fromEntries(aliases.map(([name, file]) => [`^${name}$`, file])),
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
 };

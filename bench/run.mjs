@@ -48,7 +48,9 @@ if (!isFolder || !(rounds >= 1) || !chosen.every((name) => SECTIONS.includes(nam
 
 if (!existsSync(benchFile('node_modules')))
   execSync('npm ci --no-audit --no-fund', { cwd: benchFile('.'), stdio: 'inherit' });
-execFileSync(process.execPath, [benchFile('../scripts/compile.mjs')], { stdio: 'inherit' });
+execFileSync(process.execPath, [benchFile('../scripts/build.mjs'), '--no-declarations'], {
+  stdio: 'inherit',
+});
 
 console.log(
   `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import { packageFile } from '../serving/local/package-file.js';
 import { addCatCommand } from './commands/cat.js';
 import { addConflictsCommand } from './commands/conflicts.js';
 import { addDiffCommand } from './commands/diff.js';
@@ -52,7 +53,7 @@ Examples:
   jade-vfs help pack`;
 
 function version(): string {
-  return JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8')).version;
+  return JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version;
 }
 
 function createProgram(cli: Invocation): Command {

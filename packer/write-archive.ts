@@ -22,6 +22,7 @@ import { type Origin, approveOutput } from './releases/replacing.js';
 import { type Site, removeFormerParts } from './releases/site.js';
 import { writeInParts } from './releases/write-in-parts.js';
 import { runWriter } from './run-writer.js';
+import { workOnThreads } from './threads/thread-jobs.js';
 import type { Reporter } from './reporter.js';
 import type { ShippingOptions } from './shipping/private-files.js';
 import type { Withheld } from './shipping/withheld.js';
@@ -215,7 +216,7 @@ export async function writeArchive(
     limits,
     signal,
     plugins,
-    threads,
+    ...workOnThreads(plugins, threads),
     advance: reporter.advance,
     warn: reporter.warn,
   };

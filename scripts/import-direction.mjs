@@ -13,6 +13,7 @@ const RANKS = [
   ['updates'],
   ['configuration', 'serving'],
   ['packer'],
+  ['api'],
   ['index'],
 ];
 const rankOf = (part) => RANKS.findIndex((parts) => parts.includes(part));

@@ -1,8 +1,7 @@
 // `npm run test:quick`: the specs that stay in one process. It goes by imports, so a new spec needs no entry here.
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import whole from '../jest.config.js';
-import { slashed } from './dist-files.mjs';
 import { root } from './manifest.mjs';
 
 const folder = join(root, 'spec');
@@ -22,7 +21,7 @@ function startsPrograms(file, seen = new Set()) {
 const testMatch = readdirSync(folder, { recursive: true })
   .map((name) => join(folder, name))
   .filter((file) => /\.spec\.[jt]s$/.test(file) && !startsPrograms(file))
-  .map((file) => `<rootDir>/${slashed(root, file)}`)
+  .map((file) => `<rootDir>/${relative(root, file).replaceAll(sep, '/')}`)
   // Those try thousands of cases each.
   .filter((file) => !file.includes('/spec/reliability/'));
 

@@ -5,5 +5,5 @@ import { existsSync } from 'node:fs';
 const root = new URL('..', import.meta.url);
 const run = (command) => execSync(command, { cwd: root, stdio: 'inherit' });
 
-if (!existsSync(new URL('node_modules/esbuild', root))) run('npm ci --include=dev --no-audit --no-fund');
+if (!existsSync(new URL('node_modules/rolldown', root))) run('npm ci --include=dev --no-audit --no-fund');
 await import('./build.mjs');

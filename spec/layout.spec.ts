@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { tempFolder } from './support/trees.js';
 
 const ROOT = join(__dirname, '..');
@@ -43,13 +44,12 @@ test('ESLint refuses each import that points the wrong way, and no other', () =>
   expect(refused.map(({ source }) => source).sort()).toEqual(Object.values(wrong).sort());
 });
 
-test('a cycle of runtime imports fails its check, but not one of types or of import()', () => {
-  const files = {
-    'lib/a.ts': `import '#zlib';`,
-    'lib/platform/web/zlib.ts': `export * from '../../a.js';`,
-    'lib/b.ts': `import type { C } from './c.js'; export const b = (): Promise<C> => import('./c.js');`,
-    'lib/c.ts': `import './b.js';`,
-  };
-  const { status, stderr } = runOn(files, 'scripts/check-cycles.mjs');
-  expect([status, stderr]).toEqual([1, 'A cycle of imports: lib/a -> lib/platform/web/zlib -> lib/a\n']);
+test('a cycle of runtime imports fails the build', () => {
+  const files = { 'a.js': `import './b.js'; console.log(1);`, 'b.js': `import './a.js'; console.log(2);` };
+  const script = `
+    const { build } = await import('rolldown');
+    const { javaScript } = await import(${JSON.stringify(pathToFileURL(join(ROOT, 'rolldown.config.mjs')))});
+    await build({ ...javaScript[0], input: './a.js', cwd: process.cwd(), write: false });`;
+  const { status, stderr } = runOn(files, '--input-type=module', '-e', script);
+  expect([status, stderr]).toEqual([1, expect.stringContaining('Circular dependency')]);
 });

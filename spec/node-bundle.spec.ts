@@ -1,6 +1,5 @@
 import { buildSync } from 'esbuild';
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempFolder } from './support/trees.js';
 
@@ -53,12 +52,3 @@ test.each([
   const output = execFileSync(process.execPath, [file], { cwd: folder, encoding: 'utf8' });
   expect(JSON.parse(output)).toEqual(['4', 3, true]);
 });
-
-test.each(['esm/lib/platform/node', 'web/lib/platform/web', 'cjs/lib/platform/web'])(
-  'the copy of yauzl in dist/%s carries its licence',
-  (folder) => {
-    const licence = readFileSync(join(ROOT, 'node_modules/yauzl/LICENSE'), 'utf8');
-    const [copyright] = /^Copyright.*/m.exec(licence);
-    expect(readFileSync(join(ROOT, 'dist', folder, 'yauzl.js'), 'utf8')).toContain(copyright);
-  },
-);

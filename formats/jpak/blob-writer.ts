@@ -9,12 +9,12 @@ import {
   type FileJobs,
   type HashedFile,
   LARGEST_JOB,
+  type SharedWork,
   changedWhilePacking,
   rememberHash,
   toReadAgain,
 } from './jobs/file-jobs.js';
 import { LocalJobs } from './jobs/local-jobs.js';
-import { startJobs } from './jobs/thread-jobs.js';
 import type { PreviousArchive } from './previous-archive.js';
 import type { Sink } from './sink.js';
 import { WriteBehind } from './write-behind.js';
@@ -76,7 +76,7 @@ export class BlobWriter {
   readonly #behind = new WriteBehind<Waiting>((waiting) => this.#writeSmall(waiting));
 
   constructor(
-    private readonly job: WriteJob,
+    private readonly job: WriteJob & SharedWork,
     private readonly sink: Sink,
     private readonly chains: ChainSet,
     private readonly previous: PreviousArchive | undefined,
@@ -88,7 +88,7 @@ export class BlobWriter {
     const local = new LocalJobs(job);
     const keptHashes = files.map((item) => this.#keptHashOf(item));
     const toRead = files.filter((_, index) => keptHashes[index] === undefined);
-    const jobs = await startJobs(toRead, chains, job, local);
+    const jobs = (await job.startJobs?.(toRead, chains, local)) ?? local;
     try {
       await this.#readAll(files, keptHashes, jobs, local);
       await this.#drain();

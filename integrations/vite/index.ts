@@ -1,6 +1,7 @@
 // The entry `jade-vfs/vite`.
 import { readFileSync } from 'node:fs';
 import { type Plugin, type ResolvedConfig, type ViteDevServer, version } from 'vite';
+import { packageFile } from '../../serving/local/package-file.js';
 import { type Vfs, VfsError } from '../../index.js';
 import { buildsThePages, emitRelease, releaseTag } from './bundling.js';
 import { SERVED_AT, belowBase, serveGame } from './development.js';
@@ -28,7 +29,7 @@ const VIRTUAL = 'virtual:jade-vfs';
 const RESOLVED = `\0${VIRTUAL}`;
 const WORKER = 'jade-vfs-worker.js';
 
-const workerScript = (): Buffer => readFileSync(new URL(`../../../${WORKER}`, import.meta.url));
+const workerScript = (): Buffer => readFileSync(packageFile(`dist/${WORKER}`));
 
 function serveWorker({ middlewares, config }: ViteDevServer): void {
   middlewares.use((request, response, next) => {

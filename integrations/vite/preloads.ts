@@ -5,7 +5,7 @@ import { urlInPage } from './bundling.js';
 import type { Release } from './release.js';
 
 /** By their paths in dist/web. */
-function lazyModulesOf({ archives, configuration }: Release): string[] {
+export function lazyModulesOf({ archives, configuration }: Release): string[] {
   return [
     'sources/indexed-db/indexed-db-source',
     'sources/storage/cached/cached-archive',
@@ -13,9 +13,9 @@ function lazyModulesOf({ archives, configuration }: Release): string[] {
     'io/http/remote-parts',
     'formats/jpak/released-files',
     ...(configuration ? ['configuration/load-vfs', 'configuration/source-types/public-keys'] : []),
-    ...(archives.some(({ secret }) => secret) ? ['formats/jpak/unlock', 'filters/aes/aes-blocks'] : []),
+    ...(archives.some(({ secret }) => secret) ? ['formats/jpak/unlock', 'chunks/aes-blocks'] : []),
     ...(archives.some(({ publicKey }) => publicKey)
-      ? ['formats/jpak/signing/signature', 'formats/jpak/hashes-and-deltas', 'lib/platform/web/forge-digest']
+      ? ['formats/jpak/signing/signature', 'formats/jpak/hashes-and-deltas', 'chunks/forge-digest']
       : []),
   ];
 }

@@ -1,13 +1,13 @@
 // The code of `virtual:jade-vfs`, for each place where it runs.
-import { fileURLToPath } from 'node:url';
 import { normalizePath } from 'vite';
+import { packageFile } from '../../serving/local/package-file.js';
 import type { GameOptions } from './game.js';
 import type { Built } from './vite-project.js';
 
 const json = JSON.stringify;
-const pathOf = (name: string): string =>
-  json(normalizePath(fileURLToPath(new URL(`${name}.js`, import.meta.url))));
-const inPage = (name: string): string => pathOf(`page/${name}`);
+const pathOf = (build: 'esm' | 'web', name: string): string =>
+  json(normalizePath(packageFile(`dist/${build}/integrations/vite/${name}.js`)));
+const inPage = (name: string): string => pathOf('web', `page/${name}`);
 
 function moduleOf(imports: string[], opening: string): string {
   return `${imports.join('\n')}
@@ -55,7 +55,7 @@ export function builtModule({ release, cache }: Built, facts = 'readReleaseTag()
 /** For tests. */
 export function nodeModule(path: string, settings: GameOptions): string {
   return moduleOf(
-    [`import { openInNode } from ${pathOf('open-in-node')};`],
+    [`import { openInNode } from ${pathOf('esm', 'open-in-node')};`],
     `openInNode(${json(path)}, ${json(settings)}, options)`,
   );
 }

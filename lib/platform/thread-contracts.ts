@@ -1,4 +1,4 @@
-// What packing on several threads needs from a platform, beyond contracts.ts.
+// What work on several threads needs from a platform, beyond contracts.ts.
 
 /** A thread that answers each request, in the order in which they were sent. */
 export interface Thread<Request> {
@@ -18,10 +18,10 @@ export interface ThreadListener<Reply> {
 /** Gives a reply, and the buffers in it that move. */
 export type Answer<Request, Reply> = (request: Request) => Promise<{ reply: Reply; moved: ArrayBuffer[] }>;
 
-/** `#threads`: threads that run the packer's worker, `packer/pack-worker.ts`. */
+/** `#threads`: threads that answer requests. */
 export interface Threads {
   /** How many can run side by side. */
   cores(): number;
-  /** `undefined` where this program cannot have threads. */
-  start<Request, Reply>(listener: ThreadListener<Reply>): Thread<Request> | undefined;
+  /** Runs the text of a CommonJS script. `undefined` where this program cannot have threads. */
+  start<Request, Reply>(script: string, listener: ThreadListener<Reply>): Thread<Request> | undefined;
 }

@@ -221,8 +221,6 @@ export interface WriteJob {
   publishing?: Publishing;
   /** @internal For `previous`. */
   joinParts?: ArchiveContext['joinParts'];
-  /** @internal At most how many threads work on files. */
-  threads?: number | undefined;
   /** @internal */
   plugins: PluginSet;
 }

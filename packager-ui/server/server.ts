@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { type IncomingMessage, type ServerResponse, createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { isLoopback, listenLocally, sendText } from '../../serving/local/local-server.js';
+import { packageFile } from '../../serving/local/package-file.js';
 import type { Progress, VfsError } from '../../index.js';
 import type { Settings } from './inputs.js';
 import { answerGame } from './live-route.js';
@@ -124,7 +125,7 @@ async function answer(service: Service, request: IncomingMessage, response: Serv
     return void response.writeHead(204).end();
   }
   const page = request.method === 'GET' && PAGE_FILE.exec(rest.join('/') || 'index.html');
-  const content = page && (await readFile(new URL(`../page/${page[0]}`, import.meta.url)).catch(() => {}));
+  const content = page && (await readFile(packageFile(`dist/packager/${page[0]}`)).catch(() => {}));
   if (!content) return sendText(response, 404, 'There is nothing here.');
   response.writeHead(200, { 'Content-Type': `${TYPES[page[1]]}; charset=utf-8` }).end(content);
 }

@@ -1,7 +1,7 @@
 // What passes between the writer's thread and a worker. Jobs go in batches, since a message costs more than a small file.
-import type { BlobRecord } from '../../../filters/blob/stored-blob.js';
-import type { Bytes } from '../../../lib/bytes/bytes.js';
-import type { Chain } from '../layout.js';
+import type { BlobRecord } from '../../filters/blob/stored-blob.js';
+import type { Bytes } from '../../lib/bytes/bytes.js';
+import type { Chain } from '../../formats/jpak/layout.js';
 
 /** Reads and hashes one file on disk, and with the position of a `chain` also encodes it. */
 export interface Job {

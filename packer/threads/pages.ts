@@ -1,6 +1,6 @@
 // Blobs travel from a worker in pages of one size, which go back to it once they are written. New memory for every
 // batch would cost a page fault for every 4 KiB, and have the writer's whole heap collected for every 64 MiB.
-import { type Bytes, allocate } from '../../../lib/bytes/bytes.js';
+import { type Bytes, allocate } from '../../lib/bytes/bytes.js';
 
 const PAGE_SIZE = 256 * 1024;
 

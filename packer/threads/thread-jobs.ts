@@ -1,12 +1,18 @@
 import { threads } from '#threads';
-import { AES_ID, aesType } from '../../../filters/aes/aes-type.js';
-import { deflateType } from '../../../filters/deflate/deflate-filter.js';
-import type { PackItem, WriteJob } from '../../../lib/plugins/archive-format.js';
-import type { PluginSet } from '../../../lib/plugins/plugin-set.js';
-import type { ActiveChain } from '../active-chain.js';
-import type { ChainSet } from '../chain-set.js';
-import { type FileJobs, type HashedFile, LARGEST_JOB, toReadAgain } from './file-jobs.js';
-import type { LocalJobs } from './local-jobs.js';
+import { AES_ID, aesType } from '../../filters/aes/aes-type.js';
+import { deflateType } from '../../filters/deflate/deflate-filter.js';
+import type { PackItem } from '../../lib/plugins/archive-format.js';
+import type { PluginSet } from '../../lib/plugins/plugin-set.js';
+import type { ActiveChain } from '../../formats/jpak/active-chain.js';
+import type { ChainSet } from '../../formats/jpak/chain-set.js';
+import {
+  type FileJobs,
+  type HashedFile,
+  LARGEST_JOB,
+  type SharedWork,
+  toReadAgain,
+} from '../../formats/jpak/jobs/file-jobs.js';
+import type { LocalJobs } from '../../formats/jpak/jobs/local-jobs.js';
 import { WorkerPool, weightOf } from './worker-pool.js';
 
 /** A worker takes some 50 ms to start, and longer to get up to speed. It must have this much to do. */
@@ -51,11 +57,16 @@ class ThreadJobs implements FileJobs {
   }
 }
 
-/** The jobs for the files that are `toRead`: on workers if those would pay, and else `local`. Their chains are active. */
-export async function startJobs(
+/** Uses at `most` so many workers, and none unless they would pay. */
+export function workOnThreads(plugins: PluginSet, most: number | undefined): SharedWork {
+  return { startJobs: (...files) => startJobs(plugins, most, ...files) };
+}
+
+async function startJobs(
+  plugins: PluginSet,
+  most: number | undefined,
   toRead: readonly PackItem[],
   chains: ChainSet,
-  { plugins, threads: most }: WriteJob,
   local: LocalJobs,
 ): Promise<FileJobs> {
   const fits = new Map<ActiveChain, boolean>();

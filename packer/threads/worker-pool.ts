@@ -1,13 +1,16 @@
 import { runtime } from '#runtime';
 import { threads } from '#threads';
-import { storedLength } from '../../../filters/blob/stored-blob.js';
-import type { Bytes } from '../../../lib/bytes/bytes.js';
-import { explain } from '../../../lib/errors.js';
-import type { Thread } from '../../../lib/platform/thread-contracts.js';
-import { closed } from '../../../lib/streams/virtual-stream.js';
-import type { EncodedFile } from '../active-chain.js';
+import { storedLength } from '../../filters/blob/stored-blob.js';
+import type { Bytes } from '../../lib/bytes/bytes.js';
+import { explain } from '../../lib/errors.js';
+import type { Thread } from '../../lib/platform/thread-contracts.js';
+import { closed } from '../../lib/streams/virtual-stream.js';
+import type { EncodedFile } from '../../formats/jpak/active-chain.js';
 import type { Batch, BatchReply, Job, WorkerSetup } from './messages.js';
 import { partsOfPages } from './pages.js';
+
+/** `worker.ts` with all that it imports. The build defines it for Node. */
+declare const PACK_WORKER_SCRIPT: string | undefined;
 
 /** Opening and closing a file costs as much as this many of its bytes. */
 const WEIGHT_OF_A_FILE = 4096;
@@ -67,7 +70,8 @@ export class WorkerPool {
   }
 
   #addWorker(): void {
-    const thread = threads.start<Batch, BatchReply>({
+    if (typeof PACK_WORKER_SCRIPT === 'undefined') return;
+    const thread = threads.start<Batch, BatchReply>(PACK_WORKER_SCRIPT, {
       onReply: (reply) => this.#receive(worker, reply),
       onDeath: (error) => this.#fail(explain(error, 'A worker thread of the pack has failed')),
     });

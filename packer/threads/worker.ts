@@ -1,14 +1,14 @@
-// What a worker thread runs. scripts/bundle-pack-worker.mjs makes one script of it, so keep its imports few.
+// What a worker thread runs. The build makes one script of it, so keep its imports few.
 import { digest } from '#digest';
 import { disk } from '#disk';
-import { AES_ID, createAes } from '../filters/aes/aes-type.js';
-import { DeflateFilter } from '../filters/deflate/deflate-filter.js';
-import { ActiveChain } from '../formats/jpak/active-chain.js';
-import type { Batch, BatchReply, Job, Outcome, WorkerSetup } from '../formats/jpak/jobs/messages.js';
-import { fillPages } from '../formats/jpak/jobs/pages.js';
-import { readInto } from '../io/disk/read-into.js';
-import { type Bytes, allocate } from '../lib/bytes/bytes.js';
-import type { Answer } from '../lib/platform/thread-contracts.js';
+import { AES_ID, createAes } from '../../filters/aes/aes-type.js';
+import { DeflateFilter } from '../../filters/deflate/deflate-filter.js';
+import { ActiveChain } from '../../formats/jpak/active-chain.js';
+import type { Batch, BatchReply, Job, Outcome, WorkerSetup } from './messages.js';
+import { fillPages } from './pages.js';
+import { readInto } from '../../io/disk/read-into.js';
+import { type Bytes, allocate } from '../../lib/bytes/bytes.js';
+import { serveParent } from '../../lib/platform/node/parent-thread.js';
 
 /** A file of this size would hold up all that comes after it, so Node's thread pool deflates its blocks side by side. */
 const SMALLEST_TO_SPREAD = 2 * 2 ** 20;
@@ -81,7 +81,7 @@ function read(path: string, target: Bytes): boolean {
 
 let runner: JobRunner | undefined;
 
-export const answerBatch: Answer<Batch, BatchReply> = async (batch) => {
+serveParent<Batch, BatchReply>(async (batch) => {
   const reply = await (runner ??= new JobRunner(batch.setup)).run(batch);
   return { reply, moved: reply.pages.map(({ buffer }) => buffer) };
-};
+});

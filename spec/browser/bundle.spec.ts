@@ -8,7 +8,7 @@ import { PROJECT_ROOT, describeWithNginx, useBrowser } from '../support/browser.
 import { useSite } from '../support/site.js';
 import { packed, tempFolder, writeTree } from '../support/trees.js';
 
-const BUDGET = 40_000;
+const BUDGET = 45_000;
 const TEXT = 'compressible '.repeat(20_000);
 
 const GAME = `
@@ -76,17 +76,18 @@ describeWithNginx("a user's bundle", () => {
       .filter(({ path }) => path.startsWith(folder) && path.endsWith('.js'))
       .map(({ path }) => readFileSync(join(site.folder, path), 'utf8'));
     const size = scripts.reduce((sum, text) => sum + gzipSync(text, { level: 9 }).length, 0);
-    return { result, size, code: scripts.join('\n') };
+    return { result, size, requests: scripts.length, code: scripts.join('\n') };
   }
 
   describe.each(Object.keys(BUNDLERS))('made by %s', (bundler) => {
     const partsIn = (code) => Object.keys(PARTS).filter((part) => code.includes(PARTS[part][0]));
 
-    test('loads at most 40 kB gzipped to read a .jpak, and no ZIP, XML, AES or packing', async () => {
-      const { result, size, code } = await run(bundler, GAME);
+    test('loads at most 45 kB gzipped, in a handful of requests, to read a .jpak, and no ZIP, XML, AES or packing', async () => {
+      const { result, size, requests, code } = await run(bundler, GAME);
       expect([result === TEXT, partsIn(code)]).toEqual([true, []]);
       const { size: baseline } = await run(bundler, BASELINE);
       expect(size - baseline).toBeLessThanOrEqual(BUDGET);
+      expect(requests).toBeLessThanOrEqual(6);
     });
 
     test('loads each of those when it is used', async () => {

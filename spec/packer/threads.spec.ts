@@ -3,6 +3,7 @@ import { createFsFromVolume, Volume } from 'memfs';
 import { execFileSync } from 'node:child_process';
 import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+// Only the built package has the worker's script.
 import {
   BlockFilter,
   HardDiskSource,
@@ -12,13 +13,14 @@ import {
   openStorage,
   pack,
   verify,
-} from '../../index.js';
-import { KEY, expectBytes, failureOf, noise, packed, prose, tempFolder } from '../support/trees.js';
+} from '../../dist/cjs/index.js';
+import { KEY, collector, expectBytes, failureOf, noise, prose, tempFolder } from '../support/trees.js';
 
-// Only the built package has the worker's script.
-jest.mock('../../lib/platform/node/worker-script.js', () =>
-  jest.requireActual('../../dist/cjs/lib/platform/node/worker-script.js'),
-);
+async function packed(from, options) {
+  const output = collector();
+  await pack(from, output, options);
+  return output.bytes;
+}
 
 const mockThreads = { started: [], onSend: undefined, areForbidden: false };
 jest.mock('node:worker_threads', () => ({
@@ -187,7 +189,9 @@ describe('the calling thread does the work', () => {
 describe('a pack that fails leaves the old archive, no temporary file and no thread', () => {
   async function failure(folder, options) {
     const output = tempFolder({ 'game.jpak': 'the last build' });
-    const error = await failureOf(() => pack(folder, join(output, 'game.jpak'), { threads: 2, ...options }));
+    const error = await failureOf(() =>
+      pack(folder, join(output, 'game.jpak'), { threads: 2, force: true, ...options }),
+    );
     expect(readdirSync(output)).toEqual(['game.jpak']);
     expect(readFileSync(join(output, 'game.jpak'), 'utf8')).toBe('the last build');
     return error;

@@ -4,6 +4,8 @@
 import { VfsError, quote } from '../../../lib/errors.js';
 import type { PackItem } from '../../../lib/plugins/archive-format.js';
 import type { ActiveChain, EncodedFile } from '../active-chain.js';
+import type { ChainSet } from '../chain-set.js';
+import type { LocalJobs } from './local-jobs.js';
 
 /** A larger file is no job. The writer streams it, and reads it twice: its hash decides whether it is stored at all. */
 export const LARGEST_JOB = 16 * 2 ** 20;
@@ -23,6 +25,12 @@ export interface FileJobs {
   hash(item: PackItem, chain: ActiveChain, isLikelyNew: boolean): Promise<HashedFile>;
   /** Jobs that are not done fail, or end by themselves. */
   close(): Promise<void>;
+}
+
+/** What the packer adds to a write job, so that other threads can work on its files. */
+export interface SharedWork {
+  /** The jobs for the files that are `toRead`, whose chains are active. It may leave any or all to `local`. */
+  startJobs?(toRead: readonly PackItem[], chains: ChainSet, local: LocalJobs): Promise<FileJobs>;
 }
 
 /** For a file that was read a second time, and had another hash. */

@@ -1,7 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import type { Threads } from '../thread-contracts.js';
-import { workerScript } from './worker-script.js';
 
 function createWorker(script: string): Worker | undefined {
   try {
@@ -16,8 +15,8 @@ function createWorker(script: string): Worker | undefined {
 export const threads: Threads = {
   cores: availableParallelism,
 
-  start({ onReply, onDeath }) {
-    const worker = workerScript === undefined ? undefined : createWorker(workerScript);
+  start(script, { onReply, onDeath }) {
+    const worker = createWorker(script);
     if (!worker) return undefined;
     let isWanted = true;
     const die = (error: unknown): void => {

@@ -1,0 +1,36 @@
+// Opening a whole stack of layers: a configuration, mods, or whatever a path turns out to be.
+import type { LoadOptions } from '../configuration/load-vfs.js';
+import type { FileSource } from '../lib/file-source.js';
+import type { StorageInput } from '../lib/plugins/plugin.js';
+import type { Vfs } from '../lib/vfs.js';
+import type { OpenSourceOptions } from '../packer/input/open-input.js';
+import type { ModsOptions } from '../sources/mods/mod-types.js';
+import type { ModsSource } from '../sources/mods/mods-source.js';
+import type { CheckPatchesOptions } from '../sources/patches/check-patches.js';
+import { withAllBuiltIns } from './all-built-ins.js';
+import { withBuiltIns } from './built-ins.js';
+
+export type { CheckPatchesOptions, LoadOptions, ModsOptions, ModsSource, OpenSourceOptions };
+
+/** Builds a `Vfs` from a configuration XML at a path or URL. */
+export async function loadVfs(location: string | URL, options: LoadOptions = {}): Promise<Vfs> {
+  return (await import('../configuration/load-vfs.js')).loadVfs(location, withAllBuiltIns(options));
+}
+
+/** Opens a folder, an archive, a configuration XML or a project's files, whichever `from` turns out to be. */
+export async function openSource(from: StorageInput, options: OpenSourceOptions = {}): Promise<FileSource> {
+  return (await import('../packer/input/open-input.js')).openSource(from, withAllBuiltIns(options));
+}
+
+/** Mounts every archive and subfolder of a folder, or of several, as a layer of its own. */
+export async function openMods(
+  from: string | URL | readonly (string | URL)[],
+  options: ModsOptions = {},
+): Promise<ModsSource> {
+  return (await import('../sources/mods/open-mods.js')).openMods(from, withBuiltIns(options));
+}
+
+/** Fails with `ERR_VFS_CHANGED` unless every patch in a `Vfs` has its base below it. `loadVfs` does this itself. */
+export async function checkPatches(vfs: FileSource, options: CheckPatchesOptions = {}): Promise<void> {
+  return (await import('../sources/patches/check-patches.js')).checkPatches(vfs, options);
+}

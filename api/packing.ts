@@ -1,0 +1,92 @@
+// Making, comparing, checking and unpacking archives.
+import type { SigningKeys } from '../lib/plugins/publishing.js';
+import type { PackOutput } from '../packer/archive-output.js';
+import type { CompareOptions, Comparison, DiffResult } from '../packer/diff.js';
+import type { ExtractOptions, ExtractResult } from '../packer/extract/extract.js';
+import type { OpenSourceOptions, SourceInput, WithCacheFolder } from '../packer/input/open-input.js';
+import type { OpenProject, OpenProjectOptions, Project } from '../packer/project/project.js';
+import type { VerifyResult } from '../packer/verify.js';
+import type { PackOptions, PackResult } from '../packer/write-archive.js';
+import { withAllBuiltIns, withCacheApart } from './all-built-ins.js';
+
+export type {
+  OpenProject,
+  OpenProjectOptions,
+  Project,
+  ProjectEdit,
+  ProjectInput,
+} from '../packer/project/project.js';
+export type { LeftOut } from '../packer/project/project-source.js';
+export type { Withheld } from '../packer/shipping/withheld.js';
+export type { ImportRule } from '../packer/importers/importing.js';
+export type { Problem } from '../packer/verify.js';
+export type { PackRule } from '../packer/write-archive.js';
+export type {
+  CompareOptions,
+  Comparison,
+  DiffResult,
+  ExtractOptions,
+  ExtractResult,
+  PackOptions,
+  PackOutput,
+  PackResult,
+  SigningKeys,
+  SourceInput,
+  VerifyResult,
+  WithCacheFolder,
+};
+
+/** Opens the inputs of a project file as one source, with the options to pack it with. */
+export async function openProject(
+  from: string | URL | Project,
+  options: OpenProjectOptions = {},
+): Promise<OpenProject> {
+  return (await import('../packer/project/project.js')).openProject(from, withAllBuiltIns(options));
+}
+
+/** Writes what ships of `from` as one archive: all but private files, saves and mods. If it fails, what was at `to` stays as it was. */
+export async function pack(
+  from: SourceInput,
+  to: PackOutput,
+  options: WithCacheFolder<PackOptions> = {},
+): Promise<PackResult> {
+  return (await import('../packer/pack.js')).pack(from, to, withCacheApart<PackOptions>(options));
+}
+
+/** Writes the patch that, mounted over `older`, reads as `newer`. */
+export async function diff(
+  older: SourceInput,
+  newer: SourceInput,
+  to: PackOutput,
+  options: WithCacheFolder<PackOptions> = {},
+): Promise<DiffResult> {
+  return (await import('../packer/diff.js')).diff(older, newer, to, withCacheApart<PackOptions>(options));
+}
+
+/** Says what `diff` would put in a patch, without writing one. */
+export async function compare(
+  older: SourceInput,
+  newer: SourceInput,
+  options: WithCacheFolder<CompareOptions> = {},
+): Promise<Comparison> {
+  return (await import('../packer/diff.js')).compare(older, newer, withCacheApart<CompareOptions>(options));
+}
+
+/** Writes the files of `from` into a folder, and never outside it. If it fails, the folder stays as it was. */
+export async function extract(
+  from: SourceInput,
+  to: string | URL,
+  options: ExtractOptions = {},
+): Promise<ExtractResult> {
+  return (await import('../packer/extract/extract.js')).extract(from, to, withAllBuiltIns(options));
+}
+
+/** Reads every file of every layer and reports all faults. It rejects only if `from` cannot be opened or listed. */
+export async function verify(from: SourceInput, options: OpenSourceOptions = {}): Promise<VerifyResult> {
+  return (await import('../packer/verify.js')).verify(from, withAllBuiltIns(options));
+}
+
+/** Makes a pair of Ed25519 keys: one for `pack` and `diff` to sign with, and one for games to check with. */
+export async function generateSigningKeys(): Promise<SigningKeys> {
+  return (await import('../formats/jpak/signing/keys.js')).generateSigningKeys();
+}

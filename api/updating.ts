@@ -1,0 +1,18 @@
+// Keeping a copy of what is published: in a cache, or installed on a disk.
+import type { PullOptions, PullResult } from '../packer/pull/pull.js';
+import { withAllBuiltIns } from './all-built-ins.js';
+
+export { HttpCache, type HttpCacheOptions } from '../io/http/http-cache.js';
+export type { PullOptions, PullResult };
+
+/**
+ * Makes the archive at the path `to` read as the one at `from`, fetching only what it lacks. This installs, updates,
+ * resumes and repairs. Whatever fails, the old archive or the new one is whole.
+ */
+export async function pull(
+  from: string | URL,
+  to: string | URL,
+  options: PullOptions = {},
+): Promise<PullResult> {
+  return (await import('../packer/pull/pull.js')).pull(from, to, withAllBuiltIns(options));
+}
