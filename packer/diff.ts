@@ -15,7 +15,7 @@ import { hashFiles } from './input/hash-files.js';
 import { type InputOptions, type SourceInput, withInput } from './input/open-input.js';
 import { Item, archivesIn, isArchive } from './input/inventory.js';
 import { packableItems } from './pack.js';
-import { ProjectSource, cacheFolderFor } from './project/project-source.js';
+import { cacheFolderFor } from './project/project-source.js';
 import { Reporter } from './reporter.js';
 import type { ShippingOptions } from './shipping/private-files.js';
 import { shipmentsOf } from './shipping/two-versions.js';
@@ -221,7 +221,6 @@ export function diff(
         () => (origin.holdsOutput = true),
       );
       const { comparison, entries } = plan(before, after);
-      if (sources[1] instanceof ProjectSource) sources[1].warningsFor(options).forEach(reporter.warn);
       // A file that changed after it was compared would make a patch that does not lead to the version it names.
       const compared = entries.map((entry) => (entry instanceof Item ? steady(entry) : entry));
       const deltaBase = options.delta ? deltaBaseOf(before) : undefined;

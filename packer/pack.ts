@@ -7,7 +7,7 @@ import { isInside } from '../io/disk/file-system.js';
 import { withHashCache } from './input/hash-cache.js';
 import { type SourceInput, withInput } from './input/open-input.js';
 import { type InventoryOptions, type Item, takeInventory } from './input/inventory.js';
-import { ProjectSource, cacheFolderFor } from './project/project-source.js';
+import { cacheFolderFor } from './project/project-source.js';
 import { Reporter } from './reporter.js';
 import { Shipment } from './shipping/shipment.js';
 import { steady } from './input/steady-input.js';
@@ -75,7 +75,6 @@ export function pack(from: SourceInput, to: PackOutput, options: PackOptions): P
         limits: options.limits,
         warn: reporter.warn,
       });
-      if (source instanceof ProjectSource) source.warningsFor(options).forEach(reporter.warn);
       return withHashCache(listed, cacheFolder, reporter.warn, async () => {
         const items = (await shipment?.sift(listed, true)) ?? listed;
         // A file that takes several reads could otherwise be stored as half of one version and half of the next.

@@ -34,13 +34,15 @@ export interface Permissions {
   isSignerTrusted?: boolean;
 }
 
+const NEEDS_SECRET = 'It must be packed with a secret (--encrypt).';
+
 const loss = (code: VfsErrorCode, reason: string, advice: string): Loss => ({ code, reason, advice });
 
 function lossesOfProtection(name: string, old: Release, next: Release, successor: string): Loss[] {
   const losses: Loss[] = [];
   if (old.encrypted && !next.encrypted) {
     const reason = `${name} is encrypted, and ${successor} is not.`;
-    losses.push(loss('EEXIST', reason, 'It must be packed with a secret (--encrypt).'));
+    losses.push(loss('EEXIST', reason, NEEDS_SECRET));
   }
   if (old.signed && (!next.signed || (old.signer !== undefined && old.signer !== next.signer))) {
     const reason = next.signed
@@ -115,6 +117,11 @@ export function lossesOfPatch(bases: readonly Release[], patch: Release): Loss[]
   const { signer } = signed.find((base) => base.signer === patch.signer) ?? signed[0] ?? {};
   const base = { encrypted: bases.some(({ encrypted }) => encrypted), signed: signed.length > 0, signer };
   return lossesOfProtection('The old version', base, patch, 'the patch');
+}
+
+/** For a plain archive that is made from something secret. `why` is a clause that says what. */
+export function lossOfSecrecy(why: string): Loss {
+  return loss('ERR_VFS_SECRET', `${why}, but the new archive will not be encrypted.`, NEEDS_SECRET);
 }
 
 /** The number and id that a signed archive takes from the one that it replaces. A signed one without a number is 0. */

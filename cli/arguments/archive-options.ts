@@ -15,7 +15,8 @@ import { UsageError, hasCode } from '../failure.js';
 import { addFilter, addRule } from './filter-arguments.js';
 import { repeatable } from './global-options.js';
 import { type ShippingFlags, addShippingOptions, secretInUse, shippingOptions } from './shipping-options.js';
-import { encryptedSourceIn } from '../../packager-ui/server/encryption.js';
+import { isEncrypted } from '../../packager-ui/server/encryption.js';
+import { refusePlainCopy } from '../../packer/shipping/plain-copies.js';
 import type { Invocation } from '../invocation.js';
 import { describePlugins } from '../output/plugin-help.js';
 import { readSecretFile } from '../secrets/secret-file.js';
@@ -111,11 +112,7 @@ export async function writingOptions(
   if (plan.outputSecretFile !== undefined)
     return { ...options, secret: readSecretFile(plan.outputSecretFile) };
   if (plan.encrypt) return { ...options, secret: await cli.secretForWriting(plan.output) };
-  const source = inputs.map(encryptedSourceIn).find(Boolean)?.name;
-  if (source !== undefined) {
-    const message = `"${source}" is encrypted, but "${plan.output}" will not be. To keep it so, add --encrypt.`;
-    cli.terminal.warn({ message, source });
-  }
+  if (!options.force) refusePlainCopy(inputs, options, isEncrypted);
   return options;
 }
 

@@ -23,7 +23,7 @@ export async function estimate(
       const isAsInstalled =
         source instanceof StorageSource && source.info.format === 'jpak' && !/^https?:/i.test(older);
       if (isAsInstalled) return older;
-      await pack(source, join(folder, 'installed.jpak'), { ...job, secret, filters: [] });
+      await pack(source, join(folder, 'installed.jpak'), { ...job, secret, filters: [], force: true });
       return join(folder, 'installed.jpak');
     });
     // The names of the parts are in the head, so its own name counts.

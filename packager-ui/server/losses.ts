@@ -113,7 +113,7 @@ export function lossesOfBuild(work: Work, target: Target & { output: string }, l
 }
 
 /** Tells whether a path on disk, which need not exist, is one of the work's originals or lies in one. */
-export function amongOriginals(work: Work): (path: string) => boolean {
+function amongOriginals(work: Work): (path: string) => boolean {
   const originals = new Set(originalsOf(work).map(real));
   const isOriginal = (path: string): boolean =>
     originals.has(path) || (dirname(path) !== path && isOriginal(dirname(path)));

@@ -27,7 +27,7 @@ export function packOptionsOf(work: Work, request: BuildRequest, job: CommonOpti
     ...(format === 'jpak' && { id }),
     format,
     secret: secretOf(request, work.inputs.typedFor(output) ?? work.secret),
-    ...(request.keyFile && { signingKey: readKey(work, typedPath(request.keyFile)) }),
+    ...(request.keyFile && { signingKey: readKey(typedPath(request.keyFile)) }),
     ...(features.includes('filters') && { filters, rules }),
     ...(features.includes('order') && { order }),
   };

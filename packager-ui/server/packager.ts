@@ -100,7 +100,7 @@ export class Packager {
     },
     unread: () => unreadIn(this.work(), this.live),
     useReadOrder: this.#thenView((work) => useReadOrder(work, this.live)),
-    makeKey: ({ path }) => makeKey(this.work(), typedPath(path)),
+    makeKey: ({ path }) => makeKey(typedPath(path)),
     build: (request, job) => building.build(this.work(), request, job),
     estimate: (request, job) => estimate(this.work(), request, job),
     extract: (request, job) => extract(this.work(), { ...request, to: typedPath(request.to) }, job),

@@ -3,9 +3,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { VfsError, generateSigningKeys, toText } from '../../index.js';
 import { typedPath } from './disk-browser.js';
-import { amongOriginals } from './losses.js';
 import type { CallResult, Target } from './protocol.js';
-import type { Work } from './work.js';
 
 const LARGEST_KEY_FILE = 4096;
 
@@ -18,22 +16,14 @@ export function targetOf<Given extends Target>(given: Given): Target & Pick<Give
   return { output: output && typedPath(output), format, encrypt, publishing };
 }
 
-function assertNotPacked(work: Work, path: string): void {
-  if (!amongOriginals(work)(path)) return;
-  const message = `“${basename(path)}” would lie among the files that are packed, and reach every player.`;
-  throw new VfsError('EINVAL', `${message} Keep the signing key in another folder.`);
-}
-
-export function readKey(work: Work, path: string): string {
+export function readKey(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile() || stats.size > LARGEST_KEY_FILE)
     throw new VfsError('EINVAL', `There is no file with a signing key at “${path}”.`);
-  assertNotPacked(work, path);
   return toText(readFileSync(path)).trim();
 }
 
-export async function makeKey(work: Work, path: string): Promise<CallResult<'makeKey'>> {
-  assertNotPacked(work, path);
+export async function makeKey(path: string): Promise<CallResult<'makeKey'>> {
   if (existsSync(path))
     throw new VfsError(
       'EEXIST',

@@ -211,8 +211,9 @@ export class Work {
     const importFailures: string[] = [];
     let open: OpenProject | undefined;
     try {
+      // The target says where a build goes, and whether it is encrypted.
       open = await openProject(
-        typeof project === 'string' ? project : { ...project, output: this.target.output },
+        typeof project === 'string' ? project : { ...project, output: this.target.output, encrypt: undefined },
         {
           plugins,
           signal,

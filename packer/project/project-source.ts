@@ -3,8 +3,6 @@ import type { Found } from '../../lib/found.js';
 import { Glob } from '../../lib/paths/glob.js';
 import { LITTER } from '../../lib/paths/litter.js';
 import { cleanPath, folderOf, formatPath, joinPath, nameOf, partsOf } from '../../lib/paths/path.js';
-import type { Secret } from '../../lib/secret.js';
-import type { Warning } from '../../lib/source-values.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import type { Withheld } from '../shipping/withheld.js';
 import type { ProjectTree, TreeNode } from './project-tree.js';
@@ -99,12 +97,8 @@ export class ProjectSource extends FileSource<ProjectEntry> {
     return this.#setup.definedBy;
   }
 
-  /** For a call that writes an archive of these files, since it is given a source and not the project's settings. */
-  warningsFor({ secret }: { secret?: Secret }): Warning[] {
-    if (!this.#setup.encrypt || secret !== undefined) return [];
-    const message =
-      'The project asks for encryption, but there is no secret, so the archive will not be encrypted.';
-    return [{ message, source: this.name }];
+  get asksForEncryption(): boolean {
+    return this.#setup.encrypt;
   }
 
   originOf(path: string): { source: FileSource; path: string } | undefined {

@@ -8,11 +8,13 @@ import type { FileSource } from '../../lib/file-source.js';
 import { resolveLimits } from '../../lib/limits.js';
 import { isRemote, lastPartOf } from '../../lib/paths/location.js';
 import { PluginSet } from '../../lib/plugins/plugin-set.js';
+import { familyOf } from '../../lib/services/source-facts.js';
 import { withStream } from '../../lib/streams/virtual-stream.js';
 import { openStorage } from '../../sources/storage/open-storage.js';
 import {
   type Release,
   type Replaced,
+  lossOfSecrecy,
   lossesOfPatch,
   lossesOfReplacing,
   needsContentId,
@@ -115,6 +117,9 @@ function defaultIdOf(source: FileSource): string {
   return name.normalize() || source.name;
 }
 
+const asksForEncryption = (source: FileSource): boolean =>
+  familyOf(source).some((inner) => inner instanceof ProjectSource && inner.asksForEncryption);
+
 function numbering(
   old: Replaced | undefined,
   isPatch: boolean,
@@ -160,6 +165,7 @@ export async function approveOutput(
     const losses = [
       ...(old ? lossesOfReplacing(quote(String(to)), old, next) : []),
       ...lossesOfPatch(bases, next),
+      ...(!next.encrypted && asksForEncryption(origin.source) ? [lossOfSecrecy('The project asks for encryption')] : []),
     ];
     if (confirm) confirm(losses.map(({ reason }) => reason));
     else refuseLosses(losses);

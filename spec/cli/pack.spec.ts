@@ -101,24 +101,23 @@ test('a project gives inputs, output and options, and flags go over them', async
 });
 
 test.each(['locked.jpak', 'game.xml', 'project.json'])(
-  '%s, which is encrypted, is written out plain with a warning',
+  '%s, which is encrypted, is written out plain only with --force',
   async (input) => {
     const folder = tempFolder({
       'game.xml': '<VFS><FilesSource Type="Storage" Path="locked.jpak" Secret="GAME_KEY"/></VFS>',
       'project.json': '{ "version": 1, "inputs": ["locked.jpak"] }',
     });
     await pack(new MemorySource({ a: 'a' }), join(folder, 'locked.jpak'), { secret: KEY });
-    const { status, stderr, json } = await run(folder, `pack ${input} -o out.jpak --json`, {
-      JADE_VFS_SECRET: KEY,
-    });
-    expect([status, json.warnings.length]).toEqual([0, 1]);
-    expect(stderr).toMatch(/^warning: "locked.jpak" is encrypted, but/);
+    const env = { JADE_VFS_SECRET: KEY };
+    const { status, stderr } = await run(folder, `pack ${input} -o out.jpak`, env);
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/"locked.jpak" is encrypted, but.*--encrypt/)]);
+    await succeed(folder, `pack ${input} -o out.jpak --force`, env);
     expect(await inspect(join(folder, 'out.jpak'))).toMatchObject({ encrypted: false, files: { a: 'a' } });
   },
 );
 
 test.each(['game.xml', 'project.json'])(
-  'encrypted saves in %s are written out plain with a warning',
+  'encrypted files in a folder of %s are not written out plain',
   async (input) => {
     const folder = tempFolder({
       'game.xml':
@@ -128,12 +127,25 @@ test.each(['game.xml', 'project.json'])(
     const saves = new HardDiskSource(join(folder, 'saves'), { writable: true });
     await new FilteredSource(saves, [new AesFilter(KEY)]).writeFile('1.json', '{}');
     const { status, stderr } = await run(folder, `pack ${input} -o out.jpak`, { SAVE_KEY: KEY });
-    expect([status, stderr]).toEqual([0, expect.stringMatching(/^warning: "saves" is encrypted, but/)]);
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/^error: "saves" is encrypted, but/)]);
     expect((await succeed(folder, 'info game.xml', { SAVE_KEY: KEY })).stdout).toContain(
       'saves  folder, through aes, encrypted',
     );
   },
 );
+
+test('encrypted saves that are left out do not hold up a plain archive', async () => {
+  const folder = tempFolder({
+    'assets/a': 'a',
+    'game.xml': `<VFS>
+      <FilesSource Type="HardDisk" Path="saves" Writable="true"><Filter Type="AES" Secret="SAVE_KEY"/></FilesSource>
+      <FilesSource Type="HardDisk" Path="assets"/>
+    </VFS>`,
+  });
+  await succeed(folder, 'pack game.xml -o out.jpak', { SAVE_KEY: KEY });
+  const { stderr } = await run(folder, 'pack game.xml -o saves.jpak --layer saves', { SAVE_KEY: KEY });
+  expect(stderr).toMatch(/^error: "saves" is encrypted, but/);
+});
 
 test.each(['pack game.xml -o ./game.xml', 'pack assets -o key --secret-file key --encrypt'])(
   '"%s" is refused, since it would replace an input',

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { generateSigningKeys, openStorage, pack } from '../../index.js';
 import { describeInBrowser } from '../support/browser.js';
@@ -79,15 +79,19 @@ test('a build asks before it makes what the players of the last one would refuse
   expect(await questionOf('a.key', 6)).toContain('is release 7');
 });
 
-test('a signing key is never replaced, and never among the packed files', async () => {
-  const root = tempFolder({ 'art/in.key': (await generateSigningKeys()).signingKey, 'old.key': 'mine' });
+test('a signing key is never replaced, and private files are never packed', async () => {
+  const root = tempFolder({ 'art/a.txt': 'a', 'art/.env': 'TOKEN=1', 'old.key': 'mine' });
   const { call } = await startPackager(root, 'art');
   expect((await call('makeKey', { path: 'old.key' })).failure.code).toBe('EEXIST');
-  expect((await call('makeKey', { path: 'art/new.key' })).failure.message).toContain('every player');
-  expect(
-    (await call('build', { ...PLAIN, output: 'a.jpak', keyFile: 'art/in.key' })).failure.message,
-  ).toContain('every player');
-  expect(['art/new.key', 'a.jpak'].some((name) => existsSync(join(root, name)))).toBe(false);
+  await call('makeKey', { path: 'art/in.key' });
+  const request = { ...PLAIN, output: 'a.jpak', keyFile: 'art/in.key', publishing: { release: 1 } };
+  expect((await call('build', request)).result.warnings).toEqual([
+    expect.stringContaining('".env" is left out'),
+    expect.stringContaining('"in.key" is left out'),
+  ]);
+  const archive = await openStorage(join(root, 'a.jpak'));
+  expect(archive.getFiles('')).toEqual(['a.txt']);
+  await archive.close();
 });
 
 test('an archive in parts stays so when it is saved over', async () => {

@@ -54,10 +54,16 @@ test('a project may be the input of another, but not of itself', async () => {
   });
 });
 
-test('writing a project that asks for encryption, without a secret, gives a warning', async () => {
-  const file = join(folderWith({ 'game.json': project({ inputs: 'assets', encrypt: true }) }), 'game.json');
-  const warnings = [{ message: expect.stringContaining('will not be encrypted') }];
-  expect(await pack(file, collector())).toMatchObject({ files: 2, warnings });
-  expect(await diff(tempFolder(), file, collector())).toMatchObject({ warnings });
+test('a project that asks for encryption is written without a secret only by force', async () => {
+  const folder = folderWith({
+    'game.json': project({ inputs: 'assets', encrypt: true }),
+    'game.xml': '<VFS><FilesSource Type="Project" Path="game.json"/></VFS>',
+  });
+  const file = join(folder, 'game.json');
+  const refusal = { code: 'ERR_VFS_SECRET', message: expect.stringContaining('asks for encryption') };
+  await expect(pack(file, collector())).rejects.toMatchObject(refusal);
+  await expect(pack(join(folder, 'game.xml'), collector())).rejects.toMatchObject(refusal);
+  await expect(diff(tempFolder(), file, collector())).rejects.toMatchObject(refusal);
+  expect(await pack(file, collector(), { force: true })).toMatchObject({ files: 2 });
   expect((await pack(file, collector(), { secret: KEY })).warnings).toEqual([]);
 });
