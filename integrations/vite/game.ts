@@ -116,7 +116,9 @@ function shipped(
   const { name, location } = source;
   const needsSignature = declared?.options.publicKey !== undefined;
   const files = isPatch ? source : view;
-  const rule = ruleOf(source, options, named);
+  // The layer has been chosen already, so it ships even if it is one of mods.
+  const layers = declared && options.layers !== undefined && !isPatch ? name : undefined;
+  const rule = { ...ruleOf(source, options, named), layers };
   return { name, location, files, rule, isPatch, exclude, secret, needsSignature, packing: {}, declared };
 }
 

@@ -62,6 +62,7 @@ export async function packRelease(game: Game, settings: ReleaseSettings): Promis
         partSize: packing.partSize ?? layer.packing.partSize ?? PART_SIZE,
         format: 'jpak',
         exclude: layer.exclude,
+        layers: layer.rule.layers,
         allow: [layer.rule.allow ?? [], layer.packing.allow ?? []].flat(),
         // The secrets that are at hand, so that their files stay out even of a layer that is not encrypted.
         secrets: { ...secrets, [DEFAULT_SECRET]: keys.secrets[DEFAULT_SECRET] },

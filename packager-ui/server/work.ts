@@ -213,7 +213,9 @@ export class Work {
     try {
       // The target says where a build goes, and whether it is encrypted.
       open = await openProject(
-        typeof project === 'string' ? project : { ...project, output: this.target.output, encrypt: undefined },
+        typeof project === 'string'
+          ? project
+          : { ...project, output: this.target.output, encrypt: undefined },
         {
           plugins,
           signal,

@@ -165,7 +165,9 @@ export async function approveOutput(
     const losses = [
       ...(old ? lossesOfReplacing(quote(String(to)), old, next) : []),
       ...lossesOfPatch(bases, next),
-      ...(!next.encrypted && asksForEncryption(origin.source) ? [lossOfSecrecy('The project asks for encryption')] : []),
+      ...(!next.encrypted && asksForEncryption(origin.source)
+        ? [lossOfSecrecy('The project asks for encryption')]
+        : []),
     ];
     if (confirm) confirm(losses.map(({ reason }) => reason));
     else refuseLosses(losses);

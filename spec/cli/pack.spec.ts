@@ -110,7 +110,10 @@ test.each(['locked.jpak', 'game.xml', 'project.json'])(
     await pack(new MemorySource({ a: 'a' }), join(folder, 'locked.jpak'), { secret: KEY });
     const env = { JADE_VFS_SECRET: KEY };
     const { status, stderr } = await run(folder, `pack ${input} -o out.jpak`, env);
-    expect([status, stderr]).toEqual([1, expect.stringMatching(/"locked.jpak" is encrypted, but.*--encrypt/)]);
+    expect([status, stderr]).toEqual([
+      1,
+      expect.stringMatching(/"locked.jpak" is encrypted, but.*--encrypt/),
+    ]);
     await succeed(folder, `pack ${input} -o out.jpak --force`, env);
     expect(await inspect(join(folder, 'out.jpak'))).toMatchObject({ encrypted: false, files: { a: 'a' } });
   },

@@ -103,7 +103,7 @@ describe('the Qubicle importer', () => {
     ]) {
       const error = await failureOf(() => imported(bytes));
       expect(error).toMatchObject({
-        code: 'ERR_VFS_IMPORT',
+        code: bytes === huge ? 'ERR_VFS_LIMIT' : 'ERR_VFS_IMPORT',
         message: expect.stringContaining('models/robot.qb'),
       });
     }
