@@ -13,10 +13,10 @@ import {
   toReadableStream,
 } from '../../index.js';
 import { enforceExpansion, enforceLimit } from '../../lib/limits.js';
+import { inSlices } from '../../lib/tasks/pausable.js';
 import { DecodedFiles } from './decoded-files.js';
 import { type Header, Library, failureOf } from './library.js';
 import { assertTarEnds, checkCompressedTar } from './tar-end.js';
-import { runInTurns } from './turns.js';
 
 const MEBIBYTE = 2 ** 20;
 /** The library holds the archive and its dictionary in 2 GiB. */
@@ -156,7 +156,7 @@ export async function decodeArchive(
     const bytes = kind === 'gzip' ? await decoder.gunzip(stored) : stored;
     return (
       bytes &&
-      (await runInTurns(decoder.decode(library, bytes, kind === 'gzip' ? 'tar' : kind), context.signal))
+      (await inSlices(decoder.decode(library, bytes, kind === 'gzip' ? 'tar' : kind), context.signal))
     );
   } catch (error) {
     context.signal?.throwIfAborted();

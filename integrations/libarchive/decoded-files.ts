@@ -1,8 +1,9 @@
 // The contents of a decoded archive. They can be let go, as for a disabled mod, and are then decoded again when read.
 import type { Identity } from '../../formats/signatures.js';
 import { BytesStream, VfsError, type VirtualStream } from '../../index.js';
+import { type Pausable, atOnce, inSlices } from '../../lib/tasks/pausable.js';
+import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import { Library, failureOf } from './library.js';
-import { runInTurns } from './turns.js';
 
 /** How long an archive that is not held stays decoded after a read, in case more of it is wanted. */
 const LINGER_MS = 1000;
@@ -20,7 +21,7 @@ export interface Recipe {
 /** An instance for synchronous reads, which cannot wait for one to load. */
 let spare: Library | undefined;
 /** Archives are decoded again one at a time, and of those that are not held only the last stays. */
-let queue: Promise<unknown> = Promise.resolve();
+const queue = new SerialQueue();
 let lingering: { files: DecodedFiles; timer: ReturnType<typeof setTimeout> } | undefined;
 
 /** The files of one archive. */
@@ -67,17 +68,11 @@ export class DecodedFiles {
 
   #decodeLater(signal: AbortSignal | undefined): Promise<Files> {
     const { archive, wasmUrl } = this.recipe;
-    const turn = queue.then(async () => {
+    return queue.run(async () => {
       if (this.#files) return this.#files;
       const stored = await archive.read(0, archive.size, { signal });
-      return runInTurns(this.#decode(await Library.load(wasmUrl), stored), signal);
+      return inSlices(this.#decode(await Library.load(wasmUrl), stored), signal);
     });
-    // The queue must hold neither the files nor the failure.
-    queue = turn.then(
-      () => {},
-      () => {},
-    );
-    return turn;
   }
 
   #decodeNow(): Files {
@@ -90,10 +85,10 @@ export class DecodedFiles {
       (library) => (spare = library),
       () => {},
     );
-    for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+    return atOnce(steps);
   }
 
-  *#decode(library: Library, stored: Uint8Array): Generator<void, Files> {
+  *#decode(library: Library, stored: Uint8Array): Pausable<Files> {
     DecodedFiles.#endLingering();
     const files: Files = new Map();
     try {

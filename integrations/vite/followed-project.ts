@@ -13,6 +13,8 @@ import {
   versionOf,
 } from '../../index.js';
 import { fileAt } from '../../lib/services/stored-entry.js';
+import { Debounce } from '../../lib/tasks/debounce.js';
+import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 
 /** Saving many files at once opens the project once. */
 const QUIET_MS = 30;
@@ -33,9 +35,13 @@ export class FollowedProject extends FileSource {
   /** The project file, and the single files that it adds. */
   readonly #polled = new Set<string>();
   #project: OpenProject | undefined;
-  #openings = Promise.resolve();
+  readonly #openings = new SerialQueue();
   #generation = 0;
-  #timer: NodeJS.Timeout | undefined;
+  /** While the project is broken, pages keep its last good state. */
+  readonly #reopenSoon = new Debounce(
+    () => this.#openings.run(() => this.#reopen()).catch(this.#warn),
+    QUIET_MS,
+  );
   #isClosed = false;
 
   static async open(
@@ -87,8 +93,8 @@ export class FollowedProject extends FileSource {
 
   protected override async release(): Promise<void> {
     this.#isClosed = true;
-    clearTimeout(this.#timer);
-    await this.#openings;
+    this.#reopenSoon.cancel();
+    await this.#openings.idle;
     for (const path of this.#polled) unwatchFile(path, this.#schedule);
     await Promise.all([this.#project?.source, ...this.#inputs.values()].map((source) => source?.close()));
   }
@@ -123,7 +129,7 @@ export class FollowedProject extends FileSource {
       ? await FollowedProject.open(path, this.#options, this.#chain)
       : await openSource(path, this.#options);
     this.#inputs.set(path, source);
-    source.watch('', this.#schedule, { onError: (error) => this.#warn(error) });
+    source.watch('', this.#schedule, { onError: this.#warn });
     return source;
   }
 
@@ -133,14 +139,10 @@ export class FollowedProject extends FileSource {
   }
 
   readonly #schedule = (): void => {
-    clearTimeout(this.#timer);
-    if (this.#isClosed) return;
-    // While the project is broken, pages keep its last good state.
-    const reopen = (): Promise<void> => this.#reopen().catch((error) => this.#warn(error));
-    this.#timer = setTimeout(() => (this.#openings = this.#openings.then(reopen)), QUIET_MS);
+    if (!this.#isClosed) this.#reopenSoon.schedule();
   };
 
-  #warn(cause: unknown): void {
+  readonly #warn = (cause: unknown): void => {
     this.#options.onWarning?.({ message: (cause as Error).message, cause });
-  }
+  };
 }

@@ -2,6 +2,7 @@ import type { Stats } from 'node:fs';
 import { disk } from '#disk';
 import { type Bytes, allocate } from '../../lib/bytes/bytes.js';
 import { SerialOutput } from '../../lib/streams/serial-output.js';
+import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import { type Fs, call, descriptorGate, isInside, unlessMissing } from './file-system.js';
 import { NewFolders } from './new-folders.js';
 import { placeFile, replaceFile } from './replace-file.js';
@@ -32,7 +33,7 @@ export class AtomicOutput extends SerialOutput {
   readonly #folder: string;
   #temporary: string;
   /** Making and moving the temporary file, which take turns. */
-  #placing: Promise<unknown> = Promise.resolve();
+  readonly #placing = new SerialQueue();
   readonly #newFolders: NewFolders;
   readonly #syncsFolders: boolean;
   #descriptor: number | undefined;
@@ -96,7 +97,7 @@ export class AtomicOutput extends SerialOutput {
 
   /** Takes the temporary file out of a folder that is about to be renamed or removed. */
   stepOutOf(folder: string): Promise<void> {
-    return this.#place(async () => {
+    return this.#placing.run(async () => {
       if (!isInside(folder, this.#temporary)) return;
       const outside = temporaryPathIn(disk.path.dirname(folder));
       if (this.#created) await replaceFile(this.fs, this.#temporary, outside);
@@ -124,9 +125,9 @@ export class AtomicOutput extends SerialOutput {
         ? placeFile(fs, this.#temporary, this.target)
         : replaceFile(fs, this.#temporary, this.target, options);
     const hasSteppedOut = disk.path.dirname(this.#temporary) !== this.#folder;
-    await this.#place(hasSteppedOut ? () => this.#newFolders.use(this.#folder, land) : land).catch(
-      this.#fail,
-    );
+    await this.#placing
+      .run(hasSteppedOut ? () => this.#newFolders.use(this.#folder, land) : land)
+      .catch(this.#fail);
     this.#created = false;
     if (this.#syncsFolders) await descriptorGate.run(() => syncFolder(fs, this.#folder));
   }
@@ -134,7 +135,7 @@ export class AtomicOutput extends SerialOutput {
   protected async discard(): Promise<void> {
     await Promise.allSettled([this.#flushing, this.#syncing, this.#staging]);
     await this.#closeDescriptor().catch(ignore);
-    await this.#place(async () => {
+    await this.#placing.run(async () => {
       if (this.#created) await call((done) => this.fs.unlink(this.#temporary, done)).catch(ignore);
       this.#created = false;
     });
@@ -144,12 +145,6 @@ export class AtomicOutput extends SerialOutput {
   readonly #fail = (error: unknown): never => {
     throw writeFailure(error, this.#folder);
   };
-
-  #place<T>(step: () => Promise<T>): Promise<T> {
-    const result = this.#placing.then(step);
-    this.#placing = result.catch(ignore);
-    return result;
-  }
 
   #reserve(length: number): void {
     if (length <= this.#buffer.length) return;
@@ -176,7 +171,7 @@ export class AtomicOutput extends SerialOutput {
   }
 
   async #writeOut(bytes: Bytes): Promise<void> {
-    await writeAll(this.fs, this.#descriptor ?? (await this.#place(() => this.#create())), bytes);
+    await writeAll(this.fs, this.#descriptor ?? (await this.#placing.run(() => this.#create())), bytes);
   }
 
   async #create(): Promise<number> {

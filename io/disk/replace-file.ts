@@ -2,6 +2,7 @@
 // either file is open: in a virus scanner or an indexer for a moment, or in a reader for as long as it likes.
 import { disk } from '#disk';
 import { VfsError, codeOf } from '../../lib/errors.js';
+import { pause } from '../../lib/tasks/abortable.js';
 import { type Fs, call, unlessMissing } from './file-system.js';
 import { heldFilesAt, withoutOwnReaders } from './own-readers.js';
 import { temporaryPathIn } from './temporary-files.js';
@@ -26,7 +27,7 @@ async function patiently(attempt: () => Promise<void>): Promise<void> {
           'The file is open or protected, so Windows will not change it. Close the program that has it open.';
         throw new VfsError(codeOf(cause)!, message, { cause });
       }
-      await new Promise((resolve) => setTimeout(resolve, PAUSES_MS[turn]));
+      await pause(PAUSES_MS[turn]);
     }
   }
 }

@@ -2,6 +2,7 @@ import { VfsError } from '../errors.js';
 import { fold } from '../paths/fold.js';
 import { joinPath, parsePath, pathWithin } from '../paths/path.js';
 import type { WatchEvent, WatchOptions } from '../source-values.js';
+import { Debounce } from '../tasks/debounce.js';
 import type { Place } from './layer.js';
 import { Request } from './request.js';
 import type { Notice, SourceCore } from './source-core.js';
@@ -46,8 +47,7 @@ export class Watcher {
   #request: Request;
   /** Each ends the watching of one plain path. */
   #holds: (() => void)[] = [];
-  #timer: ReturnType<typeof setTimeout> | undefined;
-  #dirtySince = 0;
+  readonly #flushSoon = new Debounce(() => this.#flush(), QUIET_MS, LONGEST_WAIT_MS);
   #stopped = false;
 
   constructor(
@@ -72,7 +72,7 @@ export class Watcher {
 
   readonly stop = (): void => {
     this.#stopped = true;
-    clearTimeout(this.#timer);
+    this.#flushSoon.cancel();
     this.core.listeners.delete(this.#onNotice);
     this.core.cleanUps.delete(this.stop);
     this.#holds.splice(0).forEach((release) => release());
@@ -106,11 +106,8 @@ export class Watcher {
   };
 
   #markDirty(path: string): void {
-    if (this.#dirty.size === 0) this.#dirtySince = performance.now();
     this.#dirty.add(path);
-    if (performance.now() - this.#dirtySince > LONGEST_WAIT_MS) return;
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#flush(), QUIET_MS);
+    this.#flushSoon.schedule();
   }
 
   #flush(): void {

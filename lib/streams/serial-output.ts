@@ -1,4 +1,5 @@
 import { VfsError } from '../errors.js';
+import { SerialQueue } from '../tasks/serial-queue.js';
 import { type OutputStream, closed } from './virtual-stream.js';
 
 /**
@@ -6,7 +7,7 @@ import { type OutputStream, closed } from './virtual-stream.js';
  * repeated by `close()`, and ending twice is harmless.
  */
 export abstract class SerialOutput implements OutputStream {
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = new SerialQueue();
   #ending: Promise<void> | undefined;
   #failure: { error: unknown } | undefined;
 
@@ -34,7 +35,7 @@ export abstract class SerialOutput implements OutputStream {
   }
 
   #enqueue(step: () => Promise<void> | void): Promise<void> {
-    const done = this.#queue.then(async () => {
+    return this.#queue.run(async () => {
       if (this.#failure) throw this.#failure.error;
       try {
         await step();
@@ -44,7 +45,5 @@ export abstract class SerialOutput implements OutputStream {
         throw error;
       }
     });
-    this.#queue = done.catch(() => {});
-    return done;
   }
 }

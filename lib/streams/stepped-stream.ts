@@ -1,15 +1,14 @@
 import type { Bytes } from '../bytes/bytes.js';
+import { SerialQueue } from '../tasks/serial-queue.js';
 import { type Steps, runLater, runNow } from './steps.js';
-import { type ReadOptions, type VirtualStream, lengthOfRead } from './virtual-stream.js';
-
-const DONE = Promise.resolve();
+import { CLOSED_AT_ONCE, type ReadOptions, type VirtualStream, lengthOfRead } from './virtual-stream.js';
 
 /**
  * An entry whose reads take several steps and share state. Asynchronous reads take turns, but a synchronous one may
  * run at any `yield` of another, so the state must be sound there.
  */
 export abstract class SteppedStream implements VirtualStream {
-  private queue: Promise<unknown> = DONE;
+  private queue: SerialQueue | undefined;
 
   constructor(readonly size: number) {}
 
@@ -23,19 +22,12 @@ export abstract class SteppedStream implements VirtualStream {
     const count = lengthOfRead(this.size, offset, length);
     if (count === 0 && this.size > 0) return new Uint8Array(0);
     const run = (): Promise<Bytes> => runLater(this.steps(Math.min(offset, this.size), count), options);
-    if (!this.takesTurn(offset, count)) return run();
-    const result = this.queue.then(run);
-    // The queue must hold neither the bytes nor the failure.
-    this.queue = result.then(
-      () => {},
-      () => {},
-    );
-    return result;
+    return this.takesTurn(offset, count) ? (this.queue ??= new SerialQueue()).run(run) : run();
   }
 
   /** The archive stays open: all its entries share it. */
   close(): Promise<void> {
-    return DONE;
+    return CLOSED_AT_ONCE;
   }
 
   /** The range lies within the stream. It is empty only if the stream is. */

@@ -1,4 +1,5 @@
 // What the buttons, menus and keys do.
+import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import { call } from './api.js';
 import { announceChange, change, moveInto, openPath, saveProject } from './changes.js';
 import { BuildDialog } from './dialogs/build-dialog.js';
@@ -77,7 +78,7 @@ export function setFilters(): void {
   ));
 }
 
-let travels = Promise.resolve();
+const travels = new SerialQueue();
 
 /** Each waits for the one before, since it must name the step that it has seen. */
 export function travel(direction: 'undo' | 'redo'): Promise<void> {
@@ -86,7 +87,7 @@ export function travel(direction: 'undo' | 'redo'): Promise<void> {
     if (!label || !(await change(direction, {}))) return;
     update({ toast: { text: `${direction === 'undo' ? 'Undone' : 'Redone'}: ${label}` } });
   });
-  return (travels = travels.then(() => go()));
+  return travels.run(go);
 }
 
 export const refresh = guarded(() => change('refresh', {}));

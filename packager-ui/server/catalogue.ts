@@ -7,11 +7,11 @@ import {
   type PackRule,
   StorageSource,
 } from '../../index.js';
+import { batchSlice } from '../../lib/tasks/time-slice.js';
 import { ruleChooser } from './chains.js';
 import { folderOf, inFolder, isWithin, keyOf } from './names.js';
 import type { Chain, FileRow, Listing } from './protocol.js';
 import { type Stored, storedIn } from './stored-sizes.js';
-import { takingTurns } from './turns.js';
 
 /** Past this many paths, listing everything is quicker than looking for each in the catalogue. */
 const MOST_PATHS = 50;
@@ -75,11 +75,11 @@ export class Catalogue {
     const roots = paths && paths.length <= MOST_PATHS ? this.#rootsOf(open, paths) : undefined;
     const survey: Survey = { keys: roots?.map(keyOf), folders: [], files: [], leftOut: [] };
     const holders = new Map<FileSource, { stamp: string; stored?: Map<string, Stored> }>();
-    const turns = takingTurns(signal);
 
     const visit = async (entries: Entry[], folder: string): Promise<void> => {
       for (const { name, type, size, modified } of entries) {
-        if (turns.isDue()) await turns.take();
+        while (batchSlice.isSpent()) await batchSlice.renewal;
+        signal?.throwIfAborted();
         const path = inFolder(folder, name);
         const key = keyOf(path);
         if (type === 'directory') {

@@ -1,5 +1,6 @@
 import { type Stats, statSync, unwatchFile, watchFile } from 'node:fs';
 import { HardDiskSource } from '../../index.js';
+import { Debounce } from '../../lib/tasks/debounce.js';
 
 const POLL_EVERY_MS = 500;
 /** A save or an export is several changes, so they are gathered for this long. */
@@ -10,7 +11,7 @@ export class DiskWatch {
   /** Why changes may go unseen. */
   trouble: string | undefined;
   readonly #stops = new Map<string, () => void>();
-  #timer: ReturnType<typeof setTimeout> | undefined;
+  readonly #gathering = new Debounce(() => this.onChange(), GATHER_MS, 0);
 
   constructor(private readonly onChange: () => void) {}
 
@@ -25,15 +26,8 @@ export class DiskWatch {
 
   close(): void {
     this.follow([]);
-    clearTimeout(this.#timer);
+    this.#gathering.cancel();
   }
-
-  readonly #notice = (): void => {
-    this.#timer ??= setTimeout(() => {
-      this.#timer = undefined;
-      this.onChange();
-    }, GATHER_MS);
-  };
 
   /** Polling the path itself also sees it go, return and be replaced, on any kind of drive. */
   #watch(path: string, isDeep: boolean): () => void {
@@ -42,7 +36,7 @@ export class DiskWatch {
       if (now.ino === before.ino && (folder || now.ino === 0)) return;
       void folder?.close();
       folder = isDeep ? this.#watchFolder(path) : undefined;
-      this.#notice();
+      this.#gathering.schedule();
     };
     watchFile(path, { interval: POLL_EVERY_MS, persistent: false }, onStats);
     return () => {
@@ -58,7 +52,7 @@ export class DiskWatch {
     try {
       if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return undefined;
       const folder = new HardDiskSource(path);
-      folder.watch('', this.#notice, { onError });
+      folder.watch('', this.#gathering.schedule, { onError });
       return folder;
     } catch (error) {
       onError(error);

@@ -6,8 +6,8 @@ import {
   StorageSource,
   toReadableStream,
 } from '../../index.js';
+import { batchSlice } from '../../lib/tasks/time-slice.js';
 import { addTo } from './chains.js';
-import { takingTurns } from './turns.js';
 import type { Work } from './work.js';
 
 const LARGEST_READ_WHOLE = 2 ** 20;
@@ -45,10 +45,10 @@ export function findDuplicates(work: Work, { signal, onProgress }: CommonOptions
   const total = candidates.reduce((sum, { size }) => sum + size, 0);
   return work.reading(async (open) => {
     const byHash = new Map<string, string[]>();
-    const turns = takingTurns(signal);
     let loaded = 0;
     for (const file of candidates) {
-      if (turns.isDue()) await turns.take();
+      while (batchSlice.isSpent()) await batchSlice.renewal;
+      signal?.throwIfAborted();
       addTo(byHash, await hashOf(open, file, signal), file.path);
       onProgress?.({ loaded: (loaded += file.size), total, path: file.path });
     }

@@ -5,7 +5,7 @@ import { allocate, encodeText } from '../../lib/bytes/bytes.js';
 import { VfsError, quote } from '../../lib/errors.js';
 import { StoredEntry } from '../../lib/services/stored-entry.js';
 import { CHUNK_SIZE, type ReadOptions, withStream } from '../../lib/streams/virtual-stream.js';
-import { TimeSlice } from '../../lib/tasks/time-slice.js';
+import { batchSlice } from '../../lib/tasks/time-slice.js';
 import { publicKeyOf } from '../../formats/jpak/signing/keys.js';
 import type { Item } from '../input/inventory.js';
 import { KeySearch, keyWouldShip } from './key-search.js';
@@ -81,10 +81,9 @@ export class Inspection {
 
   async #readAll(options: ReadOptions): Promise<void> {
     const memory = allocate(this.#searches ? CHUNK_SIZE : SMALL_FILE);
-    const slice = new TimeSlice(4);
     const streamed: Item[] = [];
     for (const file of this.files.filter((item) => this.#mustRead(item))) {
-      if (slice.isSpent()) await slice.renewal;
+      while (batchSlice.isSpent()) await batchSlice.renewal;
       options.signal?.throwIfAborted();
       const bytes = memory.subarray(0, file.size);
       if (bytes.length === file.size && file.plainFile?.readInto(bytes))

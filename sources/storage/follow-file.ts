@@ -7,6 +7,8 @@ import { hashStream } from '../../lib/streams/hash-stream.js';
 import { type FileStream, stampOf } from '../../io/disk/file-stream.js';
 import { unlessMissing } from '../../io/disk/file-system.js';
 import { watchPath } from '../../io/disk/watching/watch-path.js';
+import { Debounce } from '../../lib/tasks/debounce.js';
+import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import type { OpenArchive } from './open-archive.js';
 import type { Follow } from './storage-source.js';
 
@@ -51,8 +53,8 @@ export function followFile(path: string, reopen: () => Promise<OpenArchive>): Fo
     const { stamp, changedAt } = current().host as FileStream;
     let tried = `${stamp}:${changedAt}`;
     const isPinned = isInstalled(current());
-    let reloading: Promise<unknown> = fingerprints;
-    let timer: ReturnType<typeof setTimeout> | undefined;
+    const reloads = new SerialQueue();
+    void reloads.run(() => fingerprints);
 
     const reload = async (): Promise<void> => {
       const stats = unlessMissing(() => disk.fs.statSync(path));
@@ -70,21 +72,18 @@ export function followFile(path: string, reopen: () => Promise<OpenArchive>): Fo
       archive.index.revisions = revisions;
       swap(archive);
     };
-    const catchUp = (): Promise<unknown> => (reloading = reloading.then(reload).catch(onError));
-    const onChange = (): void => {
-      clearTimeout(timer);
-      timer = setTimeout(catchUp, QUIET_MS);
-    };
+    const catchUp = (): Promise<unknown> => reloads.run(reload).catch(onError);
+    const catchUpSoon = new Debounce(catchUp, QUIET_MS);
 
-    const stopWatching = watchPath(path, onChange, onError);
+    const stopWatching = watchPath(path, catchUpSoon.schedule, onError);
     // It may have been rebuilt since it was opened.
-    onChange();
+    catchUpSoon.schedule();
     return {
       catchUp,
       async stop() {
         stopWatching();
-        clearTimeout(timer);
-        await reloading;
+        catchUpSoon.cancel();
+        await reloads.idle;
       },
     };
   };

@@ -1,6 +1,7 @@
 import { constants } from 'node:fs';
 import { Writable } from 'node:stream';
 import type { Entry, FileOutput, FileSource } from '../../../index.js';
+import { SerialQueue } from '../../../lib/tasks/serial-queue.js';
 import { Call, wrongArgument } from './call.js';
 
 /** The ways in which a source's file can be opened. */
@@ -29,7 +30,7 @@ export function bytesOf(data: unknown, encoding?: BufferEncoding | null): Uint8A
 
 /** A file that is written in order. An `output` shows when it is closed; without one, each piece is appended at once. */
 export class FileSink {
-  #last: Promise<void> = Promise.resolve();
+  readonly #queue = new SerialQueue();
 
   constructor(
     private readonly source: FileSource,
@@ -80,8 +81,8 @@ export class FileSink {
 
   /** A step that fails gives the output up, so that closing it does not put a part in place of the old file. */
   #inTurn(step: () => Promise<void>): Promise<void> {
-    const result = this.#last.then(step);
-    this.#last = result.catch((error) => this.output?.abort(error));
+    const result = this.#queue.run(step);
+    void this.#queue.run(() => result.catch((error) => this.output?.abort(error)));
     return result;
   }
 

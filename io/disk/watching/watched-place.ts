@@ -3,6 +3,7 @@ import type { FSWatcher } from 'node:fs';
 import { disk } from '#disk';
 import { VfsError, codeOf, explain, quote } from '../../../lib/errors.js';
 import { fold } from '../../../lib/paths/fold.js';
+import { Debounce } from '../../../lib/tasks/debounce.js';
 
 /** The system reports each piece of a write, so its events are gathered for this long. */
 const GATHER_MS = 10;
@@ -40,7 +41,7 @@ const changedNames = /* @__PURE__ */ new Map<Place, Set<string>>();
 const replaced = /* @__PURE__ */ new Set<Place>();
 const failures = /* @__PURE__ */ new Map<Subscriber, unknown>();
 let eventCount = 0;
-let timer: ReturnType<typeof setTimeout> | undefined;
+const gathering = /* @__PURE__ */ new Debounce(takeEvents, GATHER_MS, 0);
 /** One error for all the folders that the limit leaves out, so that it is told once. */
 let limitError: VfsError | undefined;
 
@@ -127,7 +128,7 @@ class Place {
 
   #onEvent(type: string, relativePath: string | null): void {
     eventCount++;
-    tellSoon();
+    gathering.schedule();
     if (!relativePath) return void replaced.add(this);
     const parts = relativePath.split(disk.path.sep);
     const name = parts.pop()!;
@@ -141,13 +142,9 @@ class Place {
   }
 }
 
-function tellSoon(): void {
-  timer ??= setTimeout(takeEvents, GATHER_MS);
-}
-
 function takeEvents(): void {
   if (eventCount > MOST_EVENTS) roots.forEach((root) => replaced.add(root));
-  [timer, eventCount] = [undefined, 0];
+  eventCount = 0;
   const isInReplaced = ({ parent }: Place): boolean =>
     !!parent && (replaced.has(parent) || isInReplaced(parent));
   const tops = [...replaced].filter((place) => !isInReplaced(place));
@@ -212,7 +209,7 @@ export function subscribe(path: string, subscriber: Subscriber): () => void {
   place.update();
   if (place.failure) {
     failures.set(subscriber, place.failure);
-    tellSoon();
+    gathering.schedule();
   }
   return () => {
     failures.delete(subscriber);

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { SerialQueue } from '../../../lib/tasks/serial-queue.js';
 import { type LiveCommand, type LiveView, MOST_READS } from '../../server/live-protocol.js';
 import { call } from '../api.js';
 import { guarded } from '../requests.js';
@@ -9,7 +10,7 @@ const ASK_EVERY_MS = 200;
 export function useLive(): [LiveView | undefined, (command: LiveCommand) => Promise<void>] {
   const [view, setView] = useState<LiveView>();
   const latest = useRef<LiveView | undefined>(undefined);
-  const turn = useRef(Promise.resolve());
+  const [exchanges] = useState(() => new SerialQueue());
 
   const exchange = async (command: LiveCommand): Promise<void> => {
     const known = latest.current?.run;
@@ -19,11 +20,7 @@ export function useLive(): [LiveView | undefined, (command: LiveCommand) => Prom
     setView((latest.current = { run, files }));
   };
   /** One at a time, since each asks for the reads after the last one's. */
-  const send = (command: LiveCommand): Promise<void> => {
-    const sent = turn.current.then(() => exchange(command));
-    turn.current = sent.catch(() => {});
-    return sent;
-  };
+  const send = (command: LiveCommand): Promise<void> => exchanges.run(() => exchange(command));
 
   useEffect(() => {
     let isOpen = true;
