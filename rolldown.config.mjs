@@ -58,7 +58,7 @@ const output = {
 const worker = await build({
   ...forNode,
   input: './packer/threads/worker.ts',
-  checks: {},
+  checks: { ...shared.checks, circularDependency: false },
   external: externalBut(),
   output: { format: 'cjs', minify: true, codeSplitting: false },
   write: false,
@@ -155,13 +155,13 @@ export async function declarations(folder) {
   const declared = (file) => join(folder, relative(root, file).replace(/ts$/, 'd.ts'));
   return ['esm', 'cjs'].map((kind) => ({
     ...shared,
-    checks: {},
+    checks: { ...shared.checks, circularDependency: false },
     input: Object.fromEntries(
       entriesOf(kind).map((name) => [`${name}.d`, declared(join(root, `${name}.ts`))]),
     ),
     external: [/^node:/, ...externalBut()],
     resolve: { alias: { '#hard-disk': declared(forNode.resolve.alias['#hard-disk']) } },
     plugins: [dts({ dtsInput: true, tsconfig: false })],
-    output: { dir: `dist/${kind}`, chunkFileNames: 'chunks/[name].js', minifyInternalExports: false },
+    output: { dir: `dist/${kind}`, postBanner: '/// <reference lib="esnext.disposable" />', chunkFileNames: 'chunks/[name].js', minifyInternalExports: false },
   }));
 }
