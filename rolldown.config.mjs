@@ -162,6 +162,11 @@ export async function declarations(folder) {
     external: [/^node:/, ...externalBut()],
     resolve: { alias: { '#hard-disk': declared(forNode.resolve.alias['#hard-disk']) } },
     plugins: [dts({ dtsInput: true, tsconfig: false })],
-    output: { dir: `dist/${kind}`, postBanner: '/// <reference lib="esnext.disposable" />', chunkFileNames: 'chunks/[name].js', minifyInternalExports: false },
+    output: {
+      dir: `dist/${kind}`,
+      postBanner: '/// <reference lib="esnext.disposable" />',
+      chunkFileNames: 'chunks/[name].js',
+      minifyInternalExports: false,
+    },
   }));
 }

@@ -41,7 +41,19 @@ const WAYS = {
   tarball(copy) {
     symlinkSync(join(root, 'node_modules'), join(copy, 'node_modules'), 'junction');
     run(copy, 'npm', 'pack', '--loglevel=error');
-    return join(copy, `${manifest.name}-${manifest.version}.tgz`);
+    const tarball = join(copy, `${manifest.name}-${manifest.version}.tgz`);
+    const typed = entries.map(({ name }) => name.replace(manifest.name, '.'));
+    run(copy, 'npm', 'exec', '--no', '--', 'publint', 'run', '--strict', tarball);
+    // The entries for engines and Vite are ES modules only, as those are. `checkScripts` requires the others.
+    const flags = [
+      '--no-definitely-typed',
+      '--ignore-rules',
+      'cjs-resolves-to-esm',
+      '--entrypoints',
+      ...typed,
+    ];
+    run(copy, 'npm', 'exec', '--no', '--', 'attw', tarball, ...flags);
+    return tarball;
   },
   git(copy) {
     const settings = [
@@ -135,15 +147,17 @@ function checkScripts(project) {
 }
 
 /**
- * The project has no @types packages, as a browser game has none. node16 is the mode that cannot require() ESM, and
+ * The project has no @types packages, as a browser game has none, and a game for Node has no DOM library. node16 is the mode that cannot require() ESM, and
  * node10 the one that reads no `exports`.
  */
 function checkTypes(project) {
   const tsc = join(root, 'node_modules/typescript/bin/tsc');
-  const flags = ['--noEmit', '--strict', '--target', 'es2022'];
+  const flags = ['--noEmit', '--strict', '--exactOptionalPropertyTypes', '--target', 'es2022'];
   run(project, process.execPath, tsc, ...flags, '--module', 'node16', 'typed.mts', 'typed.cts');
   const older = ['--module', 'commonjs', '--moduleResolution', 'node10', '--ignoreDeprecations', '6.0'];
   run(project, process.execPath, tsc, ...flags, ...older, 'typed.cts');
+  const withoutDom = ['--lib', 'es2022', '--types', 'node', '--typeRoots', join(root, 'node_modules/@types')];
+  run(project, process.execPath, tsc, ...flags, '--module', 'node16', ...withoutDom, 'typed.mts');
 }
 
 /** Runs last, since it lends the project the checkout's copies of the optional peers. */
