@@ -5,7 +5,7 @@ import type { FileGroup, Found } from './found.js';
 import { copyEntry } from './layers/copying.js';
 import type { Driver } from './layers/driver.js';
 import { listFolders } from './layers/layer-stack.js';
-import { CORE, FIRST_CORE, coreOf } from './layers/package-copies.js';
+import { CORE, FIRST_CORE, coreOf } from './layers/core-of.js';
 import { downloadSizeOf, fetchPaths, unloadPaths } from './layers/preloading.js';
 import { providersOf } from './layers/providers.js';
 import { openFile, readWhole, readWholeSync } from './layers/reading.js';

@@ -1,5 +1,5 @@
 import type { FileSource } from './file-source.js';
-import { coreOf } from './layers/package-copies.js';
+import { coreOf } from './layers/core-of.js';
 import { Request } from './layers/request.js';
 
 /**

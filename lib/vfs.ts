@@ -2,7 +2,7 @@ import { VfsError, quote } from './errors.js';
 import { FileSource } from './file-source.js';
 import type { Found } from './found.js';
 import { Mount } from './layers/mount.js';
-import { coreOf } from './layers/package-copies.js';
+import { coreOf } from './layers/core-of.js';
 import { conflictsIn } from './layers/providers.js';
 import { Request } from './layers/request.js';
 import type { MountOptions } from './mount-options.js';

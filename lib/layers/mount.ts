@@ -2,7 +2,7 @@ import type { MountOptions } from '../mount-options.js';
 import { Glob } from '../paths/glob.js';
 import { cleanPath, joinPath, pathWithin } from '../paths/path.js';
 import type { Layer, PathFilter } from './layer.js';
-import { CORE } from './package-copies.js';
+import { CORE } from './core-of.js';
 import type { Notice, SourceCore } from './source-core.js';
 
 /** In how many `Vfs`s each source is known by name. */

@@ -3,7 +3,7 @@ import type { Found } from '../found.js';
 import type { BatchOptions } from '../source-values.js';
 import type { Progress } from '../streams/virtual-stream.js';
 import { selectFilesBySource } from './file-selection.js';
-import { coreOf } from './package-copies.js';
+import { coreOf } from './core-of.js';
 import type { SourceCore } from './source-core.js';
 
 type Paths = string | readonly string[];

@@ -1,6 +1,6 @@
 import type { Found } from '../found.js';
 import { folderOf, nameOf } from '../paths/path.js';
-import { capabilitiesOf, shortcutOf } from './capabilities.js';
+import { capabilitiesOf, shortcutOf } from './shortcuts.js';
 import { LayerStack, listFolders, walkFolders } from './layer-stack.js';
 import { Layer, type Place } from './layer.js';
 import type { Request, Verb } from './request.js';

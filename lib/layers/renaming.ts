@@ -1,6 +1,6 @@
 import { fold } from '../paths/fold.js';
 import { folderOf, joinPath, nameOf, pathWithin } from '../paths/path.js';
-import { capabilitiesOf, shortcutOf } from './capabilities.js';
+import { capabilitiesOf, shortcutOf } from './shortcuts.js';
 import { listFolders } from './layer-stack.js';
 import type { Layer, Place } from './layer.js';
 import { assertNothingHidden, isMountPoint, removeNow } from './removing.js';

@@ -3,7 +3,7 @@ import type { ReadOptions } from '../streams/virtual-stream.js';
 import { abortable } from '../tasks/abortable.js';
 import { type Pausable, inSlices } from '../tasks/pausable.js';
 import { readGroups } from '../tasks/read-groups.js';
-import { capabilitiesOf } from './capabilities.js';
+import { capabilitiesOf } from './shortcuts.js';
 import type { Layer, Place } from './layer.js';
 
 /** Files in no group, as those of a folder, each wait for their own bytes. */

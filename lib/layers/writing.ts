@@ -10,7 +10,7 @@ import {
   withOutput,
 } from '../streams/virtual-stream.js';
 import { type Fill, type WriteData, withData } from '../streams/write-data.js';
-import { shortcutOf } from './capabilities.js';
+import { shortcutOf } from './shortcuts.js';
 import { type Layer, type Place, readerOf } from './layer.js';
 import type { Request } from './request.js';
 import { assertWritable, attempt, holdSpelling, inTurn, make, writableLayer } from './write-target.js';

@@ -3,7 +3,7 @@
 import { disk } from '#disk';
 import type { FileSource } from '../file-source.js';
 import type { Driver } from '../layers/driver.js';
-import { coreOf } from '../layers/package-copies.js';
+import { coreOf } from '../layers/core-of.js';
 import { cleanPath } from '../paths/path.js';
 import type { VirtualStream } from '../streams/virtual-stream.js';
 

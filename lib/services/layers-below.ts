@@ -1,6 +1,6 @@
 import type { FileSource } from '../file-source.js';
 import type { MountOptions } from '../mount-options.js';
-import { coreOf } from '../layers/package-copies.js';
+import { coreOf } from '../layers/core-of.js';
 import { Vfs } from '../vfs.js';
 
 /** The layers below one source, as they look from its mount point. It owns none of them. */

@@ -1,6 +1,6 @@
 import type { FileSource } from '../file-source.js';
 import { Mount } from '../layers/mount.js';
-import { coreOf } from '../layers/package-copies.js';
+import { coreOf } from '../layers/core-of.js';
 import type { MountOptions } from '../mount-options.js';
 import type { Vfs } from '../vfs.js';
 

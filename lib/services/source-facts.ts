@@ -2,11 +2,11 @@
 import type { FileSource } from '../file-source.js';
 import { listFolders } from '../layers/layer-stack.js';
 import type { Place } from '../layers/layer.js';
-import { coreOf } from '../layers/package-copies.js';
+import { coreOf } from '../layers/core-of.js';
 import { Request } from '../layers/request.js';
 import { formatPath } from '../paths/path.js';
 
-export { isFileSource } from '../layers/package-copies.js';
+export { isFileSource } from '../layers/core-of.js';
 
 /** As in `"Base" (base.jpak)`, for messages. */
 export const labelOf = (source: FileSource): string => coreOf(source).label;

@@ -1,6 +1,6 @@
 // For sources whose `standingIn` depends on what lies around them.
 import type { FileSource } from '../file-source.js';
-import { coreOf } from '../layers/package-copies.js';
+import { coreOf } from '../layers/core-of.js';
 import type { Notice, SourceCore } from '../layers/source-core.js';
 import { mountedLayers } from '../layers/standings.js';
 import type { StackedSource } from '../stacking.js';

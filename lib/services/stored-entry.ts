@@ -1,10 +1,10 @@
 import type { FileSource } from '../file-source.js';
 import type { Found } from '../found.js';
-import { capabilitiesOf, shortcutOf } from '../layers/capabilities.js';
+import { capabilitiesOf, shortcutOf } from '../layers/shortcuts.js';
 import { selectFiles } from '../layers/file-selection.js';
 import { listFolders } from '../layers/layer-stack.js';
 import { type Place, readerOf } from '../layers/layer.js';
-import { coreOf } from '../layers/package-copies.js';
+import { coreOf } from '../layers/core-of.js';
 import { OpenFile } from '../layers/reading.js';
 import { Request } from '../layers/request.js';
 import { filesNamedBy } from '../layers/searching.js';

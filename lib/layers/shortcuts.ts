@@ -1,7 +1,7 @@
 import type { Found } from '../found.js';
 import type { ArchiveIndex } from '../plugins/archive-format.js';
 import type { Driver } from './driver.js';
-import { CORE } from './package-copies.js';
+import { CORE } from './core-of.js';
 import type { SourceCore } from './source-core.js';
 
 /** The optional methods that do their work without the basic ones, such as `openFound`. */
