@@ -1,10 +1,17 @@
-/** The library's own codes. A failure of the system keeps the system's code, such as `ENOSPC`. */
+/** The library's own codes. A failure of the system keeps the system's code, such as `EMFILE`. */
 export type VfsErrorCode =
   | 'ENOENT'
   | 'EISDIR'
   | 'ENOTDIR'
+  | 'ENOTEMPTY'
+  | 'EEXIST'
+  | 'EXDEV'
+  | 'EBUSY'
   | 'EROFS'
+  | 'EACCES'
+  | 'ENOSPC'
   | 'EINVAL'
+  | 'EIO'
   | 'ERR_VFS_CORRUPT'
   | 'ERR_VFS_SECRET'
   | 'ERR_VFS_SIGNATURE'
@@ -12,10 +19,12 @@ export type VfsErrorCode =
   | 'ERR_VFS_CONFIG'
   | 'ERR_VFS_NOT_SYNC'
   | 'ERR_VFS_CHANGED'
+  | 'ERR_VFS_MOD'
   | 'ERR_VFS_HTTP'
   | 'ERR_VFS_LIMIT'
   | 'ERR_VFS_CLOSED'
   | 'ERR_VFS_CONFORMANCE'
+  | 'ERR_VFS_IMPORT'
   | 'ERR_VFS_ASSET'
   | 'ERR_VFS_CYCLE'
   | 'ERR_VFS_LUA'
@@ -47,7 +56,7 @@ export class VfsError extends Error {
     this.source = details.source;
   }
 
-  /** Holds for errors from another copy of the package too, as when a plugin brings its own. */
+  /** Holds for the errors of both builds, where `import` and `require` each load one. */
   static override [Symbol.hasInstance](value: unknown): boolean {
     if (this !== VfsError) return Function.prototype[Symbol.hasInstance].call(this, value);
     return (value as Error | undefined)?.name === 'VfsError';

@@ -5,7 +5,7 @@ import type { FileGroup, Found } from './found.js';
 import { copyEntry } from './layers/copying.js';
 import type { Driver } from './layers/driver.js';
 import { listFolders } from './layers/layer-stack.js';
-import { CORE, FIRST_CORE, coreOf } from './layers/core-of.js';
+import { CORE, coreOf } from './layers/core-of.js';
 import { downloadSizeOf, fetchPaths, unloadPaths } from './layers/preloading.js';
 import { providersOf } from './layers/providers.js';
 import { openFile, readWhole, readWholeSync } from './layers/reading.js';
@@ -68,7 +68,7 @@ export abstract class FileSource<F extends Found = Found> {
       location,
       writable,
     });
-    Object.defineProperties(this, { [CORE]: { value: core }, [FIRST_CORE]: { value: core } });
+    Object.defineProperty(this, CORE, { value: core });
   }
 
   // Plain JavaScript lets a subclass leave these out. The constructor cannot tell, since they may be fields.
@@ -180,7 +180,10 @@ export abstract class FileSource<F extends Found = Found> {
   readFile(path: string, options: TextOptions): Promise<string>;
   async readFile(path: string, options?: TextOptions | BytesOptions): Promise<Bytes | string> {
     const settings = readOptions(options);
-    const bytes = await readWhole(new Request(coreOf(this), path), settings);
+    const core = coreOf(this);
+    const held = core.supervisor?.hold(path, settings?.signal);
+    if (held) await held;
+    const bytes = await readWhole(new Request(core, path), settings);
     return settings?.encoding ? decodeFile(bytes, settings.encoding) : bytes;
   }
 

@@ -30,7 +30,7 @@ const ALSO_ALLOWED = {
     'packer/shipping/',
     'lib/json/json-size.js',
   ],
-  engine: ['lib/json/', 'lib/limits.js'],
+  engine: ['lib/services/supervise-reads.js', 'lib/json/', 'lib/limits.js'],
   'integrations/attachment': FOR_ENGINES,
   // No public call tells where a loose file lies, which `materialize` needs.
   'integrations/fs': ['lib/services/stored-entry.js'],

@@ -1,4 +1,4 @@
-import { type FileSource, Vfs } from '../index.js';
+import type { FileSource } from '../index.js';
 import { quote, withOutput, withStream } from '../lib/services/conformance.js';
 import { CHANGE_RULES, type WriteRule, holds } from './change-rules.js';
 import { type Findings, demand, demandBytes } from './findings.js';
@@ -74,9 +74,6 @@ async function removeTree(source: FileSource, path: string): Promise<void> {
 export async function checkWrites(findings: Findings, source: FileSource, folder: string): Promise<void> {
   const scratch = `${folder}/jade-vfs-check-${Math.random().toString(36).slice(2)}`;
   const old = letters(5000);
-  // A source that was written for the first release may lack the later calls, or have its own under their names.
-  const around = new Vfs();
-  around.mount(source, { keepOpen: true });
   for (const [index, [rule, test]] of Object.entries({ ...RULES, ...CHANGE_RULES }).entries()) {
     const path = `${scratch}/${index}/file.bin`;
     const isWritten = await findings.check(
@@ -90,9 +87,8 @@ export async function checkWrites(findings: Findings, source: FileSource, folder
       },
     );
     if (!isWritten) break;
-    await findings.check(rule, quote(path), () => test(rule in RULES ? source : around, path, old));
+    await findings.check(rule, quote(path), () => test(source, path, old));
   }
-  await around.close();
   await findings.check('Files and empty folders can be removed', quote(scratch), async () => {
     await removeTree(source, scratch);
     demand(!source.exists(scratch), 'it still exists');

@@ -1,7 +1,7 @@
 import { type FileSource, VfsError } from '../../index.js';
+import { superviseReads } from '../../lib/services/supervise-reads.js';
 import { assertSource } from '../assert-source.js';
 import { graphsOn } from './held-assets.js';
-import { intercept } from './intercept.js';
 import { LayerSwitches } from './layer-switches.js';
 import type { LiveOrders, LiveReport } from './messages.js';
 import { ReadGate } from './read-gate.js';
@@ -36,8 +36,8 @@ class Connection {
     graphsOn.set(source, new Set());
     this.#stops = [
       source.onRead((event) => (this.#recording.read(event), this.#notice())),
-      intercept(source, {
-        gate: this.#gate,
+      superviseReads(source, {
+        hold: (path, signal) => this.#gate.pass(path, signal),
         onMissing: (path) => (this.#recording.miss(path), this.#notice()),
         onClose: this.end,
       }),
@@ -51,6 +51,7 @@ class Connection {
       clearTimeout(this.#timer);
       this.#hasNews = false;
       try {
+        if (!this.#ending) this.#recording.suggest();
         const orders = await this.#recording.deliver((news) => this.#post(news));
         this.#isLost = false;
         if (!this.#ending) this.#obey(orders);
@@ -70,6 +71,7 @@ class Connection {
   readonly end = (): Promise<void> => {
     if (this.#ending) return this.#ending;
     this.#letGo();
+    this.#recording.suggest();
     this.#stops.forEach((stop) => stop());
     clearTimeout(this.#timer);
     return (this.#ending = this.#isLost ? Promise.resolve() : this.exchange());

@@ -33,11 +33,15 @@ export class Recording {
     else if (this.#missing.size < MOST_MISSING) this.#missing.set(path, { path, times: 1 });
   }
 
+  /** Finds what a few more of the missing paths may have meant. The source must be open. */
+  suggest(): void {
+    const unexplained = [...this.#missing.values()].filter((miss) => !('nearest' in miss));
+    for (const miss of unexplained.slice(0, SUGGESTIONS_AT_ONCE)) miss.nearest = this.source.suggest(miss.path);
+  }
+
   /** What `send` fails to deliver is offered again next time. */
   async deliver<T>(send: (news: News) => Promise<T>): Promise<T> {
     const missing = [...this.#missing.values()];
-    for (const miss of missing.filter((entry) => !('nearest' in entry)).slice(0, SUGGESTIONS_AT_ONCE))
-      miss.nearest = this.source.suggest(miss.path);
     const [reads, dropped, firsts] = [[...this.#reads], this.#dropped, this.#paths];
     const paths = [...firsts].sort((a, b) => a[1] - b[1]).map(([path]) => path);
     this.#paths = new Map();

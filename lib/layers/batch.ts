@@ -60,6 +60,7 @@ export class Batch {
   #held = 0;
   #takenLast = 0;
   #loaded = 0;
+  #wasHeld = false;
   #failure: { error: unknown } | undefined;
 
   private constructor(
@@ -92,7 +93,15 @@ export class Batch {
     if (this.#held < MOST_HELD / 2 && this.#arrived.length < MOST_WAITING / 2) this.#room.ring();
     if (this.#arrived.length === 0 && !this.#failure) return this.#news.wait();
     // What the caller does with a file counts too, so its loop never holds up a frame for long.
-    return batchSlice.isSpent() ? batchSlice.renewal : undefined;
+    return batchSlice.isSpent() ? batchSlice.renewal : this.#hold();
+  }
+
+  /** Asks the source's supervisor about the next file, once. */
+  #hold(): Promise<void> | undefined {
+    const { supervisor } = this.core;
+    if (!supervisor || this.#failure || this.#wasHeld) return undefined;
+    this.#wasHeld = true;
+    return supervisor.hold(this.#arrived[0].path, this.options.signal);
   }
 
   take(): FileContents {
@@ -102,6 +111,7 @@ export class Batch {
     if (this.#failure) throw this.#failure.error;
     const file = this.#arrived.shift()!;
     this.left--;
+    this.#wasHeld = false;
     // The caller may transfer the buffer, which empties it.
     this.#loaded += this.#takenLast = file.bytes.length;
     onProgress?.({ loaded: this.#loaded, total: this.total, path: file.path });

@@ -2,7 +2,6 @@ import type { MountOptions } from '../mount-options.js';
 import { Glob } from '../paths/glob.js';
 import { cleanPath, joinPath, pathWithin } from '../paths/path.js';
 import type { Layer, PathFilter } from './layer.js';
-import { CORE } from './core-of.js';
 import type { Notice, SourceCore } from './source-core.js';
 
 /** In how many `Vfs`s each source is known by name. */
@@ -81,17 +80,12 @@ export class Mount {
   }
 
   #watch(path: string | undefined): () => void {
-    const { core } = this;
-    if (!(CORE in core.source)) {
-      core.countWatcher(1);
-      return () => core.countWatcher(-1);
-    }
     const rest =
       path === undefined
         ? undefined
         : pathWithin(path, this.#at) === undefined
           ? pathWithin(this.#at, path)
           : '';
-    return core.addWatcher(rest === undefined ? undefined : joinPath(this.#from, rest));
+    return this.core.addWatcher(rest === undefined ? undefined : joinPath(this.#from, rest));
   }
 }

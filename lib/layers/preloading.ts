@@ -32,6 +32,8 @@ export async function fetchPaths(
   options: BatchOptions,
 ): Promise<void> {
   const { signal, onWarning = ({ message }) => console.warn(message) } = options;
+  const held = core.supervisor?.hold([paths].flat().slice(0, 3).join(', '), signal);
+  if (held) await held;
   const latest = new Map<SourceCore, Progress>();
   const sum = (field: 'loaded' | 'total'): number =>
     [...latest.values()].reduce((all, one) => all + one[field], 0);

@@ -119,6 +119,8 @@ export class OpenFile implements VirtualStream {
   }
 
   async read(offset = 0, length?: number, options?: ReadOptions): Promise<Bytes> {
+    const held = this.request.core.supervisor?.hold(this.request.asked, options?.signal);
+    if (held) await held;
     options?.signal?.throwIfAborted();
     const start = startOfRead(this.request.core);
     try {

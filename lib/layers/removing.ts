@@ -1,6 +1,6 @@
 import type { Found } from '../found.js';
 import { folderOf, nameOf } from '../paths/path.js';
-import { capabilitiesOf, shortcutOf } from './shortcuts.js';
+import { shortcutOf } from './shortcuts.js';
 import { LayerStack, listFolders, walkFolders } from './layer-stack.js';
 import { Layer, type Place } from './layer.js';
 import type { Request, Verb } from './request.js';
@@ -21,7 +21,7 @@ export function assertNothingHidden(request: Request, verb: Verb, { layer, found
 /** For a source without `removeTree`. Of a link to a folder, only the link goes. */
 async function removeOneByOne(core: SourceCore, found: Found, parent: Found | undefined): Promise<void> {
   const { driver } = core;
-  const [real, around] = [found, parent].map((one) => one && capabilitiesOf(core).locateFound?.(one));
+  const [real, around] = [found, parent].map((one) => one && core.driver.locateFound?.(one));
   const isLink = real && around && real.slice(0, -nameOf(found.path).length - 1) !== around;
   if (found.type === 'directory' && !isLink) {
     for (const child of [...driver.listFolder(found)]) await removeOneByOne(core, child, found);

@@ -1,6 +1,6 @@
 import { fold } from '../paths/fold.js';
 import { folderOf, joinPath, nameOf, pathWithin } from '../paths/path.js';
-import { capabilitiesOf, shortcutOf } from './shortcuts.js';
+import { shortcutOf } from './shortcuts.js';
 import { listFolders } from './layer-stack.js';
 import type { Layer, Place } from './layer.js';
 import { assertNothingHidden, isMountPoint, removeNow } from './removing.js';
@@ -50,7 +50,7 @@ async function renameNow(from: Request, to: Request, layer: Layer): Promise<void
   if (!renamer) {
     // Two spellings or a link may be one file to the source, and removing the first would then remove both.
     const [real, other] = [place, there].map(
-      (one) => one?.found && capabilitiesOf(one.layer.core).locateFound?.(one.found),
+      (one) => one?.found && one.layer.core.driver.locateFound?.(one.found),
     );
     if (respelled || (real && real === other) || !isFile || !core.driver.removeFound) {
       const reason = `That needs a renameFound() method, which ${core.label} lacks.`;

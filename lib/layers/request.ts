@@ -1,4 +1,4 @@
-import { VfsError, explain, quote } from '../errors.js';
+import { VfsError, codeOf, explain, quote } from '../errors.js';
 import { suggestNames } from '../paths/nearest-name.js';
 import { fold } from '../paths/fold.js';
 import { folderOf, formatPath, joinPath, nameOf, parsePath } from '../paths/path.js';
@@ -136,8 +136,9 @@ export class Request {
     return this.failure(verb, new VfsError(code, reason), this.core);
   }
 
-  /** Says which path and which source a failure belongs to. */
+  /** Says which path and which source a failure belongs to. A supervisor hears of each file that a read misses. */
   failure(verb: Verb, error: unknown, core: SourceCore, signal?: AbortSignal): unknown {
+    if (verb === 'read' && codeOf(error) === 'ENOENT') this.core.supervisor?.onMissing(this.asked);
     const preposition = { read: 'from', list: 'in', write: 'to', remove: 'from', rename: 'in', copy: 'from' }[
       verb
     ];

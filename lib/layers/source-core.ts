@@ -9,6 +9,7 @@ import { LayerStack } from './layer-stack.js';
 import { Layer } from './layer.js';
 import type { Mount } from './mount.js';
 import { type Settled, settle } from './standings.js';
+import type { ReadSupervisor } from './supervisor.js';
 import { WatchedPaths } from './watched-paths.js';
 import { WriteQueue } from './write-queue.js';
 
@@ -37,6 +38,7 @@ export class SourceCore {
   readonly definitions = new Map<string, { name: string; folder: string }>();
   readonly listeners = new Set<(notice: Notice) => void>();
   readonly readListeners = new Set<(event: ReadEvent) => void>();
+  supervisor: ReadSupervisor | undefined;
   readonly watched = new WatchedPaths();
   readonly writes = new WriteQueue();
   /** Run when closing begins. */
@@ -52,7 +54,6 @@ export class SourceCore {
   #standings: Settled['standings'] | undefined;
   #reshapes = 0;
   readonly #definedStacks = new Map<string, LayerStack>();
-  readonly #wholeWatchers: (() => void)[] = [];
   readonly #unfollows: (() => void)[] = [];
   #hasBegun = false;
   #stopWatching: (() => void | Promise<void>) | undefined;
@@ -140,12 +141,6 @@ export class SourceCore {
       remove();
       if (!this.isWatched) this.#endWatching();
     };
-  }
-
-  /** What the first release's `Vfs` calls in place of `addWatcher`. */
-  countWatcher(step: 1 | -1): void {
-    if (step > 0) this.#wholeWatchers.push(this.addWatcher(''));
-    else this.#wholeWatchers.pop()?.();
   }
 
   close(): Promise<void> {

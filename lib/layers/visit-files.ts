@@ -3,7 +3,6 @@ import type { ReadOptions } from '../streams/virtual-stream.js';
 import { abortable } from '../tasks/abortable.js';
 import { type Pausable, inSlices } from '../tasks/pausable.js';
 import { readGroups } from '../tasks/read-groups.js';
-import { capabilitiesOf } from './shortcuts.js';
 import type { Layer, Place } from './layer.js';
 
 /** Files in no group, as those of a folder, each wait for their own bytes. */
@@ -32,7 +31,7 @@ function* plan<File>(
     yield;
   }
   for (const [layer, share] of shares) {
-    for (const group of capabilitiesOf(layer.core).groupFound?.([...share.keys()]) ?? []) {
+    for (const group of layer.core.driver.groupFound?.([...share.keys()]) ?? []) {
       const members: File[] = [];
       group.files.forEach((found) => {
         const file = share.get(found);

@@ -1,6 +1,6 @@
 import type { FileSource } from '../file-source.js';
 import type { Found } from '../found.js';
-import { capabilitiesOf, shortcutOf } from '../layers/shortcuts.js';
+import { shortcutOf } from '../layers/shortcuts.js';
 import { selectFiles } from '../layers/file-selection.js';
 import { listFolders } from '../layers/layer-stack.js';
 import { type Place, readerOf } from '../layers/layer.js';
@@ -71,7 +71,7 @@ export class StoredEntry {
   /** Where it lies on disk, if its holder says so. */
   get realPath(): string | undefined {
     const { layer, found } = this.#place;
-    return found && capabilitiesOf(layer.core).locateFound?.(found);
+    return found && layer.core.driver.locateFound?.(found);
   }
 
   /** A file on disk that holds just these bytes, if its holder says so. */

@@ -68,7 +68,7 @@ export class Item {
   }
 }
 
-/** By its shape, since it may come from another copy of the package. A plugin's source may have an `archive` too. */
+/** By its shape, since `import` and `require` may each load the class. A plugin's source may have an `archive` too. */
 export function isArchive(source: FileSource): source is StorageSource {
   return typeof (source as Partial<StorageSource>).archive?.index?.findProblems === 'function';
 }

@@ -194,13 +194,11 @@ export class FilteredSource extends FileSource {
   }
 
   protected override renameFound(found: Found, path: string): Promise<void> {
-    // A source that is built on the first release has no such method, but this release's works on it.
-    return (this.inner.rename ?? super.rename).call(this.inner, `/${found.path}`, `/${path}`);
+    return this.inner.rename(`/${found.path}`, `/${path}`);
   }
 
   protected override removeTree(folder: Found): Promise<void> {
-    const remove = 'rename' in (this.inner as object) ? this.inner.remove : super.remove;
-    return remove.call(this.inner, `/${folder.path}`, { recursive: true });
+    return this.inner.remove(`/${folder.path}`, { recursive: true });
   }
 
   protected override removeFound(found: Found): Promise<void> {

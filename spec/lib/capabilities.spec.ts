@@ -211,20 +211,3 @@ test('versionOf follows the contents, where a source gives any sign of them', as
 test.each([openStorage, openMods, verify])('%p refuses plugins that are not a list', async (call) => {
   await expect(call(output, { plugins: {} })).rejects.toMatchObject({ code: 'EINVAL' });
 });
-
-describe('a source from another copy of the package', () => {
-  /** A source whose inside lies under this symbol alone. */
-  const under = (key, source) => ({ [Symbol.for(key)]: source[Symbol.for('jade-vfs.core')] });
-
-  test("mounts under the first release's symbol", async () => {
-    const vfs = new Vfs();
-    vfs.mount(under('jade-vfs.core', new Plain({ a: 'one' })));
-    expect(await packed(vfs)).toEqual({ a: 'one' });
-  });
-
-  test('is refused clearly if its version is a later one', async () => {
-    const later = under('jade-vfs.core.99', new Plain({}));
-    expect(() => new Vfs().mount(later)).toThrow('later release');
-    await expect(pack(later, output)).rejects.toMatchObject({ code: 'ERR_VFS_UNSUPPORTED' });
-  });
-});

@@ -336,6 +336,7 @@ test('a folder is removed after its files, whichever writable layer has them', a
   const vfs = layered([new MemorySource(), { include: ['**/*.sav'] }], new MemorySource({ 'slot/note': '' }));
   await vfs.writeFile('slot/a.sav', '');
   await Promise.all([vfs.remove('slot/a.sav'), vfs.remove('slot/note'), vfs.remove('slot')]);
+  expect(vfs.sources.map((source) => source.list())).toEqual([[], []]);
 });
 
 test('folders in two spellings are removed together, and files in two are not copied onto one another', async () => {

@@ -135,15 +135,38 @@ test('of two games the later is shown, and only it obeys', async () => {
   await second.disconnect();
 });
 
-test('without an address a source is not touched, and after disconnecting it is as before', async () => {
+test('without an address nothing is connected, and text that is no address is refused', async () => {
   const source = new MemorySource({});
-  const own = Reflect.ownKeys(source);
   await connectToPackager(source, undefined);
-  expect(Reflect.ownKeys(source)).toEqual(own);
+  await expect(connectToPackager(source, 'yes')).rejects.toThrow('not an address from the Live view');
   const { disconnect } = await connected(await startPackager(tempFolder()), source);
   await disconnect();
-  expect(Reflect.ownKeys(source)).toEqual(own);
-  await expect(connectToPackager(source, 'yes')).rejects.toThrow('not an address from the Live view');
+});
+
+test('every kind of async read is held, also by a method that was taken before connecting', async () => {
+  const packager = await startPackager(tempFolder());
+  const source = new MemorySource({ a: '1', b: '2', c: '3', d: '4' });
+  const readFile = source.readFile.bind(source);
+  const { run, disconnect } = await connected(packager, source);
+  await packager.call('live', { hold: true });
+  // The game learns of the order with its next report.
+  const probes = [];
+  await until(async () => probes.push(source.preload('d')) && (await run()).waitingCount > 0);
+  const reads = [readFile('a'), source.open('b').read(), source.readFiles('c').next()];
+  await until(async () => (await run()).waiting.includes('c'));
+  expect((await run()).waiting.filter((path) => path !== 'd')).toEqual(['a', 'b', 'c']);
+  expect(source.readFileSync('a', 'utf8')).toBe('1');
+  await disconnect();
+  await Promise.all([...probes, ...reads]);
+  expect(await readFile('a', 'utf8')).toBe('1');
+});
+
+test('what a game misses just before it closes its source is reported', async () => {
+  const { source, run } = await connected(await startPackager(tempFolder()));
+  expect(() => source.readFileSync('b.txt')).toThrow('no such file');
+  expect(() => source.open('c.txt')).toThrow('no such file');
+  await source.close();
+  expect((await run()).missing.map(({ path }) => path)).toEqual(['b.txt', 'c.txt']);
 });
 
 test("a game's address takes reports from this machine, and opens nothing else", async () => {
