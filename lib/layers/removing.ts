@@ -38,6 +38,13 @@ function removeTree(core: SourceCore, folder: Found): Promise<void> {
   );
 }
 
+/** Whether a layer's part of a folder holds nothing at all, even out of sight, and can go. */
+function isSpare(part: Place): boolean {
+  const { writable, driver } = part.layer.core;
+  if (!writable || !driver.removeFound || isMountPoint(part)) return false;
+  return [...driver.listFolder(part.found!)].length === 0;
+}
+
 /** Removes the requested file or folder. Whatever forbids any part of that is found before the first part goes. */
 export async function removeNow(request: Request, recursive = false): Promise<void> {
   const { stack, path } = request;
@@ -55,7 +62,9 @@ export async function removeNow(request: Request, recursive = false): Promise<vo
   assertRemovable(place);
   if (stack.layers.length > 1) walkFolders(folders, (item) => assertRemovable(item.place));
   const isTree = recursive && folders.length > 0;
-  const parts = isTree ? folders.filter((part) => part.layer.core.writable) : [place];
+  const parts = isTree
+    ? folders.filter((part) => part.layer.core.writable)
+    : [place, ...folders.filter((part) => part.layer.core !== place.layer.core && isSpare(part))];
   for (const part of parts) {
     assertRemovable(part);
     if (part.type === 'directory') assertNothingHidden(request, 'remove', part);
@@ -71,6 +80,7 @@ export async function removeNow(request: Request, recursive = false): Promise<vo
 /** `removeNow`, in its turn. */
 export function removeEntry(request: Request, recursive = false): Promise<void> {
   const layer = writableLayer(request, 'remove');
-  const maySpan = recursive || listFolders(request.stack.folderAt(request.path)).length > 0;
+  const folders = request.stack.folderAt(request.path);
+  const maySpan = recursive || folders.length > 1 || listFolders(folders).length > 0;
   return inTurn([request], () => removeNow(request, recursive), maySpan ? undefined : layer);
 }
