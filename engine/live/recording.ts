@@ -36,7 +36,8 @@ export class Recording {
   /** Finds what a few more of the missing paths may have meant. The source must be open. */
   suggest(): void {
     const unexplained = [...this.#missing.values()].filter((miss) => !('nearest' in miss));
-    for (const miss of unexplained.slice(0, SUGGESTIONS_AT_ONCE)) miss.nearest = this.source.suggest(miss.path);
+    for (const miss of unexplained.slice(0, SUGGESTIONS_AT_ONCE))
+      miss.nearest = this.source.suggest(miss.path);
   }
 
   /** What `send` fails to deliver is offered again next time. */

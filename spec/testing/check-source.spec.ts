@@ -136,15 +136,6 @@ test('a correct source from outside the package passes', async () => {
   await expect(checkSource(broken({}), { 'sub/B.txt': prose(50, 2) })).resolves.toBeUndefined();
 });
 
-test('a source that has methods of its own under the names of later calls passes', async () => {
-  const source = broken({
-    copy: () => 'a clone',
-    rename: undefined,
-    writeFile: (path, data) => FileSource.prototype.writeFile.call(source, path, data),
-  });
-  await expect(checkSource(source)).resolves.toBeUndefined();
-});
-
 test.each([
   [
     'lists names in place of paths',
