@@ -1,4 +1,4 @@
-// Which files are no part of a game, by their names or by what they hold. docs/shipping.md has the same as a table.
+// Which files are no part of a game, by their names or by what they hold. docs/packing.md has the same as a table.
 import { decodeText } from '../../lib/bytes/bytes.js';
 import { toText } from '../../lib/bytes/text.js';
 import { Glob } from '../../lib/paths/glob.js';

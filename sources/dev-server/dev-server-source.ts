@@ -1,4 +1,4 @@
-// The client of `jade-vfs serve`. docs/dev-server.md describes what the two say to each other.
+// The client of `jade-vfs serve`. docs/contributing.md describes what the two say to each other.
 import { abortable, pause } from '../../lib/tasks/abortable.js';
 import { type Bytes, concat, decodeText } from '../../lib/bytes/bytes.js';
 import { VfsError, explain, quote } from '../../lib/errors.js';

@@ -20,7 +20,7 @@ describeWithNginx('changing files in IndexedDB', () => {
   }
 
   test('the save-slot screen of the docs prints what its comments say', async () => {
-    const [module, program] = blocksOf(join(PROJECT_ROOT, 'docs/changing-files.md')).map(({ text }) => text);
+    const [, module, program] = blocksOf(join(PROJECT_ROOT, 'docs/saves.md')).map(({ text }) => text);
     const script = `${module}\n${program.replace(/.*slots\.mjs.*/, '')}\nconsole.log('done');`;
     await site.addPage('slots', script);
     const page = await browser.newPage();

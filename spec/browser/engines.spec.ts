@@ -1,11 +1,11 @@
-// The examples of docs/engines-in-browsers.md, run as they stand, each followed by a look at what the engine got.
+// The examples of docs/engines.md, run as they stand, each followed by a look at what the engine got.
 import { MemorySource } from '../../index.js';
 import { describeWithNginx, useBrowser } from '../support/browser.js';
 import { exampleFrom, useSite } from '../support/site.js';
 import { KEY, noise, packed } from '../support/trees.js';
 import { BLUE, GAME_FILES, YELLOW, TRIANGLE, png, wav } from './game-assets.js';
 
-const example = (heading) => exampleFrom('engines-in-browsers.md', heading);
+const example = (heading) => exampleFrom('engines.md', heading);
 
 const PRELUDE = `
   const GAME_KEY = '${KEY}';

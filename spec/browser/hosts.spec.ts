@@ -9,7 +9,7 @@ import { exampleFrom, useSite } from '../support/site.js';
 import { noise, packed } from '../support/trees.js';
 
 const HOSTS = {
-  documented: exampleFrom('http.md', 'Hosting'),
+  documented: exampleFrom('browser.md', 'Hosting'),
   reticent: 'add_header Access-Control-Allow-Origin *;',
   compressing: 'add_header Access-Control-Allow-Origin *; gzip on; gzip_types *;',
   rangeless: 'add_header Access-Control-Allow-Origin *; max_ranges 0;',

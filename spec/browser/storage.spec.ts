@@ -24,7 +24,7 @@ describeWithNginx('storage in a page', () => {
 
   test('one XML keeps a save across a reload on the web, and in a folder on the desktop', async () => {
     site.write({
-      'game.xml': exampleFrom('browser.md', 'One XML for desktop and web'),
+      'game.xml': exampleFrom('saves.md', 'One XML for desktop and web'),
       'base.jpak': await packed(new MemorySource({ 'intro.txt': 'hello' })),
     });
     const secrets = { SAVE_KEY: KEY };
@@ -148,7 +148,7 @@ describeWithNginx('storage in a page', () => {
     site.write({
       'game.jpak': await packed(new MemorySource({ 'level1.bin': noise(900_000), other: noise(99_000, 2) })),
     });
-    const script = exampleFrom('http.md', 'The persistent cache');
+    const script = exampleFrom('web-updates.md', 'The persistent cache');
     await site.addPage(
       'cached',
       `${script} await game.preload('level1.bin'); window.size = game.readFileSync('level1.bin').length;`,
