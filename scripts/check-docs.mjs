@@ -1,4 +1,5 @@
-// Type-checks every js and ts example of the README and docs/ against the built declarations, and runs some.
+// Type-checks every js and ts example against the built declarations, and runs some: those of the README and docs/, and
+// those of the last release's docs, which spec/promises keeps.
 //
 //   ```js               May use what the page's earlier examples declared, `vfs`, and names that are the reader's own.
 //   ```js run           Stands alone, and is run too. A comment after console.log(…) is a line that it must print.
@@ -8,7 +9,6 @@
 import { spawnSync } from 'node:child_process';
 import {
   cpSync,
-  existsSync,
   mkdirSync,
   mkdtempSync,
   readFileSync,
@@ -79,8 +79,9 @@ function createScratch() {
 
 await import('./build.mjs');
 
-const pages = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)].filter(
-  (page) => page.endsWith('.md') && existsSync(join(root, page)),
+const pagesIn = (folder) => readdirSync(join(root, folder)).map((name) => `${folder}/${name}`);
+const pages = ['README.md', ...pagesIn('docs'), ...pagesIn('spec/promises/fixtures/released-docs')].filter(
+  (page) => page.endsWith('.md'),
 );
 const scratch = createScratch();
 try {
