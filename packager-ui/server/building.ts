@@ -1,6 +1,7 @@
 // Writing archives: whole ones, and patches.
 import {
   type CommonOptions,
+  type CompareOptions,
   type FileSource,
   type PackResult,
   type Secret,
@@ -94,13 +95,16 @@ async function withVersions<T>(
   );
 }
 
+/** What decides which files a patch has. Comparing and building must agree on it. */
+const shippingOf = ({ project: { exclude, allow }, inputs }: Work): Pick<CompareOptions, 'exclude' | 'allow' | 'secrets'> => ({
+  exclude,
+  allow,
+  secrets: inputs.secretsInUse,
+});
+
 export function compare(work: Work, versions: Versions, job: CommonOptions): Promise<CallResult<'compare'>> {
   return withVersions(work, versions, job, async (older, newer) => ({
-    ...(await compareSources(older, newer, {
-      ...job,
-      exclude: work.project.exclude,
-      allow: work.project.allow,
-    })),
+    ...(await compareSources(older, newer, { ...job, ...shippingOf(work) })),
     encrypted: encryptedSourceIn(older) !== undefined,
   }));
 }
@@ -109,7 +113,7 @@ export function patch(work: Work, request: CallRequest<'patch'>, job: CommonOpti
   const { older, newer, output, approved } = request;
   assertNotOriginal(work, output, [older, newer ?? older, ...originalsOf(work)]);
   const secret = secretOf(request, work.inputs.secretFor(older));
-  const { filters, rules, exclude, allow } = work.project;
+  const { filters, rules } = work.project;
   const isApproved = ({ baseId, contentId }: typeof approved): boolean =>
     baseId === approved.baseId && contentId === approved.contentId;
   return withVersions(work, request, job, async (before, after) => {
@@ -121,15 +125,14 @@ export function patch(work: Work, request: CallRequest<'patch'>, job: CommonOpti
     const exposure = source ? [`“${source.name}” is encrypted, but the patch will not be.`] : [];
     const confirm = (losses: string[]): void =>
       assertAccepted([...lossOfFile(output), ...exposure, ...losses], request);
-    if (!isApproved(await compareSources(before, after, { ...job, exclude, allow })))
+    if (!isApproved(await compareSources(before, after, { ...job, ...shippingOf(work) })))
       throw new VfsError('OUTDATED', 'Files have changed since they were compared, so no patch was built.');
 
     const result = await diff(before, after, output, {
       ...job,
       filters,
       rules,
-      exclude,
-      allow,
+      ...shippingOf(work),
       secret,
       confirm,
     });

@@ -45,6 +45,12 @@ export class Inputs {
     return this.typedFor(path) ?? this.settings.secret;
   }
 
+  /** For the option `secrets` of a build, so that their files stay out even where nothing is encrypted with them. */
+  get secretsInUse(): Record<string, Secret> {
+    const { secret } = this.settings;
+    return { ...Object.fromEntries(this.#secrets), ...(secret !== undefined && { JADE_VFS_SECRET: secret }) };
+  }
+
   /** The source stays open until `close`. */
   async get(path: string, signal?: AbortSignal): Promise<FileSource> {
     if (!this.sources.has(path)) this.sources.set(path, await this.#open(path, this.warnings, signal));

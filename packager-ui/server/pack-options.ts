@@ -26,6 +26,7 @@ export function packOptionsOf(work: Work, request: BuildRequest, job: CommonOpti
     ...publishing,
     ...(format === 'jpak' && { id }),
     format,
+    secrets: work.inputs.secretsInUse,
     secret: secretOf(request, work.inputs.typedFor(output) ?? work.secret),
     ...(request.keyFile && { signingKey: readKey(typedPath(request.keyFile)) }),
     ...(features.includes('filters') && { filters, rules }),

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { generateSigningKeys, openStorage, pack } from '../../index.js';
 import { describeInBrowser } from '../support/browser.js';
-import { expectBytes, noise, tempFolder } from '../support/trees.js';
+import { KEY, expectBytes, noise, tempFolder } from '../support/trees.js';
 import { PLAIN, startPackager, usePackagerPage } from './running-packager.js';
 
 const LEVEL = noise(200_000);
@@ -80,13 +80,14 @@ test('a build asks before it makes what the players of the last one would refuse
 });
 
 test('a signing key is never replaced, and private files are never packed', async () => {
-  const root = tempFolder({ 'art/a.txt': 'a', 'art/.env': 'TOKEN=1', 'old.key': 'mine' });
-  const { call } = await startPackager(root, 'art');
+  const root = tempFolder({ 'art/a.txt': 'a', 'art/.env': 'TOKEN=1', 'art/game.key': KEY, 'old.key': 'mine' });
+  const { call } = await startPackager(root, 'art', '--secret-file', 'art/game.key');
   expect((await call('makeKey', { path: 'old.key' })).failure.code).toBe('EEXIST');
   await call('makeKey', { path: 'art/in.key' });
   const request = { ...PLAIN, output: 'a.jpak', keyFile: 'art/in.key', publishing: { release: 1 } };
   expect((await call('build', request)).result.warnings).toEqual([
     expect.stringContaining('".env" is left out'),
+    expect.stringContaining('"game.key" is left out'),
     expect.stringContaining('"in.key" is left out'),
   ]);
   const archive = await openStorage(join(root, 'a.jpak'));
