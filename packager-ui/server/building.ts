@@ -96,7 +96,10 @@ async function withVersions<T>(
 }
 
 /** What decides which files a patch has. Comparing and building must agree on it. */
-const shippingOf = ({ project: { exclude, allow }, inputs }: Work): Pick<CompareOptions, 'exclude' | 'allow' | 'secrets'> => ({
+const shippingOf = ({
+  project: { exclude, allow },
+  inputs,
+}: Work): Pick<CompareOptions, 'exclude' | 'allow' | 'secrets'> => ({
   exclude,
   allow,
   secrets: inputs.secretsInUse,

@@ -50,6 +50,9 @@ const isNamedEnv = (path: string): boolean => /\.env$/i.test(path);
 export const asciiOf = (bytes: Uint8Array): string => decodeText(bytes).replace(/[\0\uFEFF\uFFFD]+/g, '');
 
 function isPrivateKey(bytes: Uint8Array): boolean {
+  // Nearly every file of a game is asked, so most are turned away by their first letter, before anything is decoded.
+  const first = bytes.find((byte) => byte > 0x20 && byte < 0x80) ?? 0;
+  if (!'-BEe'.includes(String.fromCharCode(first))) return false;
   const start = asciiOf(bytes.subarray(0, 2 * SHORTEST_KEY + 32)).trimStart();
   // OpenSSL may put attributes, a curve's parameters or a certificate before the key.
   return /^(-----BEGIN |Bag Attributes)/.test(start)

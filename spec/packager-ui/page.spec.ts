@@ -241,14 +241,16 @@ describeInBrowser('the Storage Packager', () => {
   test('a cancelled build leaves the old archive, and nothing else', async () => {
     const filters = [{ type: 'mask', slow: true }];
     const project = JSON.stringify({ version: 1, inputs: ['a'], output: 'a.jpak', filters });
-    const root = tempFolder({ 'a/big.bin': noise(40e6), 'a.jpak': 'old', 'a.json': project });
+    const root = tempFolder({ 'a/big.bin': noise(40e6), 'a.json': project });
+    await pack(new MemorySource({ old: 'old' }), join(root, 'a.jpak'));
+    const old = readFileSync(join(root, 'a.jpak'));
     const { page, user } = await visit(root, 'a.json');
     await user.press('Build…');
     await user.press('Build');
     await user.dialog('Building').getByText('big.bin').waitFor();
     await user.dialog('Building').getByRole('button', { name: 'Cancel' }).click();
     await page.getByText('Building was cancelled').waitFor();
-    expect(readFileSync(join(root, 'a.jpak'), 'utf8')).toBe('old');
+    expectBytes(readFileSync(join(root, 'a.jpak')), old);
     expect(readdirSync(root).sort()).toEqual(['a', 'a.jpak', 'a.json']);
   });
 

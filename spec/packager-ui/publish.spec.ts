@@ -80,7 +80,12 @@ test('a build asks before it makes what the players of the last one would refuse
 });
 
 test('a signing key is never replaced, and private files are never packed', async () => {
-  const root = tempFolder({ 'art/a.txt': 'a', 'art/.env': 'TOKEN=1', 'art/game.key': KEY, 'old.key': 'mine' });
+  const root = tempFolder({
+    'art/a.txt': 'a',
+    'art/.env': 'TOKEN=1',
+    'art/game.key': KEY,
+    'old.key': 'mine',
+  });
   const { call } = await startPackager(root, 'art', '--secret-file', 'art/game.key');
   expect((await call('makeKey', { path: 'old.key' })).failure.code).toBe('EEXIST');
   await call('makeKey', { path: 'art/in.key' });
