@@ -1,7 +1,6 @@
 // The source types and importers too.
 import { sourceTypes } from '../configuration/source-types/source-types.js';
 import { webSourceTypes } from '../configuration/source-types/web-source-types.js';
-import { VfsError } from '../lib/errors.js';
 import type { CommonOptions } from '../lib/plugins/plugin.js';
 import { qubicleImporter } from '../packer/importers/qubicle-importer.js';
 import type { WithCacheFolder } from '../packer/input/open-input.js';
@@ -11,10 +10,6 @@ import { withBuiltIns } from './built-ins.js';
 
 /** For the calls that may meet a configuration. The others leave the source types out of a page's bundle. */
 export function withAllBuiltIns<Options extends CommonOptions>(options: Options): Options {
-  // A password in place of the options would otherwise give an archive that is not encrypted.
-  if (typeof options !== 'object' || options === null || ArrayBuffer.isView(options)) {
-    throw new VfsError('EINVAL', 'Options go in an object, as in { secret }.');
-  }
   return withBuiltIns(options, {
     sources: [...sourceTypes, projectType(), ...webSourceTypes],
     importers: [qubicleImporter],

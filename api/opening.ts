@@ -1,5 +1,6 @@
 // Opening a whole stack of layers: a configuration, mods, or whatever a path turns out to be.
 import type { LoadOptions } from '../configuration/load-vfs.js';
+import { checkOptions } from '../lib/check-options.js';
 import type { FileSource } from '../lib/file-source.js';
 import type { StorageInput } from '../lib/plugins/plugin.js';
 import type { Vfs } from '../lib/vfs.js';
@@ -14,11 +15,13 @@ export type { CheckPatchesOptions, LoadOptions, ModsOptions, ModsSource, OpenSou
 
 /** Builds a `Vfs` from a configuration XML at a path or URL. */
 export async function loadVfs(location: string | URL, options: LoadOptions = {}): Promise<Vfs> {
+  checkOptions(options, 'loadVfs');
   return (await import('../configuration/load-vfs.js')).loadVfs(location, withAllBuiltIns(options));
 }
 
 /** Opens a folder, an archive, a configuration XML or a project's files, whichever `from` turns out to be. */
 export async function openSource(from: StorageInput, options: OpenSourceOptions = {}): Promise<FileSource> {
+  checkOptions(options, 'openSource');
   return (await import('../packer/input/open-input.js')).openSource(from, withAllBuiltIns(options));
 }
 
@@ -27,10 +30,12 @@ export async function openMods(
   from: string | URL | readonly (string | URL)[],
   options: ModsOptions = {},
 ): Promise<ModsSource> {
+  checkOptions(options, 'openMods');
   return (await import('../sources/mods/open-mods.js')).openMods(from, withBuiltIns(options));
 }
 
 /** Fails with `ERR_VFS_CHANGED` unless every patch in a `Vfs` has its base below it. `loadVfs` does this itself. */
 export async function checkPatches(vfs: FileSource, options: CheckPatchesOptions = {}): Promise<void> {
+  checkOptions(options, 'checkPatches');
   return (await import('../sources/patches/check-patches.js')).checkPatches(vfs, options);
 }

@@ -1,4 +1,5 @@
 // Making, comparing, checking and unpacking archives.
+import { checkOptions } from '../lib/check-options.js';
 import type { SigningKeys } from '../lib/plugins/publishing.js';
 import type { PackOutput } from '../packer/archive-output.js';
 import type { CompareOptions, Comparison, DiffResult } from '../packer/diff.js';
@@ -41,6 +42,7 @@ export async function openProject(
   from: string | URL | Project,
   options: OpenProjectOptions = {},
 ): Promise<OpenProject> {
+  checkOptions(options, 'openProject');
   return (await import('../packer/project/project.js')).openProject(from, withAllBuiltIns(options));
 }
 
@@ -50,6 +52,7 @@ export async function pack(
   to: PackOutput,
   options: WithCacheFolder<PackOptions> = {},
 ): Promise<PackResult> {
+  checkOptions(options, 'pack');
   return (await import('../packer/pack.js')).pack(from, to, withCacheApart<PackOptions>(options));
 }
 
@@ -60,6 +63,7 @@ export async function diff(
   to: PackOutput,
   options: WithCacheFolder<PackOptions> = {},
 ): Promise<DiffResult> {
+  checkOptions(options, 'diff');
   return (await import('../packer/diff.js')).diff(older, newer, to, withCacheApart<PackOptions>(options));
 }
 
@@ -69,6 +73,7 @@ export async function compare(
   newer: SourceInput,
   options: WithCacheFolder<CompareOptions> = {},
 ): Promise<Comparison> {
+  checkOptions(options, 'compare');
   return (await import('../packer/diff.js')).compare(older, newer, withCacheApart<CompareOptions>(options));
 }
 
@@ -78,11 +83,13 @@ export async function extract(
   to: string | URL,
   options: ExtractOptions = {},
 ): Promise<ExtractResult> {
+  checkOptions(options, 'extract');
   return (await import('../packer/extract/extract.js')).extract(from, to, withAllBuiltIns(options));
 }
 
 /** Reads every file of every layer and reports all faults. It rejects only if `from` cannot be opened or listed. */
 export async function verify(from: SourceInput, options: OpenSourceOptions = {}): Promise<VerifyResult> {
+  checkOptions(options, 'verify');
   return (await import('../packer/verify.js')).verify(from, withAllBuiltIns(options));
 }
 

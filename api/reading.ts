@@ -1,4 +1,5 @@
 // All that a game needs to mount an archive and read from it.
+import { checkOptions } from '../lib/check-options.js';
 import type { StorageInput } from '../lib/plugins/plugin.js';
 import type { PublicKeys } from '../lib/plugins/publishing.js';
 import { type OpenStorageOptions, openStorage as openAnyStorage } from '../sources/storage/open-storage.js';
@@ -57,5 +58,6 @@ export async function openStorage(
   from: StorageInput,
   options: OpenStorageOptions = {},
 ): Promise<StorageSource> {
+  checkOptions(options, 'openStorage');
   return openAnyStorage(from, withBuiltIns(options));
 }

@@ -1,4 +1,5 @@
 // Keeping a copy of what is published: in a cache, or installed on a disk.
+import { checkOptions } from '../lib/check-options.js';
 import type { PullOptions, PullResult } from '../packer/pull/pull.js';
 import { withAllBuiltIns } from './all-built-ins.js';
 
@@ -14,5 +15,6 @@ export async function pull(
   to: string | URL,
   options: PullOptions = {},
 ): Promise<PullResult> {
+  checkOptions(options, 'pull');
   return (await import('../packer/pull/pull.js')).pull(from, to, withAllBuiltIns(options));
 }

@@ -9,6 +9,7 @@ import {
   type VirtualStream,
   printable,
 } from '../index.js';
+import { checkOptions } from '../lib/check-options.js';
 
 const SPECIAL_DIRECTORIES = ['Materials', 'Models', 'Particles', 'Scenes', 'Textures', 'Effects', 'Shaders'];
 
@@ -32,6 +33,7 @@ function within(path: string, options: JPathOptions): string {
       "JPath takes its options in an object, as in { specialDirectory: 'Textures' }.",
     );
   }
+  checkOptions(options, 'JPath');
   return options.specialDirectory ? `${options.specialDirectory}:${path}` : path;
 }
 

@@ -1,5 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { Bytes } from './bytes/bytes.js';
+import { checkOptions } from './check-options.js';
 import { VfsError, quote } from './errors.js';
 import type { FileGroup, Found } from './found.js';
 import { copyEntry } from './layers/copying.js';
@@ -47,8 +48,14 @@ export interface SourceSetup {
 type TextOptions = string | (Types.ReadFileOptions & { encoding: string });
 type BytesOptions = null | (Types.ReadFileOptions & { encoding?: null });
 
-const readOptions = (options?: string | Types.ReadFileOptions | null): Types.ReadFileOptions | undefined =>
-  typeof options === 'string' ? { encoding: options } : (options ?? undefined);
+function readOptions(
+  options: string | Types.ReadFileOptions | null | undefined,
+  call: string,
+): Types.ReadFileOptions | undefined {
+  if (typeof options === 'string') return { encoding: options };
+  checkOptions(options ?? undefined, call);
+  return options ?? undefined;
+}
 
 /**
  * A tree of files: a folder, an archive, memory, or a `Vfs` that layers them.
@@ -123,13 +130,14 @@ export abstract class FileSource<F extends Found = Found> {
   /** Paths that `open` accepts, in name order. None for a missing folder. */
   getFiles(dir = '', options: Types.GetFilesOptions = {}): string[] {
     // Node's spelling would otherwise give too few files without a word.
-    if ('recursive' in options) throw new VfsError('EINVAL', 'The option is named "recurse".');
+    checkOptions(options, 'getFiles', ['recursive']);
     const request = new Request(coreOf(this), dir);
     return matchingFiles(request, options).map((place) => request.format(place.path));
   }
 
   /** The path of a file whose folder is not known. A folder's files come before its subfolders. */
   findFile(name: string, options: Types.FindFileOptions = {}): string | undefined {
+    checkOptions(options, 'findFile');
     const { defined, path } = parsePath(name);
     const request = new Request(coreOf(this), defined === undefined ? (options.dir ?? '') : `${defined}:`);
     const place = findByName(request, path, options);
@@ -160,8 +168,10 @@ export abstract class FileSource<F extends Found = Found> {
   getFile(
     dir: string,
     name: string,
-    { recurse = false, access = 'read' } = {},
+    options: { recurse?: boolean; access?: string } = {},
   ): VirtualStream | Types.FileOutput {
+    checkOptions(options, 'getFile', ['recursive']);
+    const { recurse = false, access = 'read' } = options;
     if (access !== 'read' && access !== 'write') {
       throw new VfsError(
         'EINVAL',
@@ -179,7 +189,7 @@ export abstract class FileSource<F extends Found = Found> {
   readFile(path: string, options?: BytesOptions): Promise<Bytes>;
   readFile(path: string, options: TextOptions): Promise<string>;
   async readFile(path: string, options?: TextOptions | BytesOptions): Promise<Bytes | string> {
-    const settings = readOptions(options);
+    const settings = readOptions(options, 'readFile');
     const core = coreOf(this);
     const held = core.supervisor?.hold(path, settings?.signal);
     if (held) await held;
@@ -189,6 +199,7 @@ export abstract class FileSource<F extends Found = Found> {
 
   /** That JSON file of every layer, merged from the lowest up by JSON Merge Patch (RFC 7396). */
   async readMerged(path: string, options?: MergeOptions): Promise<unknown> {
+    checkOptions(options, 'readMerged');
     const { readMerged } = await import('./layers/merging.js');
     return readMerged(new Request(coreOf(this), path), options);
   }
@@ -197,7 +208,7 @@ export abstract class FileSource<F extends Found = Found> {
   readFileSync(path: string, options?: BytesOptions): Bytes;
   readFileSync(path: string, options: TextOptions): string;
   readFileSync(path: string, options?: TextOptions | BytesOptions): Bytes | string {
-    const encoding = readOptions(options)?.encoding;
+    const encoding = readOptions(options, 'readFileSync')?.encoding;
     const bytes = readWholeSync(new Request(coreOf(this), path));
     return encoding ? decodeFile(bytes, encoding) : bytes;
   }
@@ -207,6 +218,7 @@ export abstract class FileSource<F extends Found = Found> {
    * order wherever they touch the same file or folder.
    */
   async writeFile(path: string, data: WriteData, options?: Types.WriteOptions): Promise<void> {
+    checkOptions(options, 'writeFile', ['encoding']);
     return writeWhole(new Request(coreOf(this), path), data, flagOf(options));
   }
 
@@ -217,6 +229,7 @@ export abstract class FileSource<F extends Found = Found> {
 
   /** Like `writeFile`, in pieces. An output that is still open when the source closes is aborted. */
   openWrite(path: string, options?: Types.WriteOptions): Types.FileOutput {
+    checkOptions(options, 'openWrite', ['encoding']);
     return openOutput(new Request(coreOf(this), path), flagOf(options));
   }
 
@@ -232,6 +245,7 @@ export abstract class FileSource<F extends Found = Found> {
 
   /** Removes a file or an empty folder, or with `recursive` any folder. What it hid in lower layers comes back. */
   async remove(path: string, options?: { recursive?: boolean }): Promise<void> {
+    checkOptions(options, 'remove');
     return removeEntry(new Request(coreOf(this), path), options?.recursive);
   }
 
@@ -243,6 +257,7 @@ export abstract class FileSource<F extends Found = Found> {
     paths: string | readonly string[],
     options: Types.BatchOptions = {},
   ): AsyncIterableIterator<Types.FileContents> {
+    checkOptions(options, 'readFiles', ['encoding']);
     const batch = await (await import('./layers/batch.js')).Batch.start(coreOf(this), paths, options);
     try {
       while (batch.left > 0) {
@@ -256,25 +271,29 @@ export abstract class FileSource<F extends Found = Found> {
   }
 
   /** Makes remote files readable synchronously. Takes files, folders and globs. */
-  preload(paths: string | readonly string[], options: Types.BatchOptions = {}): Promise<void> {
+  async preload(paths: string | readonly string[], options: Types.BatchOptions = {}): Promise<void> {
+    checkOptions(options, 'preload');
     return fetchPaths(coreOf(this), 'preloadFound', paths, options);
   }
 
   /** Undoes `preload`, and frees the memory. */
   unload(paths: string | readonly string[], options: Pick<Types.BatchOptions, 'onWarning'> = {}): void {
+    checkOptions(options, 'unload');
     unloadPaths(coreOf(this), paths, options);
   }
 
   /** Fetches remote files into their `HttpCache`, and keeps nothing in memory. */
-  prefetch(paths: string | readonly string[], options: Types.BatchOptions = {}): Promise<void> {
+  async prefetch(paths: string | readonly string[], options: Types.BatchOptions = {}): Promise<void> {
+    checkOptions(options, 'prefetch');
     return fetchPaths(coreOf(this), 'prefetchFound', paths, options);
   }
 
   /** How many bytes reading these files would still fetch. */
-  downloadSize(
+  async downloadSize(
     paths: string | readonly string[],
     options: Pick<Types.BatchOptions, 'onWarning'> = {},
   ): Promise<number> {
+    checkOptions(options, 'downloadSize');
     return downloadSizeOf(coreOf(this), paths, options);
   }
 
@@ -300,6 +319,7 @@ export abstract class FileSource<F extends Found = Found> {
     listener: (event: Types.WatchEvent) => void,
     options: Types.WatchOptions = {},
   ): () => void {
+    checkOptions(options, 'watch');
     return new Watcher(coreOf(this), dir, listener, options).stop;
   }
 

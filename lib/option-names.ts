@@ -24,7 +24,8 @@ export const PUBLIC_OPTIONS = [
 /** What the package passes to its own calls. */
 // prettier-ignore
 export const INTERNAL_OPTIONS = [
-  'anonymous', 'cacheFolder', 'confirm', 'contents', 'defaultName', 'follow', 'forPage', 'headersOrigin', 'onBytes', 'readsToEnd', 'sift', 'trustsWatchers', 'unnumbered',
+  'anonymous', 'cacheFolder', 'confirm', 'contents', 'defaultName', 'follow', 'forPage', 'headersOrigin',
+  'onBytes', 'readsToEnd', 'refusesAnyKey', 'sift', 'unnumbered', 'verbatim',
 ] as const;
 
 export type OptionName = (typeof PUBLIC_OPTIONS | typeof INTERNAL_OPTIONS)[number];

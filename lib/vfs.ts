@@ -1,3 +1,4 @@
+import { checkOptions, PROTECTIONS } from './check-options.js';
 import { VfsError, quote } from './errors.js';
 import { FileSource } from './file-source.js';
 import type { Found } from './found.js';
@@ -31,6 +32,7 @@ export class Vfs extends FileSource {
   readonly #mounts: Mount[] = [];
 
   constructor(options: VfsOptions = {}) {
+    checkOptions(options, 'new Vfs', PROTECTIONS);
     super({ name: options.name, defaultName: options.defaultName ?? 'Vfs' });
     coreOf(this).mounts = this.#mounts;
   }
@@ -53,6 +55,7 @@ export class Vfs extends FileSource {
 
   /** The first mounted wins: a source goes to the bottom, unless `above` or `top` says otherwise. */
   mount<Source extends FileSource>(source: Source, options: MountOptions = {}): Source {
+    checkOptions(options, 'mount', PROTECTIONS);
     if (options.top && options.above !== undefined) {
       throw new VfsError('EINVAL', 'A source is mounted either on top or above another one, not both.');
     }

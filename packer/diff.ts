@@ -89,7 +89,7 @@ async function versionsOf(
   const { warn } = reporter;
   const cacheFolder = cacheFolderFor(sources, options);
   // What players have in an archive is the old version whatever is excluded now, so the patch deletes such files.
-  const excluded = new Glob(options.exclude ?? [], options);
+  const excluded = new Glob(options.exclude ?? [], { limits: options.limits });
   const isShipped = ({ stored }: Item): boolean => isArchive(stored.holder);
   const [old, fresh] = shipmentsOf(sources, options, warn);
   const older = packableItems(sources[0], to, { shipment: old, warn, cacheFolder, onOutput }).filter(

@@ -1,4 +1,5 @@
 import { withLock } from '../io/disk/process-lock.js';
+import { checkFields } from '../lib/check-options.js';
 import { VfsError, quote } from '../lib/errors.js';
 import { enforceLimit, resolveLimits } from '../lib/limits.js';
 import { Glob } from '../lib/paths/glob.js';
@@ -124,6 +125,7 @@ function chainChooser(
     if (rule.pattern === undefined && rule.paths === undefined) {
       throw new VfsError('EINVAL', `A rule looks like { pattern: '*.ogg', filters: [] }.`);
     }
+    checkFields(rule, 'a rule', { pattern: true, paths: true, filters: true });
     const glob = new Glob(rule.pattern ?? [], { limits });
     const keys = new Set([rule.paths ?? []].flat().map((path) => fold(cleanPath(path))));
     const covers = (key: string): boolean => keys.has(key) || (key !== '' && covers(folderOf(key)));

@@ -18,6 +18,9 @@ const RANKS = [
 ];
 const rankOf = (part) => RANKS.findIndex((parts) => parts.includes(part));
 
+/** Plumbing that any part may import. */
+const FOR_ALL = ['lib/tasks/', 'lib/check-options.js'];
+
 /** What the engines' entries share, and the two modules of plain functions that say what a URL and a name mean. */
 const FOR_ENGINES = ['integrations/attachment/', 'serving/media-types.js', 'serving/url-paths.js'];
 
@@ -78,8 +81,10 @@ export function importFault(file, specifier) {
   if (other === part) return undefined;
   if (target.startsWith('lib/layers/'))
     return 'lib/layers is private to lib. Use a capability or lib/services.';
-  if (rank < 0)
-    return isEntry(target) || target.startsWith('lib/tasks/') ? undefined : 'Use the public API in index.ts.';
+  if (rank < 0) {
+    const isOpen = isEntry(target) || FOR_ALL.some((start) => target.startsWith(start));
+    return isOpen ? undefined : 'Use the public API in index.ts.';
+  }
   const otherRank = rankOf(other);
   return otherRank >= 0 && otherRank < rank
     ? undefined

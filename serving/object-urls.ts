@@ -1,3 +1,4 @@
+import { checkOptions } from '../lib/check-options.js';
 import { VfsError, quote } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
 import { normalizePath, pathKey } from '../lib/paths/path.js';
@@ -30,6 +31,7 @@ export async function createObjectUrls(
   paths: string | readonly string[],
   options: ObjectUrlOptions = {},
 ): Promise<ObjectUrls> {
+  checkOptions(options, 'createObjectUrls');
   const { onProgress, types } = options;
   // By path, since a file that is asked for both plainly and through a defined path needs a URL under each.
   const entries = new Map([paths].flat().flatMap((path) => selectedAt(source, path, options)));

@@ -1,3 +1,4 @@
+import { checkOptions } from '../lib/check-options.js';
 import { codeOf, messageOf } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
 import type { Entry } from '../lib/source-values.js';
@@ -118,6 +119,7 @@ export function createRequestHandler(
   source: FileSource,
   options: RequestHandlerOptions = {},
 ): (request: Request) => Promise<Response> {
+  checkOptions(options, 'createRequestHandler', ['include', 'exclude']);
   return async (request) => {
     const { status, headers, body } = await answer(source, request, options).catch((error) => {
       request.signal.throwIfAborted();

@@ -1,4 +1,5 @@
 import { BytesStream, type FileData, type FileSource, pathKey } from '../index.js';
+import { checkOptions } from '../lib/check-options.js';
 import {
   assertOpen,
   copy,
@@ -85,8 +86,10 @@ function checkExpected(findings: Findings, source: FileSource, path: string, dat
 export async function checkSource(
   source: FileSource,
   expected: Record<string, FileData> = {},
-  { writeIn = '' }: CheckSourceOptions = {},
+  options: CheckSourceOptions = {},
 ): Promise<void> {
+  checkOptions(options, 'checkSource');
+  const { writeIn = '' } = options;
   assertOpen(source);
   const findings = new Findings();
   const writes = source.writable && writeIn !== false;

@@ -1,4 +1,5 @@
 import type { FileSource, Limits } from '../../index.js';
+import { checkOptions } from '../../lib/check-options.js';
 import { resolveLimits } from '../../lib/limits.js';
 import { assertSource } from '../assert-source.js';
 import { iniLoader } from '../loaders/ini.js';
@@ -31,6 +32,7 @@ export class Assets {
 
   constructor(source: FileSource, options: AssetsOptions = {}) {
     assertSource(source, 'new Assets');
+    checkOptions(options, 'new Assets');
     const { loaders = [], hotReload = true, onError = (error) => console.warn(error) } = options;
     const builtIns = [textLoader, jsonLoader, iniLoader, meshLoader, voxelLoader, imageLoader, audioLoader];
     this.#graph = new AssetGraph(
@@ -43,18 +45,20 @@ export class Assets {
   }
 
   /** The value's type comes from the path's ending, unless one is named. An abort cancels only this caller's claim. */
-  load<Value = never, Path extends string = string>(
+  async load<Value = never, Path extends string = string>(
     path: Path,
     options: { signal?: AbortSignal } = {},
   ): Promise<AssetHandle<AssetValue<Value, Path>>> {
+    checkOptions(options, 'load');
     return hold(this.#graph, path, options.signal) as Promise<never>;
   }
 
   /** Loads all of the paths together or, after a failure or an abort, holds none of them. */
-  loadGroup<const Paths extends GroupPaths>(
+  async loadGroup<const Paths extends GroupPaths>(
     paths: Paths,
     options: GroupOptions = {},
   ): Promise<AssetGroup<Paths>> {
+    checkOptions(options, 'loadGroup');
     return holdGroup(this.#graph, paths, options) as Promise<never>;
   }
 

@@ -1,4 +1,5 @@
 import { type FileSource, VfsError } from '../../index.js';
+import { checkOptions } from '../../lib/check-options.js';
 import { superviseReads } from '../../lib/services/supervise-reads.js';
 import { assertSource } from '../assert-source.js';
 import { graphsOn } from './held-assets.js';
@@ -126,11 +127,11 @@ class Connection {
 export async function connectToPackager(
   source: FileSource,
   address: string | undefined,
-  {
-    onError = (error) => console.warn((error as Error).message),
-  }: { onError?: (error: unknown) => void } = {},
+  options: { onError?: (error: unknown) => void } = {},
 ): Promise<() => Promise<void>> {
   assertSource(source, 'connectToPackager');
+  checkOptions(options, 'connectToPackager');
+  const { onError = (error) => console.warn((error as Error).message) } = options;
   if (!address?.trim()) return async () => {};
   if (!ON_THIS_MACHINE.test(address.trim()))
     throw new VfsError(

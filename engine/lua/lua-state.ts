@@ -1,4 +1,5 @@
 import { type FileSource, normalizePath } from '../../index.js';
+import { checkOptions } from '../../lib/check-options.js';
 import type { Untyped } from '../assets/asset-types.js';
 import type { Loader } from '../assets/loader.js';
 import { LuaModules } from './modules.js';
@@ -12,6 +13,7 @@ export class LuaState {
   readonly #sandbox: Sandbox;
 
   constructor(source: FileSource, options: LuaOptions) {
+    checkOptions(options, 'new LuaState');
     this.#sandbox = new Sandbox(new LuaModules(source, options), options);
   }
 
@@ -31,6 +33,7 @@ export class LuaState {
  * required changes. Modules that are required by a literal name need no preloading.
  */
 export function luaLoader(options: LuaOptions): Loader {
+  checkOptions(options, 'luaLoader');
   return {
     endings: ['.lua'],
     async load(file) {

@@ -1,4 +1,5 @@
 import { type Bytes, type FileSource, VfsError, normalizePath } from '../../index.js';
+import { checkOptions } from '../../lib/check-options.js';
 import { assertSource } from '../assert-source.js';
 import { quoted } from '../asset-error.js';
 import { decodeText } from '../decode-text.js';
@@ -159,5 +160,6 @@ export class LuaModules {
 
 /** Makes `require` in a fengari state of your own read from a source. It takes away nothing else, such as `io`. */
 export function installRequire(state: object, source: FileSource, options: RequireOptions): void {
+  checkOptions(options, 'installRequire');
   new LuaModules(source, options).install(state);
 }

@@ -1,4 +1,5 @@
 import { zlib } from '#zlib';
+import { checkOptions } from '../../lib/check-options.js';
 import { parseOption } from '../../lib/plugins/options.js';
 import type { FilterType } from '../../lib/plugins/filter.js';
 import { type BlockContext, BlockFilter } from '../block/block-filter.js';
@@ -30,7 +31,9 @@ export class DeflateFilter extends BlockFilter {
   readonly id = 'deflate';
   readonly #level: number;
 
-  constructor({ level = LEVEL.default }: { level?: number } = {}) {
+  constructor(options: { level?: number } = {}) {
+    checkOptions(options, 'new DeflateFilter');
+    const { level = LEVEL.default } = options;
     super();
     this.#level = parseOption(LEVEL, level, 'the filter "deflate"') as number;
   }

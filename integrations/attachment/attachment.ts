@@ -1,4 +1,5 @@
 import { type Bytes, type FileSource, VfsError } from '../../index.js';
+import { checkOptions } from '../../lib/check-options.js';
 import { findUrl } from './find-url.js';
 
 /** For `attach`. */
@@ -29,6 +30,7 @@ export class Attachment {
   ) {
     if (typeof source?.readFile !== 'function')
       throw new VfsError('EINVAL', 'attach takes a FileSource first. If yours is a promise, await it.');
+    checkOptions(options, 'attach');
   }
 
   /** The path of the file that a URL means, if the source has it. */

@@ -1,6 +1,7 @@
 // The entry `jade-vfs/libarchive`: 7z, RAR, tar and the rarer methods of ZIP, on the package libarchive-wasm.
 import { HEAD_SIZE, type Identity, identify } from '../../formats/signatures.js';
 import { type ArchiveFormat, type ArchiveTable, type Plugin, VfsError, type Warning } from '../../index.js';
+import { checkOptions } from '../../lib/check-options.js';
 import { ArchiveCache } from './archive-cache.js';
 import { zipMethods } from './zip-methods.js';
 
@@ -36,6 +37,7 @@ function probeFor(
 }
 
 function configure(options: LibarchiveOptions = {}): Plugin {
+  checkOptions(options, 'libarchive');
   const { cache: folder, wasmUrl, onWarning = ({ message }) => console.warn(message) } = options;
   if (folder !== undefined && (typeof folder !== 'string' || folder === ''))
     throw new VfsError('EINVAL', '"cache" is the path of a folder.');

@@ -1,4 +1,5 @@
 import { type LoadOptions, type PackOptions, VfsError } from '../../index.js';
+import { checkFields } from '../../lib/check-options.js';
 
 type Packing = Pick<
   PackOptions,
@@ -21,20 +22,25 @@ export interface JadeVfsOptions
 }
 
 const PACKING = ['filters', 'rules', 'order', 'partSize', 'release'] as const;
-const OTHERS = [
-  'exclude',
-  'allow',
-  'layers',
-  'plugins',
-  'secrets',
-  'variables',
-  'limits',
-  'encrypt',
-  'sign',
-  'types',
-  'serviceWorker',
-  'packager',
-];
+const FIELDS: Record<keyof JadeVfsOptions, true> = {
+  allow: true,
+  encrypt: true,
+  exclude: true,
+  filters: true,
+  layers: true,
+  limits: true,
+  order: true,
+  packager: true,
+  partSize: true,
+  plugins: true,
+  release: true,
+  rules: true,
+  secrets: true,
+  serviceWorker: true,
+  sign: true,
+  types: true,
+  variables: true,
+};
 
 /** The options that go to `pack` as they are. */
 export function packingOf(options: JadeVfsOptions): PackOptions {
@@ -49,8 +55,5 @@ export function checkArguments(from: unknown, options: unknown): void {
     const example = `jadeVfs('assets', { encrypt: true })`;
     throw new VfsError('EINVAL', `Name a folder, a project file or a configuration XML, as in ${example}.`);
   }
-  const known = [...PACKING, ...OTHERS].sort();
-  const stranger = Object.keys(options).find((name) => !known.includes(name));
-  if (stranger !== undefined)
-    throw new VfsError('EINVAL', `jade-vfs/vite has no option "${stranger}". Known: ${known.join(', ')}.`);
+  checkFields<JadeVfsOptions>(options, 'jade-vfs/vite', FIELDS);
 }

@@ -1,5 +1,6 @@
 // The one place that decides how a file's bytes become text. `TextDecoder` does all the decoding, and drops the mark.
 import { runtime } from '#runtime';
+import { checkOptions } from '../check-options.js';
 import { VfsError, quote } from '../errors.js';
 
 /** Decodes in an encoding that is already decided. */
@@ -31,10 +32,9 @@ export function unicodeFormOf(bytes: Uint8Array): string | undefined {
  * also without a mark. Anything else is `EINVAL`. `partial` says that the bytes are only the start of a file, so
  * that a character which is cut off at their end is left out.
  */
-export function toText(
-  bytes: Uint8Array,
-  { strict = false, partial = false }: { strict?: boolean; partial?: boolean } = {},
-): string {
+export function toText(bytes: Uint8Array, options: { strict?: boolean; partial?: boolean } = {}): string {
+  checkOptions(options, 'toText', ['encoding']);
+  const { strict = false, partial = false } = options;
   const form = (strict ? unicodeFormOf(bytes) : markedForm(bytes)) ?? 'utf-8';
   try {
     return new TextDecoder(form, { fatal: strict || form === 'utf-8' }).decode(bytes, { stream: partial });

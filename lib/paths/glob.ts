@@ -1,3 +1,4 @@
+import { checkOptions } from '../check-options.js';
 import { VfsError } from '../errors.js';
 import { type Limits, enforceLimit, resolveLimits } from '../limits.js';
 import { fold } from './fold.js';
@@ -87,6 +88,7 @@ export class Glob {
   size = 0;
 
   constructor(patterns: string | readonly string[], options: { limits?: Partial<Limits> } = {}) {
+    checkOptions(options, 'new Glob');
     const limits = resolveLimits(options.limits);
     const grow = (characters: number): void => enforceLimit(limits, 'globSize', (this.size += characters));
     for (const pattern of [patterns].flat()) {

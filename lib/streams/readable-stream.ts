@@ -1,3 +1,4 @@
+import { checkOptions } from '../check-options.js';
 import type { Bytes } from '../bytes/bytes.js';
 import { type VirtualStream, lengthOfRead } from './virtual-stream.js';
 
@@ -9,8 +10,10 @@ const PIECE_SIZE = 256 * 1024;
  */
 export function toReadableStream(
   stream: VirtualStream,
-  { start = 0, end = Infinity }: { start?: number; end?: number } = {},
+  options: { start?: number; end?: number } = {},
 ): ReadableStream<Bytes> {
+  checkOptions(options, 'toReadableStream');
+  const { start = 0, end = Infinity } = options;
   const stop = start + lengthOfRead(stream.size, start, Math.max(0, end - start));
   const cancelled = new AbortController();
   const readsToEnd = start === 0 && stop === stream.size;

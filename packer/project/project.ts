@@ -165,7 +165,7 @@ export async function openProject(
       name: options.name,
       owned: assembly.owned,
       shipping: { allow: project.allow, withheld: assembly.withheld },
-      excluded: new Glob(exclude ?? [], options),
+      excluded: new Glob(exclude ?? [], { limits: options.limits }),
       isOwn: ownFilesOf(file, output),
       encrypt,
       cache: project.cache,

@@ -1,3 +1,4 @@
+import { checkOptions } from '../../lib/check-options.js';
 import { VfsError, messageOf } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import { displayUrl } from '../../lib/paths/location.js';
@@ -127,6 +128,7 @@ export async function serveThroughWorker(
   source: FileSource,
   options: ServeThroughWorkerOptions,
 ): Promise<ServedSource> {
+  checkOptions(options, 'serveThroughWorker', ['include', 'exclude']);
   if (!options?.worker)
     throw new VfsError('EINVAL', 'serveThroughWorker needs "worker", the URL of the script.');
   const registration = await register(options.worker);

@@ -1,4 +1,5 @@
 // The entry `jade-vfs/service-worker`: the worker's side of `serveThroughWorker`.
+import { checkOptions } from '../../lib/check-options.js';
 import { Heartbeat } from './heartbeat.js';
 import {
   DEFAULT_PREFIX,
@@ -127,7 +128,9 @@ async function askPage(event: FetchEvent, heartbeat: Heartbeat): Promise<Respons
  * Call it at the top of a Service Worker script. Requests below `prefix`, which is relative to the worker's scope, go
  * to the page that serves them, or to the network if none does. Other requests are left to other listeners.
  */
-export function relayRequests({ prefix = DEFAULT_PREFIX }: { prefix?: string } = {}): void {
+export function relayRequests(options: { prefix?: string } = {}): void {
+  checkOptions(options, 'relayRequests');
+  const { prefix = DEFAULT_PREFIX } = options;
   const root = resolvePrefix(prefix, self.registration.scope);
   const heartbeat = new Heartbeat();
   self.addEventListener('message', (event) => {

@@ -1,4 +1,5 @@
 import { digest } from '#digest';
+import { checkOptions, PROTECTIONS } from '../../lib/check-options.js';
 import { AES_ID } from '../../filters/aes/aes-type.js';
 import { createBlob } from '../../filters/blob/create-blob.js';
 import { openBlob, storedLength } from '../../filters/blob/stored-blob.js';
@@ -126,8 +127,10 @@ export class FilteredSource extends FileSource {
   constructor(
     source: FileSource,
     filters: readonly Filter[],
-    { name, limits }: { name?: string; limits?: Partial<Limits> } = {},
+    options: { name?: string; limits?: Partial<Limits> } = {},
   ) {
+    checkOptions(options, 'new FilteredSource', PROTECTIONS);
+    const { name, limits } = options;
     const inheritedName = givenNameOf(source);
     super({
       name: name ?? inheritedName,

@@ -1,4 +1,5 @@
 import { disk } from '#disk';
+import { checkOptions, PROTECTIONS } from '../../lib/check-options.js';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import { VfsError, explain, quote } from '../../lib/errors.js';
 import { FileSource } from '../../lib/file-source.js';
@@ -42,10 +43,9 @@ export class HardDiskSource extends FileSource {
   readonly #writer: DiskWriter;
   readonly #streams = new Set<FileStream>();
 
-  constructor(
-    dir: string | URL,
-    { name, writable = false, snapshot = false, fs, onWarning }: HardDiskOptions = {},
-  ) {
+  constructor(dir: string | URL, options: HardDiskOptions = {}) {
+    checkOptions(options, 'new HardDiskSource', [...PROTECTIONS, 'filters']);
+    const { name, writable = false, snapshot = false, fs, onWarning } = options;
     const location = absolutePath(dir);
     super({ name, defaultName: lastPartOf(location), location: String(dir), writable });
     this.#fs = (fs as Fs | undefined) ?? disk.fs;

@@ -1,3 +1,4 @@
+import { checkOptions } from '../../lib/check-options.js';
 import { type Bytes, type FileData, copyFileData } from '../../lib/bytes/bytes.js';
 import { VfsError, quote } from '../../lib/errors.js';
 import type { Found } from '../../lib/found.js';
@@ -16,10 +17,9 @@ export class MemorySource extends NameTreeSource<MemoryEntry> {
   #version = 0;
 
   /** The data is copied. A path that ends with `/` makes an empty folder. */
-  constructor(
-    files: Record<string, FileData> = {},
-    { name, writable = true }: { name?: string; writable?: boolean } = {},
-  ) {
+  constructor(files: Record<string, FileData> = {}, options: { name?: string; writable?: boolean } = {}) {
+    checkOptions(options, 'new MemorySource');
+    const { name, writable = true } = options;
     super({ name, defaultName: 'Memory', writable });
     // A name, a list or a Map would otherwise give the wrong files, or none, without a word.
     if (typeof files !== 'object' || files === null || Symbol.iterator in files) {

@@ -1,4 +1,5 @@
 import { disk } from '#disk';
+import { checkOptions } from '../../lib/check-options.js';
 import { VfsError, codeOf, messageOf, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import { resolveLimits } from '../../lib/limits.js';
@@ -118,7 +119,9 @@ export class ModsSource extends Vfs {
   }
 
   /** Picks up mods that were added, removed or replaced, and the load order. If it fails, the layers stay as they were. */
-  rescan({ signal }: { signal?: AbortSignal } = {}): Promise<void> {
+  async rescan(options: { signal?: AbortSignal } = {}): Promise<void> {
+    checkOptions(options, 'rescan');
+    const { signal } = options;
     return this.#inTurn(() => this.#rescan({ signal }));
   }
 

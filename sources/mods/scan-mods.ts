@@ -83,7 +83,7 @@ export async function scanMods(
   options: ScanOptions,
 ): Promise<Scan> {
   const { items = [], pattern, manifest, signal } = options;
-  const glob = pattern === undefined ? undefined : new Glob(pattern, options);
+  const glob = pattern === undefined ? undefined : new Glob(pattern, { limits: options.limits });
   const candidates = findCandidates(folders, [items].flat(), glob);
   const byName = new Map(earlier.map((mod) => [mod.name, mod]));
   const mods: Mod[] = [];

@@ -1,3 +1,4 @@
+import { checkOptions } from '../../lib/check-options.js';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import { FileSource, type SourceSetup } from '../../lib/file-source.js';
 import type { FileGroup, Found } from '../../lib/found.js';
@@ -99,6 +100,7 @@ export class StorageSource extends FileSource {
     path: string,
     options: ReadOptions & { hash?: boolean } = {},
   ): Promise<Omit<EntryDetails, 'hash'> & { hash?: string }> {
+    checkOptions(options, 'details');
     return (await import('./entry-details.js')).detailsOf(this, path, options);
   }
 

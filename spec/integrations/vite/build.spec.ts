@@ -133,7 +133,7 @@ describe('keys', () => {
 test.each([
   [`'assets', { sign: true }`, 'Signing needs JADE_VFS_SIGNING_KEY'],
   [`'assets', { encrypt: true }`, 'The secret "JADE_VFS_SECRET" is not set'],
-  [`'assets', { encrpyt: true }`, 'has no option "encrpyt"'],
+  [`'assets', { encrpyt: true }`, 'Did you mean "encrypt"?'],
   [`'assets'), jadeVfs('assets'`, 'more than once'],
 ])('a build refuses jadeVfs(%s)', async (call, message) => {
   const { status, log } = await tryBuild(viteProject(call, { 'assets/a.txt': 'a' }));
