@@ -10,19 +10,20 @@ import type { ModsSource } from '../sources/mods/mods-source.js';
 import type { CheckPatchesOptions } from '../sources/patches/check-patches.js';
 import { withAllBuiltIns } from './all-built-ins.js';
 import { withBuiltIns } from './built-ins.js';
+import { loaded } from './loaded.js';
 
 export type { CheckPatchesOptions, LoadOptions, ModsOptions, ModsSource, OpenSourceOptions };
 
 /** Builds a `Vfs` from a configuration XML at a path or URL. */
 export async function loadVfs(location: string | URL, options: LoadOptions = {}): Promise<Vfs> {
   checkOptions(options, 'loadVfs');
-  return (await import('../configuration/load-vfs.js')).loadVfs(location, withAllBuiltIns(options));
+  return (await loaded(import('../configuration/load-vfs.js'))).loadVfs(location, withAllBuiltIns(options));
 }
 
 /** Opens a folder, an archive, a configuration XML or a project's files, whichever `from` turns out to be. */
 export async function openSource(from: StorageInput, options: OpenSourceOptions = {}): Promise<FileSource> {
   checkOptions(options, 'openSource');
-  return (await import('../packer/input/open-input.js')).openSource(from, withAllBuiltIns(options));
+  return (await loaded(import('../packer/input/open-input.js'))).openSource(from, withAllBuiltIns(options));
 }
 
 /** Mounts every archive and subfolder of a folder, or of several, as a layer of its own. */
@@ -31,11 +32,11 @@ export async function openMods(
   options: ModsOptions = {},
 ): Promise<ModsSource> {
   checkOptions(options, 'openMods');
-  return (await import('../sources/mods/open-mods.js')).openMods(from, withBuiltIns(options));
+  return (await loaded(import('../sources/mods/open-mods.js'))).openMods(from, withBuiltIns(options));
 }
 
 /** Fails with `ERR_VFS_CHANGED` unless every patch in a `Vfs` has its base below it. `loadVfs` does this itself. */
 export async function checkPatches(vfs: FileSource, options: CheckPatchesOptions = {}): Promise<void> {
   checkOptions(options, 'checkPatches');
-  return (await import('../sources/patches/check-patches.js')).checkPatches(vfs, options);
+  return (await loaded(import('../sources/patches/check-patches.js'))).checkPatches(vfs, options);
 }
