@@ -1,12 +1,8 @@
 // How figures and tables are written for people. Programs get exact values from --json.
 import { printable } from '../../index.js';
 
+export { count } from '../../packager-ui/count.js';
 export { formatSize } from '../../packager-ui/format-size.js';
-
-/** `1 file`, `2,048 files`. It does without `Intl`, which takes longer to start than a small pack takes to run. */
-export function count(number: number, noun: string): string {
-  return `${String(number).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${number === 1 ? '' : 's'}`;
-}
 
 /** The time since the command started. */
 export function elapsed(): string {

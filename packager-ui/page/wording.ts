@@ -1,9 +1,6 @@
 import type { Chain, Setup } from '../server/protocol.js';
 
-const NUMBER = new Intl.NumberFormat('en');
-
-export const count = (amount: number, noun: string): string =>
-  `${NUMBER.format(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+export { count } from '../count.js';
 
 export const percent = (part: number, whole: number): string =>
   whole ? `${Math.round((100 * part) / whole)}%` : '–';
