@@ -3,6 +3,7 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { type CommonOptions, VfsError, listPlugins } from '../../index.js';
+import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import * as building from './building.js';
 import { browse, startingPlaces, typedPath } from './disk-browser.js';
 import { DiskWatch } from './disk-watch.js';
@@ -50,7 +51,7 @@ export class Packager {
   readonly live = new LiveSession();
   #work: Work | undefined;
   #locked: string | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = new SerialQueue();
   readonly #disk = new DiskWatch(() => this.#followDisk());
   #isRefreshDue = false;
   #refreshFailure: string | undefined;
@@ -140,7 +141,7 @@ export class Packager {
 
   /** Returns the project file in which unsaved work was put, if there was any. */
   async close(): Promise<string | undefined> {
-    await this.#queue;
+    await this.#queue.idle;
     const work = this.#work;
     this.#work = undefined;
     this.#disk.close();
@@ -163,8 +164,8 @@ export class Packager {
 
   /** What uses the work runs one at a time, in order. Even a job that fails may have changed what there is to show. */
   #enqueue(job: () => unknown): Promise<unknown> {
-    const result = this.#queue.then(job);
-    this.#queue = result.catch(() => {}).then(() => this.#work && this.#view(this.#work.catalogue.version));
+    const result = this.#queue.run(job);
+    void this.#queue.run(() => this.#work && this.#view(this.#work.catalogue.version));
     return result;
   }
 
