@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type IncomingMessage, type ServerResponse, createServer } from 'node:http';
 import { type FileSource, createRequestHandler } from '../../index.js';
-import { Catalogue } from '../../serving/local/catalogue.js';
+import { Catalogue } from '../../serving/local/served-catalogue.js';
 import { listenLocally, sendFile, sendText } from '../../serving/local/local-server.js';
 import { type ViewOptions, shippedView } from '../../packer/shipping/shipped-view.js';
 import { accessFor } from './access.js';

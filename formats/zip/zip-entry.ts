@@ -8,7 +8,7 @@ import { CheckedStream } from './checked-stream.js';
 import { type Codecs, LARGEST_SMALL_ENTRY, methodName } from './codecs.js';
 import { EncodedStream } from './encoded-stream.js';
 import { extraFieldsOf } from './extra-fields.js';
-import { unicodeName } from './names.js';
+import { unicodeName } from './entry-names.js';
 import { EXTRA, FLAG, LOCAL_HEADER, METHOD, SIGNATURE, signatureAt, u16At } from './records.js';
 import { StoredStream } from './stored-stream.js';
 

@@ -14,7 +14,7 @@ import { type VirtualStream, expectLength, readSoon } from '../../lib/streams/vi
 import { placeOf } from '../table/archive-links.js';
 import { Codecs } from './codecs.js';
 import type { DirectoryPlace } from './find-directory.js';
-import { nameDecoder } from './names.js';
+import { nameDecoder } from './entry-names.js';
 import { parseDirectory } from './parse-directory.js';
 import { CENTRAL_HEADER, FULL, LOCAL_HEADER, signatureAt } from './records.js';
 import { checkUnreadEntries, foldersWithData } from './unread-entries.js';

@@ -4,7 +4,7 @@ import { unescape } from 'node:querystring';
 import type { Connect, ViteDevServer } from 'vite';
 import { createRequestHandler } from '../../index.js';
 import { shippedView } from '../../packer/shipping/shipped-view.js';
-import { Catalogue } from '../../serving/local/catalogue.js';
+import { Catalogue } from '../../serving/local/served-catalogue.js';
 import { sendFile, sendText } from '../../serving/local/local-server.js';
 import { type Game, type ShippedLayer, isShipped } from './game.js';
 import { pageConfiguration } from './page-configuration.js';

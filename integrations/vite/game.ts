@@ -17,7 +17,7 @@ import { type RuleOptions, ruleFor } from '../../packer/shipping/rule.js';
 import { shippedOf } from '../../packer/shipping/shipped-view.js';
 import { warningOf } from '../../packer/shipping/withheld.js';
 import { FollowedProject, isProjectFile } from './followed-project.js';
-import { DEFAULT_SECRET } from './keys.js';
+import { DEFAULT_SECRET } from './build-keys.js';
 
 /** A `FilesSource` element, checked. */
 export type Declared = Parameters<NonNullable<LoadOptions['forPage']>['adapt']>[0];

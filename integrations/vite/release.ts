@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { type PackOptions, type PackResult, pack } from '../../index.js';
 import { publicKeyOf } from '../../formats/jpak/signing/keys.js';
 import { type Game, type ShippedLayer, isShipped } from './game.js';
-import { DEFAULT_SECRET, type Keys } from './keys.js';
+import { DEFAULT_SECRET, type Keys } from './build-keys.js';
 import { pageConfiguration, secretsOfPage } from './page-configuration.js';
 import { withStaging } from './staging.js';
 

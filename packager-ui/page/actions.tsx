@@ -1,7 +1,7 @@
 // What the buttons, menus and keys do.
 import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import { call } from './api.js';
-import { announceChange, change, moveInto, openPath, saveProject } from './changes.js';
+import { announceChange, change, moveInto, openPath, saveProject } from './change-work.js';
 import { BuildDialog } from './dialogs/build-dialog.js';
 import { ask } from './dialogs/dialog.js';
 import { MoveDialog } from './dialogs/move-dialog.js';

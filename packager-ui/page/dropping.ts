@@ -1,5 +1,5 @@
 // Dragging: files from the desktop into the work, and the work's own files between its folders.
-import { announceChange, change, moveInto } from './changes.js';
+import { announceChange, change, moveInto } from './change-work.js';
 import { type CallOptions, call, send } from './api.js';
 import { withProgress } from './dialogs/progress.js';
 import { showView } from './following.js';

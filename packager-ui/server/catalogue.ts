@@ -9,7 +9,7 @@ import {
 } from '../../index.js';
 import { batchSlice } from '../../lib/tasks/time-slice.js';
 import { ruleChooser } from './chains.js';
-import { folderOf, inFolder, isWithin, keyOf } from './names.js';
+import { folderOf, inFolder, isWithin, keyOf } from './listed-paths.js';
 import type { Chain, FileRow, Listing } from './protocol.js';
 import { type Stored, storedIn } from './stored-sizes.js';
 

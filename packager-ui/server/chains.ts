@@ -9,7 +9,7 @@ import {
   type StorageSource,
   listPlugins,
 } from '../../index.js';
-import { folderOf, keyOf } from './names.js';
+import { folderOf, keyOf } from './listed-paths.js';
 import type { Chain } from './protocol.js';
 
 /** What a format can do beyond holding files. */

@@ -5,7 +5,7 @@ import { type ProjectEdit, VfsError } from '../../index.js';
 import type { Survey } from './catalogue.js';
 import { addTo, coveredBy, rulesAfterMoves, rulesWithout } from './chains.js';
 import { assertNotImported, deletionsFor } from './imports.js';
-import { describe, folderOf, inFolder, keyOf } from './names.js';
+import { describe, folderOf, inFolder, keyOf } from './listed-paths.js';
 import type { CallRequest } from './protocol.js';
 import type { Work } from './work.js';
 

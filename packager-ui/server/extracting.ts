@@ -1,7 +1,7 @@
 import { type CommonOptions, Vfs, VfsError, extract as extractSource } from '../../index.js';
 import { coveredBy } from './chains.js';
 import { assertOriginalsKept } from './losses.js';
-import { folderOf } from './names.js';
+import { folderOf } from './listed-paths.js';
 import type { CallRequest, CallResult } from './protocol.js';
 import type { Work } from './work.js';
 

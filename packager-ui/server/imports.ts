@@ -1,7 +1,7 @@
 // Edits are made before importers run, so what an importer made can be changed only through the file that it came from.
 import { VfsError } from '../../index.js';
 import { addTo, coveredBy } from './chains.js';
-import { describe } from './names.js';
+import { describe } from './listed-paths.js';
 import type { Work } from './work.js';
 
 /** The files that importers made, by the file that they came from. */

@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import type { LiveOrders, LiveReport } from '../../engine/live/messages.js';
 import { type LiveCommand, type LiveRead, type LiveRun, type LiveView, MOST_READS } from './live-protocol.js';
-import { keyOf } from './names.js';
+import { keyOf } from './listed-paths.js';
 
 const MOST_PATHS = 500_000;
 const MOST_SLOWEST = 50;

@@ -1,5 +1,5 @@
 // The order of a listing and a change cannot be chosen from outside the server, so these tests ask its catalogue.
-import { Catalogue } from '../../serving/local/catalogue.js';
+import { Catalogue } from '../../serving/local/served-catalogue.js';
 import { MemorySource } from '../../index.js';
 
 beforeEach(() => jest.useFakeTimers());

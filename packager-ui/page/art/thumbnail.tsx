@@ -5,7 +5,7 @@ import { Icon } from '../controls/icon.js';
 import type { Item } from '../tree.js';
 import type { Art } from './art.js';
 import { Bitmap } from './bitmap.js';
-import { decode, formatOf } from './decoding.js';
+import { decode, formatOf } from './decode-in-worker.js';
 
 /** Twice what is shown, for sharp screens. */
 const FIT = 192;

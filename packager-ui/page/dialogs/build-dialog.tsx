@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { BuildRequest } from '../../server/protocol.js';
-import { change } from '../changes.js';
+import { change } from '../change-work.js';
 import { Button } from '../controls/button.js';
 import { catchUp } from '../following.js';
 import { withHostWarnings } from '../publish/hosts.js';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { BuildSummary, CallResult } from '../../server/protocol.js';
-import { openPath } from '../changes.js';
+import { openPath } from '../change-work.js';
 import { guarded, request } from '../requests.js';
 import { Button } from '../controls/button.js';
 import { Icon } from '../controls/icon.js';

@@ -3,7 +3,7 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import { fileUrl } from '../api.js';
 import type { Art } from '../art/art.js';
 import { Bitmap } from '../art/bitmap.js';
-import { decode, formatOf } from '../art/decoding.js';
+import { decode, formatOf } from '../art/decode-in-worker.js';
 import { FontPreview } from '../art/font-preview.js';
 import { MeshPreview } from '../art/mesh-preview.js';
 import { Button } from '../controls/button.js';

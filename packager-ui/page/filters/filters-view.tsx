@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { PackRule } from '../../../index.js';
 import type { Chain } from '../../server/protocol.js';
-import { change } from '../changes.js';
+import { change } from '../change-work.js';
 import { Button } from '../controls/button.js';
 import { Notes } from '../controls/notes.js';
 import { ask } from '../dialogs/dialog.js';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ImportRule, OptionValues } from '../../../index.js';
-import { change } from '../changes.js';
+import { change } from '../change-work.js';
 import { type Close, Dialog, ask } from '../dialogs/dialog.js';
 import { splitPatterns } from '../filters/chain-dialog.js';
 import { OptionField } from '../filters/option-field.js';

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { ImportRule } from '../../../index.js';
 import type { CallResult, Setup } from '../../server/protocol.js';
-import { change } from '../changes.js';
+import { change } from '../change-work.js';
 import { Button } from '../controls/button.js';
 import { VirtualList } from '../controls/virtual-list.js';
 import { Reorder } from '../filters/reorder.js';

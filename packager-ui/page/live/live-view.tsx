@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { formatSize } from '../../format-size.js';
 import type { LiveRun } from '../../server/live-protocol.js';
-import { announceChange, change } from '../changes.js';
+import { announceChange, change } from '../change-work.js';
 import { Button } from '../controls/button.js';
 import { Dialog, ask } from '../dialogs/dialog.js';
 import { guarded } from '../requests.js';

@@ -3,7 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { formatSize } from '../../format-size.js';
 import type { CallResult } from '../../server/protocol.js';
 import { call } from '../api.js';
-import { announceChange, change } from '../changes.js';
+import { announceChange, change } from '../change-work.js';
 import { Button } from '../controls/button.js';
 import { EmptyState } from '../controls/empty-state.js';
 import { type Close, Dialog, ask } from '../dialogs/dialog.js';

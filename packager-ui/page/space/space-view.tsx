@@ -6,7 +6,7 @@ import { KIND_LABELS } from '../file-kinds.js';
 import { enterFolder, reveal, state, update } from '../store.js';
 import type { Item } from '../tree.js';
 import { formatSize } from '../../format-size.js';
-import { CaseTwins, Duplicates } from './findings.js';
+import { CaseTwins, Duplicates } from './lookalikes.js';
 import { Treemap } from './treemap.js';
 
 const bySize = ({ size }: Item): number => size;

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { build, extract, open, save, travel } from '../actions.js';
-import { openPath } from '../changes.js';
+import { openPath } from '../change-work.js';
 import { Button } from '../controls/button.js';
 import { Icon } from '../controls/icon.js';
 import { verify } from '../dialogs/summaries.js';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { open } from '../actions.js';
-import { openPath } from '../changes.js';
+import { openPath } from '../change-work.js';
 import { Icon } from '../controls/icon.js';
 
 export function Welcome(): VNode {
