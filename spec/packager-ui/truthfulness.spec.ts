@@ -1,6 +1,6 @@
 // What the Packager says of files and layers is so.
 import { execFileSync } from 'node:child_process';
-import { symlinkSync, writeFileSync } from 'node:fs';
+import { renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MemorySource, pack } from '../../index.js';
 import { emptyTree, withListing } from '../../packager-ui/page/tree.js';
@@ -80,6 +80,27 @@ test('the disk is followed without being asked', async () => {
   const { call } = await startPackager(root, 'art');
   const { revision } = (await call('view')).result;
   writeFileSync(join(root, 'art/new.txt'), '');
+  expect(namesIn(await call('follow', { revision }))).toContain('new.txt');
+});
+
+test.each([
+  ['an archive that is built again', 'a.jpak', (root) => pack(join(root, 'next'), join(root, 'a.jpak'))],
+  ['a mod that is installed', 'game.xml', (root) => renameSync(join(root, 'next'), join(root, 'mods/next'))],
+  [
+    'a folder that takes the place of the open one',
+    'art',
+    (root) => {
+      renameSync(join(root, 'art'), join(root, 'old'));
+      renameSync(join(root, 'next'), join(root, 'art'));
+    },
+  ],
+])('%s is shown without being asked', async (_, input, change) => {
+  const xml = '<VFS><FilesSource Type="Mods" Path="mods"/></VFS>';
+  const root = tempFolder({ ...FILES, 'next/new.txt': '', 'mods/dark/a.txt': 'dark', 'game.xml': xml });
+  await pack(join(root, 'art'), join(root, 'a.jpak'));
+  const { call } = await startPackager(root, input);
+  const { revision } = (await call('view')).result;
+  await change(root);
   expect(namesIn(await call('follow', { revision }))).toContain('new.txt');
 });
 
