@@ -1,6 +1,7 @@
 import { type FileSource, VfsError } from '../../index.js';
 import { checkOptions } from '../../lib/check-options.js';
 import { superviseReads } from '../../lib/services/supervise-reads.js';
+import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import { assertSource } from '../assert-source.js';
 import { graphsOn } from './held-assets.js';
 import { LayerSwitches } from './layer-switches.js';
@@ -22,7 +23,7 @@ class Connection {
   readonly #switches: LayerSwitches;
   readonly #stops: (() => void)[];
   #timer: ReturnType<typeof setTimeout> | undefined;
-  #exchanges = Promise.resolve();
+  readonly #exchanges = new SerialQueue();
   #isLost = false;
   #hasNews = false;
   #ending: Promise<void> | undefined;
@@ -48,7 +49,7 @@ class Connection {
 
   /** Reports, obeys, and arranges to do so again. It never rejects. */
   exchange(): Promise<void> {
-    return (this.#exchanges = this.#exchanges.then(async () => {
+    return this.#exchanges.run(async () => {
       clearTimeout(this.#timer);
       this.#hasNews = false;
       try {
@@ -66,7 +67,7 @@ class Connection {
       this.#timer = setTimeout(() => this.exchange(), this.#isLost ? RETRY_EVERY_MS : REPORT_EVERY_MS);
       this.#timer.unref?.();
       if (this.#hasNews || this.#gate.waiting.length > 0) this.#notice();
-    }));
+    });
   }
 
   readonly end = (): Promise<void> => {

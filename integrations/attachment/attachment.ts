@@ -1,5 +1,6 @@
 import { type Bytes, type FileSource, VfsError } from '../../index.js';
 import { checkOptions } from '../../lib/check-options.js';
+import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import { findUrl } from './find-url.js';
 
 /** For `attach`. */
@@ -71,8 +72,10 @@ export class Attachment {
       // An editor may remove a file before it writes the new one.
       if (!this.#isDetached && this.source.exists(path)) keep(loaded && (await reload(loaded, path)));
     };
-    let turn = loading.then(keep, () => keep());
-    const onChange = (): void => void (turn = turn.then(refresh).catch(onError));
+    const loads = new SerialQueue();
+    const kept = loading.then(keep, () => keep());
+    void loads.run(() => kept);
+    const onChange = (): void => void loads.run(refresh).catch(onError);
     const stop = this.untilDetached(this.source.watch(path, onChange, { onError }));
     return loading;
   }

@@ -5,6 +5,8 @@ import type { FileSource } from '../../lib/file-source.js';
 import { resolveLimits } from '../../lib/limits.js';
 import { restack } from '../../lib/services/restack.js';
 import { assertOpen, familyOf } from '../../lib/services/source-facts.js';
+import { Debounce } from '../../lib/tasks/debounce.js';
+import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import { lineageOf } from '../patches/lineage.js';
 import { settleAround } from '../../lib/services/stacks.js';
 import { lastPartOf } from '../../lib/paths/location.js';
@@ -47,7 +49,7 @@ export class ModsSource extends Vfs {
   readonly #open = new Set<FileSource>();
   #warned = new Set<string>();
   /** Scans and saves take turns. */
-  #busy: Promise<unknown> = Promise.resolve();
+  readonly #queue = new SerialQueue();
 
   /** @internal */
   constructor(folders: string[], options: ModsOptions) {
@@ -106,7 +108,7 @@ export class ModsSource extends Vfs {
         'EINVAL',
         'There is no mods folder to save the order in. Give the "loadOrder" option.',
       );
-    return this.#inTurn(async () => {
+    return this.#queue.run(async () => {
       const { chosen, disabled } = this.#list;
       const [order, names] = [this.#order, chosen.map(({ name }) => name)];
       await writeLoadOrder(path, chosen, disabled, resolveLimits(this.#options.limits));
@@ -122,7 +124,7 @@ export class ModsSource extends Vfs {
   async rescan(options: { signal?: AbortSignal } = {}): Promise<void> {
     checkOptions(options, 'rescan');
     const { signal } = options;
-    return this.#inTurn(() => this.#rescan({ signal }));
+    return this.#queue.run(() => this.#rescan({ signal }));
   }
 
   protected override standingIn(stacking: Stacking): Standing | undefined {
@@ -132,34 +134,28 @@ export class ModsSource extends Vfs {
 
   protected override startWatching(onError: (error: unknown) => void): () => Promise<void> {
     // Mods may have come since the last scan. What changed inside them, their own watchers find.
-    let timer = setTimeout(
-      () => this.#inTurn(() => this.#rescan({ trustsWatchers: true })).catch(onError),
-      QUIET_MS,
-    );
+    let trustsWatchers = true;
+    const rescan = (): Promise<void> => this.#queue.run(() => this.#rescan({ trustsWatchers }));
+    const rescanSoon = new Debounce(() => rescan().catch(onError), QUIET_MS);
+    rescanSoon.schedule();
     const onChange = (): void => {
-      clearTimeout(timer);
-      timer = setTimeout(() => this.rescan().catch(onError), QUIET_MS);
+      trustsWatchers = false;
+      rescanSoon.schedule();
     };
     const paths = [...this.#folders, ...(this.#options.loadOrder === undefined ? [] : [this.#loadOrder!])];
     const stops = paths.map((path) =>
       watchPath(path, onChange, onError, { looksInside: path !== this.#loadOrder }),
     );
     return async () => {
-      clearTimeout(timer);
+      rescanSoon.cancel();
       stops.forEach((stop) => stop());
     };
   }
 
   protected override async release(): Promise<void> {
-    await this.#busy;
+    await this.#queue.idle;
     await super.release();
     await Promise.all([...this.#open].map((source) => source.close()));
-  }
-
-  #inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.#busy.then(work);
-    this.#busy = done.catch(() => {});
-    return done;
   }
 
   async #rescan(how: Pick<ScanOptions, 'signal' | 'trustsWatchers'>): Promise<void> {
