@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { MemorySource, pack } from '../../index.js';
 import { emptyTree, withListing } from '../../packager-ui/page/tree.js';
 import { PROJECT_ROOT } from '../support/browser.js';
+import { until } from '../support/portable.js';
 import { noise, readTree, tempFolder } from '../support/trees.js';
 import { wadOf } from './art-files.js';
 import { BIN, namesIn, startPackager } from './running-packager.js';
@@ -85,7 +86,6 @@ test('the disk is followed without being asked', async () => {
 
 test.each([
   ['an archive that is built again', 'a.jpak', (root) => pack(join(root, 'next'), join(root, 'a.jpak'))],
-  ['a mod that is installed', 'game.xml', (root) => renameSync(join(root, 'next'), join(root, 'mods/next'))],
   [
     'a folder that takes the place of the open one',
     'art',
@@ -95,13 +95,23 @@ test.each([
     },
   ],
 ])('%s is shown without being asked', async (_, input, change) => {
-  const xml = '<VFS><FilesSource Type="Mods" Path="mods"/></VFS>';
-  const root = tempFolder({ ...FILES, 'next/new.txt': '', 'mods/dark/a.txt': 'dark', 'game.xml': xml });
+  const root = tempFolder({ ...FILES, 'next/new.txt': '' });
   await pack(join(root, 'art'), join(root, 'a.jpak'));
   const { call } = await startPackager(root, input);
   const { revision } = (await call('view')).result;
   await change(root);
   expect(namesIn(await call('follow', { revision }))).toContain('new.txt');
+});
+
+test('a mod that is installed joins the layers without being asked', async () => {
+  const xml = '<VFS><FilesSource Type="Mods" Path="mods"/></VFS>';
+  const root = tempFolder({ 'snow/b.txt': '', 'mods/dark/a.txt': '', 'game.xml': xml });
+  const { call } = await startPackager(root, 'game.xml');
+  await call('view');
+  renameSync(join(root, 'snow'), join(root, 'mods/snow'));
+  const names = async () => (await call('layers')).result.layers.map(({ name }) => name);
+  await until(async () => (await names()).includes('snow'));
+  expect(await names()).toEqual(expect.arrayContaining(['dark', 'snow']));
 });
 
 test('one file is extracted without its folders', async () => {
