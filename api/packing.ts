@@ -1,7 +1,7 @@
 // Making, comparing, checking and unpacking archives.
 import { checkOptions } from '../lib/check-options.js';
 import type { SigningKeys } from '../lib/plugins/publishing.js';
-import type { PackOutput } from '../packer/archive-output.js';
+import type { PackOutput } from '../updates/archive-output.js';
 import type { CompareOptions, Comparison, DiffResult } from '../packer/diff.js';
 import type { ExtractOptions, ExtractResult } from '../packer/extract/extract.js';
 import type { OpenSourceOptions, SourceInput, WithCacheFolder } from '../packer/input/open-input.js';

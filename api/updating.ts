@@ -1,9 +1,9 @@
 // Keeping a copy of what is published: in a cache, or installed on a disk.
 import { checkOptions } from '../lib/check-options.js';
-import type { PullOptions, PullResult } from '../packer/pull/pull.js';
+import type { PullOptions, PullResult } from '../updates/install/pull.js';
 import { withAllBuiltIns } from './all-built-ins.js';
 
-export { HttpCache, type HttpCacheOptions } from '../io/http/http-cache.js';
+export { HttpCache, type HttpCacheOptions } from '../updates/cache/http-cache.js';
 export type { PullOptions, PullResult };
 
 /**
@@ -16,5 +16,5 @@ export async function pull(
   options: PullOptions = {},
 ): Promise<PullResult> {
   checkOptions(options, 'pull');
-  return (await import('../packer/pull/pull.js')).pull(from, to, withAllBuiltIns(options));
+  return (await import('../updates/install/pull.js')).pull(from, to, withAllBuiltIns(options));
 }

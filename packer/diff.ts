@@ -20,7 +20,7 @@ import { Reporter } from './reporter.js';
 import type { ShippingOptions } from './shipping/private-files.js';
 import { shipmentsOf } from './shipping/two-versions.js';
 import { steady } from './input/steady-input.js';
-import { type PackOutput, guardOutput, outputPath } from './archive-output.js';
+import { type PackOutput, guardOutput, outputPath } from '../updates/archive-output.js';
 import { checkReleaseOptions } from './releases/release-options.js';
 import { type Entry, type PackOptions, type PackResult, writeArchive } from './write-archive.js';
 

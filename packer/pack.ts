@@ -12,8 +12,8 @@ import { Reporter } from './reporter.js';
 import { Shipment } from './shipping/shipment.js';
 import { steady } from './input/steady-input.js';
 import { withOlderVersions } from './releases/older-versions.js';
-import { isOwnOutput } from './releases/site.js';
-import { type PackOutput, guardOutput, outputPath } from './archive-output.js';
+import { isOwnOutput } from '../updates/publish/site.js';
+import { type PackOutput, guardOutput, outputPath } from '../updates/archive-output.js';
 import { checkReleaseOptions } from './releases/release-options.js';
 import { type PackOptions, type PackResult, writeArchive } from './write-archive.js';
 

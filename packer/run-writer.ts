@@ -5,7 +5,7 @@ import { VfsError } from '../lib/errors.js';
 import type { ArchiveFormat, WriteJob, WriteSummary } from '../lib/plugins/archive-format.js';
 import { type OutputStream, type VirtualStream, withOutput } from '../lib/streams/virtual-stream.js';
 import { abortable } from '../lib/tasks/abortable.js';
-import { type PackOutput, cannotWrite, createOutput, lookAtOutput, outputPath } from './archive-output.js';
+import { type PackOutput, cannotWrite, createOutput, lookAtOutput, outputPath } from '../updates/archive-output.js';
 
 /** Gives a writer its output, and for an update the archive that is there. The output is committed if all goes well. */
 export function runWriter(

@@ -13,7 +13,7 @@ import { type WrittenBlob, arrangeRows, encodeHashes, indexSections } from './in
 import { FEATURES } from './layout.js';
 import { encodeParts } from './parts/part-list.js';
 import { PartSink } from './parts/part-sink.js';
-import { PreviousArchive } from './previous-archive.js';
+import { PreviousArchive } from '../../updates/publish/previous-build.js';
 import { Sink } from './sink.js';
 
 /** What writing the files leaves for the index and the extension. */

@@ -8,8 +8,8 @@ import type { Release } from './release.js';
 export function lazyModulesOf({ archives, configuration }: Release): string[] {
   return [
     'sources/indexed-db/indexed-db-source',
-    'sources/storage/cached/cached-archive',
-    'io/http/open-cached',
+    'updates/cache/cached-archive',
+    'updates/cache/open-cached',
     'io/http/remote-parts',
     'formats/jpak/released-files',
     ...(configuration ? ['configuration/load-vfs', 'configuration/source-types/public-keys'] : []),

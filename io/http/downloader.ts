@@ -5,7 +5,7 @@ import { corrupt } from '../../lib/errors.js';
 import { abortable } from '../../lib/tasks/abortable.js';
 import { Gate } from '../../lib/tasks/gate.js';
 import { displayUrl } from '../../lib/paths/location.js';
-import type { CachedFile } from './cached-file.js';
+import type { CachedFile } from '../../updates/cache/cached-file.js';
 import type { HttpClient } from './http-client.js';
 import { Piece, Pieces } from './pieces.js';
 import { planRequests } from './plan-requests.js';

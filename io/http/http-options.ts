@@ -1,4 +1,4 @@
-import type { HttpCache } from './http-cache.js';
+import type { HttpCache } from '../../updates/cache/http-cache.js';
 
 /** How archives at a URL are fetched. */
 export interface HttpOptions {

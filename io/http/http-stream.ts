@@ -11,7 +11,7 @@ import {
   lengthOfRead,
   notSync,
 } from '../../lib/streams/virtual-stream.js';
-import type { CachedFile } from './cached-file.js';
+import type { CachedFile } from '../../updates/cache/cached-file.js';
 import { Downloader } from './downloader.js';
 import { HttpClient } from './http-client.js';
 import type { HttpOptions } from './http-options.js';

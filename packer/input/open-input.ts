@@ -4,7 +4,7 @@ import { isFileSource } from '../../lib/services/source-facts.js';
 import type { StorageInput } from '../../lib/plugins/plugin.js';
 import type { Secret } from '../../lib/secret.js';
 import type { LoadOptions } from '../../configuration/load-vfs.js';
-import type { HttpCache } from '../../io/http/http-cache.js';
+import type { HttpCache } from '../../updates/cache/http-cache.js';
 import type { OpenStorageOptions } from '../../sources/storage/open-storage.js';
 import { openUnlessProject } from './open-unless-project.js';
 

@@ -16,8 +16,8 @@ import { checkProject } from './project-check.js';
 import { readProjectFile } from './project-file.js';
 import { ProjectNesting } from './project-nesting.js';
 import { type LeftOut, ProjectSource } from './project-source.js';
-import { outputPath } from '../archive-output.js';
-import { isOwnOutput } from '../releases/site.js';
+import { outputPath } from '../../updates/archive-output.js';
+import { isOwnOutput } from '../../updates/publish/site.js';
 import type { PackOptions } from '../write-archive.js';
 
 /** A folder, an archive, a configuration or another project whose files go into the archive. */

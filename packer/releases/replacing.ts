@@ -22,7 +22,7 @@ import {
   successorOf,
 } from '../../updates/release-rules.js';
 import { outsideOf, releaseOf } from '../../updates/replaced-file.js';
-import { type PackOutput, cannotWrite, lookAtOutput, outputPath } from '../archive-output.js';
+import { type PackOutput, cannotWrite, lookAtOutput, outputPath } from '../../updates/archive-output.js';
 import { hashFiles } from '../input/hash-files.js';
 import { type Item, archivesIn, isArchive } from '../input/inventory.js';
 import { ProjectSource } from '../project/project-source.js';

@@ -80,7 +80,7 @@ export async function openStorage(from: StorageInput, options: OpenStorageOption
         );
       if (onDisk || given === undefined || !options.cache) return await probe(await openHost());
       return await (
-        await import('./cached/cached-archive.js')
+        await import('../../updates/cache/cached-archive.js')
       ).openCachedArchive(given, options, context, probe);
     } catch (error) {
       const action = `Cannot open the archive ${quote(location ?? name ?? defaultName)}`;

@@ -1,23 +1,23 @@
 // What a cache does when it first opens a version: it makes sure that the version is all there and no older, and
 // takes over every file whose content it holds already.
-import type { JpakEntry, JpakIndex } from '../../../formats/jpak/jpak-index.js';
-import { type Reuse, planReuse } from '../../../formats/jpak/reuse/reuse.js';
+import type { JpakEntry, JpakIndex } from '../../formats/jpak/jpak-index.js';
+import { type Reuse, planReuse } from '../reuse.js';
 import {
   type StoredContent,
   actualContents,
   blobsOf,
   recordedContents,
-} from '../../../formats/jpak/reuse/stock.js';
-import type { HttpStream } from '../../../io/http/http-stream.js';
-import type { Visit } from '../../../io/http/open-cached.js';
-import { merged, spanOf } from '../../../lib/bytes/spans.js';
-import { VfsError, codeOf } from '../../../lib/errors.js';
-import type { ArchiveContext } from '../../../lib/plugins/archive-format.js';
-import { abortable } from '../../../lib/tasks/abortable.js';
-import { Gate } from '../../../lib/tasks/gate.js';
+} from '../contents.js';
+import type { HttpStream } from '../../io/http/http-stream.js';
+import type { Visit } from './open-cached.js';
+import { merged, spanOf } from '../../lib/bytes/spans.js';
+import { VfsError, codeOf } from '../../lib/errors.js';
+import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
+import { abortable } from '../../lib/tasks/abortable.js';
+import { Gate } from '../../lib/tasks/gate.js';
 import { type CachedStock, isHeld, openCopy, openStocks } from './cached-stocks.js';
 import { keepFiles } from './keep-files.js';
-import { useKeptFiles } from './kept-files.js';
+import { useKeptFiles } from './cached-version.js';
 import { worthwhileContents } from './worthwhile-hashes.js';
 
 /** A version that has just been opened for the first time. */

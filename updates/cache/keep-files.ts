@@ -1,23 +1,23 @@
 // Lays out the files that a new version takes over. Most stay in the cache's items where they lie.
-import { storedLength } from '../../../filters/blob/stored-blob.js';
-import { encodeColumn } from '../../../formats/jpak/encode-column.js';
-import { type PlacedRow, encodePlacements } from '../../../formats/jpak/encode-placements.js';
-import { joinSections } from '../../../formats/jpak/join-sections.js';
-import type { JpakIndex } from '../../../formats/jpak/jpak-index.js';
+import { storedLength } from '../../filters/blob/stored-blob.js';
+import { encodeColumn } from '../../formats/jpak/encode-column.js';
+import { type PlacedRow, encodePlacements } from '../../formats/jpak/encode-placements.js';
+import { joinSections } from '../../formats/jpak/join-sections.js';
+import type { JpakIndex } from '../../formats/jpak/jpak-index.js';
 import {
   type Placed,
   type Reuse,
   isCopy,
   isFailedReuse,
   writeReused,
-} from '../../../formats/jpak/reuse/reuse.js';
-import { Sink } from '../../../formats/jpak/sink.js';
-import type { Item } from '../../../io/http/cache-ledger.js';
-import { SEGMENT_SIZE, type Segment } from '../../../io/http/cached-file.js';
-import type { CachedUrl, Kept } from '../../../io/http/cached-url.js';
-import { LOST } from '../../../io/http/downloader.js';
-import type { Bytes } from '../../../lib/bytes/bytes.js';
-import { type Span, spanOf, totalOf, without } from '../../../lib/bytes/spans.js';
+} from '../reuse.js';
+import { Sink } from '../../formats/jpak/sink.js';
+import type { Item } from './cache-ledger.js';
+import { SEGMENT_SIZE, type Segment } from './cached-file.js';
+import type { CachedUrl, Kept } from './cached-url.js';
+import { LOST } from '../../io/http/downloader.js';
+import type { Bytes } from '../../lib/bytes/bytes.js';
+import { type Span, spanOf, totalOf, without } from '../../lib/bytes/spans.js';
 import type { CachedStock } from './cached-stocks.js';
 import type { Update } from './take-over.js';
 

@@ -1,13 +1,13 @@
 // The archives in a cache, opened with no server behind them, and the files that they hold whole.
-import { JpakIndex, type JpakEntry } from '../../../formats/jpak/jpak-index.js';
-import { blobsOf } from '../../../formats/jpak/reuse/stock.js';
-import type { CachedUrl, Copy } from '../../../io/http/cached-url.js';
-import { Downloader } from '../../../io/http/downloader.js';
-import type { HttpClient } from '../../../io/http/http-client.js';
-import { HttpStream } from '../../../io/http/http-stream.js';
-import { spanOf } from '../../../lib/bytes/spans.js';
-import type { ArchiveContext } from '../../../lib/plugins/archive-format.js';
-import { useKeptFiles } from './kept-files.js';
+import { JpakIndex, type JpakEntry } from '../../formats/jpak/jpak-index.js';
+import { blobsOf } from '../contents.js';
+import type { CachedUrl, Copy } from './cached-url.js';
+import { Downloader } from '../../io/http/downloader.js';
+import type { HttpClient } from '../../io/http/http-client.js';
+import { HttpStream } from '../../io/http/http-stream.js';
+import { spanOf } from '../../lib/bytes/spans.js';
+import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
+import { useKeptFiles } from './cached-version.js';
 
 /** Besides a URL's own earlier version, the archives that were used last are searched, up to this many. */
 const MOST_OTHERS = 8;

@@ -1,12 +1,12 @@
 // An archive that is at hand, as a stock of contents for another.
 import { digest } from '#digest';
-import { hexAt } from '../../../lib/bytes/bytes.js';
-import { drain } from '../../../lib/streams/drain.js';
-import type { ReadOptions } from '../../../lib/streams/virtual-stream.js';
-import { Gate } from '../../../lib/tasks/gate.js';
-import type { JpakEntry, JpakIndex } from '../jpak-index.js';
-import { FIRST_CHAIN, HASH_SIZE } from '../layout.js';
-import { tableRootsOf } from '../signing/table-roots.js';
+import { hexAt } from '../lib/bytes/bytes.js';
+import { drain } from '../lib/streams/drain.js';
+import type { ReadOptions } from '../lib/streams/virtual-stream.js';
+import { Gate } from '../lib/tasks/gate.js';
+import type { JpakEntry, JpakIndex } from '../formats/jpak/jpak-index.js';
+import { FIRST_CHAIN, HASH_SIZE } from '../formats/jpak/layout.js';
+import { tableRootsOf } from '../formats/jpak/signing/table-roots.js';
 
 const READS_AT_ONCE = 4;
 /** A file up to this size is hashed in one call, which in a page is the only native way. */

@@ -15,13 +15,13 @@ import {
   expectLength,
   readNow,
 } from '../../lib/streams/virtual-stream.js';
-import type { EncodedFile } from './active-chain.js';
-import type { Lock } from './container.js';
-import { JpakIndex } from './jpak-index.js';
-import type { WrittenBlob } from './index-writer.js';
-import { FIRST_CHAIN, HASH_SIZE } from './layout.js';
-import { KeptParts } from './parts/kept-parts.js';
-import { tableRootsOf } from './signing/table-roots.js';
+import type { EncodedFile } from '../../formats/jpak/active-chain.js';
+import type { Lock } from '../../formats/jpak/container.js';
+import { JpakIndex } from '../../formats/jpak/jpak-index.js';
+import type { WrittenBlob } from '../../formats/jpak/index-writer.js';
+import { FIRST_CHAIN, HASH_SIZE } from '../../formats/jpak/layout.js';
+import { KeptParts } from './kept-parts.js';
+import { tableRootsOf } from '../../formats/jpak/signing/table-roots.js';
 
 /** A blob of the previous archive. Only its outermost protection is run: the checksums, or else the last filter. */
 interface Candidate {

@@ -2,9 +2,9 @@
 import { equalBytes } from '../../lib/bytes/bytes.js';
 import { totalOf } from '../../lib/bytes/spans.js';
 import type { Copy } from './cached-url.js';
-import { type Answer, type Exchange, HttpClient, isCompressed, placeOf } from './http-client.js';
-import { HEAD_SIZE, collect } from './remote-file.js';
-import { type Version, isJpak, isSameVersion, isZip, versionOf } from './version.js';
+import { type Answer, type Exchange, HttpClient, isCompressed, placeOf } from '../../io/http/http-client.js';
+import { HEAD_SIZE, collect } from '../../io/http/remote-file.js';
+import { type Version, isJpak, isSameVersion, isZip, versionOf } from '../../io/http/version.js';
 
 /** Covers a .jpak's trailer, whose checksums tell two builds apart whatever the server's headers say. */
 const COMPARED_BYTES = 56;

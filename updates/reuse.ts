@@ -1,22 +1,22 @@
 // Making a blob of one archive from what another holds: by copying it, by encoding it anew, or by a delta.
 import { digest } from '#digest';
-import { AES_ID } from '../../../filters/aes/aes-type.js';
-import { createBlob } from '../../../filters/blob/create-blob.js';
-import { type BlobRecord, openBlob } from '../../../filters/blob/stored-blob.js';
-import { deflateType } from '../../../filters/deflate/deflate-filter.js';
-import { equalBytes } from '../../../lib/bytes/bytes.js';
-import { codeOf, corrupt } from '../../../lib/errors.js';
-import { drain } from '../../../lib/streams/drain.js';
-import { SliceStream } from '../../../lib/streams/slice-stream.js';
-import { type ReadOptions, type VirtualStream, withOutput } from '../../../lib/streams/virtual-stream.js';
-import { ActiveChain } from '../active-chain.js';
-import { BASE_HASH_SIZE } from '../delta/delta-layout.js';
-import { type ListedDelta, readDeltaList } from '../delta/delta-list.js';
-import { DeltaStream } from '../delta/delta-stream.js';
-import type { JpakIndex } from '../jpak-index.js';
-import { BINDING_SIZE, HEADER } from '../layout.js';
-import type { Sink } from '../sink.js';
-import { type StoredContent, isDelta } from './stock.js';
+import { AES_ID } from '../filters/aes/aes-type.js';
+import { createBlob } from '../filters/blob/create-blob.js';
+import { type BlobRecord, openBlob } from '../filters/blob/stored-blob.js';
+import { deflateType } from '../filters/deflate/deflate-filter.js';
+import { equalBytes } from '../lib/bytes/bytes.js';
+import { codeOf, corrupt } from '../lib/errors.js';
+import { drain } from '../lib/streams/drain.js';
+import { SliceStream } from '../lib/streams/slice-stream.js';
+import { type ReadOptions, type VirtualStream, withOutput } from '../lib/streams/virtual-stream.js';
+import { ActiveChain } from '../formats/jpak/active-chain.js';
+import { BASE_HASH_SIZE } from '../formats/jpak/delta/delta-layout.js';
+import { type ListedDelta, readDeltaList } from '../formats/jpak/delta/delta-list.js';
+import { DeltaStream } from '../formats/jpak/delta/delta-stream.js';
+import type { JpakIndex } from '../formats/jpak/jpak-index.js';
+import { BINDING_SIZE, HEADER } from '../formats/jpak/layout.js';
+import type { Sink } from '../formats/jpak/sink.js';
+import { type StoredContent, isDelta } from './contents.js';
 
 /** How a blob that is `wanted` can be had without fetching it. */
 export interface Reuse {

@@ -3,7 +3,7 @@ import { digest } from '#digest';
 import { type Bytes, decodeText, encodeText, toHex } from '../../lib/bytes/bytes.js';
 import type { CacheLedger, Item } from './cache-ledger.js';
 import { CachedFile } from './cached-file.js';
-import type { Version } from './version.js';
+import type { Version } from '../../io/http/version.js';
 
 const RECORD_ENDING = '.version.jcache';
 

@@ -1,10 +1,10 @@
 // To tell which files of a new version a cache holds takes their hashes. A player who holds little of a large game
 // would spend more on all of those than they save, so each block of them is fetched only if it is likely to pay.
-import { BLOCK_SIZE } from '../../../filters/block/block-stream.js';
-import type { JpakEntry, JpakIndex } from '../../../formats/jpak/jpak-index.js';
-import { HASH_SIZE } from '../../../formats/jpak/layout.js';
-import { type StoredContent, recordedContents } from '../../../formats/jpak/reuse/stock.js';
-import type { ReadOptions } from '../../../lib/streams/virtual-stream.js';
+import { BLOCK_SIZE } from '../../filters/block/block-stream.js';
+import type { JpakEntry, JpakIndex } from '../../formats/jpak/jpak-index.js';
+import { HASH_SIZE } from '../../formats/jpak/layout.js';
+import { type StoredContent, recordedContents } from '../contents.js';
+import type { ReadOptions } from '../../lib/streams/virtual-stream.js';
 
 type Blobs = readonly JpakEntry[][];
 

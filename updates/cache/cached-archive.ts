@@ -1,16 +1,16 @@
 // Opens an archive at a URL through an HttpCache. While a new version fails to arrive whole, the old one is used.
-import { JpakIndex } from '../../../formats/jpak/jpak-index.js';
-import type { Copy } from '../../../io/http/cached-url.js';
-import { HttpClient } from '../../../io/http/http-client.js';
-import { HttpStream } from '../../../io/http/http-stream.js';
-import { warn as warnOf } from '../../../io/http/open-cached.js';
-import { RemoteFile } from '../../../io/http/remote-file.js';
-import { VfsError, codeOf } from '../../../lib/errors.js';
-import { displayUrl } from '../../../lib/paths/location.js';
-import type { ArchiveContext } from '../../../lib/plugins/archive-format.js';
-import type { HostStream, OpenArchive } from '../open-archive.js';
-import type { OpenStorageOptions } from '../open-storage.js';
-import { useKeptFiles } from './kept-files.js';
+import { JpakIndex } from '../../formats/jpak/jpak-index.js';
+import type { Copy } from './cached-url.js';
+import { HttpClient } from '../../io/http/http-client.js';
+import { HttpStream } from '../../io/http/http-stream.js';
+import { warn as warnOf } from './open-cached.js';
+import { RemoteFile } from '../../io/http/remote-file.js';
+import { VfsError, codeOf } from '../../lib/errors.js';
+import { displayUrl } from '../../lib/paths/location.js';
+import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
+import type { HostStream, OpenArchive } from '../../sources/storage/open-archive.js';
+import type { OpenStorageOptions } from '../../sources/storage/open-storage.js';
+import { useKeptFiles } from './cached-version.js';
 
 /** What a deploy that is under way, or a failing line, gives. Other errors are the publisher's or the game's to hear of. */
 const PASSING = ['ERR_VFS_CORRUPT', 'ERR_VFS_CHANGED', 'ERR_VFS_HTTP'];

@@ -1,7 +1,7 @@
 // Makes an archive on disk read as a published one, fetching only what it lacks.
 import { disk } from '#disk';
-import { type Reuse, isFailedReuse, openReused, planReuse } from '../../formats/jpak/reuse/reuse.js';
-import { type StoredContent, blobsOf, recordedContents } from '../../formats/jpak/reuse/stock.js';
+import { type Reuse, isFailedReuse, openReused, planReuse } from '../reuse.js';
+import { type StoredContent, blobsOf, recordedContents } from '../contents.js';
 import { withLock } from '../../io/disk/process-lock.js';
 import { sweepFolder } from '../../io/disk/temporary-files.js';
 import { equalBytes } from '../../lib/bytes/bytes.js';
@@ -10,8 +10,8 @@ import { displayUrl, isRemote } from '../../lib/paths/location.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
 import type { ByteRange } from '../../lib/streams/virtual-stream.js';
 import { type OpenStorageOptions, isLocation } from '../../sources/storage/open-storage.js';
-import { lossesOfReplacing, refuseLosses } from '../../updates/release-rules.js';
-import { releaseOf } from '../../updates/replaced-file.js';
+import { lossesOfReplacing, refuseLosses } from '../release-rules.js';
+import { releaseOf } from '../replaced-file.js';
 import { outputPath } from '../archive-output.js';
 import { install } from './install.js';
 import { Installed } from './installed.js';

@@ -1,19 +1,19 @@
-import { storedLength } from '../../../filters/blob/stored-blob.js';
-import type { PackItem } from '../../../lib/plugins/archive-format.js';
-import type { Part, PartStore } from '../../../lib/plugins/publishing.js';
-import { drain } from '../../../lib/streams/drain.js';
-import { SliceStream } from '../../../lib/streams/slice-stream.js';
-import { PART_SIGNATURE } from '../../../lib/bytes/signatures.js';
-import { type Span, firstAfter, merged, overlapping, without } from '../../../lib/bytes/spans.js';
-import type { Bytes } from '../../../lib/bytes/bytes.js';
-import type { ByteRange, ReadOptions } from '../../../lib/streams/virtual-stream.js';
-import type { WrittenBlob } from '../index-writer.js';
-import type { JpakEntry, JpakIndex } from '../jpak-index.js';
-import { type Chain, FIRST_CHAIN } from '../layout.js';
-import { damagedParts } from './damaged-parts.js';
-import { decodeLeftovers, encodeLeftovers, ownerOf } from './leftovers.js';
-import { stemOf } from './part-list.js';
-import type { PartSink } from './part-sink.js';
+import { storedLength } from '../../filters/blob/stored-blob.js';
+import type { PackItem } from '../../lib/plugins/archive-format.js';
+import type { Part, PartStore } from '../../lib/plugins/publishing.js';
+import { drain } from '../../lib/streams/drain.js';
+import { SliceStream } from '../../lib/streams/slice-stream.js';
+import { PART_SIGNATURE } from '../../lib/bytes/signatures.js';
+import { type Span, firstAfter, merged, overlapping, without } from '../../lib/bytes/spans.js';
+import type { Bytes } from '../../lib/bytes/bytes.js';
+import type { ByteRange, ReadOptions } from '../../lib/streams/virtual-stream.js';
+import type { WrittenBlob } from '../../formats/jpak/index-writer.js';
+import type { JpakEntry, JpakIndex } from '../../formats/jpak/jpak-index.js';
+import { type Chain, FIRST_CHAIN } from '../../formats/jpak/layout.js';
+import { damagedParts } from '../../formats/jpak/parts/damaged-parts.js';
+import { decodeLeftovers, encodeLeftovers, ownerOf } from '../../formats/jpak/parts/leftovers.js';
+import { stemOf } from '../../formats/jpak/parts/part-list.js';
+import type { PartSink } from '../../formats/jpak/parts/part-sink.js';
 
 /** Each update adds a part. Beyond so many more than the contents need, small ones are taken into the new one. */
 const SPARE_PARTS = 16;

@@ -8,7 +8,7 @@ import {
   blobsOf,
   isDelta,
   recordedContents,
-} from '../../formats/jpak/reuse/stock.js';
+} from '../contents.js';
 import { splitSections } from '../../formats/jpak/sections.js';
 import { DiskParts } from '../../io/disk/disk-parts.js';
 import { FileStream } from '../../io/disk/file-stream.js';
@@ -19,8 +19,8 @@ import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
 import { PluginSet } from '../../lib/plugins/plugin-set.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
 import { type VirtualStream } from '../../lib/streams/virtual-stream.js';
-import type { Replaced } from '../../updates/release-rules.js';
-import { outsideOf, releaseOf } from '../../updates/replaced-file.js';
+import type { Replaced } from '../release-rules.js';
+import { outsideOf, releaseOf } from '../replaced-file.js';
 import { identityOf } from './identity.js';
 import type { Published } from './published.js';
 import type { PullOptions } from './pull.js';

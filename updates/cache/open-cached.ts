@@ -7,8 +7,8 @@ import type { CacheLedger } from './cache-ledger.js';
 import { SEGMENT_SIZE } from './cached-file.js';
 import { CachedUrl, type Copy } from './cached-url.js';
 import { check, checkCopy } from './check-copy.js';
-import { type HttpClient, Setback } from './http-client.js';
-import { RemoteFile } from './remote-file.js';
+import { type HttpClient, Setback } from '../../io/http/http-client.js';
+import { RemoteFile } from '../../io/http/remote-file.js';
 
 /** A URL that has been opened through a cache. */
 export interface Visit {

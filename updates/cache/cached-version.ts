@@ -1,12 +1,12 @@
 // Files that a cache took over from earlier versions. They are read as if they lay after the archive's own end.
-import { Column } from '../../../formats/jpak/column.js';
-import type { JpakIndex } from '../../../formats/jpak/jpak-index.js';
-import { FIRST_CHAIN } from '../../../formats/jpak/layout.js';
-import { Placements } from '../../../formats/jpak/placements.js';
-import { splitSections } from '../../../formats/jpak/sections.js';
-import type { Copy } from '../../../io/http/cached-url.js';
-import type { HttpStream } from '../../../io/http/http-stream.js';
-import { type Span, merged, spanOf } from '../../../lib/bytes/spans.js';
+import { Column } from '../../formats/jpak/column.js';
+import type { JpakIndex } from '../../formats/jpak/jpak-index.js';
+import { FIRST_CHAIN } from '../../formats/jpak/layout.js';
+import { Placements } from '../../formats/jpak/placements.js';
+import { splitSections } from '../../formats/jpak/sections.js';
+import type { Copy } from './cached-url.js';
+import type { HttpStream } from '../../io/http/http-stream.js';
+import { type Span, merged, spanOf } from '../../lib/bytes/spans.js';
 
 /** Where the files lie that have not moved. One that is out of place fails when it is read. */
 function unmovedSpans(index: JpakIndex): Span[] {

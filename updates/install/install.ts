@@ -6,8 +6,8 @@ import { type PlacedRow, encodePlacements } from '../../formats/jpak/encode-plac
 import { writeEnding, writeOwnBlob } from '../../formats/jpak/ending-writer.js';
 import type { JpakIndex } from '../../formats/jpak/jpak-index.js';
 import { FEATURES, INDEX_HEAD } from '../../formats/jpak/layout.js';
-import { type Reuse, copyBlob, writeReused } from '../../formats/jpak/reuse/reuse.js';
-import { type StoredContent, isDelta } from '../../formats/jpak/reuse/stock.js';
+import { type Reuse, copyBlob, writeReused } from '../reuse.js';
+import { type StoredContent, isDelta } from '../contents.js';
 import { type Sections, splitSections } from '../../formats/jpak/sections.js';
 import { Sink } from '../../formats/jpak/sink.js';
 import { AtomicOutput } from '../../io/disk/atomic-output.js';

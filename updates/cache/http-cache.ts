@@ -2,7 +2,7 @@ import { checkOptions } from '../../lib/check-options.js';
 import { VfsError } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import { CacheLedger } from './cache-ledger.js';
-import type { HttpClient } from './http-client.js';
+import type { HttpClient } from '../../io/http/http-client.js';
 import type { Visit } from './open-cached.js';
 
 /** For `HttpCache`. */
