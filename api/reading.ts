@@ -47,7 +47,7 @@ export { versionOf } from '../lib/version-of.js';
 export { Vfs } from '../lib/vfs.js';
 export type { StorageInfo } from '../sources/storage/storage-source.js';
 export { StorageSource } from '../sources/storage/storage-source.js';
-export type { HttpOptions } from '../io/http/http-options.js';
+export type { HttpOptions } from '../sources/storage/url-cache.js';
 export type { OpenStorageOptions, PublicKeys };
 
 /**

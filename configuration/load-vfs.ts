@@ -19,7 +19,7 @@ import { Vfs } from '../lib/vfs.js';
 import { checkPatches } from '../sources/patches/check-patches.js';
 import { Origin } from './origin.js';
 import { SourceOpener, definePaths } from './source-opener.js';
-import type { HttpOptions } from '../io/http/http-options.js';
+import type { HttpOptions } from '../sources/storage/url-cache.js';
 import { isLocation } from '../sources/storage/open-storage.js';
 
 /** For `loadVfs`. Warnings go to `console.warn` unless there is an `onWarning`. */

@@ -8,7 +8,7 @@ import type { CommonOptions } from '../lib/plugins/plugin.js';
 import { type VirtualStream, withStream } from '../lib/streams/virtual-stream.js';
 import { FileStream } from '../io/disk/file-stream.js';
 import { absolutePath, unlessMissing } from '../io/disk/file-system.js';
-import type { HttpOptions } from '../io/http/http-options.js';
+import type { HttpOptions } from '../sources/storage/url-cache.js';
 import { nearestPath, resolveWrittenPath } from './written-path.js';
 
 const SCHEME = /^[a-z][a-z\d+.-]*:/i;
@@ -59,7 +59,8 @@ export class Origin {
 
   async read(options: CommonOptions & HttpOptions): Promise<Bytes> {
     const stream = this.isRemote
-      ? await (await import('../io/http/http-stream.js')).openHttpStream(this.absolute, options)
+      ? await (options.cache?.openFile(this.absolute, options) ??
+          (await import('../io/http/http-stream.js')).openHttpStream(this.absolute, options))
       : openOnDisk(this.absolute);
     return withStream(stream, () => {
       enforceLimit(this.limits, 'configSize', stream.size);

@@ -1,11 +1,18 @@
 import { disk } from '#disk';
+import type { Updating } from '../formats/jpak/previous-archive.js';
 import { DiskParts } from '../io/disk/disk-parts.js';
 import { FileStream } from '../io/disk/file-stream.js';
 import { VfsError } from '../lib/errors.js';
-import type { ArchiveFormat, WriteJob, WriteSummary } from '../lib/plugins/archive-format.js';
+import type { ArchiveContext, ArchiveFormat, WriteJob, WriteSummary } from '../lib/plugins/archive-format.js';
 import { type OutputStream, type VirtualStream, withOutput } from '../lib/streams/virtual-stream.js';
 import { abortable } from '../lib/tasks/abortable.js';
-import { type PackOutput, cannotWrite, createOutput, lookAtOutput, outputPath } from '../updates/archive-output.js';
+import {
+  type PackOutput,
+  cannotWrite,
+  createOutput,
+  lookAtOutput,
+  outputPath,
+} from '../updates/archive-output.js';
 
 /** Gives a writer its output, and for an update the archive that is there. The output is committed if all goes well. */
 export function runWriter(
@@ -30,10 +37,17 @@ export function runWriter(
   return withOutput(target, async () => {
     const previous = update ? lookAtOutput(to, () => new FileStream(disk.fs, path!)) : undefined;
     let withParts: VirtualStream | undefined;
-    const joinParts: WriteJob['joinParts'] = async (parts) =>
+    const joinParts: ArchiveContext['joinParts'] = async (parts) =>
       (withParts = new DiskParts(previous!, disk.path.dirname(path!), parts));
     try {
-      const written = await writer.write({ ...job, output, previous, joinParts });
+      const buildsOn =
+        previous && writer.publishes
+          ? await (
+              await import('../updates/publish/previous-build.js')
+            ).PreviousBuild.open(previous, { ...job, joinParts })
+          : undefined;
+      const whole: WriteJob & Updating = { ...job, output, previous, buildsOn };
+      const written = await writer.write(whole);
       signal?.throwIfAborted();
       // A large blob is checked in one pass and copied in the next.
       if (previous?.isOverwritten) {

@@ -21,6 +21,10 @@ const rankOf = (part) => RANKS.findIndex((parts) => parts.includes(part));
 /** Plumbing that any part may import. */
 const FOR_ALL = ['lib/tasks/', 'lib/check-options.js'];
 
+/** Inside `updates`, what all share comes first, and then these folders. A paused `pull` keeps its bytes as the cache does. */
+const UPDATES = ['updates/cache/', 'updates/install/', 'updates/publish/'];
+const stepOf = (path) => UPDATES.findIndex((folder) => path.startsWith(folder));
+
 /** What the engines' entries share, and the two modules of plain functions that say what a URL and a name mean. */
 const FOR_ENGINES = ['integrations/attachment/', 'serving/media-types.js', 'serving/url-paths.js'];
 
@@ -53,8 +57,9 @@ const ALSO_ALLOWED = {
     'formats/jpak/signing/keys.js',
     'packer/shipping/',
     'lib/services/stored-entry.js',
+    'io/disk/watching/watch-path.js',
   ],
-  'packager-ui': ['serving/local/', 'engine/live/messages.js'],
+  'packager-ui': ['serving/local/', 'engine/live/messages.js', 'io/disk/watching/watch-path.js'],
   testing: ['lib/services/conformance.js'],
 };
 
@@ -78,6 +83,8 @@ export function importFault(file, specifier) {
     return 'Only cli, packager-ui and the Vite plugin use serving/local, which needs Node.';
   }
   const other = partOf(target);
+  if (part === 'updates' && stepOf(target) > stepOf(file))
+    return `Inside updates, imports point towards its top: ${UPDATES[stepOf(target)]} comes later.`;
   if (other === part) return undefined;
   if (target.startsWith('lib/layers/'))
     return 'lib/layers is private to lib. Use a capability or lib/services.';

@@ -1,11 +1,11 @@
-// An archive that is at hand, as a stock of contents for another.
+// What the blobs of an archive hold: as it records that, or as reading them shows.
 import { digest } from '#digest';
 import { hexAt } from '../lib/bytes/bytes.js';
 import { drain } from '../lib/streams/drain.js';
-import type { ReadOptions } from '../lib/streams/virtual-stream.js';
+import type { ByteRange, ReadOptions } from '../lib/streams/virtual-stream.js';
 import { Gate } from '../lib/tasks/gate.js';
 import type { JpakEntry, JpakIndex } from '../formats/jpak/jpak-index.js';
-import { FIRST_CHAIN, HASH_SIZE } from '../formats/jpak/layout.js';
+import { type Chain, FIRST_CHAIN, HASH_SIZE } from '../formats/jpak/layout.js';
 import { tableRootsOf } from '../formats/jpak/signing/table-roots.js';
 
 const READS_AT_ONCE = 4;
@@ -13,7 +13,7 @@ const READS_AT_ONCE = 4;
 const LARGEST_IN_MEMORY = 8 * 2 ** 20;
 
 /** What a blob gives. `root` is the SHA-256 of its table of block hashes, if it has one. */
-export interface Content {
+interface Content {
   readonly hash: string;
   readonly root: string | undefined;
 }
@@ -24,13 +24,16 @@ export interface StoredContent extends Content {
   readonly files: JpakEntry[];
 }
 
+export function filesOf(index: JpakIndex): JpakEntry[] {
+  const entries = Array.from({ length: index.table.count }, (_, number) => index.entry('', number));
+  return entries.filter(({ number, kind }) => number > 0 && kind >= FIRST_CHAIN);
+}
+
 /** The files of each blob, in storage order. A file whose place is damaged comes alone, and first. */
 export function blobsOf(index: JpakIndex): JpakEntry[][] {
   const blobs = new Map<string, { offset: number; files: JpakEntry[] }>();
-  for (let number = 1; number < index.table.count; number++) {
-    const file = index.entry('', number);
-    if (file.kind < FIRST_CHAIN) continue;
-    let offset = -number;
+  for (const file of filesOf(index)) {
+    let offset = -file.number;
     try {
       ({ offset } = index.rangeOf(file));
     } catch {
@@ -50,19 +53,21 @@ export function recordedContents(
 ): StoredContent[] {
   const roots = tableRootsOf(index);
   return blobs.flatMap((files) => {
+    const contentOf = (file: JpakEntry): StoredContent => {
+      const hash = hexAt(hashes, file.number * HASH_SIZE, HASH_SIZE);
+      return { index, files: [file], hash, root: roots.get(file.number) };
+    };
+    if (files.length === 1) return contentOf(files[0]);
     const byHash = new Map<string, StoredContent>();
     // Files that share a blob have one hash, unless the archive is false. Then each is checked for itself.
-    for (const file of files) {
-      const hash = hexAt(hashes, file.number * HASH_SIZE, HASH_SIZE);
-      if (!byHash.get(hash)?.files.push(file))
-        byHash.set(hash, { index, files: [file], hash, root: roots.get(file.number) });
-    }
+    for (const content of files.map(contentOf))
+      if (!byHash.get(content.hash)?.files.push(content.files[0])) byHash.set(content.hash, content);
     return [...byHash.values()];
   });
 }
 
 /** Decodes a blob. For a patch's delta that only runs its checks, and the hashes are not the file's. */
-export async function hashBlob(index: JpakIndex, file: JpakEntry, options: ReadOptions): Promise<Content> {
+async function hashBlob(index: JpakIndex, file: JpakEntry, options: ReadOptions): Promise<Content> {
   if (file.size <= LARGEST_IN_MEMORY && !isDelta({ index, files: [file] })) {
     const bytes = await (index.readSmall(file, options) ?? index.openBlob(file).read(0, undefined, options));
     const root = bytes.length > file.size ? await digest.sha256(bytes.subarray(file.size)) : undefined;
@@ -101,3 +106,15 @@ export async function actualContents(
 
 export const isDelta = ({ index, files }: Pick<StoredContent, 'index' | 'files'>): boolean =>
   index.chains[files[0].kind - FIRST_CHAIN]?.delta === true;
+
+export const rangeOf = ({ index, files }: StoredContent): ByteRange => index.rangeOf(files[0]);
+
+const chainKeys = new WeakMap<Chain, string>();
+
+/** Is equal for blobs that went through the same filters, in whichever archive. */
+export function chainKeyOf({ index, files }: StoredContent): string {
+  const chain = index.chains[files[0].kind - FIRST_CHAIN];
+  if (!chain) return '';
+  if (!chainKeys.has(chain)) chainKeys.set(chain, JSON.stringify(chain));
+  return chainKeys.get(chain)!;
+}

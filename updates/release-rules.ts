@@ -1,4 +1,4 @@
-// What may take the place of what. `pack`, `diff`, `pull` and the Packager all ask here.
+// What may take the place of what. `pack`, `diff`, `pull`, the cache and the Packager all ask here.
 import { VfsError, type VfsErrorCode, quote } from '../lib/errors.js';
 
 /** What the rules need to know of an archive. What damage or a secret hides is absent. */
@@ -58,13 +58,17 @@ export function needsContentId(old: Release, next: Release): boolean {
   return old.signed && next.signed && old.release !== undefined && old.release === next.release;
 }
 
+/** An archive without a number is older than any that has one. */
+export const isOlder = (next: Pick<Release, 'release'>, old: Pick<Release, 'release'>): boolean =>
+  (next.release ?? 0) < (old.release ?? 0);
+
 function lossesOfOrder(name: string, old: Release, next: Release, allowOlder: boolean | undefined): Loss[] {
   if (allowOlder) return [];
   const advice =
     allowOlder === undefined
       ? `Give it a number above ${old.release} (--release).`
       : 'To take it, set "allowOlder" (--allow-older).';
-  if ((next.release ?? 0) < (old.release ?? 0)) {
+  if (isOlder(next, old)) {
     const offered = next.release === undefined ? 'has no number' : `is the older release ${next.release}`;
     return [
       loss('ERR_VFS_CHANGED', `${name} is release ${old.release}, and the new archive ${offered}.`, advice),

@@ -10,13 +10,12 @@ import { drain } from '../lib/streams/drain.js';
 import { SliceStream } from '../lib/streams/slice-stream.js';
 import { type ReadOptions, type VirtualStream, withOutput } from '../lib/streams/virtual-stream.js';
 import { ActiveChain } from '../formats/jpak/active-chain.js';
-import { BASE_HASH_SIZE } from '../formats/jpak/delta/delta-layout.js';
-import { type ListedDelta, readDeltaList } from '../formats/jpak/delta/delta-list.js';
+import type { ListedDelta } from '../formats/jpak/delta/delta-list.js';
 import { DeltaStream } from '../formats/jpak/delta/delta-stream.js';
 import type { JpakIndex } from '../formats/jpak/jpak-index.js';
 import { BINDING_SIZE, HEADER } from '../formats/jpak/layout.js';
 import type { Sink } from '../formats/jpak/sink.js';
-import { type StoredContent, isDelta } from './contents.js';
+import { type StoredContent, chainKeyOf, rangeOf } from './contents.js';
 
 /** How a blob that is `wanted` can be had without fetching it. */
 export interface Reuse {
@@ -38,10 +37,8 @@ function haveSameKeys(one: JpakIndex, other: JpakIndex): boolean {
   return a.secret === b.secret && equalBytes(a.salt, b.salt) && equalBytes(a.keyCheck, b.keyCheck);
 }
 
-function isEncodedAlike({ wanted, from, delta }: Reuse): boolean {
-  const [one, other] = [wanted, from].map(({ index, files }) => JSON.stringify(index.chainOf(files[0])));
-  return !delta && one === other && wanted.root === from.root;
-}
+const isEncodedAlike = ({ wanted, from, delta }: Reuse): boolean =>
+  !delta && chainKeyOf(wanted) === chainKeyOf(from) && wanted.root === from.root;
 
 /** Whether the stored bytes serve as they are. */
 export const isCopy = (reuse: Reuse): boolean =>
@@ -56,34 +53,6 @@ function differsInKeyAlone(reuse: Reuse): boolean {
   return isBuiltIn && !checksummed && filters.length > 0 && isEncodedAlike(reuse);
 }
 
-/** Finds a way for as many of the `wanted` blobs of `target` as it can. Of equal contents in `held`, the first is used. */
-export async function planReuse(
-  target: JpakIndex,
-  wanted: readonly StoredContent[],
-  held: readonly StoredContent[],
-  options: ReadOptions,
-): Promise<Reuse[]> {
-  const usable = held.filter((content) => !isDelta(content)).reverse();
-  const byHash = new Map(usable.map((content) => [content.hash, content]));
-  const plan: Reuse[] = [];
-  const changed = new Map<number, StoredContent>();
-  for (const content of wanted.filter((one) => !isDelta(one))) {
-    const from = byHash.get(content.hash);
-    if (from?.files[0].size === content.files[0].size) plan.push({ wanted: content, from });
-    else for (const { number } of content.files) changed.set(number, content);
-  }
-  if (changed.size === 0 || usable.length === 0) return plan;
-
-  const bases = new Map(usable.map((content) => [content.hash.slice(0, 2 * BASE_HASH_SIZE), content]));
-  const smallest = new Map<StoredContent, Required<Reuse>>();
-  for (const delta of await readDeltaList(target, options)) {
-    const [content, from] = [changed.get(delta.entry), bases.get(delta.base)];
-    if (content && from && delta.range.length < (smallest.get(content)?.delta.range.length ?? Infinity))
-      smallest.set(content, { wanted: content, from, delta });
-  }
-  return [...plan, ...smallest.values()];
-}
-
 /** Whether an error says that a source or a delta is not what it should be, so that the file must be fetched. */
 export const isFailedReuse = (error: unknown): boolean =>
   ['ERR_VFS_CORRUPT', 'ERR_VFS_LIMIT', 'ERR_VFS_CHANGED'].includes(codeOf(error) ?? '');
@@ -94,9 +63,9 @@ export function openReused({ wanted, from, delta }: Reuse): VirtualStream {
   return delta ? new DeltaStream(delta.open(), base, wanted.files[0].size) : base;
 }
 
-function storedBytesOf({ index, files }: StoredContent): VirtualStream {
-  const { offset, length } = index.rangeOf(files[0]);
-  return new SliceStream(index.data, offset, length);
+function storedBytesOf(content: StoredContent): VirtualStream {
+  const { offset, length } = rangeOf(content);
+  return new SliceStream(content.index.data, offset, length);
 }
 
 /** Decrypts a blob and encrypts it under the wanted archive's key, without compressing it again. */

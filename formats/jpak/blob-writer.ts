@@ -15,7 +15,7 @@ import {
   toReadAgain,
 } from './jobs/file-jobs.js';
 import { LocalJobs } from './jobs/local-jobs.js';
-import type { PreviousArchive } from '../../updates/publish/previous-build.js';
+import type { PreviousArchive } from './previous-archive.js';
 import type { Sink } from './sink.js';
 import { WriteBehind } from './write-behind.js';
 

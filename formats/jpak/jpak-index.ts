@@ -33,7 +33,7 @@ import {
 } from './layout.js';
 import { type OwnBlob, openOwnBlob } from './own-blob.js';
 import { Placements } from './placements.js';
-import type { ReleasedFiles } from './released-files.js';
+import type { Features, ReleasedFiles } from './released-files.js';
 import { type Sections, splitSections } from './sections.js';
 
 /** A name in a .jpak. It is made when it is asked for. */
@@ -71,7 +71,30 @@ function parseId(bytes: Uint8Array): string | undefined {
   return decodeText(bytes.subarray(RELEASE_ID.size, end));
 }
 
-/** The index of a .jpak, used as it lies. */
+/** Where an index is told that its files lie. */
+export interface BlobPlace {
+  /** The archive, and after it the contents of any parts. Offsets of files are offsets in this. */
+  readonly data: VirtualStream;
+  /** The files that lie elsewhere in `data` than the archive says. */
+  readonly moved?: { has(entry: number): boolean; readonly placements: Placements };
+}
+
+/** What opening an archive finds out, wherever its files lie. */
+interface Opened {
+  readonly archive: VirtualStream;
+  readonly container: Container;
+  readonly limits: Limits;
+  readonly sections: Sections;
+  readonly table: EntryTable;
+  readonly chains: Chain[];
+  /** For each chain its filters, or why they cannot be made. That fails only the files that use it. */
+  readonly filters: readonly PromiseSettledResult<Filter[]>[];
+  readonly features?: Features | undefined;
+}
+
+const headOf = (sections: Sections): Uint8Array => sections.get('head')?.[0] ?? new Uint8Array();
+
+/** The index of a .jpak, used as it lies. It never changes once it is open. */
 export class JpakIndex implements ArchiveIndex<JpakEntry> {
   readonly listable = true;
   readonly leftOut = [];
@@ -81,47 +104,50 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
   readonly id: string | undefined;
   readonly contentId: string;
   readonly baseId: string | undefined;
+  readonly archive: VirtualStream;
+  readonly container: Container;
+  readonly limits: Limits;
   readonly sections: Sections;
   readonly table: EntryTable;
   readonly chains: Chain[];
-  /** The archive, and after it the contents of any parts. Offsets of files are offsets in this. */
-  data: VirtualStream;
-  /** Where in `data` the files lie. */
-  blobs: Span;
-  parts: readonly Part[] | undefined;
-  isVerified = false;
+  readonly data: VirtualStream;
+  /** Where in `data` the archive says that its files lie. */
+  readonly blobs: Span;
+  readonly parts: readonly Part[] | undefined;
+  readonly isVerified: boolean;
   /** Present where the archive has feature flags. */
-  released: ReleasedFiles | undefined;
-  /** For a cache: the files that it holds in another place than the archive does. */
-  moved: { has(entry: number): boolean; readonly placements: Placements } | undefined;
-  #placements!: Placements;
+  readonly released: ReleasedFiles | undefined;
+  readonly #opened: Opened;
+  readonly #moved: BlobPlace['moved'];
+  readonly #placements: Placements;
   readonly #hashesPlace: OwnBlob;
-  /** For each chain its filters, or why they cannot be made. That fails only the files that use it. */
-  private filters: PromiseSettledResult<Filter[]>[] = [];
   #hashes: VirtualStream | undefined;
 
-  private constructor(
-    readonly archive: VirtualStream,
-    readonly container: Container,
-    readonly limits: Limits,
-  ) {
-    const sections = (this.sections = splitSections(container.index));
-    const [head = new Uint8Array(), base, release] = ['head', 'base', 'rels'].map(
-      (tag) => sections.get(tag)?.[0],
-    );
-    const { entries, contentId } = INDEX_HEAD.read(head);
-    this.#hashesPlace = OWN_BLOB.read(head, INDEX_HEAD.size);
-    enforceLimit(limits, 'entries', entries - 1);
-    this.table = new EntryTable(entries, sections);
-    this.chains = parseChains(sections.get('chns')?.[0], limits);
+  private constructor(opened: Opened, { data, moved }: BlobPlace) {
+    const { archive, container, sections, features } = (this.#opened = opened);
+    const [base, release] = ['base', 'rels'].map((tag) => sections.get(tag)?.[0]);
+    this.archive = archive;
+    this.container = container;
+    this.limits = opened.limits;
+    this.sections = sections;
+    this.table = opened.table;
+    this.chains = opened.chains;
     this.encrypted = container.keys !== undefined;
     this.signed = container.features & FEATURES.signed ? true : undefined;
     this.release = release && RELEASE.read(release).release;
     this.id = release && parseId(release.subarray(RELEASE.size));
-    this.contentId = toHex(contentId);
+    this.contentId = toHex(INDEX_HEAD.read(headOf(sections)).contentId);
     this.baseId = base && toHex(base);
-    this.data = archive;
-    this.blobs = { start: 0, end: container.trailer.indexOffset };
+    this.#hashesPlace = OWN_BLOB.read(headOf(sections), INDEX_HEAD.size);
+    this.isVerified = features?.isVerified ?? false;
+    this.parts = features?.parts;
+    this.data = data;
+    this.#moved = moved;
+    this.blobs = this.parts
+      ? { start: archive.size, end: this.parts.reduce((end, { size }) => end + size, archive.size) }
+      : { start: 0, end: container.trailer.indexOffset };
+    this.#placements = new Placements(this.table.count, sections, this.blobs.start, this.blobs.end);
+    this.released = features?.filesOf(this);
   }
 
   /** `undefined` if the stream is not a .jpak. */
@@ -131,17 +157,35 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
   ): Promise<JpakIndex | undefined> {
     const container = await openContainer(archive, context);
     if (!container) return undefined;
-    const index = new JpakIndex(archive, container, context.limits);
-    const isPlain = container.features === 0 && !index.chains.some(({ hashed, delta }) => hashed || delta);
-    if (!isPlain || context.publicKey !== undefined)
-      index.released = await (await import('./released-files.js')).ReleasedFiles.open(index, context);
-    index.#placements = new Placements(index.table.count, index.sections, index.blobs.start, index.blobs.end);
-    index.filters = await Promise.allSettled(
-      index.chains.map(({ filters }) =>
-        Promise.all(filters.map((spec) => context.plugins.createFilter(spec, container.keys))),
+    const { limits, plugins } = context;
+    const sections = splitSections(container.index);
+    const { entries } = INDEX_HEAD.read(headOf(sections));
+    enforceLimit(limits, 'entries', entries - 1);
+    const table = new EntryTable(entries, sections);
+    const chains = parseChains(sections.get('chns')?.[0], limits);
+    const parsed = { archive, container, limits, sections, table, chains };
+
+    let features: Features | undefined;
+    const isPlain = container.features === 0 && !chains.some(({ hashed, delta }) => hashed || delta);
+    if (!isPlain || context.publicKey !== undefined) {
+      const unchecked = new JpakIndex({ ...parsed, filters: [] }, { data: archive });
+      features = await (await import('./released-files.js')).openFeatures(unchecked, context);
+    }
+    const filters = await Promise.allSettled(
+      chains.map((chain) =>
+        Promise.all(chain.filters.map((spec) => plugins.createFilter(spec, container.keys))),
       ),
     );
-    return index;
+    return new JpakIndex({ ...parsed, filters, features }, { data: features?.data ?? archive });
+  }
+
+  /** The same index, for files that lie in another place. */
+  withBlobs(place: BlobPlace): JpakIndex {
+    return new JpakIndex(this.#opened, place);
+  }
+
+  isMoved(entry: number): boolean {
+    return this.#moved?.has(entry) ?? false;
   }
 
   lookUp(path: string): JpakEntry | undefined {
@@ -204,7 +248,7 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
   }
 
   filtersOf(file: JpakEntry): Filter[] {
-    const outcome = this.filters[file.kind - FIRST_CHAIN];
+    const outcome = this.#opened.filters[file.kind - FIRST_CHAIN];
     if (!outcome) throw corrupt('Its filter chain is not in the index');
     if (outcome.status === 'rejected') throw outcome.reason;
     return outcome.value;
@@ -257,6 +301,6 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
   }
 
   #placementsOf(file: JpakEntry): Placements {
-    return this.moved?.has(file.number) ? this.moved.placements : this.#placements;
+    return this.isMoved(file.number) ? this.#moved!.placements : this.#placements;
   }
 }

@@ -13,7 +13,7 @@ import { type WrittenBlob, arrangeRows, encodeHashes, indexSections } from './in
 import { FEATURES } from './layout.js';
 import { encodeParts } from './parts/part-list.js';
 import { PartSink } from './parts/part-sink.js';
-import { PreviousArchive } from '../../updates/publish/previous-build.js';
+import type { PreviousArchive, Updating } from './previous-archive.js';
 import { Sink } from './sink.js';
 
 /** What writing the files leaves for the index and the extension. */
@@ -63,10 +63,9 @@ async function writeContents(
 }
 
 /** Writes a .jpak from front to back, without ever seeking. */
-export async function writeJpak(job: WriteJob): Promise<WriteSummary> {
-  const { items, patch, publishing = {} } = job;
+export async function writeJpak(job: WriteJob & Updating): Promise<WriteSummary> {
+  const { items, patch, buildsOn: previous, publishing = {} } = job;
   const { signingKey, release, id } = publishing;
-  const previous = await PreviousArchive.open(job);
   const lock = withFeatures(previous?.lock ?? (await createLock(job.secret)), featuresOf(publishing));
   const sink = new Sink(job.output);
   await sink.write(lock.header);

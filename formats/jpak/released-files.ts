@@ -2,6 +2,7 @@
 import { overlapping } from '../../lib/bytes/spans.js';
 import { VfsError, codeOf, messageOf, quote } from '../../lib/errors.js';
 import type { ArchiveContext, ReleaseReader } from '../../lib/plugins/archive-format.js';
+import type { Part } from '../../lib/plugins/publishing.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import type { JpakEntry, JpakIndex } from './jpak-index.js';
@@ -21,47 +22,57 @@ function notAsSigned(what: string, cause: unknown): VfsError {
   });
 }
 
-export class ReleasedFiles implements ReleaseReader<JpakEntry> {
-  /** Present where files are checked against their hashes: under a public key, and after deltas. */
-  hashed: HashedFiles | undefined;
-  baseOf: ReleaseReader['baseOf'];
-  /** Present with `hashed`. */
-  #code: typeof import('./hashes-and-deltas.js') | undefined;
+type Checking = typeof import('./hashes-and-deltas.js');
 
-  private constructor(private readonly index: JpakIndex) {}
+/** What the feature flags of an archive come to. */
+export interface Features {
+  readonly isVerified: boolean;
+  readonly parts: readonly Part[] | undefined;
+  /** With `parts`: the archive, and after it their contents. */
+  readonly data: VirtualStream | undefined;
+  filesOf(index: JpakIndex): ReleasedFiles;
+}
 
-  /** Checks the signature first, since nothing else of the index can be trusted until then. */
-  static async open(index: JpakIndex, context: Context): Promise<ReleasedFiles> {
-    const { features, extension } = index.container;
-    const sections = splitSections(extension);
-    if (context.publicKey !== undefined) {
-      const { checkSignature } = await import('./signing/signature.js');
-      await checkSignature(index.sections, index.signed && sections.get('sign')?.[0], context.publicKey);
-      index.isVerified = true;
-    }
-    const files = new ReleasedFiles(index);
-    if (index.isVerified || index.chains.some(({ delta }) => delta))
-      files.#code = await import('./hashes-and-deltas.js');
-    try {
-      // Where a folder's children lie is not signed. In a tree it follows from what is.
-      if (index.isVerified) index.table.assertTree();
-      files.hashed = await files.#code?.HashedFiles.load(index, context);
-    } catch (error) {
-      throw index.isVerified && isDamage(error) ? notAsSigned('Its list of files is', error) : error;
-    }
-    if (features & FEATURES.parts) {
-      if (!context.joinParts)
-        throw new VfsError(
-          'ERR_VFS_UNSUPPORTED',
-          'Its contents are in parts beside it. Open it by its path or URL.',
-        );
-      const parts = (index.parts = decodeParts(sections.get('part')?.[0]));
-      const start = index.archive.size;
-      index.blobs = { start, end: parts.reduce((end, { size }) => end + size, start) };
-      index.data = await context.joinParts(parts);
-    }
-    return files;
+/** Checks the signature first, since nothing else of the index can be trusted until then. */
+export async function openFeatures(index: JpakIndex, context: Context): Promise<Features> {
+  const { publicKey, joinParts } = context;
+  const { features, extension } = index.container;
+  const sections = splitSections(extension);
+  const isVerified = publicKey !== undefined;
+  if (isVerified) {
+    const { checkSignature } = await import('./signing/signature.js');
+    await checkSignature(index.sections, index.signed && sections.get('sign')?.[0], publicKey);
   }
+  const isChecked = isVerified || index.chains.some(({ delta }) => delta);
+  const code = isChecked ? await import('./hashes-and-deltas.js') : undefined;
+  let hashed: HashedFiles | undefined;
+  try {
+    // Where a folder's children lie is not signed. In a tree it follows from what is.
+    if (isVerified) index.table.assertTree();
+    hashed = await code?.HashedFiles.load(index, isVerified, context);
+  } catch (error) {
+    throw isVerified && isDamage(error) ? notAsSigned('Its list of files is', error) : error;
+  }
+  const hasParts = features & FEATURES.parts;
+  if (hasParts && !joinParts)
+    throw new VfsError(
+      'ERR_VFS_UNSUPPORTED',
+      'Its contents are in parts beside it. Open it by its path or URL.',
+    );
+  const parts = hasParts ? decodeParts(sections.get('part')?.[0]) : undefined;
+  const data = parts && (await joinParts!(parts));
+  return { isVerified, parts, data, filesOf: (opened) => new ReleasedFiles(opened, hashed, code) };
+}
+
+export class ReleasedFiles implements ReleaseReader<JpakEntry> {
+  baseOf: ReleaseReader['baseOf'];
+
+  /** `hashed` and `code` are given where files are checked against their hashes: under a public key, and after deltas. */
+  constructor(
+    private readonly index: JpakIndex,
+    readonly hashed: HashedFiles | undefined,
+    private readonly code: Checking | undefined,
+  ) {}
 
   serve(baseOf: NonNullable<ReleaseReader['baseOf']>): void {
     this.baseOf = baseOf;
@@ -81,7 +92,7 @@ export class ReleasedFiles implements ReleaseReader<JpakEntry> {
         throw new VfsError('ERR_VFS_CHANGED', message);
       }
       const size = file.size + hashTableSize(file.size);
-      return hashed!.open(file, new this.#code!.DeltaStream(index.openBlob(file), base.open(), size));
+      return hashed!.open(file, new this.code!.DeltaStream(index.openBlob(file), base.open(), size));
     }
     const blob = index.openBlob(file);
     if (index.isVerified) return hashed!.open(file, blob);
@@ -95,7 +106,7 @@ export class ReleasedFiles implements ReleaseReader<JpakEntry> {
 
   explain(file: JpakEntry, error: unknown): unknown {
     if (!isDamage(error)) return error;
-    if (this.isDelta(file) && (error as Error).cause === this.#code!.WRONG_HASH) {
+    if (this.isDelta(file) && (error as Error).cause === this.code!.WRONG_HASH) {
       const message =
         'Its delta does not give the right bytes from the file below. Mount the patch over the version that it was made for.';
       return new VfsError(this.index.isVerified ? 'ERR_VFS_SIGNATURE' : 'ERR_VFS_CHANGED', message);

@@ -9,7 +9,6 @@ export function lazyModulesOf({ archives, configuration }: Release): string[] {
   return [
     'sources/indexed-db/indexed-db-source',
     'updates/cache/cached-archive',
-    'updates/cache/open-cached',
     'io/http/remote-parts',
     'formats/jpak/released-files',
     ...(configuration ? ['configuration/load-vfs', 'configuration/source-types/public-keys'] : []),

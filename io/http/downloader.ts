@@ -5,8 +5,8 @@ import { corrupt } from '../../lib/errors.js';
 import { abortable } from '../../lib/tasks/abortable.js';
 import { Gate } from '../../lib/tasks/gate.js';
 import { displayUrl } from '../../lib/paths/location.js';
-import type { CachedFile } from '../../updates/cache/cached-file.js';
 import type { HttpClient } from './http-client.js';
+import type { KeptRanges } from './kept-ranges.js';
 import { Piece, Pieces } from './pieces.js';
 import { planRequests } from './plan-requests.js';
 import type { RemoteFile } from './remote-file.js';
@@ -32,15 +32,20 @@ const spanAt = <S extends Span>(spans: readonly S[], offset: number): S | undefi
   return span?.start <= offset ? span : undefined;
 };
 
+/** For a `Downloader`. */
+export interface DownloadOptions {
+  cached?: KeptRanges | undefined;
+  /** The ordered spans that may be fetched unasked, as when the rest is at hand by other means. Default: all. */
+  wanted?: () => readonly Span[] | undefined;
+}
+
 /** Gathers the pieces that are asked for in one turn of the event loop, and fetches them in few requests. */
 export class Downloader {
   readonly pieces = new Pieces();
-  /** In order. What lies outside them can come from the cache alone. */
-  origins: readonly Origin[];
-  /** Where the last of all the bytes lies, those of parts and the cache's own included. */
-  end: number;
-  /** Where the rest is at hand by other means: the ordered spans that may be fetched unasked. */
-  wanted: (() => readonly Span[]) | undefined;
+  readonly cached: KeptRanges | undefined;
+  readonly #wanted: DownloadOptions['wanted'];
+  #origins: readonly Origin[];
+  #end: number;
   #queued: Piece[] = [];
   readonly #requests = new Map<Piece[], AbortController>();
   readonly #gate: Gate;
@@ -53,11 +58,29 @@ export class Downloader {
   constructor(
     readonly client: HttpClient,
     readonly file: RemoteFile | undefined,
-    readonly cached: CachedFile | undefined,
+    { cached, wanted }: DownloadOptions,
   ) {
-    this.origins = file ? [file] : [];
-    this.end = file?.end ?? Infinity;
+    this.cached = cached;
+    this.#wanted = wanted;
+    this.#origins = file ? [file] : [];
+    this.#end = file?.end ?? Infinity;
     this.#gate = new Gate(client.options.concurrency ?? 6);
+  }
+
+  /** In order. What lies outside them can come from the cache alone. */
+  get origins(): readonly Origin[] {
+    return this.#origins;
+  }
+
+  /** Where the last of all the bytes lies, those of parts and the cache's own included. */
+  get end(): number {
+    return this.#end;
+  }
+
+  /** Lets bytes follow the file's own, up to `end`. Those that no part holds are the cache's. */
+  extend(end: number, parts?: readonly Origin[]): void {
+    this.#end = end;
+    if (this.file && parts) this.#origins = [this.file, ...parts];
   }
 
   get isStopped(): boolean {
@@ -71,7 +94,7 @@ export class Downloader {
       const edge = from < head.length ? head.length : (this.cached?.edgeAfter(from) ?? to);
       const piece = new Piece(
         from,
-        Math.min(to, edge, from + PIECE_SIZE, spanAt(this.origins, from)?.end ?? to),
+        Math.min(to, edge, from + PIECE_SIZE, spanAt(this.#origins, from)?.end ?? to),
       );
       if (from < head.length) piece.fill(head.subarray(from, piece.end));
       else if (this.cached?.has(from)) void this.#load(piece);
@@ -134,8 +157,9 @@ export class Downloader {
   /** What one request that has this byte may span. */
   #regionAt(offset: number): Span {
     const none = { start: offset, end: offset };
-    const origin = spanAt(this.origins, offset) ?? none;
-    const wanted = this.wanted ? (spanAt(this.wanted(), offset) ?? none) : origin;
+    const origin = spanAt(this.#origins, offset) ?? none;
+    const spans = this.#wanted?.();
+    const wanted = spans ? (spanAt(spans, offset) ?? none) : origin;
     return { start: Math.max(origin.start, wanted.start), end: Math.min(origin.end, wanted.end) };
   }
 
@@ -151,7 +175,7 @@ export class Downloader {
   }
 
   #dispatch(): void {
-    const originOf = ({ start }: Piece): Origin => spanAt(this.origins, start)!;
+    const originOf = ({ start }: Piece): Origin => spanAt(this.#origins, start)!;
     const lost = this.#queued.filter((piece) => !originOf(piece));
     if (lost.length > 0) this.#fail(lost, corrupt('The cache has lost bytes that it held', LOST));
     this.#queued = this.#queued.filter(originOf);

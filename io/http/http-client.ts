@@ -3,7 +3,7 @@ import { abortable, pause } from '../../lib/tasks/abortable.js';
 import { VfsError, codeOf, messageOf } from '../../lib/errors.js';
 import { displayUrl } from '../../lib/paths/location.js';
 import type { CommonOptions } from '../../lib/plugins/plugin.js';
-import { type HttpOptions, headersFor } from './http-options.js';
+import { type RequestOptions, headersFor } from './http-options.js';
 
 const FIRST_WAIT_MS = 200;
 /** A server that asks for a longer wait is reported, since a read that hangs for minutes helps nobody. */
@@ -90,18 +90,27 @@ export function absoluteUrl(url: string | URL): URL {
 /** GETs one URL, with time-outs and retries. It adds no header but `Range`, so it causes no preflight. */
 export class HttpClient {
   readonly url: string;
-  /** Whether the latest range that was asked of the host came as the whole file. */
-  ignoresRanges = false;
+  #ignoresRanges = false;
   #hasHadRange = false;
 
   constructor(
     url: string | URL,
-    readonly options: CommonOptions & HttpOptions,
+    readonly options: CommonOptions & RequestOptions,
   ) {
     this.url = absoluteUrl(url).href;
     const { concurrency = 1, timeout = 1, retries = 0 } = options;
     if (!(concurrency >= 1 && timeout >= 1 && retries >= 0))
       throw new VfsError('EINVAL', '"concurrency" and "timeout" must be 1 or more, and "retries" 0 or more.');
+  }
+
+  /** Whether the latest range that was asked of the host came as the whole file. */
+  get ignoresRanges(): boolean {
+    return this.#ignoresRanges;
+  }
+
+  /** Is told how the host answered a request for a range. */
+  noteAnswer({ isWhole }: { isWhole: boolean }): void {
+    this.#ignoresRanges = isWhole;
   }
 
   get headers(): Record<string, string> {

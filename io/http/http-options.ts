@@ -1,7 +1,5 @@
-import type { HttpCache } from '../../updates/cache/http-cache.js';
-
-/** How archives at a URL are fetched. */
-export interface HttpOptions {
+/** How a URL is fetched. */
+export interface RequestOptions {
   /** Sent to the origin of the URL that you give, and to no other. In a browser, most headers make cross-origin requests need a preflight. */
   headers?: Record<string, string>;
   /** How many requests one archive may have under way. Default: 6. */
@@ -10,8 +8,6 @@ export interface HttpOptions {
   timeout?: number;
   /** How often a request is repeated after a network error, a time-out, 408, 429 or 5xx. Default: 4. */
   retries?: number;
-  /** Keeps what is fetched for later visits. */
-  cache?: HttpCache;
   /** @internal Counts what is received. */
   onBytes?: (length: number) => void;
   /** @internal The origin that `headers` are for, where the URLs come from a file and not from the caller. */
@@ -21,7 +17,7 @@ export interface HttpOptions {
 /** Those of the caller's headers that an absolute URL gets. */
 export function headersFor(
   url: string,
-  { headers = {}, headersOrigin }: HttpOptions,
+  { headers = {}, headersOrigin }: RequestOptions,
 ): Record<string, string> {
   return headersOrigin === undefined || headersOrigin === new URL(url).origin ? headers : {};
 }

@@ -11,10 +11,9 @@ import {
   lengthOfRead,
   notSync,
 } from '../../lib/streams/virtual-stream.js';
-import type { CachedFile } from '../../updates/cache/cached-file.js';
-import { Downloader } from './downloader.js';
+import { type DownloadOptions, Downloader, type Origin } from './downloader.js';
 import { HttpClient } from './http-client.js';
-import type { HttpOptions } from './http-options.js';
+import type { RequestOptions } from './http-options.js';
 import type { Piece } from './pieces.js';
 import { ReadAhead } from './read-ahead.js';
 import { HEAD_SIZE, RemoteFile } from './remote-file.js';
@@ -31,6 +30,14 @@ function assemble(pieces: readonly Piece[], offset: number, length: number): Byt
   return result;
 }
 
+/** For `HttpStream.open`. */
+export interface StreamOptions extends DownloadOptions {
+  /** Saves bytes of the file's end, at the cost of a request. */
+  isFrugal?: boolean;
+  /** Says that the cached bytes stand in for what the server could not give. */
+  isUnchecked?: boolean | undefined;
+}
+
 /** A file at a URL, read by range. Only preloaded bytes can be read synchronously, whatever else is in memory. */
 export class HttpStream implements VirtualStream {
   readonly isRemote = true;
@@ -40,13 +47,14 @@ export class HttpStream implements VirtualStream {
   constructor(
     readonly downloader: Downloader,
     readonly size: number,
+    readonly isUnchecked?: boolean,
   ) {}
 
-  /** Sends for the file's end at once. `isFrugal` saves bytes at the cost of a request. */
-  static open(client: HttpClient, file: RemoteFile, cached?: CachedFile, isFrugal = false): HttpStream {
-    const downloader = new Downloader(client, file, cached);
-    downloader.ask(Math.max(0, file.end - (isFrugal ? HEAD_SIZE : tailSize(file.end))), file.end);
-    return new HttpStream(downloader, file.end);
+  /** Sends for the file's end at once. */
+  static open(client: HttpClient, file: RemoteFile, options: StreamOptions = {}): HttpStream {
+    const downloader = new Downloader(client, file, options);
+    downloader.ask(Math.max(0, file.end - (options.isFrugal ? HEAD_SIZE : tailSize(file.end))), file.end);
+    return new HttpStream(downloader, file.end, options.isUnchecked);
   }
 
   get isOverwritten(): boolean {
@@ -54,15 +62,14 @@ export class HttpStream implements VirtualStream {
   }
 
   async withParts(parts: readonly Part[]): Promise<HttpStream> {
-    const { downloader } = this;
-    const origins = (await import('./remote-parts.js')).remoteParts(downloader.client, parts, this.size);
-    if (downloader.file) downloader.origins = [downloader.file, ...origins];
-    return this.upTo(origins.at(-1)?.end ?? this.size);
+    const origins = (await import('./remote-parts.js')).remoteParts(this.downloader.client, parts, this.size);
+    return this.upTo(origins.at(-1)?.end ?? this.size, origins);
   }
 
   /** The same stream, with more bytes after its end. */
-  upTo(size: number): HttpStream {
-    return new HttpStream(this.downloader, (this.downloader.end = size));
+  upTo(size: number, parts?: readonly Origin[]): HttpStream {
+    this.downloader.extend(size, parts);
+    return new HttpStream(this.downloader, size);
   }
 
   async read(offset = 0, length?: number, { signal }: ReadOptions = {}): Promise<Bytes> {
@@ -216,10 +223,8 @@ export class HttpStream implements VirtualStream {
 /** Opens the file at a URL. `options.signal` cancels the opening only. 404 and 410 are `ENOENT`. */
 export async function openHttpStream(
   url: string | URL,
-  options: CommonOptions & HttpOptions,
+  options: CommonOptions & RequestOptions,
 ): Promise<HttpStream> {
   const client = new HttpClient(url, options);
-  const visit = await options.cache?.open(client);
-  if (!visit?.isUnchecked) await visit?.url.settle();
-  return HttpStream.open(client, visit?.remote ?? (await RemoteFile.open(client)), visit?.copy.file);
+  return HttpStream.open(client, await RemoteFile.open(client));
 }

@@ -72,7 +72,7 @@ export class RemoteFile implements Origin {
   static async open(client: HttpClient, mayBePortal = false): Promise<RemoteFile> {
     const { signal } = client.options;
     const consume = async (answer: Answer): Promise<RemoteFile | undefined> => {
-      client.ignoresRanges = answer.status === 200;
+      client.noteAnswer({ isWhole: answer.status === 200 });
       if (answer.status === 200) {
         const bytes = await receiveWhole(client, answer);
         refuseWebPage(client, answer, bytes, mayBePortal);

@@ -38,7 +38,7 @@ class RemotePart implements Origin {
       if (answer.status === 206 && !isPlaced(answer, end - position))
         return void (this.#servesRanges = false);
       const first = await this.#check(answer);
-      this.head.ignoresRanges = isWhole;
+      this.head.noteAnswer({ isWhole });
       const before = position;
       let offset = isWhole ? shift : (placeOf(answer).start ?? position - shift) + shift;
       for (

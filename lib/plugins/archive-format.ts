@@ -219,8 +219,6 @@ export interface WriteJob {
   warn(warning: Warning): void;
   /** @internal */
   publishing?: Publishing;
-  /** @internal For `previous`. */
-  joinParts?: ArchiveContext['joinParts'];
   /** @internal */
   plugins: PluginSet;
 }

@@ -4,7 +4,7 @@ import { isFileSource } from '../../lib/services/source-facts.js';
 import type { StorageInput } from '../../lib/plugins/plugin.js';
 import type { Secret } from '../../lib/secret.js';
 import type { LoadOptions } from '../../configuration/load-vfs.js';
-import type { HttpCache } from '../../updates/cache/http-cache.js';
+import type { UrlCache } from '../../sources/storage/url-cache.js';
 import type { OpenStorageOptions } from '../../sources/storage/open-storage.js';
 import { openUnlessProject } from './open-unless-project.js';
 
@@ -28,7 +28,7 @@ export type WithCacheFolder<Options> = Omit<Options, 'cache'> & {
    * A folder keeps the hashes of files on disk, so that `update`, `diff` and `compare` read only what has changed.
    * An `HttpCache` keeps what is fetched of inputs at URLs.
    */
-  cache?: string | URL | HttpCache;
+  cache?: string | URL | UrlCache;
 };
 
 /** Opens a folder, an archive, a configuration or the files of a project. */
@@ -57,14 +57,12 @@ export async function withInput<T>(
     return await use(source);
   } finally {
     // The job is done or has its own failure by now.
-    await source
-      .close()
-      .catch((cause) =>
-        options.onWarning?.({
-          message: `An input cannot be closed: ${messageOf(cause)}`,
-          source: source.name,
-          cause,
-        }),
-      );
+    await source.close().catch((cause) =>
+      options.onWarning?.({
+        message: `An input cannot be closed: ${messageOf(cause)}`,
+        source: source.name,
+        cause,
+      }),
+    );
   }
 }

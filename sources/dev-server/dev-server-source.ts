@@ -11,7 +11,7 @@ import type { CommonOptions } from '../../lib/plugins/plugin.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import type { PreloadOptions, ReadOptions, VirtualStream } from '../../lib/streams/virtual-stream.js';
 import { type Answer, HttpClient, Setback, absoluteUrl } from '../../io/http/http-client.js';
-import type { HttpOptions } from '../../io/http/http-options.js';
+import type { RequestOptions } from '../../io/http/http-options.js';
 import { collect } from '../../io/http/remote-file.js';
 import { NameTreeSource } from '../memory/name-tree-source.js';
 import { preloadEach } from '../memory/preload-each.js';
@@ -22,7 +22,7 @@ const RECONNECT_MS = 1000;
 const VIEWS = '.jade-vfs-defined';
 
 /** For `openDevServer`. */
-export interface DevServerOptions extends CommonOptions, Omit<HttpOptions, 'cache'> {
+export interface DevServerOptions extends CommonOptions, RequestOptions {
   /** Default: the name of what is served. */
   name?: string;
 }

@@ -59,6 +59,7 @@ export class NotAnArchive extends Error {
 /** One build of an archive. Its host stays open until both the source and the last entry stream let go of it. */
 export class OpenArchive {
   readonly preloads: ArchivePreloads;
+  readonly batches: ArchiveBatches;
   #users = 1;
   /** Whole files that are being read. */
   #reading = 0;
@@ -69,11 +70,12 @@ export class OpenArchive {
     readonly data: HostStream,
     readonly index: ArchiveIndex,
     readonly format: string,
-    readonly batches: ArchiveBatches,
+    private readonly buffered: BufferedHost,
     private readonly limits: Limits,
     private readonly onClosed: (archive: OpenArchive) => void,
   ) {
     this.preloads = new ArchivePreloads(data, index);
+    this.batches = new ArchiveBatches(data, buffered, index);
   }
 
   /** Asks each format in turn. Takes `host` over, and closes it if none fits. */
@@ -106,14 +108,13 @@ export class OpenArchive {
           await host.close();
           const other = context.file.openStandIn(table.standIn);
           const copy = await OpenArchive.probe(other, { ...context, file: undefined }, onClosed);
-          return new OpenArchive(host, copy.data, copy.index, format.id, copy.batches, limits, onClosed);
+          return new OpenArchive(host, copy.data, copy.index, format.id, copy.buffered, limits, onClosed);
         }
         const index =
           (table as IndexedTable).index ??
           new (await import('../../formats/table/table-index.js')).TableIndex(table, buffered, limits);
         host.mounted?.();
-        const batches = new ArchiveBatches(data, buffered, index);
-        return new OpenArchive(host, data, index, format.id, batches, limits, onClosed);
+        return new OpenArchive(host, data, index, format.id, buffered, limits, onClosed);
       }
       if (host.size === 0)
         throw new VfsError('ERR_VFS_CORRUPT', 'The file is empty. Download or build it again.');
@@ -132,6 +133,19 @@ export class OpenArchive {
       await data.close();
       throw error;
     }
+  }
+
+  /** What takes the place of an archive that has not been read from, when its files turn out to lie elsewhere. */
+  withIndex(index: ArchiveIndex): OpenArchive {
+    return new OpenArchive(
+      this.host,
+      this.data,
+      index,
+      this.format,
+      this.buffered,
+      this.limits,
+      this.onClosed,
+    );
   }
 
   get hasOpenStreams(): boolean {

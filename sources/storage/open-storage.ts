@@ -9,9 +9,9 @@ import type { StorageInput, StorageOptions } from '../../lib/plugins/plugin.js';
 import { PluginSet } from '../../lib/plugins/plugin-set.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
-import type { HttpOptions } from '../../io/http/http-options.js';
 import { type HostStream, OpenArchive } from './open-archive.js';
 import { StorageSource } from './storage-source.js';
+import type { HttpOptions } from './url-cache.js';
 
 /** For `openStorage`. */
 export interface OpenStorageOptions extends StorageOptions, HttpOptions {}
@@ -79,9 +79,7 @@ export async function openStorage(from: StorageInput, options: OpenStorageOption
           onDisk?.partsOf(host),
         );
       if (onDisk || given === undefined || !options.cache) return await probe(await openHost());
-      return await (
-        await import('../../updates/cache/cached-archive.js')
-      ).openCachedArchive(given, options, context, probe);
+      return await options.cache.openArchive(given, options, { context, probe });
     } catch (error) {
       const action = `Cannot open the archive ${quote(location ?? name ?? defaultName)}`;
       throw explain(error, action, { path: location, source: name ?? defaultName }, openingSignal);

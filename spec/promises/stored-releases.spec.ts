@@ -114,14 +114,17 @@ test('what is written today is as the page says', async () => {
   expect(byThePage(patch, KEY)).toMatchObject({ ...SIGNED, files: { 'large.bin': newer['large.bin'] } });
 });
 
-test('only what the first release cannot read sets a feature flag, which it refuses by name', async () => {
+test('a signature, deltas and parts each set their feature flag, and a secret, a number or an id sets none', async () => {
   const flagsOf = (bytes) => bytes[12];
   const [before, after] = [VERSION_1, VERSION_3].map((tree) => new MemorySource(tree));
   const patch = collector();
   await diff(before, after, patch, { delta: true });
-  const archives = [{}, { release: 1 }, { signingKey, release: 1 }, { deltaFrom: [before] }].map((options) =>
+  const archives = [{ secret: KEY }, { release: 1, id: 'base' }, { signingKey, release: 1 }, { deltaFrom: [before] }].map((options) =>
     packed(after, options),
   );
   expect([...(await Promise.all(archives)), patch.bytes].map(flagsOf)).toEqual([0, 0, 1, 2, 2]);
+  const head = join(tempFolder(), 'game.jpak');
+  await pack(after, head, { partSize: 30_000 });
+  expect(flagsOf(readFileSync(head))).toBe(4);
   expect(flagsOf(readFileSync(golden('parts.jpak')))).toBe(7);
 });

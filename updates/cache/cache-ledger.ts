@@ -1,6 +1,7 @@
 import { runtime } from '#runtime';
 import { type Bytes, concat, encodeText, viewOf } from '../../lib/bytes/bytes.js';
 import { codeOf } from '../../lib/errors.js';
+import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 
 /** Every item ends with the CRC-32 of its name and its bytes. */
 const CHECKSUM_SIZE = 4;
@@ -31,7 +32,7 @@ export class CacheLedger {
   private readonly sizes = new Map<string, number>();
   private readonly protectedNames = new Set<string>();
   private readonly demoted = new Set<string>();
-  private changes: Promise<unknown> = Promise.resolve();
+  private readonly changes = new SerialQueue();
   size = 0;
 
   constructor(
@@ -79,7 +80,7 @@ export class CacheLedger {
    * in a store that is full before `maxBytes`.
    */
   write(name: string, parts: readonly Uint8Array[], isVital = false): Promise<boolean> {
-    return this.inTurn(async () => {
+    return this.changes.run(async () => {
       const stored = concat([...parts, new Uint8Array(CHECKSUM_SIZE)]);
       const length = stored.length - CHECKSUM_SIZE;
       viewOf(stored).setUint32(length, checksumOf(name, stored.subarray(0, length)), true);
@@ -96,19 +97,19 @@ export class CacheLedger {
 
   /** Without names, removes all that is there when its turn comes. */
   remove(names?: readonly string[]): Promise<void> {
-    return this.inTurn(async () => {
+    return this.changes.run(async () => {
       for (const name of names ?? [...this.sizes.keys()]) await this.evict(name);
     });
   }
 
   /** Brings a store that an earlier, larger bound has filled within this one. */
   trim(): Promise<unknown> {
-    return this.inTurn(() => this.makeRoom(0));
+    return this.changes.run(() => this.makeRoom(0));
   }
 
   /** Learns what other tabs have stored and removed. */
   refresh(): Promise<void> {
-    return this.inTurn(async () => this.takeStock());
+    return this.changes.run(async () => this.takeStock());
   }
 
   private takeStock(): void {
@@ -150,11 +151,5 @@ export class CacheLedger {
     this.size += size - (this.sizes.get(name) ?? 0);
     this.sizes.delete(name);
     this.sizes.set(name, size);
-  }
-
-  private inTurn<T>(change: () => Promise<T>): Promise<T> {
-    const result = this.changes.then(change);
-    this.changes = result.catch(() => {});
-    return result;
   }
 }

@@ -1,4 +1,5 @@
 import { runtime } from '#runtime';
+import type { KeptRanges } from '../../io/http/kept-ranges.js';
 import { type Bytes, concat } from '../../lib/bytes/bytes.js';
 import { type Span, firstAfter, overlapping, without } from '../../lib/bytes/spans.js';
 import type { CacheLedger, Item } from './cache-ledger.js';
@@ -26,7 +27,7 @@ interface Unsaved {
 const isIndex = ({ name }: Segment): boolean => name.endsWith('.index.jcache');
 
 /** What a cache holds of one version of one file. */
-export class CachedFile {
+export class CachedFile implements KeptRanges {
   /** Whether the store failed to take some of what a mount reads. */
   lacksIndex = false;
   private segments: Segment[] = [];
@@ -75,17 +76,14 @@ export class CachedFile {
     return this.segmentAt(offset)?.isFromEarlierVisit ?? false;
   }
 
-  /** The segments that hold some of a span, in order. */
   under(span: Span): Segment[] {
     return overlapping(this.segments, span).filter(({ name }) => this.ledger.has(name));
   }
 
-  /** The next offset at which a segment starts or ends. A span that crosses none is all cached or not at all. */
   edgeAfter(offset: number): number {
     return this.segmentAt(offset)?.end ?? this.segments[firstAfter(this.segments, offset)]?.start ?? Infinity;
   }
 
-  /** `undefined` unless the span lies in one segment, and that is whole. */
   async read({ start, end }: Span): Promise<Bytes | undefined> {
     const segment = this.segmentAt(start);
     if (!segment) return undefined;
@@ -109,7 +107,6 @@ export class CachedFile {
     return bytes.length === end - start ? bytes : undefined;
   }
 
-  /** Stores bytes in the background. They must not change. */
   add(start: number, bytes: Uint8Array): void {
     if (this.isStopped || this.backlog > LARGEST_BACKLOG) return;
     const end = start + bytes.length;
@@ -127,19 +124,16 @@ export class CachedFile {
     this.saving ??= this.save();
   }
 
-  /** What was added so far is what a mount reads. */
   mounted(): void {
     this.kind = 'data';
   }
 
-  /** Drops all that touches a span. */
   drop(span: Span): void {
     for (const other of [...this.unsaved, this.writing ?? []].flat())
       if (other.start < span.end && span.start < other.end) other.isDropped = true;
     this.remove(this.under(span));
   }
 
-  /** Drops the version from the store, and stores no more of it. */
   forget(): void {
     this.isStopped = true;
     this.segments = [];
@@ -149,7 +143,6 @@ export class CachedFile {
     this.saving = this.saved().then(removeAll).catch(this.onFailure);
   }
 
-  /** Resolves once all that was added is stored, and all that was dropped is gone. */
   async saved(): Promise<void> {
     await this.saving;
     await this.removing;

@@ -1,50 +1,67 @@
-// The archives in a cache, opened with no server behind them, and the files that they hold whole.
+// The archives in a cache, as stores for a new version.
 import { JpakIndex, type JpakEntry } from '../../formats/jpak/jpak-index.js';
-import { blobsOf } from '../contents.js';
-import type { CachedUrl, Copy } from './cached-url.js';
-import { Downloader } from '../../io/http/downloader.js';
 import type { HttpClient } from '../../io/http/http-client.js';
-import { HttpStream } from '../../io/http/http-stream.js';
-import { spanOf } from '../../lib/bytes/spans.js';
 import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
-import { useKeptFiles } from './cached-version.js';
+import { ArchiveStore } from '../content-store.js';
+import { type StoredContent, actualContents, blobsOf, recordedContents } from '../contents.js';
+import type { CachedUrl, Copy } from './cached-url.js';
+import { CachedVersion } from './cached-version.js';
 
 /** Besides a URL's own earlier version, the archives that were used last are searched, up to this many. */
 const MOST_OTHERS = 8;
 
-export interface CachedStock {
-  readonly index: JpakIndex;
-  readonly copy: Copy;
-  /** Whether it is the earlier version of the same URL. */
-  readonly isOwn: boolean;
-  readonly blobs: JpakEntry[][];
-}
+/** An archive in the cache, opened with no server behind it. It has the files that the cache holds whole. */
+export class CachedStock extends ArchiveStore {
+  private constructor(
+    readonly index: JpakIndex,
+    readonly copy: Copy,
+    readonly isEarlierVersion: boolean,
+    private readonly blobs: JpakEntry[][],
+    private readonly context: ArchiveContext,
+  ) {
+    super();
+  }
 
-/** Whether all of a file's stored bytes are in the cache behind a stream. */
-export function isHeld(index: JpakIndex, { downloader }: HttpStream, file: JpakEntry): boolean {
-  try {
-    return downloader.lacking(spanOf(index.rangeOf(file)), () => false).length === 0;
-  } catch {
-    return false;
+  /** `undefined` for what is no .jpak, has lost its index, or needs another secret or key. */
+  static async open(
+    copy: Copy,
+    client: HttpClient,
+    context: ArchiveContext,
+    isEarlierVersion = false,
+  ): Promise<CachedStock | undefined> {
+    const version = new CachedVersion(client, copy);
+    const opened = await JpakIndex.open(version.stream, {
+      ...context,
+      joinParts: (parts) => version.stream.withParts(parts),
+    }).catch(() => context.signal?.throwIfAborted());
+    if (!opened) return undefined;
+    const index = await version.withKeptFiles(opened, copy);
+    const blobs = blobsOf(index).filter(([file]) => version.holds(index, file));
+    return new CachedStock(index, copy, isEarlierVersion, blobs, context);
+  }
+
+  /** Its blobs that might serve these. */
+  candidatesFor(sought: readonly JpakEntry[][], needsBases: boolean): JpakEntry[][] {
+    const sizes = new Set(sought.map(([file]) => file.size));
+    return sizes.size === 0 ? [] : this.blobs.filter(([file]) => needsBases || sizes.has(file.size));
+  }
+
+  /** A URL's own hashes are believed, if the cache has them. Another archive could claim any, so its files are hashed. */
+  async lookFor(sought: readonly StoredContent[], needsBases: boolean): Promise<void> {
+    const { index } = this;
+    const blobs = this.candidatesFor(
+      sought.map(({ files }) => files),
+      needsBases,
+    );
+    const hashes =
+      this.isEarlierVersion && (await (async () => index.openHashes().read())().catch(() => undefined));
+    this.add(
+      hashes ? recordedContents(index, blobs, hashes) : await actualContents(index, blobs, this.context),
+    );
   }
 }
 
-/** `undefined` for what is no .jpak, has lost its index, or needs another secret or key. */
-export async function openCopy(
-  copy: Copy,
-  client: HttpClient,
-  context: ArchiveContext,
-): Promise<Omit<CachedStock, 'isOwn'> | undefined> {
-  const stream = new HttpStream(new Downloader(client, undefined, copy.file), copy.version.size);
-  const index = await JpakIndex.open(stream, {
-    ...context,
-    joinParts: (parts) => stream.withParts(parts),
-  }).catch(() => context.signal?.throwIfAborted());
-  if (!index) return undefined;
-  await useKeptFiles(index, stream, copy);
-  return { index, copy, blobs: blobsOf(index).filter(([file]) => isHeld(index, stream, file)) };
-}
-
+/** The URL's own earlier version comes first. */
 export async function openStocks(
   url: CachedUrl,
   client: HttpClient,
@@ -52,14 +69,10 @@ export async function openStocks(
 ): Promise<CachedStock[]> {
   const unchecked = { ...context, publicKey: undefined };
   const previous = url.previous();
-  const own = previous && (await openCopy(previous, client, unchecked));
-  const stocks = own ? [{ ...own, isOwn: true }] : [];
-  let tried = 0;
+  const stocks = [previous && (await CachedStock.open(previous, client, unchecked, true))];
   for await (const copy of url.others()) {
-    if (copy.version.isJpak === false) continue;
-    const other = await openCopy(copy, client, unchecked);
-    if (other) stocks.push({ ...other, isOwn: false });
-    if (++tried === MOST_OTHERS) break;
+    if (copy.version.isJpak !== false) stocks.push(await CachedStock.open(copy, client, unchecked));
+    if (stocks.length > MOST_OTHERS) break;
   }
-  return stocks;
+  return stocks.filter((stock) => stock !== undefined);
 }

@@ -47,7 +47,7 @@ export async function checkCopy(client: HttpClient, copy: Copy): Promise<Version
     const isSame = isSameVersion(known, seen);
     const isVouchedFor = isSame && Boolean((known.tag && seen.tag) || (known.modified && seen.modified));
     const version = { ...(isVouchedFor ? known : seen), size, isJpak: known.isJpak || isJpak(head) };
-    client.ignoresRanges = !isPlainRange;
+    client.noteAnswer({ isWhole: !isPlainRange });
     if (answer.status === 416 || (seen.size >= 0 && seen.size !== size)) return undefined;
     if (!isPlainRange && !(isSame && end.length === size)) return isVouchedFor ? version : undefined;
     if (!equalBytes(await collect(answer), end)) return undefined;

@@ -1,9 +1,13 @@
 import { checkOptions } from '../../lib/check-options.js';
 import { VfsError } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
+import type { RequestOptions } from '../../io/http/http-options.js';
+import type { CommonOptions } from '../../lib/plugins/plugin.js';
+import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
+import type { OpenArchive } from '../../sources/storage/open-archive.js';
+import type { Opening, UrlCache } from '../../sources/storage/url-cache.js';
 import { CacheLedger } from './cache-ledger.js';
-import type { HttpClient } from '../../io/http/http-client.js';
-import type { Visit } from './open-cached.js';
+import type { CacheState } from './open-cached.js';
 
 /** For `HttpCache`. */
 export interface HttpCacheOptions {
@@ -17,10 +21,8 @@ export interface HttpCacheOptions {
  * Keeps what is fetched in a writable source, so that a later visit fetches none of it again, and starts offline.
  * After an update it fetches only the files that changed. Pass it as `cache` to `openStorage` or `loadVfs`. All the archives that share it share its bound.
  */
-export class HttpCache {
-  readonly #ledger: CacheLedger;
-  readonly #reached = new Set<string>();
-  readonly #keyOf: (url: URL) => string;
+export class HttpCache implements UrlCache {
+  readonly #state: CacheState;
 
   /** `store` is usually `openIndexedDb(name, { inMemory: false })` or a folder. The caller closes it, last. */
   constructor(store: FileSource, options: HttpCacheOptions) {
@@ -29,26 +31,31 @@ export class HttpCache {
       throw new VfsError('EINVAL', 'An HttpCache needs a writable source to keep its files in.');
     if (!(options?.maxBytes >= 0))
       throw new VfsError('EINVAL', 'An HttpCache needs "maxBytes", the most that it may keep.');
-    this.#ledger = new CacheLedger(store, options.maxBytes);
-    this.#keyOf = options.keyOf ?? String;
+    const ledger = new CacheLedger(store, options.maxBytes);
+    this.#state = { ledger, reached: new Set(), keyOf: options.keyOf ?? String };
   }
 
   /** How many bytes it holds. */
   get size(): number {
-    return this.#ledger.size;
+    return this.#state.ledger.size;
   }
 
   /** Removes all that it holds. Other files in the store stay. */
   clear(): Promise<void> {
-    return this.#ledger.remove();
+    return this.#state.ledger.remove();
   }
 
   /** @internal */
-  async open(client: HttpClient): Promise<Visit> {
-    const { openCached } = await import('./open-cached.js');
-    // A host may answer each login with a file of its own. The game's own version must not cost it its copy.
-    const login = [...new Headers(client.headers)].filter(([name]) => name !== 'user-agent');
-    const key = [this.#keyOf(new URL(client.url)), ...login].join('\n');
-    return openCached({ ledger: this.#ledger, reached: this.#reached }, key, client);
+  async openFile(url: string | URL, options: CommonOptions & RequestOptions): Promise<VirtualStream> {
+    return (await import('./cached-archive.js')).openCachedFile(this.#state, url, options);
+  }
+
+  /** @internal */
+  async openArchive(
+    url: string | URL,
+    options: CommonOptions & RequestOptions,
+    opening: Opening,
+  ): Promise<OpenArchive> {
+    return (await import('./cached-archive.js')).openCachedArchive(this.#state, url, options, opening);
   }
 }

@@ -4,13 +4,7 @@ import { encodeColumn } from '../../formats/jpak/encode-column.js';
 import { type PlacedRow, encodePlacements } from '../../formats/jpak/encode-placements.js';
 import { joinSections } from '../../formats/jpak/join-sections.js';
 import type { JpakIndex } from '../../formats/jpak/jpak-index.js';
-import {
-  type Placed,
-  type Reuse,
-  isCopy,
-  isFailedReuse,
-  writeReused,
-} from '../reuse.js';
+import { type Placed, type Reuse, isCopy, isFailedReuse, writeReused } from '../reuse.js';
 import { Sink } from '../../formats/jpak/sink.js';
 import type { Item } from './cache-ledger.js';
 import { SEGMENT_SIZE, type Segment } from './cached-file.js';
@@ -87,7 +81,7 @@ function encodeTable({ table, chains }: JpakIndex, places: ReadonlyMap<Reuse, Pl
   return joinSections(new Map([...encodePlacements(rows, chains), ['klen', [lengths]]]));
 }
 
-/** Gives what `useKeptFiles` reads. A file that cannot be made is left to be fetched. */
+/** Gives what `CachedVersion.withKeptFiles` reads. A file that cannot be made is left to be fetched. */
 export async function keepFiles(
   { index, visit: { url }, context, warn }: Update,
   reuses: readonly Reuse[],

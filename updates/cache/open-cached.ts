@@ -24,6 +24,7 @@ export interface CacheState {
   readonly ledger: CacheLedger;
   /** The origins that have sent a real file. A web page from one of them is not a Wi-Fi portal's. */
   readonly reached: Set<string>;
+  readonly keyOf: (url: URL) => string;
 }
 
 const isOutOfReach = (error: unknown): boolean => (error as Error)?.cause instanceof Setback;
@@ -78,13 +79,12 @@ async function requireServer(client: HttpClient): Promise<void> {
  * Opens a URL through a cache. That a file is missing is cached too, so that an offline start has the layers of the
  * last visit: it neither fails for an optional patch that never was, nor brings back one that was withdrawn.
  */
-export async function openCached(
-  { ledger, reached }: CacheState,
-  key: string,
-  client: HttpClient,
-): Promise<Visit> {
+export async function openCached({ ledger, reached, keyOf }: CacheState, client: HttpClient): Promise<Visit> {
   const onFailure = (error: unknown): void =>
     warn(client, `${displayUrl(client.url)} cannot be cached`, error);
+  // A host may answer each login with a file of its own. The game's own version must not cost it its copy.
+  const login = [...new Headers(client.headers)].filter(([name]) => name !== 'user-agent');
+  const key = [keyOf(new URL(client.url)), ...login].join('\n');
   const hash = (await digest.sha256(encodeText(key))).slice(0, 32);
   const { origin } = new URL(client.url);
   const marker = `${hash}.missing.jcache`;

@@ -6,14 +6,15 @@ import { type PlacedRow, encodePlacements } from '../../formats/jpak/encode-plac
 import { writeEnding, writeOwnBlob } from '../../formats/jpak/ending-writer.js';
 import type { JpakIndex } from '../../formats/jpak/jpak-index.js';
 import { FEATURES, INDEX_HEAD } from '../../formats/jpak/layout.js';
-import { type Reuse, copyBlob, writeReused } from '../reuse.js';
-import { type StoredContent, isDelta } from '../contents.js';
+import { copyBlob, writeReused } from '../reuse.js';
+import { isDelta } from '../contents.js';
 import { type Sections, splitSections } from '../../formats/jpak/sections.js';
 import { Sink } from '../../formats/jpak/sink.js';
 import { AtomicOutput } from '../../io/disk/atomic-output.js';
 import { concat } from '../../lib/bytes/bytes.js';
 import { codeOf } from '../../lib/errors.js';
 import { withOutput } from '../../lib/streams/virtual-stream.js';
+import type { Plan } from '../plan.js';
 import { Installed } from './installed.js';
 import type { Published } from './published.js';
 import type { PullOptions } from './pull.js';
@@ -22,9 +23,8 @@ import type { PullOptions } from './pull.js';
 export interface Materials {
   readonly published: Published;
   readonly installed: Installed;
-  /** Every blob of the published archive. Those that `plan` lacks are copied from there. */
-  readonly wanted: readonly StoredContent[];
-  readonly plan: readonly Reuse[];
+  /** It wants every blob of the published archive. Those that it cannot make are copied from there. */
+  readonly plan: Plan;
   readonly hashes: Uint8Array;
 }
 
@@ -43,12 +43,12 @@ function relaid(
 
 async function write(
   sink: Sink,
-  { published, wanted, plan, hashes }: Materials,
+  { published, plan, hashes }: Materials,
   options: PullOptions,
 ): Promise<void> {
   const { index } = published;
   const { table, container } = index;
-  const features = (container.features & FEATURES.signed) | (wanted.some(isDelta) ? FEATURES.deltas : 0);
+  const features = (container.features & FEATURES.signed) | (plan.wanted.some(isDelta) ? FEATURES.deltas : 0);
   const lock = withFeatures(container, features);
   await sink.write(lock.header);
 
@@ -57,8 +57,8 @@ async function write(
     start: starts.get(row),
     size: 0,
   }));
-  const reuses = new Map(plan.map((reuse) => [reuse.wanted, reuse]));
-  for (const content of wanted) {
+  const reuses = new Map(plan.reuses.map((reuse) => [reuse.wanted, reuse]));
+  for (const content of plan.wanted) {
     const reuse = reuses.get(content);
     const placed = await (reuse ? writeReused(reuse, sink, options) : copyBlob(content, sink, options));
     for (const { number } of content.files) rows[number] = { ...placed, size: 0 };

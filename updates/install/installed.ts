@@ -2,13 +2,7 @@ import { disk } from '#disk';
 import { readExtension } from '../../formats/jpak/container.js';
 import { JpakIndex } from '../../formats/jpak/jpak-index.js';
 import { HEADER } from '../../formats/jpak/layout.js';
-import {
-  type StoredContent,
-  actualContents,
-  blobsOf,
-  isDelta,
-  recordedContents,
-} from '../contents.js';
+import { type StoredContent, actualContents, blobsOf, isDelta, recordedContents } from '../contents.js';
 import { splitSections } from '../../formats/jpak/sections.js';
 import { DiskParts } from '../../io/disk/disk-parts.js';
 import { FileStream } from '../../io/disk/file-stream.js';
@@ -21,6 +15,7 @@ import { SliceStream } from '../../lib/streams/slice-stream.js';
 import { type VirtualStream } from '../../lib/streams/virtual-stream.js';
 import type { Replaced } from '../release-rules.js';
 import { outsideOf, releaseOf } from '../replaced-file.js';
+import { ArchiveStore, type ContentStore } from '../content-store.js';
 import { identityOf } from './identity.js';
 import type { Published } from './published.js';
 import type { PullOptions } from './pull.js';
@@ -82,17 +77,21 @@ export class Installed {
     }
   }
 
+  /** What can be reused. */
+  async storesFor(published: Published): Promise<ContentStore[]> {
+    const contents = await this.#contentsFor(published);
+    return contents.length > 0 ? [new ArchiveStore(contents)] : [];
+  }
+
   /**
-   * What can be reused. An archive that has lost its index is most often the published one, cut short or damaged, so
-   * its files are looked for where that has them.
+   * An archive that has lost its index is most often the published one, cut short or damaged, so its files are looked
+   * for where that has them.
    */
-  async stockFor({ index }: Published): Promise<StoredContent[]> {
+  async #contentsFor({ index }: Published): Promise<StoredContent[]> {
     const { file } = this;
     if (this.index || !file || this.replaced?.kind === 'other') return this.contents;
     const shift = index.parts ? HEADER.size - index.blobs.start : 0;
-    const data = new SliceStream(file, shift, file.size - shift);
-    const guess = (await JpakIndex.open(index.archive, { ...this.#context, joinParts: async () => data }))!;
-    guess.data = data;
+    const guess = index.withBlobs({ data: new SliceStream(file, shift, file.size - shift) });
     return actualContents(guess, blobsOf(guess), this.options);
   }
 

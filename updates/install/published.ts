@@ -65,8 +65,8 @@ export class Published {
       const stash = isStashed
         ? await openStash(installPath, identity, (error) => failure.abort(error))
         : undefined;
-      remote = { stream: HttpStream.open(client, file, stash, true), failure: failure.signal };
-      remote.stream.downloader.wanted = () => [];
+      const stream = HttpStream.open(client, file, { cached: stash, isFrugal: true, wanted: () => [] });
+      remote = { stream, failure: failure.signal };
     }
     const name = remote && lastPartOf(displayUrl(from));
     const source = await openStorage(remote?.stream ?? from, { ...quiet, name });

@@ -1,18 +1,18 @@
 // Makes an archive on disk read as a published one, fetching only what it lacks.
 import { disk } from '#disk';
-import { type Reuse, isFailedReuse, openReused, planReuse } from '../reuse.js';
-import { type StoredContent, blobsOf, recordedContents } from '../contents.js';
+import { type Reuse, isFailedReuse, openReused } from '../reuse.js';
+import { type StoredContent, blobsOf, rangeOf, recordedContents } from '../contents.js';
 import { withLock } from '../../io/disk/process-lock.js';
 import { sweepFolder } from '../../io/disk/temporary-files.js';
 import { equalBytes } from '../../lib/bytes/bytes.js';
 import { VfsError, codeOf, explain, quote } from '../../lib/errors.js';
 import { displayUrl, isRemote } from '../../lib/paths/location.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
-import type { ByteRange } from '../../lib/streams/virtual-stream.js';
 import { type OpenStorageOptions, isLocation } from '../../sources/storage/open-storage.js';
 import { lossesOfReplacing, refuseLosses } from '../release-rules.js';
 import { releaseOf } from '../replaced-file.js';
 import { outputPath } from '../archive-output.js';
+import { type Plan, planUpdate, rangesOf } from '../plan.js';
 import { install } from './install.js';
 import { Installed } from './installed.js';
 import { Published, isStill } from './published.js';
@@ -49,7 +49,6 @@ interface Pull {
   readonly isLastTry?: boolean;
 }
 
-const rangeOf = ({ index, files }: StoredContent): ByteRange => index.rangeOf(files[0]);
 const lengthOf = (contents: readonly StoredContent[]): number =>
   contents.reduce((sum, content) => sum + rangeOf(content).length, 0);
 
@@ -58,20 +57,18 @@ function unchanged({ count }: Pull, { index, contents }: Installed): PullResult 
   return { downloaded: count.bytes, reused: lengthOf(contents), contentId, release, changed: false };
 }
 
-/** Those that give the right bytes. A delta is not covered by the signature, so its result is checked like any file. */
-async function workingDeltas(deltas: readonly Reuse[], options: PullOptions): Promise<Reuse[]> {
-  const working: Reuse[] = [];
-  for (const reuse of deltas) {
+/** Leaves out the deltas that give wrong bytes. The signature does not cover them, so each is checked like a file. */
+async function withWorkingDeltas(plan: Plan, options: PullOptions): Promise<Plan> {
+  const failed = new Set<Reuse>();
+  for (const reuse of plan.reuses.filter(({ delta }) => delta)) {
     const hash = await hashStream(openReused(reuse), options).catch((error) =>
       isFailedReuse(error) ? undefined : Promise.reject(error),
     );
-    if (hash === reuse.wanted.hash) working.push(reuse);
-    else
-      options.onWarning?.({
-        message: 'A delta does not give the right bytes, so its file is fetched whole.',
-      });
+    if (hash === reuse.wanted.hash) continue;
+    failed.add(reuse);
+    options.onWarning?.({ message: 'A delta does not give the right bytes, so its file is fetched whole.' });
   }
-  return working;
+  return failed.size === 0 ? plan : { ...plan, reuses: plan.reuses.filter((reuse) => !failed.has(reuse)) };
 }
 
 /** `undefined` if what was put together failed its check, for a reason that another try may not meet. */
@@ -90,40 +87,23 @@ async function update(
   const wanted = recordedContents(index, blobsOf(index), hashes);
   // A filter that is missing fails here, and not after the download.
   for (const { files } of wanted) index.filtersOf(files[0]);
-  let plan = await planReuse(index, wanted, await installed.stockFor(published), options).catch(forget);
-  const missing = (): StoredContent[] => {
-    const planned = new Set(plan.map((reuse) => reuse.wanted));
-    return wanted.filter((content) => !planned.has(content));
-  };
-  const ranges = (): ByteRange[] => [
-    ...missing().map(rangeOf),
-    ...plan.flatMap(({ delta }) => delta?.range ?? []),
-  ];
-  const result = (toCome = 0): PullResult => {
-    const reused = lengthOf(plan.map((reuse) => reuse.wanted));
-    return {
-      downloaded: count.bytes + toCome,
-      reused,
-      contentId: index.contentId,
-      release: index.release,
-      changed: true,
-    };
-  };
-  if (options.dryRun) return result(await published.costOf(ranges()));
+  const planned = await planUpdate(index, wanted, await installed.storesFor(published), options).catch(
+    forget,
+  );
+  const resultOf = ({ reuses }: Plan, toCome = 0): PullResult => ({
+    downloaded: count.bytes + toCome,
+    reused: lengthOf(reuses.map((reuse) => reuse.wanted)),
+    contentId: index.contentId,
+    release: index.release,
+    changed: true,
+  });
+  if (options.dryRun) return resultOf(planned, await published.costOf(rangesOf(planned)));
 
-  await published.fetch(ranges());
-  const deltas = plan.filter(({ delta }) => delta);
-  const working = await workingDeltas(deltas, options);
-  plan = [...plan.filter(({ delta }) => !delta), ...working];
-  if (working.length < deltas.length) await published.fetch(ranges());
-  return (await install(
-    pull.path,
-    { published, installed, wanted, plan, hashes },
-    options,
-    pull.isLastTry === true,
-  ))
-    ? result()
-    : undefined;
+  await published.fetch(rangesOf(planned));
+  const plan = await withWorkingDeltas(planned, options);
+  if (plan !== planned) await published.fetch(rangesOf(plan));
+  const materials = { published, installed, plan, hashes };
+  return (await install(pull.path, materials, options, pull.isLastTry === true)) ? resultOf(plan) : undefined;
 }
 
 function assertReplaceable({ replaced }: Installed, { index }: Published, options: PullOptions): void {

@@ -52,12 +52,10 @@ export async function openStash(
 /** It never fails: the pull is done, or has its own failure. */
 export function removeStash(path: string, { onWarning }: CommonOptions): Promise<void> {
   const folder = folderOf(path);
-  return disk.fs.promises
-    .rm(folder, { recursive: true, force: true })
-    .catch((cause) =>
-      onWarning?.({
-        message: `The downloads in ${quote(folder)} cannot be deleted: ${messageOf(cause)}`,
-        cause,
-      }),
-    );
+  return disk.fs.promises.rm(folder, { recursive: true, force: true }).catch((cause) =>
+    onWarning?.({
+      message: `The downloads in ${quote(folder)} cannot be deleted: ${messageOf(cause)}`,
+      cause,
+    }),
+  );
 }

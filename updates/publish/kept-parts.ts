@@ -14,6 +14,7 @@ import { damagedParts } from '../../formats/jpak/parts/damaged-parts.js';
 import { decodeLeftovers, encodeLeftovers, ownerOf } from '../../formats/jpak/parts/leftovers.js';
 import { stemOf } from '../../formats/jpak/parts/part-list.js';
 import type { PartSink } from '../../formats/jpak/parts/part-sink.js';
+import type { PreviousParts } from '../../formats/jpak/previous-archive.js';
 
 /** Each update adds a part. Beyond so many more than the contents need, small ones are taken into the new one. */
 const SPARE_PARTS = 16;
@@ -45,11 +46,8 @@ function filesOf(index: JpakIndex, folder: JpakEntry): OldFile[] {
   });
 }
 
-/**
- * The parts of the archive that an update replaces. Until `renumber`, offsets count through all of them, and on
- * through the new parts.
- */
-export class KeptParts {
+/** The parts of the archive that an update replaces. */
+export class KeptParts implements PreviousParts {
   private constructor(
     private readonly index: JpakIndex,
     private readonly old: readonly OldPart[],
@@ -81,7 +79,6 @@ export class KeptParts {
     return new KeptParts(index, old, files, store);
   }
 
-  /** Where the new parts begin. */
   get end(): number {
     return this.old.at(-1)?.end ?? 0;
   }
@@ -124,7 +121,6 @@ export class KeptParts {
     }
   }
 
-  /** Leaves out the parts that no blob lies in, and gives the blobs their final offsets. Returns the other parts. */
   renumber(blobs: Iterable<WrittenBlob>): Part[] {
     const droppedBefore = [0];
     for (const old of this.old)
@@ -133,7 +129,6 @@ export class KeptParts {
     return this.old.filter((old) => old.live > 0).map((old) => old.part);
   }
 
-  /** The section `left`, for a list of parts that begins with those from `renumber`. */
   get leftovers(): Bytes {
     return encodeLeftovers(this.old.filter((old) => old.live > 0).map((old) => old.leftovers));
   }

@@ -1,9 +1,9 @@
 import { hasChecksums } from '../../filters/blob/checksummer.js';
 import { decodeSmallBlob, isSmallBlob } from '../../filters/blob/small-blob.js';
 import { type BlobRecord, openBlob } from '../../filters/blob/stored-blob.js';
-import { type Bytes, hexAt } from '../../lib/bytes/bytes.js';
+import type { Bytes } from '../../lib/bytes/bytes.js';
 import { VfsError, codeOf, explain, messageOf } from '../../lib/errors.js';
-import type { WriteJob } from '../../lib/plugins/archive-format.js';
+import type { ArchiveContext, WriteJob } from '../../lib/plugins/archive-format.js';
 import type { Filter } from '../../lib/plugins/filter.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
@@ -19,9 +19,10 @@ import type { EncodedFile } from '../../formats/jpak/active-chain.js';
 import type { Lock } from '../../formats/jpak/container.js';
 import { JpakIndex } from '../../formats/jpak/jpak-index.js';
 import type { WrittenBlob } from '../../formats/jpak/index-writer.js';
-import { FIRST_CHAIN, HASH_SIZE } from '../../formats/jpak/layout.js';
+import type { LargeBlob, PreviousArchive } from '../../formats/jpak/previous-archive.js';
+import { ArchiveStore, type ContentStore } from '../content-store.js';
+import { filesOf, rangeOf, recordedContents } from '../contents.js';
 import { KeptParts } from './kept-parts.js';
-import { tableRootsOf } from '../../formats/jpak/signing/table-roots.js';
 
 /** A blob of the previous archive. Only its outermost protection is run: the checksums, or else the last filter. */
 interface Candidate {
@@ -40,41 +41,30 @@ function unlessDamage(error: unknown): undefined {
   return undefined;
 }
 
-/** The archive that an update replaces, as a stock of blobs. */
-export class PreviousArchive {
-  /** By chain and content hash, an entry that has them. */
-  readonly #entries = new Map<string, Map<string, number>>();
-  readonly #roots: ReadonlyMap<number, string>;
+/** The archive that `pack` updates. Its writer asks for each file as that is hashed, so there is no plan ahead. */
+export class PreviousBuild implements PreviousArchive {
   /** The latest bytes read. Files mostly come in the order that they had, so one read serves many. */
   #ahead: { offset: number; bytes: Bytes } = { offset: 0, bytes: new Uint8Array() };
 
   private constructor(
     private readonly index: JpakIndex,
-    hashes: Uint8Array,
-    /** Present where both it and the new archive are in parts. */
+    private readonly store: ContentStore,
     readonly keptParts: KeptParts | undefined,
-  ) {
-    this.#roots = tableRootsOf(index);
-    const byChain = index.chains.map(() => new Map<string, number>());
-    for (let number = 1; number < index.table.count; number++) {
-      byChain[index.table.kinds.get(number) - FIRST_CHAIN]?.set(
-        hexAt(hashes, number * HASH_SIZE, HASH_SIZE),
-        number,
-      );
-    }
-    index.chains.forEach((chain, position) => this.#entries.set(JSON.stringify(chain), byChain[position]));
-  }
+  ) {}
 
   /** `undefined` if nothing of it can be kept. A secret that does not open it is an error: it may be a typing slip. */
-  static async open(job: WriteJob): Promise<PreviousArchive | undefined> {
-    if (!job.previous) return undefined;
+  static async open(
+    archive: VirtualStream,
+    job: Omit<WriteJob, 'output' | 'previous'> & Pick<ArchiveContext, 'joinParts'>,
+  ): Promise<PreviousBuild | undefined> {
     try {
-      const index = await JpakIndex.open(job.previous, job);
+      const index = await JpakIndex.open(archive, job);
       if (!index) throw new VfsError('ERR_VFS_UNSUPPORTED', 'It is not a .jpak.');
       if (index.encrypted !== (job.secret !== undefined)) return undefined;
-      const store = index.parts && job.publishing?.parts;
-      const hashes = await index.openHashes().read();
-      return new PreviousArchive(index, hashes, store && (await KeptParts.open(index, store, job)));
+      const files = filesOf(index).map((file) => [file]);
+      const store = new ArchiveStore(recordedContents(index, files, await index.openHashes().read()));
+      const site = index.parts && job.publishing?.parts;
+      return new PreviousBuild(index, store, site && (await KeptParts.open(index, site, job)));
     } catch (error) {
       if (!['ERR_VFS_CORRUPT', 'ERR_VFS_UNSUPPORTED'].includes(codeOf(error) ?? '')) {
         throw explain(
@@ -89,16 +79,14 @@ export class PreviousArchive {
     }
   }
 
-  /** Encrypted blobs open only under the same salt and secret. */
   get lock(): Lock {
     return this.index.container;
   }
 
   has(chainKey: string, hash: string): boolean {
-    return this.#entries.get(chainKey)?.has(hash) ?? false;
+    return this.store.has(hash, chainKey);
   }
 
-  /** The blob with this chain and content, if it can stay in the part where it lies. */
   inKeptPart(chainKey: string, hash: string): Pick<WrittenBlob, 'offset' | 'record' | 'root'> | undefined {
     try {
       const candidate = this.keptParts && this.#find(chainKey, hash);
@@ -109,7 +97,6 @@ export class PreviousArchive {
     }
   }
 
-  /** The blob with this chain and content, if it passes its checks. */
   takeSmall(chainKey: string, hash: string): EncodedFile | undefined {
     try {
       const candidate = this.#find(chainKey, hash);
@@ -129,12 +116,7 @@ export class PreviousArchive {
     }
   }
 
-  /** The same for a blob that is too large to hold in memory. */
-  async takeLarge(
-    chainKey: string,
-    hash: string,
-    options: ReadOptions,
-  ): Promise<{ record: BlobRecord; root: string | undefined; stored: VirtualStream } | undefined> {
+  async takeLarge(chainKey: string, hash: string, options: ReadOptions): Promise<LargeBlob | undefined> {
     try {
       const candidate = this.#find(chainKey, hash);
       if (!candidate) return undefined;
@@ -148,13 +130,13 @@ export class PreviousArchive {
   }
 
   #find(chainKey: string, hash: string): Candidate | undefined {
-    const number = this.#entries.get(chainKey)?.get(hash);
-    if (number === undefined) return undefined;
-    const file = this.index.entry('', number);
+    if (!this.has(chainKey, hash)) return undefined;
+    const content = this.store.open(hash, chainKey);
+    const [file] = content.files;
     const record = this.index.recordOf(file);
     const outermost = record.checksum === undefined ? this.index.filtersOf(file).slice(-1) : [];
     const outerRecord = { ...record, sizes: record.sizes.slice(-1 - outermost.length) };
-    return { record, root: this.#roots.get(number), ...this.index.rangeOf(file), outermost, outerRecord };
+    return { record, root: content.root, ...rangeOf(content), outermost, outerRecord };
   }
 
   #read({ offset, length }: Candidate): Bytes {

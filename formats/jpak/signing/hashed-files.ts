@@ -67,10 +67,10 @@ export class HashedFiles {
     private readonly sha256: Sha256,
   ) {}
 
-  static async load(index: JpakIndex, options: ReadOptions): Promise<HashedFiles> {
+  static async load(index: JpakIndex, isSigned: boolean, options: ReadOptions): Promise<HashedFiles> {
     const hashes = await index.openHashes().read(0, undefined, options);
     const sum = index.sections.get('hsum')?.[0];
-    if ((sum || index.isVerified) && (await digest.sha256(hashes)) !== toHex(sum ?? new Uint8Array()))
+    if ((sum || isSigned) && (await digest.sha256(hashes)) !== toHex(sum ?? new Uint8Array()))
       throw corrupt('The hashes of the files are not those that the index names');
     return new HashedFiles(hashes, tableRootsOf(index), await digest.loadSha256Sync());
   }
