@@ -119,9 +119,12 @@ test('a signature, deltas and parts each set their feature flag, and a secret, a
   const [before, after] = [VERSION_1, VERSION_3].map((tree) => new MemorySource(tree));
   const patch = collector();
   await diff(before, after, patch, { delta: true });
-  const archives = [{ secret: KEY }, { release: 1, id: 'base' }, { signingKey, release: 1 }, { deltaFrom: [before] }].map((options) =>
-    packed(after, options),
-  );
+  const archives = [
+    { secret: KEY },
+    { release: 1, id: 'base' },
+    { signingKey, release: 1 },
+    { deltaFrom: [before] },
+  ].map((options) => packed(after, options));
   expect([...(await Promise.all(archives)), patch.bytes].map(flagsOf)).toEqual([0, 0, 1, 2, 2]);
   const head = join(tempFolder(), 'game.jpak');
   await pack(after, head, { partSize: 30_000 });
