@@ -1,4 +1,5 @@
 import { disk } from '#disk';
+import type { OlderVersion } from '../formats/jpak/publish-job.js';
 import { VfsError } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
 import { labelOf } from '../lib/services/source-facts.js';
@@ -6,7 +7,6 @@ import { lineageOf } from '../sources/patches/lineage.js';
 import { fold } from '../lib/paths/fold.js';
 import { Glob } from '../lib/paths/glob.js';
 import { folderOf, formatPath, joinPath, nameOf } from '../lib/paths/path.js';
-import type { OlderVersion } from '../lib/plugins/publishing.js';
 import { type FileStream, stampOf } from '../io/disk/file-stream.js';
 import { unlessMissing } from '../io/disk/file-system.js';
 import { contentIdOf } from '../formats/jpak/content-id.js';

@@ -1,9 +1,10 @@
 import { disk } from '#disk';
 import type { Updating } from '../formats/jpak/previous-archive.js';
+import type { PublishJob } from '../formats/jpak/publish-job.js';
 import { DiskParts } from '../io/disk/disk-parts.js';
 import { FileStream } from '../io/disk/file-stream.js';
 import { VfsError } from '../lib/errors.js';
-import type { ArchiveContext, ArchiveFormat, WriteJob, WriteSummary } from '../lib/plugins/archive-format.js';
+import type { ArchiveContext, ArchiveFormat, WriteSummary } from '../lib/plugins/archive-format.js';
 import { type OutputStream, type VirtualStream, withOutput } from '../lib/streams/virtual-stream.js';
 import { abortable } from '../lib/tasks/abortable.js';
 import {
@@ -17,7 +18,7 @@ import {
 /** Gives a writer its output, and for an update the archive that is there. The output is committed if all goes well. */
 export function runWriter(
   writer: NonNullable<ArchiveFormat['writer']>,
-  job: Omit<WriteJob, 'output' | 'previous'>,
+  job: Omit<PublishJob, 'output' | 'previous'>,
   to: PackOutput,
   { update, beforeCommit }: { update: boolean | undefined; beforeCommit(): Promise<void> | undefined },
 ): Promise<WriteSummary & { storedSize: number }> {
@@ -46,7 +47,7 @@ export function runWriter(
               await import('../updates/publish/previous-build.js')
             ).PreviousBuild.open(previous, { ...job, joinParts })
           : undefined;
-      const whole: WriteJob & Updating = { ...job, output, previous, buildsOn };
+      const whole: PublishJob & Updating = { ...job, output, previous, buildsOn };
       const written = await writer.write(whole);
       signal?.throwIfAborted();
       // A large blob is checked in one pass and copied in the next.

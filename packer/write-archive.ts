@@ -1,3 +1,4 @@
+import type { Publishing } from '../formats/jpak/publish-job.js';
 import { withLock } from '../io/disk/process-lock.js';
 import { checkFields } from '../lib/check-options.js';
 import { VfsError, quote } from '../lib/errors.js';
@@ -15,7 +16,6 @@ import type {
 import type { FilterSpec } from '../lib/plugins/filter.js';
 import { PluginSet } from '../lib/plugins/plugin-set.js';
 import type { Warning } from '../lib/source-values.js';
-import type { Publishing } from '../lib/plugins/publishing.js';
 import { type PackOutput, outputPath } from '../updates/archive-output.js';
 import type { InputOptions } from './input/open-input.js';
 import type { ReleaseOptions } from './releases/release-options.js';

@@ -1,4 +1,5 @@
 // Reads what the release rules need to know from an archive, and from whatever lies at an output's path.
+import type { ArchiveIndex } from '../formats/archive-index.js';
 import { isJpak, readExtension, readTrailer } from '../formats/jpak/container.js';
 import { JpakIndex } from '../formats/jpak/jpak-index.js';
 import { FEATURES, HEADER, TRAILER, ownChecksum } from '../formats/jpak/layout.js';
@@ -6,7 +7,6 @@ import { signerIn } from '../formats/jpak/signing/signer.js';
 import type { FileStream } from '../io/disk/file-stream.js';
 import { codeOf } from '../lib/errors.js';
 import type { Limits } from '../lib/limits.js';
-import type { ArchiveIndex } from '../lib/plugins/archive-format.js';
 import { CHUNK_SIZE } from '../lib/streams/virtual-stream.js';
 import type { Release, Replaced } from './release-rules.js';
 

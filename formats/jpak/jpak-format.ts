@@ -3,7 +3,8 @@
 //   header | a blob for each file | hashes | index | extension | trailer
 //
 // The trailer says where the index is, and the index where each blob is. Specified in docs/format.md.
-import type { ArchiveFormat, IndexedTable } from '../../lib/plugins/archive-format.js';
+import type { ArchiveFormat } from '../../lib/plugins/archive-format.js';
+import type { IndexedTable } from '../archive-index.js';
 import { JpakIndex } from './jpak-index.js';
 
 /** The package's own format. Its writer is loaded on first use. */

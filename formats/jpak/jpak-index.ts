@@ -5,7 +5,7 @@ import type { Span } from '../../lib/bytes/spans.js';
 import { corrupt } from '../../lib/errors.js';
 import { type Limits, enforceExpansion, enforceLimit } from '../../lib/limits.js';
 import { isReachableName, joinPath, partsOf } from '../../lib/paths/path.js';
-import type { ArchiveContext, ArchiveIndex } from '../../lib/plugins/archive-format.js';
+import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
 import type { Filter } from '../../lib/plugins/filter.js';
 import type { Part } from '../../lib/plugins/publishing.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
@@ -15,6 +15,7 @@ import {
   type VirtualStream,
   readNow,
 } from '../../lib/streams/virtual-stream.js';
+import type { ArchiveIndex } from '../archive-index.js';
 import { IndexedEntry } from '../table/indexed-entry.js';
 import { type Container, openContainer } from './container.js';
 import { EntryTable } from './entry-table.js';

@@ -1,7 +1,6 @@
 import { digest } from '#digest';
 import { concat } from '../../lib/bytes/bytes.js';
-import type { PackItem, WriteJob, WriteSummary } from '../../lib/plugins/archive-format.js';
-import type { Publishing } from '../../lib/plugins/publishing.js';
+import type { PackItem, WriteSummary } from '../../lib/plugins/archive-format.js';
 import { BlobWriter } from './blob-writer.js';
 import { ChainSet } from './chain-set.js';
 import { contentIdOf } from './content-id.js';
@@ -14,6 +13,7 @@ import { FEATURES } from './layout.js';
 import { encodeParts } from './parts/part-list.js';
 import { PartSink } from './parts/part-sink.js';
 import type { PreviousArchive, Updating } from './previous-archive.js';
+import type { PublishJob, Publishing } from './publish-job.js';
 import { Sink } from './sink.js';
 
 /** What writing the files leaves for the index and the extension. */
@@ -30,7 +30,7 @@ const featuresOf = ({ signingKey, parts, deltaBase, deltaFrom }: Publishing): nu
   (parts ? FEATURES.parts : 0);
 
 async function writeContents(
-  job: WriteJob,
+  job: PublishJob,
   head: Sink,
   chains: ChainSet,
   previous: PreviousArchive | undefined,
@@ -63,7 +63,7 @@ async function writeContents(
 }
 
 /** Writes a .jpak from front to back, without ever seeking. */
-export async function writeJpak(job: WriteJob & Updating): Promise<WriteSummary> {
+export async function writeJpak(job: PublishJob & Updating): Promise<WriteSummary> {
   const { items, patch, buildsOn: previous, publishing = {} } = job;
   const { signingKey, release, id } = publishing;
   const lock = withFeatures(previous?.lock ?? (await createLock(job.secret)), featuresOf(publishing));

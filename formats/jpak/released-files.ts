@@ -1,10 +1,11 @@
 // What feature flags add to reading a .jpak: its parts, its signature and its deltas. A plain archive never loads this.
 import { overlapping } from '../../lib/bytes/spans.js';
 import { VfsError, codeOf, messageOf, quote } from '../../lib/errors.js';
-import type { ArchiveContext, ReleaseReader } from '../../lib/plugins/archive-format.js';
+import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
 import type { Part } from '../../lib/plugins/publishing.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
+import type { ReleaseReader } from '../archive-index.js';
 import type { JpakEntry, JpakIndex } from './jpak-index.js';
 import { FEATURES, hashTableSize } from './layout.js';
 import { decodeParts } from './parts/part-list.js';

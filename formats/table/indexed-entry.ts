@@ -1,5 +1,5 @@
 import type { Found } from '../../lib/found.js';
-import type { ArchiveIndex } from '../../lib/plugins/archive-format.js';
+import type { ArchiveIndex } from '../archive-index.js';
 
 /** A name in an archive. It remembers its index, because a rebuilt archive gets a new one. */
 export class IndexedEntry implements Found {

@@ -3,14 +3,10 @@ import type { Found } from '../../lib/found.js';
 import { type Limits, enforceLimit } from '../../lib/limits.js';
 import { NameTree } from '../../lib/paths/name-tree.js';
 import { cleanPath, folderOf, nameOf, partsOf } from '../../lib/paths/path.js';
-import type {
-  ArchiveEntry,
-  ArchiveIndex,
-  ArchiveTable,
-  HeldContents,
-} from '../../lib/plugins/archive-format.js';
+import type { ArchiveEntry, ArchiveTable, HeldContents } from '../../lib/plugins/archive-format.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
 import type { ByteRange, VirtualStream } from '../../lib/streams/virtual-stream.js';
+import type { ArchiveIndex } from '../archive-index.js';
 import { followLinks } from './archive-links.js';
 import { IndexedEntry } from './indexed-entry.js';
 

@@ -1,13 +1,11 @@
-import type { Bytes } from '../bytes/bytes.js';
-import type { Found } from '../found.js';
 import type { Limits } from '../limits.js';
 import type { Secret } from '../secret.js';
 import type { Warning } from '../source-values.js';
-import type { ByteRange, OutputStream, ReadOptions, VirtualStream } from '../streams/virtual-stream.js';
+import type { OutputStream, VirtualStream } from '../streams/virtual-stream.js';
 import type { DiskInput } from './disk-input.js';
 import type { FilterSpec } from './filter.js';
 import type { PluginSet } from './plugin-set.js';
-import type { Part, PublicKeys, Publishing } from './publishing.js';
+import type { Part, PublicKeys } from './publishing.js';
 
 /** One file, folder or deletion mark in an archive's table. */
 export interface ArchiveEntry {
@@ -94,47 +92,6 @@ export interface ArchiveFacts {
   id?: string;
 }
 
-/** @internal What reading a signed archive, one in parts, or a patch of deltas takes beyond its index. */
-export interface ReleaseReader<F extends Found = Found> {
-  /** The source that shows the archive gives `baseOf`, since it knows the layers below. */
-  serve(baseOf: NonNullable<ReleaseReader['baseOf']>): void;
-  /** The file in the layers below that a delta at this path starts from. */
-  baseOf: ((path: string) => { size: number; open(): VirtualStream } | undefined) | undefined;
-  isDelta(file: F): boolean;
-  /** A delta itself, which can be checked without its base. */
-  openStored(file: F): VirtualStream;
-  /** The error that a reader should get in place of this one. */
-  explain(file: F, error: unknown): unknown;
-}
-
-/** @internal An archive's names and bytes, as a `StorageSource` uses them. A table is turned into one. */
-export interface ArchiveIndex<F extends Found = Found> extends ArchiveFacts {
-  /** Set by the source after a reload: by path, the number of the last reload that changed the file. */
-  revisions?: ReadonlyMap<string, number>;
-  /** Whether a given public key has signed it, and every read is checked against that. */
-  readonly isVerified?: boolean;
-  readonly parts?: readonly Part[] | undefined;
-  readonly held?: HeldContents | undefined;
-  readonly released?: ReleaseReader<F> | undefined;
-  lookUp(path: string): F | undefined;
-  listFolder(folder: F): Iterable<F>;
-  spellingsOf(folder: F, name: string): readonly F[];
-  open(file: F): VirtualStream;
-  /** A whole file by a shorter way than `open`, for those files that have one. */
-  readSmall?(file: F, options?: ReadOptions): Promise<Bytes> | undefined;
-  readSmallSync?(file: F): Bytes | undefined;
-  /** The bytes of the archive that reading the file may touch. */
-  rangeOf(file: F): ByteRange | undefined;
-  /** `checksum` only where the format has one of the contents. */
-  describe(file: F): Omit<EntryDetails, 'hash'> & { checksum?: number | string };
-  /** Present where the archive records SHA-256 hashes. */
-  hashOf?(file: F, options?: ReadOptions): Promise<string>;
-  /** What the archive holds but does not show, and why. */
-  readonly leftOut: readonly string[];
-  /** Faults that reading every file would not show, `leftOut` among them. */
-  findProblems(signal?: AbortSignal): Promise<readonly string[]>;
-}
-
 /**
  * Where on disk an archive is.
  * @sealed
@@ -218,8 +175,6 @@ export interface WriteJob {
   advance(item: PackItem, bytes: number): void;
   warn(warning: Warning): void;
   /** @internal */
-  publishing?: Publishing;
-  /** @internal */
   plugins: PluginSet;
 }
 
@@ -241,13 +196,8 @@ export interface ArchiveFormat {
   /** Present if `pack` can write the format. */
   readonly writer?: {
     readonly features: readonly WriterFeature[];
-    /** @internal Whether it takes the job's `publishing`. */
+    /** @internal Whether it can sign an archive and write it in parts. */
     readonly publishes?: boolean;
     write(job: WriteJob): Promise<WriteSummary | void>;
   };
-}
-
-/** @internal The table of a format whose own index is used in place. */
-export interface IndexedTable extends ArchiveTable {
-  index: ArchiveIndex;
 }

@@ -1,3 +1,4 @@
+import type { ArchiveIndex } from '../../formats/archive-index.js';
 import { VfsError, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import { familyOf, labelOf } from '../../lib/services/source-facts.js';
@@ -9,7 +10,7 @@ import { Glob } from '../../lib/paths/glob.js';
 import { joinPath } from '../../lib/paths/path.js';
 import type { Warning } from '../../lib/source-values.js';
 import { type ReadOptions, type VirtualStream, closeQuietly } from '../../lib/streams/virtual-stream.js';
-import type { ArchiveIndex, PlainFile } from '../../lib/plugins/archive-format.js';
+import type { PlainFile } from '../../lib/plugins/archive-format.js';
 import type { DiskInput } from '../../lib/plugins/disk-input.js';
 import type { StorageSource } from '../../sources/storage/storage-source.js';
 import type { CachedFile } from './hash-cache.js';

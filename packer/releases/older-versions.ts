@@ -1,5 +1,5 @@
+import type { OlderFile, OlderVersion } from '../../formats/jpak/publish-job.js';
 import { VfsError } from '../../lib/errors.js';
-import type { OlderFile, OlderVersion } from '../../lib/plugins/publishing.js';
 import { labelOf } from '../../lib/services/source-facts.js';
 import { lineageOf } from '../../sources/patches/lineage.js';
 import { hashFiles } from '../input/hash-files.js';

@@ -1,6 +1,6 @@
+import type { ArchiveIndex } from '../../formats/archive-index.js';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import type { FileGroup, Found } from '../../lib/found.js';
-import type { ArchiveIndex } from '../../lib/plugins/archive-format.js';
 import type { ByteRange, ReadOptions } from '../../lib/streams/virtual-stream.js';
 import { readGroups } from '../../lib/tasks/read-groups.js';
 import type { BufferedHost } from './buffered-host.js';

@@ -1,6 +1,6 @@
 import { zlib } from '#zlib';
+import type { ArchiveIndex } from '../../formats/archive-index.js';
 import type { Found } from '../../lib/found.js';
-import type { ArchiveIndex } from '../../lib/plugins/archive-format.js';
 import type { ByteRange, PreloadOptions } from '../../lib/streams/virtual-stream.js';
 import type { HostStream } from './open-archive.js';
 

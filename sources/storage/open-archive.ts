@@ -1,8 +1,9 @@
+import type { ArchiveIndex, IndexedTable } from '../../formats/archive-index.js';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import { VfsError, codeOf } from '../../lib/errors.js';
 import type { Found } from '../../lib/found.js';
 import { type Limits, type Nesting, SMALL_READ, enforceExpansion, enforceLimit } from '../../lib/limits.js';
-import type { ArchiveContext, ArchiveIndex, IndexedTable } from '../../lib/plugins/archive-format.js';
+import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
 import type { Part } from '../../lib/plugins/publishing.js';
 import {
   type ByteRange,

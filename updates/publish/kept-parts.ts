@@ -1,6 +1,7 @@
 import { storedLength } from '../../filters/blob/stored-blob.js';
+import type { PartStore } from '../../formats/jpak/publish-job.js';
 import type { PackItem } from '../../lib/plugins/archive-format.js';
-import type { Part, PartStore } from '../../lib/plugins/publishing.js';
+import type { Part } from '../../lib/plugins/publishing.js';
 import { drain } from '../../lib/streams/drain.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
 import { PART_SIGNATURE } from '../../lib/bytes/signatures.js';

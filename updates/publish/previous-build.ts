@@ -1,9 +1,10 @@
 import { hasChecksums } from '../../filters/blob/checksummer.js';
 import { decodeSmallBlob, isSmallBlob } from '../../filters/blob/small-blob.js';
 import { type BlobRecord, openBlob } from '../../filters/blob/stored-blob.js';
+import type { PublishJob } from '../../formats/jpak/publish-job.js';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import { VfsError, codeOf, explain, messageOf } from '../../lib/errors.js';
-import type { ArchiveContext, WriteJob } from '../../lib/plugins/archive-format.js';
+import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
 import type { Filter } from '../../lib/plugins/filter.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
@@ -55,7 +56,7 @@ export class PreviousBuild implements PreviousArchive {
   /** `undefined` if nothing of it can be kept. A secret that does not open it is an error: it may be a typing slip. */
   static async open(
     archive: VirtualStream,
-    job: Omit<WriteJob, 'output' | 'previous'> & Pick<ArchiveContext, 'joinParts'>,
+    job: Omit<PublishJob, 'output' | 'previous'> & Pick<ArchiveContext, 'joinParts'>,
   ): Promise<PreviousBuild | undefined> {
     try {
       const index = await JpakIndex.open(archive, job);

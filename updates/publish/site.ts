@@ -2,6 +2,7 @@ import { disk } from '#disk';
 import { readExtension, readTrailer } from '../../formats/jpak/container.js';
 import { HEADER } from '../../formats/jpak/layout.js';
 import { decodeParts, stemOf } from '../../formats/jpak/parts/part-list.js';
+import type { PartOutput, PartStore } from '../../formats/jpak/publish-job.js';
 import { splitSections } from '../../formats/jpak/sections.js';
 import { AtomicOutput } from '../../io/disk/atomic-output.js';
 import { FileStream } from '../../io/disk/file-stream.js';
@@ -12,7 +13,7 @@ import { PART_SIGNATURE } from '../../lib/bytes/signatures.js';
 import { codeOf, messageOf, quote } from '../../lib/errors.js';
 import type { Limits } from '../../lib/limits.js';
 import type { WriteJob } from '../../lib/plugins/archive-format.js';
-import type { Part, PartOutput, PartStore } from '../../lib/plugins/publishing.js';
+import type { Part } from '../../lib/plugins/publishing.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
 import { withStream } from '../../lib/streams/virtual-stream.js';
 

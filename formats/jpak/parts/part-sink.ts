@@ -1,7 +1,8 @@
 import { digest } from '#digest';
 import { PART_SIGNATURE } from '../../../lib/bytes/signatures.js';
 import type { Hasher } from '../../../lib/platform/contracts.js';
-import type { Part, PartOutput, PartStore } from '../../../lib/plugins/publishing.js';
+import type { Part } from '../../../lib/plugins/publishing.js';
+import type { PartOutput, PartStore } from '../publish-job.js';
 import { Sink } from '../sink.js';
 import { checkPartCount, partName } from './part-list.js';
 
