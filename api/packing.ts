@@ -9,6 +9,7 @@ import type { OpenProject, OpenProjectOptions, Project } from '../packer/project
 import type { VerifyResult } from '../packer/verify.js';
 import type { PackOptions, PackResult } from '../packer/write-archive.js';
 import { withAllBuiltIns, withCacheApart } from './all-built-ins.js';
+import { loaded } from './loaded.js';
 
 export type {
   OpenProject,
@@ -43,7 +44,7 @@ export async function openProject(
   options: OpenProjectOptions = {},
 ): Promise<OpenProject> {
   checkOptions(options, 'openProject');
-  return (await import('../packer/project/project.js')).openProject(from, withAllBuiltIns(options));
+  return (await loaded(import('../packer/project/project.js'))).openProject(from, withAllBuiltIns(options));
 }
 
 /** Writes what ships of `from` as one archive: all but private files, saves and mods. If it fails, what was at `to` stays as it was. */
@@ -53,7 +54,7 @@ export async function pack(
   options: WithCacheFolder<PackOptions> = {},
 ): Promise<PackResult> {
   checkOptions(options, 'pack');
-  return (await import('../packer/pack.js')).pack(from, to, withCacheApart<PackOptions>(options));
+  return (await loaded(import('../packer/pack.js'))).pack(from, to, withCacheApart<PackOptions>(options));
 }
 
 /** Writes the patch that, mounted over `older`, reads as `newer`. */
@@ -64,7 +65,12 @@ export async function diff(
   options: WithCacheFolder<PackOptions> = {},
 ): Promise<DiffResult> {
   checkOptions(options, 'diff');
-  return (await import('../packer/diff.js')).diff(older, newer, to, withCacheApart<PackOptions>(options));
+  return (await loaded(import('../packer/diff.js'))).diff(
+    older,
+    newer,
+    to,
+    withCacheApart<PackOptions>(options),
+  );
 }
 
 /** Says what `diff` would put in a patch, without writing one. */
@@ -74,7 +80,11 @@ export async function compare(
   options: WithCacheFolder<CompareOptions> = {},
 ): Promise<Comparison> {
   checkOptions(options, 'compare');
-  return (await import('../packer/diff.js')).compare(older, newer, withCacheApart<CompareOptions>(options));
+  return (await loaded(import('../packer/diff.js'))).compare(
+    older,
+    newer,
+    withCacheApart<CompareOptions>(options),
+  );
 }
 
 /** Writes the files of `from` into a folder, and never outside it. If it fails, the folder stays as it was. */
@@ -84,16 +94,16 @@ export async function extract(
   options: ExtractOptions = {},
 ): Promise<ExtractResult> {
   checkOptions(options, 'extract');
-  return (await import('../packer/extract/extract.js')).extract(from, to, withAllBuiltIns(options));
+  return (await loaded(import('../packer/extract/extract.js'))).extract(from, to, withAllBuiltIns(options));
 }
 
 /** Reads every file of every layer and reports all faults. It rejects only if `from` cannot be opened or listed. */
 export async function verify(from: SourceInput, options: OpenSourceOptions = {}): Promise<VerifyResult> {
   checkOptions(options, 'verify');
-  return (await import('../packer/verify.js')).verify(from, withAllBuiltIns(options));
+  return (await loaded(import('../packer/verify.js'))).verify(from, withAllBuiltIns(options));
 }
 
 /** Makes a pair of Ed25519 keys: one for `pack` and `diff` to sign with, and one for games to check with. */
 export async function generateSigningKeys(): Promise<SigningKeys> {
-  return (await import('../formats/jpak/signing/keys.js')).generateSigningKeys();
+  return (await loaded(import('../formats/jpak/signing/keys.js'))).generateSigningKeys();
 }

@@ -2,6 +2,7 @@
 import { checkOptions } from '../lib/check-options.js';
 import type { PullOptions, PullResult } from '../updates/install/pull.js';
 import { withAllBuiltIns } from './all-built-ins.js';
+import { loaded } from './loaded.js';
 
 export { HttpCache, type HttpCacheOptions } from '../updates/cache/http-cache.js';
 export type { PullOptions, PullResult };
@@ -16,5 +17,5 @@ export async function pull(
   options: PullOptions = {},
 ): Promise<PullResult> {
   checkOptions(options, 'pull');
-  return (await import('../updates/install/pull.js')).pull(from, to, withAllBuiltIns(options));
+  return (await loaded(import('../updates/install/pull.js'))).pull(from, to, withAllBuiltIns(options));
 }
