@@ -1,4 +1,4 @@
-import { statSync, unwatchFile, watchFile } from 'node:fs';
+import { statSync } from 'node:fs';
 import {
   type Entry,
   FileSource,
@@ -12,13 +12,13 @@ import {
   openSource,
   versionOf,
 } from '../../index.js';
+import { watchPath } from '../../io/disk/watching/watch-path.js';
 import { fileAt } from '../../lib/services/stored-entry.js';
 import { Debounce } from '../../lib/tasks/debounce.js';
 import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 
 /** Saving many files at once opens the project once. */
 const QUIET_MS = 30;
-const POLLING_MS = 250;
 
 const isFolder = (path: string): boolean | undefined =>
   statSync(path, { throwIfNoEntry: false })?.isDirectory();
@@ -32,8 +32,8 @@ export class FollowedProject extends FileSource {
   readonly #options: OpenSourceOptions;
   /** Open and watched for as long as this is, by path. */
   readonly #inputs = new Map<string, FileSource>();
-  /** The project file, and the single files that it adds. */
-  readonly #polled = new Set<string>();
+  /** What stops the watching of the project file, and of the single files that it adds. */
+  readonly #stops = new Map<string, () => void>();
   #project: OpenProject | undefined;
   readonly #openings = new SerialQueue();
   #generation = 0;
@@ -95,7 +95,7 @@ export class FollowedProject extends FileSource {
     this.#isClosed = true;
     this.#reopenSoon.cancel();
     await this.#openings.idle;
-    for (const path of this.#polled) unwatchFile(path, this.#schedule);
+    this.#stops.forEach((stop) => stop());
     await Promise.all([this.#project?.source, ...this.#inputs.values()].map((source) => source?.close()));
   }
 
@@ -106,7 +106,7 @@ export class FollowedProject extends FileSource {
   }
 
   async #reopen(): Promise<void> {
-    this.#poll(this.location!);
+    this.#watchFile(this.location!);
     const old = this.#project;
     this.#project = await openProject(this.location!, {
       ...this.#options,
@@ -118,7 +118,7 @@ export class FollowedProject extends FileSource {
     for (const edit of this.#project.project.edits ?? []) {
       if (!('add' in edit)) continue;
       if (isFolder(edit.add)) await this.#input(edit.add);
-      else this.#poll(edit.add);
+      else this.#watchFile(edit.add);
     }
   }
 
@@ -133,9 +133,8 @@ export class FollowedProject extends FileSource {
     return source;
   }
 
-  #poll(path: string): void {
-    if (!this.#polled.has(path)) watchFile(path, { interval: POLLING_MS }, this.#schedule);
-    this.#polled.add(path);
+  #watchFile(path: string): void {
+    if (!this.#stops.has(path)) this.#stops.set(path, watchPath(path, this.#schedule, this.#warn));
   }
 
   readonly #schedule = (): void => {

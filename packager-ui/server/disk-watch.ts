@@ -1,8 +1,8 @@
-import { type Stats, statSync, unwatchFile, watchFile } from 'node:fs';
+import { statSync } from 'node:fs';
 import { HardDiskSource } from '../../index.js';
+import { watchPath } from '../../io/disk/watching/watch-path.js';
 import { Debounce } from '../../lib/tasks/debounce.js';
 
-const POLL_EVERY_MS = 500;
 /** A save or an export is several changes, so they are gathered for this long. */
 const GATHER_MS = 150;
 
@@ -29,33 +29,33 @@ export class DiskWatch {
     this.#gathering.cancel();
   }
 
-  /** Polling the path itself also sees it go, return and be replaced, on any kind of drive. */
   #watch(path: string, isDeep: boolean): () => void {
     let folder = isDeep ? this.#watchFolder(path) : undefined;
-    const onStats = (now: Stats, before: Stats): void => {
-      if (now.ino === before.ino && (folder || now.ino === 0)) return;
+    const onChange = (): void => {
+      // A folder may have come, gone or taken a file's place.
       void folder?.close();
       folder = isDeep ? this.#watchFolder(path) : undefined;
       this.#gathering.schedule();
     };
-    watchFile(path, { interval: POLL_EVERY_MS, persistent: false }, onStats);
+    const stop = watchPath(path, onChange, this.#onError, { looksInside: !isDeep });
     return () => {
-      unwatchFile(path, onStats);
+      stop();
       void folder?.close();
     };
   }
 
+  readonly #onError = (error: unknown): void => {
+    this.trouble ??= `Changes on the disk may not show until you refresh. ${(error as Error).message}`;
+  };
+
   #watchFolder(path: string): HardDiskSource | undefined {
-    const onError = (error: unknown): void => {
-      this.trouble ??= `Changes on the disk may not show until you refresh. ${(error as Error).message}`;
-    };
     try {
       if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return undefined;
       const folder = new HardDiskSource(path);
-      folder.watch('', this.#gathering.schedule, { onError });
+      folder.watch('', this.#gathering.schedule, { onError: this.#onError });
       return folder;
     } catch (error) {
-      onError(error);
+      this.#onError(error);
       return undefined;
     }
   }
