@@ -7,7 +7,7 @@ import { buildsThePages, emitRelease, releaseTag } from './bundling.js';
 import { SERVED_AT, belowBase, serveGame } from './development.js';
 import type { Game } from './game.js';
 import { noticeLooseRequests } from './loose-requests.js';
-import { type JadeVfsOptions, checkArguments } from './options.js';
+import { type JadeVfsOptions, checkArguments } from './vite-options.js';
 import { secretsOfPage } from './page-configuration.js';
 import type { OpenVfsOptions } from './page/open-options.js';
 import { preloadTags } from './preloads.js';

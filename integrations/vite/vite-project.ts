@@ -5,7 +5,7 @@ import { type PackResult, VfsError, printable } from '../../index.js';
 import { declarationPath, writeDeclaration } from './declaration.js';
 import { type Game, type GameOptions, isShipped, openGame } from './game.js';
 import { DEFAULT_SECRET, Keys } from './build-keys.js';
-import { type JadeVfsOptions, packingOf } from './options.js';
+import { type JadeVfsOptions, packingOf } from './vite-options.js';
 import type { CacheSettings } from './page/cache.js';
 import { type Release, packRelease } from './release.js';
 

@@ -25,7 +25,7 @@ import {
   soleArchiveAt,
 } from './losses.js';
 import { packOptionsOf, secretOf } from './pack-options.js';
-import { targetOf } from './publishing.js';
+import { targetOf } from './release-settings.js';
 import type { BuildSummary, CallRequest, CallResult, Versions } from './protocol.js';
 import type { Work } from './work.js';
 

@@ -2,7 +2,7 @@ import { type CommonOptions, type PackOptions, type Secret, VfsError } from '../
 import { featuresOf } from './chains.js';
 import { typedPath } from './disk-browser.js';
 import type { BuildRequest } from './protocol.js';
-import { readKey, targetOf } from './publishing.js';
+import { readKey, targetOf } from './release-settings.js';
 import type { Work } from './work.js';
 
 /** `known` is what an empty password stands for. */

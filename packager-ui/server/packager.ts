@@ -18,7 +18,7 @@ import { layersOf, modPathsOf, reportLayers } from './layers.js';
 import { LiveSession } from './live-session.js';
 import { assertAccepted, lossOfOutput, originalsOf } from './losses.js';
 import type { CallName, CallRequest, CallResult, Envelope, Setup, View } from './protocol.js';
-import { makeKey, targetOf } from './publishing.js';
+import { makeKey, targetOf } from './release-settings.js';
 import { unreadIn, useReadOrder } from './read-files.js';
 import { saveProject, writeProject } from './saving.js';
 import { verify } from './verifying.js';

@@ -17,7 +17,7 @@ import { History, pathsBetween } from './history.js';
 import type { Inputs } from './inputs.js';
 import { beginningOf } from './opening.js';
 import type { Target, WorkState } from './protocol.js';
-import { targetOf } from './publishing.js';
+import { targetOf } from './release-settings.js';
 
 interface Showing {
   inputs?: Inputs;
