@@ -2,16 +2,8 @@ import type { FileSource } from '../../lib/file-source.js';
 import { pathKey } from '../../lib/paths/path.js';
 import type { Entry } from '../../lib/source-values.js';
 import { Vfs } from '../../lib/vfs.js';
+import type { Description } from '../../sources/dev-server/dev-server-source.js';
 import { StorageSource } from '../../sources/storage/storage-source.js';
-
-/** One name, as a page is told of it. */
-interface Description {
-  path: string;
-  type: 'file' | 'directory' | 'deleted' | 'gone';
-  size?: number;
-  modified?: number;
-  version?: string;
-}
 
 function entriesIn(source: FileSource, folder: string): Entry[] {
   const entries = source.stat(folder)?.type === 'directory' ? source.list(folder) : [];

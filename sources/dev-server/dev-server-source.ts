@@ -27,17 +27,20 @@ export interface DevServerOptions extends CommonOptions, RequestOptions {
   name?: string;
 }
 
+/** One name, as a page is told of it. */
+export interface Description {
+  path: string;
+  type: 'file' | 'directory' | 'deleted' | 'gone';
+  size?: number;
+  modified?: number;
+  version?: string;
+}
+
 /** A listing, which has a `name`, or the changes since. */
 interface Message {
   name?: string;
   definedPaths?: Record<string, string | null>;
-  entries: {
-    path: string;
-    type: 'file' | 'directory' | 'deleted' | 'gone';
-    size?: number;
-    modified?: number;
-    version?: string;
-  }[];
+  entries: Description[];
 }
 
 interface ServedEntry extends Found {
