@@ -24,8 +24,6 @@ export interface ReleaseReader<F extends Found = Found> {
 
 /** An archive's names and bytes, as a `StorageSource` uses them. A table is turned into one. */
 export interface ArchiveIndex<F extends Found = Found> extends ArchiveFacts {
-  /** Set by the source after a reload: by path, the number of the last reload that changed the file. */
-  revisions?: ReadonlyMap<string, number>;
   /** Whether a given public key has signed it, and every read is checked against that. */
   readonly isVerified?: boolean;
   readonly parts?: readonly Part[] | undefined;

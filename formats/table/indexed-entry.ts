@@ -1,6 +1,9 @@
 import type { Found } from '../../lib/found.js';
 import type { ArchiveIndex } from '../archive-index.js';
 
+/** For an archive that was reloaded: by path, how many reloads have changed the file. */
+export const revisionsOf = new WeakMap<ArchiveIndex, ReadonlyMap<string, number>>();
+
 /** A name in an archive. It remembers its index, because a rebuilt archive gets a new one. */
 export class IndexedEntry implements Found {
   constructor(
@@ -11,6 +14,6 @@ export class IndexedEntry implements Found {
   ) {}
 
   get version(): number {
-    return this.index.revisions?.get(this.path) ?? 0;
+    return revisionsOf.get(this.index)?.get(this.path) ?? 0;
   }
 }

@@ -2,6 +2,7 @@ import { disk } from '#disk';
 import { readExtension } from '../../formats/jpak/container.js';
 import { JpakIndex } from '../../formats/jpak/jpak-index.js';
 import { splitSections } from '../../formats/jpak/sections.js';
+import { revisionsOf } from '../../formats/table/indexed-entry.js';
 import type { Found } from '../../lib/found.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
 import { type FileStream, stampOf } from '../../io/disk/file-stream.js';
@@ -65,11 +66,11 @@ export function followFile(path: string, reopen: () => Promise<OpenArchive>): Fo
       if (await isInstalled(archive)) return archive.letGo();
       const before = await fingerprints;
       const after = await (fingerprints = fingerprintsOf(archive));
-      const revisions = new Map(current().index.revisions);
+      const revisions = new Map(revisionsOf.get(current().index));
       for (const file of new Set([...before.keys(), ...after.keys()])) {
         if (before.get(file) !== after.get(file)) revisions.set(file, (revisions.get(file) ?? 0) + 1);
       }
-      archive.index.revisions = revisions;
+      revisionsOf.set(archive.index, revisions);
       swap(archive);
     };
     const catchUp = (): Promise<unknown> => reloads.run(reload).catch(onError);
