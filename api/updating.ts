@@ -1,11 +1,23 @@
 // Keeping a copy of what is published: in a cache, or installed on a disk.
 import { checkOptions } from '../lib/check-options.js';
 import type { PullOptions, PullResult } from '../updates/install/pull.js';
+import type { Update, UpdateOptions } from '../updates/update.js';
 import { withAllBuiltIns } from './all-built-ins.js';
 import { loaded } from './loaded.js';
 
 export { HttpCache, type HttpCacheOptions } from '../updates/cache/http-cache.js';
-export type { PullOptions, PullResult };
+export type { PullOptions, PullResult, Update, UpdateOptions };
+
+/** Asks whether `from` has another release than the archive at the path `to`. It reads only their heads. */
+export async function checkForUpdate(
+  from: string | URL,
+  to: string | URL,
+  options: PullOptions = {},
+): Promise<Update | undefined> {
+  checkOptions(options, 'checkForUpdate');
+  const desktop = await loaded(import('../updates/install/pull.js'));
+  return desktop.checkForUpdate(from, to, withAllBuiltIns(options));
+}
 
 /**
  * Makes the archive at the path `to` read as the one at `from`, fetching only what it lacks. This installs, updates,

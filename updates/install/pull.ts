@@ -13,6 +13,7 @@ import { lossesOfReplacing, refuseLosses } from '../release-rules.js';
 import { releaseOf } from '../replaced-file.js';
 import { outputPath } from '../archive-output.js';
 import { type Plan, planUpdate, rangesOf } from '../plan.js';
+import type { Update } from '../update.js';
 import { install } from './install.js';
 import { Installed } from './installed.js';
 import { Published, isStill } from './published.js';
@@ -47,6 +48,7 @@ interface Pull {
   readonly options: PullOptions;
   readonly count: { bytes: number };
   readonly isLastTry?: boolean;
+  readonly onlyFetches?: boolean;
 }
 
 const lengthOf = (contents: readonly StoredContent[]): number =>
@@ -102,6 +104,7 @@ async function update(
   await published.fetch(rangesOf(planned));
   const plan = await withWorkingDeltas(planned, options);
   if (plan !== planned) await published.fetch(rangesOf(plan));
+  if (pull.onlyFetches) return resultOf(plan);
   const materials = { published, installed, plan, hashes };
   return (await install(pull.path, materials, options, pull.isLastTry === true)) ? resultOf(plan) : undefined;
 }
@@ -163,15 +166,20 @@ async function attempt(pull: Pull): Promise<PullResult | undefined> {
 }
 
 /** Install, update, resume and repair. Whatever fails, the old archive or the new one is whole. */
-export async function pull(from: string | URL, to: string | URL, options: PullOptions): Promise<PullResult> {
+export async function pull(
+  from: string | URL,
+  to: string | URL,
+  options: PullOptions,
+  onlyFetches = false,
+): Promise<PullResult> {
   if (!isLocation(from) || !isLocation(to) || isRemote(to))
     throw new VfsError('EINVAL', 'pull takes the URL or path of an archive, and the path to install it at.');
-  const call: Pull = { from, path: outputPath(to)!, options, count: { bytes: 0 } };
+  const call: Pull = { from, path: outputPath(to)!, options, count: { bytes: 0 }, onlyFetches };
   const run = async (): Promise<PullResult> => {
     // What a killed pull left may take the room that this one needs.
     if (!options.dryRun) await sweepFolder(disk.fs, disk.path.dirname(call.path));
     const result = (await attempt(call)) ?? (await attempt({ ...call, isLastTry: true }))!;
-    if (!options.dryRun) await removeStash(call.path, options);
+    if (!options.dryRun && !onlyFetches) await removeStash(call.path, options);
     return result;
   };
   try {
@@ -180,4 +188,21 @@ export async function pull(from: string | URL, to: string | URL, options: PullOp
     const shown = isRemote(from) ? displayUrl(from) : String(from);
     throw explain(error, `Cannot pull ${quote(shown)} to ${quote(String(to))}`, {}, options.signal);
   }
+}
+
+export async function checkForUpdate(
+  from: string | URL,
+  to: string | URL,
+  options: PullOptions,
+): Promise<Update | undefined> {
+  const { changed, release, contentId, downloaded } = await pull(from, to, { ...options, dryRun: true });
+  if (!changed) return undefined;
+  return {
+    release,
+    contentId,
+    bytes: downloaded,
+    download: async (step) => void (await pull(from, to, { ...options, ...step }, true)),
+    apply: async (step) => void (await pull(from, to, { ...options, ...step })),
+    discard: () => removeStash(outputPath(to)!, options),
+  };
 }
