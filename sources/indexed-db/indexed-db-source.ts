@@ -1,7 +1,8 @@
 import { zlib } from '#zlib';
 import type { Bytes } from '../../lib/bytes/bytes.js';
-import { VfsError } from '../../lib/errors.js';
+import { VfsError, codeOf } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
+import { askForRoom } from '../../lib/services/room.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import { MemoryOutput } from '../../lib/streams/memory-output.js';
 import type { OutputStream, PreloadOptions, VirtualStream } from '../../lib/streams/virtual-stream.js';
@@ -104,8 +105,19 @@ class IndexedDbSource extends NameTreeSource<StoredEntry> {
   }
 
   async #write(path: string, bytes: Bytes, flag: 'w' | 'wx' | 'a'): Promise<void> {
-    this.names.set(await this.#database.write(path, bytes, flag));
+    this.names.set(await this.#withRoom(bytes.length, () => this.#database.write(path, bytes, flag)));
     this.#otherTabs.postMessage(path);
+  }
+
+  /** Tries again for as long as a cache gives way, which is asked for twice as much each time. */
+  async #withRoom<T>(bytes: number, change: () => Promise<T>): Promise<T> {
+    try {
+      return await change();
+    } catch (error) {
+      const wanted = Math.max(2 * bytes, 2 ** 20);
+      if (codeOf(error) !== 'ENOSPC' || !(await askForRoom(this, wanted))) throw error;
+      return this.#withRoom(wanted, change);
+    }
   }
 
   async #remove(path: string, recursive: boolean): Promise<void> {
