@@ -127,10 +127,10 @@ export class SourceOpener {
     const { name, optional, checkBase, type } = declared;
     const secret = this.values.secret(declared.secret);
     const { plugins, limits, signal, fetch, onProgress, onWarning } = this.options;
-    const { headers, headersOrigin, concurrency, timeout, retries, cache, publicKey } = this.options;
+    const { headers, headersOrigin, concurrency, timeout, retries, cache, feed, publicKey } = this.options;
     return {
       ...{ plugins, limits, signal, fetch, onProgress, onWarning },
-      ...{ headers, headersOrigin, concurrency, timeout, retries, cache, publicKey },
+      ...{ headers, headersOrigin, concurrency, timeout, retries, cache, feed, publicKey },
       ...{ name, secret, optional, checkBase, below },
       resolvePath: (written) => {
         paths.push(this.origin.resolve(written));

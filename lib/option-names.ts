@@ -24,7 +24,7 @@ export const PUBLIC_OPTIONS = [
 /** What the package passes to its own calls. */
 // prettier-ignore
 export const INTERNAL_OPTIONS = [
-  'anonymous', 'cacheFolder', 'confirm', 'contents', 'defaultName', 'follow', 'forPage', 'headersOrigin',
+  'anonymous', 'cacheFolder', 'confirm', 'contents', 'defaultName', 'feed', 'follow', 'forPage', 'headersOrigin',
   'onBytes', 'readsToEnd', 'refusesAnyKey', 'sift', 'unnumbered', 'verbatim',
 ] as const;
 

@@ -1,3 +1,5 @@
+import type { ReleaseFeed } from './release-feed.js';
+
 /** How a URL is fetched. */
 export interface RequestOptions {
   /** Sent to the origin of the URL that you give, and to no other. In a browser, most headers make cross-origin requests need a preflight. */
@@ -12,6 +14,8 @@ export interface RequestOptions {
   onBytes?: (length: number) => void;
   /** @internal The origin that `headers` are for, where the URLs come from a file and not from the caller. */
   headersOrigin?: string | undefined;
+  /** @internal Where each release has new URLs. */
+  feed?: ReleaseFeed | undefined;
 }
 
 /** Those of the caller's headers that an absolute URL gets. */

@@ -1,0 +1,18 @@
+/** @internal The newest release of a game whose releases have new URLs. */
+export interface LatestRelease {
+  /** The absolute URLs of all its archives, those that have not changed too. */
+  readonly archives: readonly string[];
+  /** Switches to it, once the cache has what the player holds. */
+  apply?(): void | Promise<void>;
+}
+
+/** @internal Ties together the URLs that an archive has in one release and the next. */
+export interface ReleaseFeed {
+  /**
+   * Is equal for all releases of one archive, and `undefined` for a URL that is no part of a release. A URL in a series
+   * never stands for other bytes, so its cached copy is used without asking the host.
+   */
+  seriesOf(url: URL): string | undefined;
+  /** Asks the host. `undefined` while the open release is the newest. */
+  latest(signal?: AbortSignal): Promise<LatestRelease | undefined>;
+}
