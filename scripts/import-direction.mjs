@@ -59,7 +59,12 @@ const ALSO_ALLOWED = {
     'lib/services/stored-entry.js',
     'io/disk/watching/watch-path.js',
   ],
-  'packager-ui': ['serving/local/', 'engine/live/messages.js', 'io/disk/watching/watch-path.js'],
+  'packager-ui': [
+    'packer/shipping/',
+    'serving/local/',
+    'engine/live/messages.js',
+    'io/disk/watching/watch-path.js',
+  ],
   testing: ['lib/services/conformance.js'],
 };
 

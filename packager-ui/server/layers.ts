@@ -9,10 +9,12 @@ import {
   Vfs,
 } from '../../index.js';
 import { innerSources } from './encryption.js';
+import { shippingIn, unshippedIn } from './layer-choice.js';
 import type { LayerInfo, LayerPart, LayerReport } from './protocol.js';
 import type { Work } from './work.js';
 
-const partOf = ({ source, deleted }: Provider): LayerPart => ({ layer: source.name, deleted });
+const partsOf = (providers: readonly Provider[], ships: (source: FileSource) => boolean): LayerPart[] =>
+  providers.map(({ source, deleted }) => ({ layer: source.name, deleted, ships: ships(source) }));
 
 function kindOf(source: FileSource): string {
   if (source instanceof StorageSource) {
@@ -39,17 +41,19 @@ export function modPathsOf({ configuration }: Work): string[] {
   return groups.flatMap(({ mods = [] }) => mods.map(({ path }) => path));
 }
 
-function leftOutMod({ name, manifest, error }: ModInfo, depth: number): LayerInfo {
-  const whyLeftOut = error?.message ?? 'The load order disables it.';
+function leftOutMod({ name, manifest, reason }: ModInfo, depth: number): LayerInfo {
   const nothing = { isGroup: false, writable: false, wins: 0, hidden: 0, definedPaths: {} };
-  return { name, kind: 'Mod', depth, manifest, whyLeftOut, ...nothing };
+  return { name, kind: 'Mod', depth, manifest, whyLeftOut: reason!.message, ...nothing };
 }
 
-/** The layers of the work's configuration, winner first, and where they clash. */
-export function reportLayers({ configuration, catalogue, open }: Work): LayerReport {
+/** The layers of the work's configuration as the game has them, winner first, and where they clash. */
+export function reportLayers(work: Work): LayerReport {
+  const { configuration, open } = work;
   if (!configuration) return { layers: [], definedPaths: {}, conflicts: [] };
   const conflicts = configuration.conflicts();
-  const winsOf = tally([...catalogue.files.keys()].map((path) => open.originOf(path)?.source));
+  const [ships, unshipped] = [shippingIn(work), unshippedIn(work)];
+  const files = configuration.getFiles('', { recurse: true });
+  const winsOf = tally(files.map((path) => configuration.which(path)[0]?.source));
   const hiddenOf = tally(conflicts.flatMap(({ layers }) => layers.slice(1).map(({ source }) => source)));
   const layersIn = (vfs: Vfs, depth: number): LayerInfo[] => {
     const { mods = [] } = vfs as Partial<ModsSource>;
@@ -58,7 +62,16 @@ export function reportLayers({ configuration, catalogue, open }: Work): LayerRep
       const { name, writable, definedPaths } = source;
       const isGroup = source instanceof Vfs;
       const facts = { wins: winsOf(source), hidden: hiddenOf(source), manifest: manifests.get(name) };
-      const layer = { name, kind: kindOf(source), depth, isGroup, writable, definedPaths, ...facts };
+      const layer = {
+        name,
+        kind: kindOf(source),
+        depth,
+        isGroup,
+        writable,
+        definedPaths,
+        ...facts,
+        whyNotShipped: unshipped.get(source),
+      };
       return isGroup ? [layer, ...layersIn(source, depth + 1)] : [layer];
     });
     return [...mounted, ...mods.filter(({ enabled }) => !enabled).map((mod) => leftOutMod(mod, depth))];
@@ -68,14 +81,14 @@ export function reportLayers({ configuration, catalogue, open }: Work): LayerRep
   return {
     layers: layersIn(configuration, 0),
     definedPaths: configuration.definedPaths,
-    conflicts: conflicts.map(({ path, layers }) => ({ path: shownAs(path), parts: layers.map(partOf) })),
+    conflicts: conflicts.map(({ path, layers }) => ({ path: shownAs(path), parts: partsOf(layers, ships) })),
   };
 }
 
 /** The layer that wins a file, then those that it hides. None if the file was added or moved there. */
-export function layersOf({ configuration, open }: Work, path: string): LayerPart[] {
-  const providers = configuration?.which(`/${path}`) ?? [];
-  const origin = open.originOf(path);
-  const isOwn = providers[0]?.source === origin?.source && providers[0]?.path === origin?.path;
-  return isOwn ? providers.map(partOf) : [];
+export function layersOf(work: Work, path: string): LayerPart[] {
+  const providers = work.configuration?.which(`/${path}`) ?? [];
+  const origin = work.open.originOf(path);
+  const isOwn = providers.some((one) => one.source === origin?.source && one.path === origin.path);
+  return isOwn ? partsOf(providers, shippingIn(work)) : [];
 }

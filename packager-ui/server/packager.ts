@@ -14,6 +14,7 @@ import { estimate } from './estimate.js';
 import { extract } from './extracting.js';
 import { importedIn } from './imports.js';
 import { Inputs, type Settings } from './inputs.js';
+import { shipLayer } from './layer-choice.js';
 import { layersOf, modPathsOf, reportLayers } from './layers.js';
 import { LiveSession } from './live-session.js';
 import { assertAccepted, lossOfOutput, originalsOf } from './losses.js';
@@ -91,6 +92,7 @@ export class Packager {
     saveProject: this.#thenView((work, request) => saveProject(work, request, this.drops)),
     layersOf: ({ path }) => layersOf(this.work(), path),
     layers: () => reportLayers(this.work()),
+    shipLayer: this.#thenView(shipLayer),
     leftOut: () => this.work().catalogue.leftOut,
     duplicates: (_, job) => findDuplicates(this.work(), job),
     imported: () => [...importedIn(this.work())],

@@ -130,6 +130,8 @@ export interface DiskListing {
 export interface LayerPart {
   layer: string;
   deleted: boolean;
+  /** If not, it wins in the game on this machine, and the archive has the file of the next layer that does. */
+  ships: boolean;
 }
 
 export interface LayerInfo {
@@ -139,13 +141,15 @@ export interface LayerInfo {
   depth: number;
   isGroup: boolean;
   writable: boolean;
-  /** How many of its files are in the archive, and how many a higher layer hides. */
+  /** How many of its files the game reads, and how many a higher layer hides. */
   wins: number;
   hidden: number;
   definedPaths: Record<string, string>;
   manifest?: ModManifest;
   /** For a mod that is not loaded. */
   whyLeftOut?: string;
+  /** For one of the configuration's own sources that the archive goes without. */
+  whyNotShipped?: string | undefined;
 }
 
 export interface LayerReport {
@@ -217,6 +221,8 @@ export interface Calls {
   saveProject(request: { path: string; replace?: boolean }): View;
   layersOf(request: { path: string }): LayerPart[];
   layers(request: object): LayerReport;
+  /** Chooses whether one of the configuration's own sources goes into the archive. */
+  shipLayer(request: { name: string; ships: boolean }): View;
   leftOut(request: object): LeftOut[];
   duplicates(request: object): string[][];
   /** Each file that was imported, with what was made of it. */

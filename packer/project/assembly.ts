@@ -2,8 +2,9 @@ import { disk } from '#disk';
 import { VfsError, codeOf, explain, messageOf, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import type { MountOptions } from '../../lib/mount-options.js';
+import { fold } from '../../lib/paths/fold.js';
 import { refusalsIn } from '../../lib/services/stacks.js';
-import { familyOf, labelOf } from '../../lib/services/source-facts.js';
+import { familyOf, labelOf, mountedIn } from '../../lib/services/source-facts.js';
 import { lineageOf } from '../../sources/patches/lineage.js';
 import { Vfs } from '../../lib/vfs.js';
 import { realPath } from '../../io/disk/file-system.js';
@@ -21,7 +22,9 @@ import { ProjectTree, type TreeNode, nodeAt } from './project-tree.js';
 /** Opens what a project names, and keeps track of what must be closed. */
 export class Assembly {
   readonly owned: FileSource[] = [];
-  readonly skipped = new Set<string>();
+  private readonly skipped = new Set<string>();
+  /** For an input of which `lenient` has skipped some `layers`: the others. */
+  private readonly layersLeft = new Map<string, readonly string[]>();
   /** The sources of configurations among the inputs that are left out. */
   readonly withheld: Withheld[] = [];
   private readonly mounted: FileSource[] = [];
@@ -66,6 +69,20 @@ export class Assembly {
     return tree;
   }
 
+  /** The project without what `lenient` has skipped. */
+  usableOf(project: Project): Project {
+    const inputs = project.inputs?.flatMap((input, index) => {
+      const layers = this.layersLeft.get(`inputs[${index}]`);
+      if (this.skipped.has(`inputs[${index}]`)) return [];
+      return [layers ? { ...(input as ProjectInput), layers } : input];
+    });
+    return {
+      ...project,
+      inputs,
+      edits: project.edits?.filter((_, index) => !this.skipped.has(`edits[${index}]`)),
+    };
+  }
+
   private async open(path: string): Promise<FileSource> {
     const options = { ...this.options, name: undefined };
     const plugins = [{ sources: [projectType(this.nesting)] }, ...(options.plugins ?? [])];
@@ -85,7 +102,7 @@ export class Assembly {
     if (placing.from && source.stat(`/${placing.from}`)?.type !== 'directory') {
       throw new VfsError('ENOENT', `There is no folder ${quote(placing.from)} in ${quote(path)}.`);
     }
-    const { ships, withheld } = chooseLayers(source, names);
+    const { ships, withheld } = chooseLayers(source, names && this.presentOf(source, name, names));
     this.withheld.push(...withheld);
     const sift: MountOptions['sift'] = (holder) => (ships(holder) ? () => true : undefined);
     // A Vfs of its own lets one source be an input twice.
@@ -93,6 +110,20 @@ export class Assembly {
       .mount(new Vfs({ name }))
       .mount(source, { ...placing, sift, limits: this.options.limits, keepOpen: true, anonymous: true });
     this.mounted.push(source);
+  }
+
+  /** A layer may be optional, so to a lenient caller one that is away is like a missing input. */
+  private presentOf(source: FileSource, where: string, names: readonly string[]): readonly string[] {
+    const known = mountedIn(source)?.map(({ name }) => fold(name));
+    const absent = names.filter((name) => known?.includes(fold(name)) === false);
+    if (!this.options.lenient || absent.length === 0) return names;
+    const message = `There is no layer ${absent.map(quote).join(' or ')} in ${quote(source.name)}.`;
+    const cause = new VfsError('ENOENT', message);
+    const present = names.filter((name) => !absent.includes(name));
+    if (present.length === 0) throw cause;
+    this.options.onWarning?.({ message, cause });
+    this.layersLeft.set(where, present);
+    return present;
   }
 
   /** A patch over another version would build a mix of the two. */

@@ -178,11 +178,7 @@ export async function openProject(
       options: Object.fromEntries(settings.filter(([, value]) => value !== undefined)),
       encrypt,
       output,
-      project: {
-        ...project,
-        inputs: project.inputs?.filter((_, index) => !assembly.skipped.has(`inputs[${index}]`)),
-        edits: project.edits?.filter((_, index) => !assembly.skipped.has(`edits[${index}]`)),
-      },
+      project: assembly.usableOf(project),
       declared: project,
       leftOut: (path = '') => [
         ...source.leftOut(path),

@@ -76,6 +76,32 @@ test('two layers of one name have their own counts, and a conflict has the spell
   expect(namesIn(await call('view'))).toContain(conflicts[0].path);
 });
 
+test('mods show in the layers, and ship once they are chosen', async () => {
+  const xml = `<VFS><FilesSource Type="Mods" Path="mods"/><FilesSource Type="HardDisk" Path="dlc" Optional="true"/>
+    <FilesSource Type="HardDisk" Path="art"/></VFS>`;
+  const mod = { 'mods/dark/a.txt': 'modded', 'mods/dark/new.txt': '' };
+  const root = tempFolder({ ...FILES, ...mod, 'dlc/': '', 'a.xml': xml });
+  const { call } = await startPackager(root, 'a.xml');
+  const saved = async () => {
+    await call('saveProject', { path: 'a.json' });
+    return JSON.parse(readTree(root)['a.json']).inputs;
+  };
+  expect((await call('layers')).result.layers[0].whyNotShipped).toContain('mods of this machine');
+  expect((await call('layersOf', { path: 'a.txt' })).result).toMatchObject([
+    { layer: 'dark', ships: false },
+    { layer: 'art', ships: true },
+  ]);
+  expect(namesIn(await call('shipLayer', { name: 'mods', ships: true }))).toContain('new.txt');
+  expect(await saved()).toEqual([{ path: 'a.xml', layers: ['mods', 'dlc', 'art'] }]);
+
+  renameSync(join(root, 'dlc'), join(root, 'away'));
+  expect((await call('refresh')).result.work.missing).toEqual([expect.stringContaining('no layer "dlc"')]);
+  expect((await call('forgetMissing')).result.work.missing).toEqual([]);
+  expect(namesIn(await call('shipLayer', { name: 'mods', ships: false }))).not.toContain('new.txt');
+  expect(await saved()).toEqual(['a.xml']);
+  expect((await call('shipLayer', { name: 'art', ships: false })).failure.message).toContain('At least one');
+});
+
 test('the disk is followed without being asked', async () => {
   const root = tempFolder(FILES);
   const { call } = await startPackager(root, 'art');

@@ -2,20 +2,31 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { ModManifest } from '../../../index.js';
 import type { LayerInfo, LayerPart, LayerReport } from '../../server/protocol.js';
+import { announceChange, change } from '../change-work.js';
 import { EmptyState } from '../controls/empty-state.js';
 import { VirtualList } from '../controls/virtual-list.js';
 import { guarded, request } from '../requests.js';
 import { reveal, state } from '../store.js';
 import { count } from '../wording.js';
 
-/** The layer that wins a file, then those that it hides. */
+export const shipLayer = guarded(
+  async (name: string, ships: boolean) => (await change('shipLayer', { name, ships })) && announceChange(),
+);
+
+/** The layer that wins a file, then those that it hides. Where the winner does not ship, it tells which does. */
 export function LayerParts({ parts }: { parts: LayerPart[] }): VNode {
+  const shipped = parts.find(({ ships }) => ships);
+  const roleOf = (part: LayerPart, rank: number): string => {
+    if (rank === 0)
+      return `${part.deleted ? 'deletes it' : 'wins'}${part.ships ? '' : ', but does not ship'}`;
+    return part.deleted ? 'deletes it' : part === shipped ? 'ships' : 'is hidden';
+  };
+  const toneOf = (part: LayerPart, rank: number): string =>
+    part === shipped && !part.deleted ? 'chip-good' : rank === 0 || part === shipped ? 'chip-warning' : '';
   return (
     <span class="parts">
-      {parts.map(({ layer, deleted }, rank) => (
-        <span class={`chip ${rank > 0 ? '' : deleted ? 'chip-warning' : 'chip-good'}`}>
-          {layer} {deleted ? 'deletes it' : rank === 0 ? 'wins' : 'is hidden'}
-        </span>
+      {parts.map((part, rank) => (
+        <span class={`chip ${toneOf(part, rank)}`}>{`${part.layer} ${roleOf(part, rank)}`}</span>
       ))}
     </span>
   );
@@ -49,7 +60,7 @@ function Manifest({ manifest }: { manifest: ModManifest }): VNode {
 }
 
 function LayerCard({ layer }: { layer: LayerInfo }): VNode {
-  const { wins, hidden, manifest, whyLeftOut } = layer;
+  const { name, wins, hidden, manifest, whyLeftOut, whyNotShipped } = layer;
   const facts = [
     layer.kind,
     layer.writable && 'writable',
@@ -57,9 +68,25 @@ function LayerCard({ layer }: { layer: LayerInfo }): VNode {
     hidden > 0 && `${hidden} hidden`,
   ];
   return (
-    <li class="card" aria-label={layer.name} style={{ marginLeft: `${layer.depth * 16}px` }}>
-      <strong>{layer.name}</strong>
+    <li class="card" aria-label={name} style={{ marginLeft: `${layer.depth * 16}px` }}>
+      <div class="spread">
+        <strong class="clip grow" title={name}>
+          {name}
+        </strong>
+        {layer.depth === 0 && (
+          <label class="check">
+            <input
+              type="checkbox"
+              aria-label={`Ship ${name}`}
+              checked={!whyNotShipped}
+              onChange={() => shipLayer(name, !!whyNotShipped)}
+            />
+            Ship
+          </label>
+        )}
+      </div>
       <p class="muted">{facts.filter(Boolean).join(' · ')}</p>
+      {whyNotShipped && <p>{`Not in the archive: ${whyNotShipped}.`}</p>}
       {manifest && <Manifest manifest={manifest} />}
       {whyLeftOut && <p class="error">{`Left out. ${whyLeftOut}`}</p>}
       <DefinedPaths paths={layer.definedPaths} />
@@ -77,7 +104,10 @@ export function LayersView(): VNode | null {
     <div class="panes">
       <aside class="side layers" aria-label="Layer order" tabIndex={0}>
         <h2>Layers</h2>
-        <p class="muted">The highest layer that has a file wins.</p>
+        <p class="muted">
+          The highest layer that has a file wins. Mods, saves and development servers ship only if you tick
+          them.
+        </p>
         <ol class="stack">
           {layers.map((layer) => (
             <LayerCard layer={layer} />
