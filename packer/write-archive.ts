@@ -5,7 +5,7 @@ import { VfsError, quote } from '../lib/errors.js';
 import { enforceLimit, resolveLimits } from '../lib/limits.js';
 import { Glob } from '../lib/paths/glob.js';
 import { fold } from '../lib/paths/fold.js';
-import { cleanPath, folderOf, formatPath, partsOf, pathKey } from '../lib/paths/path.js';
+import { cleanPath, folderOf, partsOf } from '../lib/paths/path.js';
 import type {
   ArchiveFormat,
   PackItem,
@@ -17,6 +17,7 @@ import type { FilterSpec } from '../lib/plugins/filter.js';
 import { PluginSet } from '../lib/plugins/plugin-set.js';
 import type { Warning } from '../lib/source-values.js';
 import { type PackOutput, outputPath } from '../updates/archive-output.js';
+import { arrange, byFolderAndKind } from './file-order.js';
 import type { InputOptions } from './input/open-input.js';
 import type { ReleaseOptions } from './releases/release-options.js';
 import { type Origin, approveOutput } from './releases/replacing.js';
@@ -137,19 +138,6 @@ function chainChooser(
   return (path) => choices.find(({ matches }) => matches(path))?.chain ?? fallback;
 }
 
-/** Folders and marks first, then the files that `order` names, then the rest. */
-function arrange(items: PackItem[], order: readonly string[]): { items: PackItem[]; unordered: string[] } {
-  const ranks = new Map([...new Set([order].flat().map(pathKey))].map((key, rank) => [key, rank]));
-  const ranked = items.map((item) => ({
-    item,
-    rank: item.type === 'file' ? (ranks.get(pathKey(formatPath(item.path))) ?? ranks.size) : -1,
-  }));
-  return {
-    items: ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item),
-    unordered: ranked.filter(({ rank }) => rank === ranks.size).map(({ item }) => formatPath(item.path)),
-  };
-}
-
 /** @internal Writes the entries as one archive. Whatever fails, what was at the output stays as it was. */
 export async function writeArchive(
   entries: readonly Entry[],
@@ -208,7 +196,8 @@ export async function writeArchive(
       diskInput: entry.diskInput,
     };
   });
-  const { items, unordered } = order ? arrange(all, order) : { items: all, unordered: undefined };
+  const grouped = writer.publishes ? byFolderAndKind(all) : all;
+  const { items, unordered } = order ? arrange(grouped, order) : { items: grouped, unordered: undefined };
   const size = reporter.expect(items);
 
   const job = {

@@ -1,13 +1,15 @@
 import { aes } from '#aes';
-import { type Bytes, viewOf } from '../../lib/bytes/bytes.js';
+import { digest } from '#digest';
+import { type Bytes, concat, viewOf } from '../../lib/bytes/bytes.js';
 import { corrupt } from '../../lib/errors.js';
 import type { Cipher } from '../../lib/platform/contracts.js';
 import { type BlockContext, BlockFilter } from '../block/block-filter.js';
 import type { FilterCapabilities } from '../block/capabilities.js';
 import { AES_ID } from './aes-type.js';
 
-/** A 12-byte nonce and a 16-byte tag. */
-const OVERHEAD = 28;
+const NONCE_SIZE = 12;
+/** The nonce and a 16-byte tag. */
+const OVERHEAD = NONCE_SIZE + 16;
 
 /** @internal */
 export const AES_CAPABILITIES: FilterCapabilities = { leavesInputAlone: true, authenticates: true };
@@ -34,7 +36,7 @@ class TagMismatch extends Error {
   override readonly message = 'The AES-GCM tag does not match.';
 }
 
-/** AES-256-GCM under a key that is already derived. Every block gets a random nonce, so none depends on the caller. */
+/** AES-256-GCM under a key that is already derived. No nonce depends on the caller. */
 export abstract class AesBlocks extends BlockFilter {
   readonly id = AES_ID;
 
@@ -43,12 +45,17 @@ export abstract class AesBlocks extends BlockFilter {
   /** @internal */
   protected abstract cipher(): Promise<Cipher> | Cipher;
 
+  /** @internal */
+  protected readonly nonceKey?: Bytes | undefined;
+
   encode(block: Uint8Array, context: BlockContext): Uint8Array {
-    return this.cipherSync().sealSync(block, associatedData(context));
+    const associated = associatedData(context);
+    return this.cipherSync().sealSync(block, associated, this.#nonce(block, associated));
   }
 
   override async encodeAsync(block: Uint8Array, context: BlockContext): Promise<Uint8Array> {
-    return (await this.cipher()).seal(block, associatedData(context));
+    const associated = associatedData(context);
+    return (await this.cipher()).seal(block, associated, this.#nonce(block, associated));
   }
 
   decode(block: Uint8Array, context: BlockContext): Uint8Array {
@@ -63,15 +70,23 @@ export abstract class AesBlocks extends BlockFilter {
       context,
     );
   }
+
+  /** Random, or else a keyed hash of all that it seals. Then it comes again only for the very same message. */
+  #nonce(block: Uint8Array, associated: Bytes): Bytes {
+    const { nonceKey } = this;
+    if (!nonceKey) return digest.random(NONCE_SIZE);
+    const message = concat([Uint8Array.of(associated.length), associated, block]);
+    return aes.hmacSync(nonceKey, message).subarray(0, NONCE_SIZE);
+  }
 }
 
-/** @internal The filter as a container makes it, from the key that it derived. */
+/** @internal The filter as a container makes it, from the keys that it derived. With `nonceKey` its output repeats. */
 export class KeyedAes extends AesBlocks {
   static override readonly capabilities = AES_CAPABILITIES;
 
   readonly #ready: Cipher;
 
-  constructor(key: Bytes) {
+  constructor(key: Bytes, protected override readonly nonceKey?: Bytes) {
     super();
     this.#ready = aes.createCipher(key);
   }

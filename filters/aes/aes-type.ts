@@ -4,9 +4,9 @@ import type { Filter, FilterType } from '../../lib/plugins/filter.js';
 export const AES_ID = 'aes';
 
 /** The cipher is loaded here, on first use, so that a page without secrets never downloads it. */
-export async function createAes(key: Bytes): Promise<Filter> {
+export async function createAes(key: Bytes, nonceKey?: Bytes): Promise<Filter> {
   const { KeyedAes } = await import('./aes-blocks.js');
-  return new KeyedAes(key);
+  return new KeyedAes(key, nonceKey);
 }
 
 export const aesType: FilterType = {

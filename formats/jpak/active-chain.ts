@@ -1,4 +1,3 @@
-import { digest } from '#digest';
 import { type EncodedBlob, encodeBlob, encodeBlobInPlace } from '../../filters/blob/blob-in-memory.js';
 import { type BlobSettings, type BlobSink, createBlob } from '../../filters/blob/create-blob.js';
 import type { BlobRecord } from '../../filters/blob/stored-blob.js';
@@ -9,6 +8,7 @@ import type { Filter } from '../../lib/plugins/filter.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
 import { type ReadOptions, type VirtualStream, withOutput } from '../../lib/streams/virtual-stream.js';
 import { BINDING_SIZE, type Chain, NO_BINDING, hashTableSize } from './layout.js';
+import { type Repeating, secretBinding } from './repeating.js';
 import { BlockHasher } from './signing/block-hasher.js';
 
 /** A file as it is stored. `root` is the SHA-256 of its table of block hashes, if it has one. */
@@ -16,7 +16,7 @@ export interface EncodedFile extends EncodedBlob {
   root?: string | undefined;
 }
 
-/** A chain that files are being written with. `hash` is always the SHA-256 of the file. */
+/** A chain that files are being written with. `hash` is the SHA-256 of the file. */
 export class ActiveChain {
   /** Equal for equal chains, in any archive. */
   readonly key: string;
@@ -28,6 +28,7 @@ export class ActiveChain {
     readonly instances: Filter[],
     private readonly hasSecret: boolean,
     readonly position: number,
+    private readonly repeating?: Repeating,
   ) {
     this.key = JSON.stringify(recorded);
     this.#ignoresBinding = instances.every((filter) => capabilitiesOf(filter).ignoresBinding);
@@ -35,12 +36,12 @@ export class ActiveChain {
   }
 
   /**
-   * Under a secret the binding is random, so that no other build's tags fit. Otherwise the output must be repeatable,
-   * so it comes from the content. Where every filter ignores it, zeros keep it out of the index.
+   * Under a secret no other blob's tags may fit, and the binding may not tell what the file is. Otherwise it comes
+   * from the content. Where every filter ignores it, zeros keep it out of the index.
    */
-  settingsFor(hash: string): BlobSettings {
+  async settingsFor(hash: string): Promise<BlobSettings> {
     const binding = this.hasSecret
-      ? digest.random(BINDING_SIZE)
+      ? await secretBinding(this.repeating, hash + this.key)
       : this.#ignoresBinding
         ? NO_BINDING
         : fromHex(hash.slice(0, 2 * BINDING_SIZE));
@@ -53,11 +54,12 @@ export class ActiveChain {
     return hasTable ? this.#encodeWithTable(plain, hash) : this.encodeBare(plain, hash);
   }
 
-  /** Puts exactly these bytes through the filters. */
-  encodeBare(bytes: Uint8Array, hash: string): Promise<EncodedBlob> {
+  /** Puts exactly these bytes through the filters. No other bytes may come with the same `hash`. */
+  async encodeBare(bytes: Uint8Array, hash: string): Promise<EncodedBlob> {
+    const settings = await this.settingsFor(hash);
     return this.#leavesInputAlone
-      ? encodeBlobInPlace(bytes, this.instances as BlockFilter[], this.settingsFor(hash))
-      : encodeBlob(bytes, this.instances, this.settingsFor(hash));
+      ? encodeBlobInPlace(bytes, this.instances as BlockFilter[], settings)
+      : encodeBlob(bytes, this.instances, settings);
   }
 
   /** `encode` in bounded memory. It closes the stream, and gives `undefined` if that turns out to have another hash. */
@@ -67,7 +69,7 @@ export class ActiveChain {
     sink: BlobSink,
     options: ReadOptions & { onChunk?: (chunk: Uint8Array) => void },
   ): Promise<{ record: BlobRecord; root: string | undefined } | undefined> {
-    const { output, record } = createBlob(sink, this.instances, this.settingsFor(hash));
+    const { output, record } = createBlob(sink, this.instances, await this.settingsFor(hash));
     const blocks = this.recorded.hashed ? new BlockHasher() : undefined;
     return withOutput(output, async () => {
       const seen = await hashStream(plain, options, async (chunk) => {

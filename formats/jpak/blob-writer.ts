@@ -116,6 +116,7 @@ export class BlobWriter {
       // Most files of an update stay in their parts, and need no turn among those that are written.
       const kept = hash !== undefined && this.#behind.isIdle && this.#blobFor(chain, hash);
       if (kept && kept.written) {
+        await this.sink.beginFile?.(item);
         this.#place(item, kept);
         job.advance(item, item.size);
         continue;
@@ -173,6 +174,7 @@ export class BlobWriter {
   async #writeSmall({ item, hashed }: Waiting): Promise<void> {
     this.job.signal?.throwIfAborted();
     const { file, blob } = await hashed;
+    await this.sink.beginFile?.(item);
     if (!blob.written) {
       const kept = blob.encoding ? undefined : this.previous!.takeSmall(blob.chain.key, blob.hash);
       const encoded = kept ?? (await blob.encode());
@@ -194,6 +196,7 @@ export class BlobWriter {
     };
     const hash = keptHash ?? (await hashStream(item.open(), job, advance));
     const blob = this.#blobFor(chain, hash);
+    await this.sink.beginFile?.(item);
     if (!blob.written) {
       await this.sink.beginBlob?.(item.size);
       const offset = this.sink.position;

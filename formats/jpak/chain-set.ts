@@ -1,14 +1,18 @@
-import { AES_ID } from '../../filters/aes/aes-type.js';
+import { AES_ID, aesType, createAes } from '../../filters/aes/aes-type.js';
 import { capabilitiesOf } from '../../filters/block/capabilities.js';
 import { deflateType } from '../../filters/deflate/deflate-filter.js';
 import { VfsError } from '../../lib/errors.js';
-import type { FilterSpec } from '../../lib/plugins/filter.js';
+import type { Filter, FilterSpec } from '../../lib/plugins/filter.js';
 import type { PluginSet } from '../../lib/plugins/plugin-set.js';
-import type { Keys } from '../../lib/secret.js';
 import { ActiveChain } from './active-chain.js';
+import type { Lock } from './container.js';
 import { type Chain, LONGEST_CHAIN } from './layout.js';
 
 type Specs = readonly FilterSpec[] | undefined;
+
+/** Whether these are only our own deflate and AES. A plugin may have taken one's id. */
+export const areBuiltIn = (filters: readonly FilterSpec[], plugins: PluginSet): boolean =>
+  filters.every(({ type }) => [deflateType, aesType].includes(plugins.filter(type)));
 
 /** The chains of an archive that is being written, each made when its first file comes. */
 export class ChainSet {
@@ -18,7 +22,7 @@ export class ChainSet {
 
   constructor(
     private readonly plugins: PluginSet,
-    readonly keys: Keys | undefined,
+    readonly lock: Lock,
     private readonly isSigned: boolean,
   ) {}
 
@@ -34,9 +38,9 @@ export class ChainSet {
 
   /** With a secret, every chain encrypts: AES goes last unless the chain has it already. */
   async activate(specs: Specs, isDelta = false): Promise<ActiveChain> {
-    const { plugins, keys } = this;
+    const { plugins, lock } = this;
     const filters = [...(specs ?? [plugins.resolveFilter({ type: deflateType.id })])];
-    if (keys && !filters.some(({ type }) => type === AES_ID)) filters.push({ type: AES_ID });
+    if (lock.keys && !filters.some(({ type }) => type === AES_ID)) filters.push({ type: AES_ID });
     if (filters.length > LONGEST_CHAIN)
       throw new VfsError('ERR_VFS_LIMIT', `A chain has at most ${LONGEST_CHAIN} filters.`);
     const name = JSON.stringify([filters, isDelta]);
@@ -47,11 +51,18 @@ export class ChainSet {
   }
 
   async #create(filters: readonly FilterSpec[], isDelta: boolean): Promise<ActiveChain> {
-    const { plugins, keys } = this;
-    const instances = await Promise.all(filters.map((spec) => plugins.createFilter(spec, keys)));
+    const { keys, repeating } = this.lock;
+    const instances = await Promise.all(filters.map((spec) => this.#createFilter(spec)));
     const last = instances.at(-1);
     const checksummed = !(last && capabilitiesOf(last).authenticates);
     const kind = isDelta ? { hashed: true, delta: true } : this.isSigned && { hashed: true };
-    return new ActiveChain({ filters, checksummed, ...kind }, instances, !!keys, this.#byFilters.size);
+    return new ActiveChain({ filters, checksummed, ...kind }, instances, !!keys, this.#byFilters.size, repeating);
+  }
+
+  async #createFilter(spec: FilterSpec): Promise<Filter> {
+    const { keys, repeating } = this.lock;
+    return repeating && this.plugins.filter(spec.type) === aesType
+      ? createAes(await keys!.deriveForFilter(AES_ID), repeating.nonceKey)
+      : this.plugins.createFilter(spec, keys);
   }
 }

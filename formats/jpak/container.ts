@@ -10,6 +10,7 @@ import type { Keys } from '../../lib/secret.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import { type VirtualStream, expectLength, readSoon } from '../../lib/streams/virtual-stream.js';
 import { FEATURES, HEADER, SECRET_KINDS, SIGNATURE, TRAILER, VERSION, ownChecksum } from './layout.js';
+import type { Repeating } from './repeating.js';
 
 /** Deflate cannot expand by more, so a larger declared size is false. */
 const MOST_EXPANSION = 1032;
@@ -20,6 +21,8 @@ export interface Lock {
   keys: Keys | undefined;
   /** The chain of the index and the hashes: AES under the index key, or nothing. */
   ownFilters: Filter[];
+  /** For writing an archive that a clean build must repeat. */
+  repeating?: Repeating | undefined;
 }
 
 /** A .jpak with its index decoded but not yet looked at. */

@@ -9,18 +9,19 @@ import { withOutput } from '../../lib/streams/virtual-stream.js';
 import type { Lock } from './container.js';
 import { joinSections } from './join-sections.js';
 import { BINDING_SIZE, OWN_BLOB, TRAILER, ownChecksum, withOwnChecksum } from './layout.js';
+import { secretBinding } from './repeating.js';
 import type { Sections } from './sections.js';
 import type { Sink } from './sink.js';
 
 const INDEX_LEVEL = 6;
 
-const ownBinding = (lock: Lock): Uint8Array =>
-  lock.keys ? digest.random(BINDING_SIZE) : new Uint8Array(BINDING_SIZE);
+const ownBinding = async ({ keys, repeating }: Lock, bytes: Uint8Array): Promise<Uint8Array> =>
+  keys ? secretBinding(repeating, await digest.sha256(bytes as Bytes)) : new Uint8Array(BINDING_SIZE);
 
 /** Returns the record that says where it lies. */
 export async function writeOwnBlob(sink: Sink, lock: Lock, bytes: Uint8Array): Promise<Bytes> {
   const offset = sink.position;
-  const binding = ownBinding(lock);
+  const binding = await ownBinding(lock, bytes);
   const { output, record } = createBlob((chunk) => sink.write(chunk), lock.ownFilters, {
     binding,
     checksummed: !lock.keys,
@@ -45,7 +46,7 @@ export async function writeEnding(
   enforceLimit(limits, 'indexSize', Math.max(index.length, extension.length));
   const deflated = await zlib.deflate(index, INDEX_LEVEL);
   const indexOffset = sink.position;
-  const indexBinding = ownBinding(lock);
+  const indexBinding = await ownBinding(lock, deflated);
   let indexChecksum = 0;
   const write = (chunk: Uint8Array): Promise<void> => {
     indexChecksum = runtime.crc32(chunk, indexChecksum);

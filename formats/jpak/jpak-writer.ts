@@ -4,7 +4,7 @@ import type { PackItem, WriteSummary } from '../../lib/plugins/archive-format.js
 import { BlobWriter } from './blob-writer.js';
 import { ChainSet } from './chain-set.js';
 import { contentIdOf } from './content-id.js';
-import { createLock, withFeatures } from './create-lock.js';
+import { lockFor, withFeatures } from './create-lock.js';
 import { DELTA_LIST } from './delta/delta-layout.js';
 import type { DeltaWriter, SpareDelta } from './delta/delta-writer.js';
 import { writeEnding, writeOwnBlob } from './ending-writer.js';
@@ -37,12 +37,12 @@ async function writeContents(
 ): Promise<Contents> {
   const { parts: store, deltaBase, deltaFrom } = job.publishing ?? {};
   const kept = previous?.keptParts;
-  const parted = store && new PartSink(store, kept?.end ?? 0);
+  const files = job.items.filter((item) => item.type === 'file');
+  const parted = store && new PartSink(store, files, kept);
   const sink = parted ?? head;
   const deltaWriter = async (): Promise<DeltaWriter> =>
     new (await import('./delta/delta-writer.js')).DeltaWriter(job, sink, chains);
 
-  const files = job.items.filter((item) => item.type === 'file');
   const asDeltas = deltaBase && (await (await deltaWriter()).writeInstead(files, deltaBase));
   const writer = new BlobWriter(job, sink, chains, previous);
   await writer.writeAll(asDeltas ? files.filter((item) => !asDeltas.has(item)) : files);
@@ -66,11 +66,11 @@ async function writeContents(
 export async function writeJpak(job: PublishJob & Updating): Promise<WriteSummary> {
   const { items, patch, buildsOn: previous, publishing = {} } = job;
   const { signingKey, release, id } = publishing;
-  const lock = withFeatures(previous?.lock ?? (await createLock(job.secret)), featuresOf(publishing));
+  const lock = withFeatures(await lockFor(job, previous?.lock), featuresOf(publishing));
   const sink = new Sink(job.output);
   await sink.write(lock.header);
 
-  const chains = new ChainSet(job.plugins, lock.keys, signingKey !== undefined);
+  const chains = new ChainSet(job.plugins, lock, signingKey !== undefined);
   const { blobs, deltas, counts, extension } = await writeContents(job, sink, chains, previous);
 
   const contentId =

@@ -1,6 +1,7 @@
 import type { EncodedBlob } from '../../filters/blob/blob-in-memory.js';
 import { storedLength } from '../../filters/blob/stored-blob.js';
 import { allocate } from '../../lib/bytes/bytes.js';
+import type { PackItem } from '../../lib/plugins/archive-format.js';
 import type { OutputStream } from '../../lib/streams/virtual-stream.js';
 
 const BUFFER_SIZE = 256 * 1024;
@@ -12,6 +13,9 @@ export class Sink {
   #filled = 0;
 
   constructor(private readonly output: Pick<OutputStream, 'write'>) {}
+
+  /** Says whose turn it is, whether or not that file needs a blob of its own. */
+  beginFile?(file: PackItem): Promise<void> | undefined;
 
   /** Says that a blob of about this length comes next. Where it is written is `position` after that. */
   beginBlob?(length: number): Promise<void> | undefined;

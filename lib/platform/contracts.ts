@@ -58,10 +58,10 @@ export interface Ed25519 {
   verify(message: Uint8Array, signature: Uint8Array, publicKey: Uint8Array): boolean;
 }
 
-/** AES-256-GCM under one key. A sealed message is a random 12-byte nonce, the ciphertext and a 16-byte tag. */
+/** AES-256-GCM under one key. A sealed message is the 12-byte nonce, the ciphertext and a 16-byte tag. */
 export interface Cipher {
-  sealSync(plain: Uint8Array, associated: Bytes): Uint8Array;
-  seal(plain: Uint8Array, associated: Bytes): Promise<Uint8Array>;
+  sealSync(plain: Uint8Array, associated: Bytes, nonce: Bytes): Uint8Array;
+  seal(plain: Uint8Array, associated: Bytes, nonce: Bytes): Promise<Uint8Array>;
   /** `undefined` if the tag does not match. `sealed` is at least 28 bytes long. */
   openSync(sealed: Uint8Array, associated: Bytes): Uint8Array | undefined;
   open(sealed: Uint8Array, associated: Bytes): Promise<Uint8Array | undefined>;

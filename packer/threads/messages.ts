@@ -2,6 +2,7 @@
 import type { BlobRecord } from '../../filters/blob/stored-blob.js';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import type { Chain } from '../../formats/jpak/layout.js';
+import type { Repeating } from '../../formats/jpak/repeating.js';
 
 /** Reads and hashes one file on disk, and with the position of a `chain` also encodes it. */
 export interface Job {
@@ -15,6 +16,7 @@ export interface WorkerSetup {
   chains: readonly Chain[];
   /** The key of the AES filter, if the archive has a secret. The secret itself stays behind. */
   key: Bytes | undefined;
+  repeating: Repeating | undefined;
 }
 
 export interface Batch {

@@ -1,10 +1,9 @@
 import { threads } from '#threads';
-import { AES_ID, aesType } from '../../filters/aes/aes-type.js';
-import { deflateType } from '../../filters/deflate/deflate-filter.js';
+import { AES_ID } from '../../filters/aes/aes-type.js';
 import type { PackItem } from '../../lib/plugins/archive-format.js';
 import type { PluginSet } from '../../lib/plugins/plugin-set.js';
 import type { ActiveChain } from '../../formats/jpak/active-chain.js';
-import type { ChainSet } from '../../formats/jpak/chain-set.js';
+import { type ChainSet, areBuiltIn } from '../../formats/jpak/chain-set.js';
 import {
   type FileJobs,
   type HashedFile,
@@ -19,12 +18,6 @@ import { WorkerPool, weightOf } from './worker-pool.js';
 const WEIGHT_FOR_A_WORKER = 8 * 2 ** 20;
 /** One thread writes what all the workers make, and cannot keep up with more. */
 const MOST_WORKERS = 8;
-
-/** The filters that the worker's script holds. A plugin may have taken one's id. */
-const WORKER_FILTERS = [deflateType, aesType];
-
-const fitsWorker = ({ recorded }: ActiveChain, plugins: PluginSet): boolean =>
-  recorded.filters.every(({ type }) => WORKER_FILTERS.includes(plugins.filter(type)));
 
 /** Does the jobs of plain files on disk on worker threads, and leaves the others to this thread. */
 class ThreadJobs implements FileJobs {
@@ -69,10 +62,11 @@ async function startJobs(
   chains: ChainSet,
   local: LocalJobs,
 ): Promise<FileJobs> {
+  // The worker's script holds only the built-in filters.
   const fits = new Map<ActiveChain, boolean>();
   const takes = (item: PackItem, chain: ActiveChain): boolean =>
     item.diskInput !== undefined &&
-    (fits.get(chain) ?? fits.set(chain, fitsWorker(chain, plugins)).get(chain)!);
+    (fits.get(chain) ?? fits.set(chain, areBuiltIn(chain.recorded.filters, plugins)).get(chain)!);
   const weight = toRead
     .filter((item) => item.size <= LARGEST_JOB && takes(item, chains.get(item.filters)!))
     .reduce((total, item) => total + weightOf(item), 0);
@@ -84,7 +78,8 @@ async function startJobs(
   if (count < 2) return local;
   const pool = WorkerPool.start(count, {
     chains: chains.all,
-    key: await chains.keys?.deriveForFilter(AES_ID),
+    key: await chains.lock.keys?.deriveForFilter(AES_ID),
+    repeating: chains.lock.repeating,
   });
   return pool ? new ThreadJobs(pool, takes, local) : local;
 }

@@ -23,14 +23,14 @@ class BlockingDeflate extends DeflateFilter {
 }
 
 async function activate(
-  { chains, key }: WorkerSetup,
+  { chains, key, repeating }: WorkerSetup,
   position: number,
   Deflate: typeof DeflateFilter,
 ): Promise<ActiveChain> {
   const filters = chains[position].filters.map(async ({ type, ...options }) =>
-    type === AES_ID ? createAes(key!) : new Deflate(options),
+    type === AES_ID ? createAes(key!, repeating?.nonceKey) : new Deflate(options),
   );
-  return new ActiveChain(chains[position], await Promise.all(filters), key !== undefined, position);
+  return new ActiveChain(chains[position], await Promise.all(filters), key !== undefined, position, repeating);
 }
 
 /** Does the jobs of one archive. */

@@ -105,7 +105,7 @@ export class DeltaWriter {
     );
     if (delta) {
       const hash = hasher.finish();
-      return { encoded: await chain.encodeBare(delta, hash), hash, root };
+      return { encoded: await chain.encodeBare(delta, await digest.sha256(delta)), hash, root };
     }
     const message = `${quote(item.path)} goes whole: it has changed too much for a delta, which holds at most ${MOST_LITERALS / 2 ** 20} MiB of new bytes.`;
     job.warn({ message, path: item.path });
@@ -113,10 +113,10 @@ export class DeltaWriter {
   }
 
   /** Whether the whole file takes at most `most` bytes. It is encoded only as far as it takes to tell. */
-  #fitsWhole(item: PackItem, chain: ActiveChain, most: number): Promise<boolean> {
+  async #fitsWhole(item: PackItem, chain: ActiveChain, most: number): Promise<boolean> {
     let size = 0;
     const count = async (chunk: Uint8Array): Promise<void> => void (size += chunk.length);
-    const { output } = createBlob(count, chain.instances, chain.settingsFor('0'.repeat(64)));
+    const { output } = createBlob(count, chain.instances, await chain.settingsFor('0'.repeat(64)));
     return withStream(item.open(), async (stream) => {
       for (let offset = 0; offset < stream.size && size <= most; offset += CHUNK_SIZE)
         await output.write(await stream.read(offset, CHUNK_SIZE, this.job));

@@ -1,9 +1,11 @@
 import { digest } from '#digest';
 import { PART_SIGNATURE } from '../../../lib/bytes/signatures.js';
 import type { Hasher } from '../../../lib/platform/contracts.js';
+import type { PackItem } from '../../../lib/plugins/archive-format.js';
 import type { Part } from '../../../lib/plugins/publishing.js';
 import type { PartOutput, PartStore } from '../publish-job.js';
 import { Sink } from '../sink.js';
+import { filesThatBeginParts } from './cuts.js';
 import { checkPartCount, partName } from './part-list.js';
 
 /** Writes blobs into parts. A blob that would not fit in the rest of one begins the next, and a larger one spans several. */
@@ -15,20 +17,28 @@ export class PartSink extends Sink {
   #open: { output: PartOutput; hasher: Hasher; size: number } | undefined;
   /** The position at which a part was last ended before it was full. */
   #lastBreak: number;
+  readonly #cuts: ReadonlySet<PackItem>;
 
+  /** After `kept` parts, the few new files fill one part after the other. */
   constructor(
     private readonly store: PartStore,
-    origin: number,
+    files: readonly PackItem[],
+    kept: { end: number } | undefined,
   ) {
     super({ write: (chunk) => this.#cut(chunk) });
     this.capacity = store.partSize - PART_SIGNATURE.length;
-    this.position = this.#lastBreak = origin;
+    this.position = this.#lastBreak = kept?.end ?? 0;
+    this.#cuts = filesThatBeginParts(kept ? [] : files, this.capacity);
   }
 
   /** What is left of the part that is being written, or zero if none is. */
   get room(): number {
     const used = (this.position - this.#lastBreak) % this.capacity;
     return used === 0 ? 0 : this.capacity - used;
+  }
+
+  override beginFile(file: PackItem): Promise<void> | undefined {
+    return this.#cuts.has(file) ? this.endPart() : undefined;
   }
 
   override beginBlob(length: number): Promise<void> | undefined {

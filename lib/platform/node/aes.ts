@@ -5,15 +5,13 @@ import {
   createHmac,
   createSecretKey,
   pbkdf2Sync,
-  randomBytes,
 } from 'node:crypto';
 import type { Aes, Cipher } from '../contracts.js';
 
 function createCipher(keyBytes: Uint8Array): Cipher {
   const key = createSecretKey(keyBytes);
 
-  const sealSync: Cipher['sealSync'] = (plain, associated) => {
-    const nonce = randomBytes(12);
+  const sealSync: Cipher['sealSync'] = (plain, associated, nonce) => {
     const cipher = createCipheriv('aes-256-gcm', key, nonce).setAAD(associated);
     return Buffer.concat([nonce, cipher.update(plain), cipher.final(), cipher.getAuthTag()]);
   };
@@ -36,7 +34,7 @@ function createCipher(keyBytes: Uint8Array): Cipher {
   return {
     sealSync,
     openSync,
-    seal: async (plain, associated) => sealSync(plain, associated),
+    seal: async (plain, associated, nonce) => sealSync(plain, associated, nonce),
     open: async (sealed, associated) => openSync(sealed, associated),
   };
 }

@@ -3,7 +3,6 @@ import forge from 'node-forge/lib/forge.js';
 import { type Bytes, concat, copy } from '../../bytes/bytes.js';
 import type { Aes, Cipher } from '../contracts.js';
 import { fromBinaryString, toBinaryString } from './binary-string.js';
-import { digest } from './digest.js';
 import { hmacSync, pbkdf2Sync } from './forge-digest.js';
 
 const NONCE_SIZE = 12;
@@ -21,8 +20,8 @@ function inPlainMemory(bytes: Uint8Array): Bytes {
 
 function createForgeCipher(key: Bytes): Pick<Cipher, 'sealSync' | 'openSync'> {
   return {
-    sealSync(plain, associated) {
-      const iv = toBinaryString(digest.random(NONCE_SIZE));
+    sealSync(plain, associated, nonce) {
+      const iv = toBinaryString(nonce);
       const cipher = forge.cipher.createCipher('AES-GCM', toBuffer(key));
       cipher.start({ iv, additionalData: toBinaryString(associated) });
       cipher.update(toBuffer(plain));
@@ -54,9 +53,8 @@ function createCipher(key: Bytes): Cipher {
     sealSync,
     openSync,
 
-    async seal(plain, additionalData) {
-      if (!subtle) return sealSync(plain, additionalData);
-      const iv = digest.random(NONCE_SIZE);
+    async seal(plain, additionalData, iv) {
+      if (!subtle) return sealSync(plain, additionalData, iv);
       const settings = { name: 'AES-GCM', iv, additionalData };
       const body = await subtle.encrypt(settings, await nativeKey(), inPlainMemory(plain));
       return concat([iv, new Uint8Array(body)]);
