@@ -1,6 +1,8 @@
 // Making, comparing, checking and unpacking archives.
 import { checkOptions } from '../lib/check-options.js';
+import { VfsError } from '../lib/errors.js';
 import type { SigningKeys } from '../lib/plugins/publishing.js';
+import { isLocation } from '../sources/storage/open-storage.js';
 import type { PackOutput } from '../updates/archive-output.js';
 import type { CompareOptions, Comparison, DiffResult } from '../packer/diff.js';
 import type { ExtractOptions, ExtractResult } from '../packer/extract/extract.js';
@@ -38,6 +40,19 @@ export type {
   WithCacheFolder,
 };
 
+/** Runs a whole job, and aborts an output that the caller gave if it fails before the writing began. */
+async function guardOutput<T>(to: PackOutput, job: () => Promise<T>): Promise<T> {
+  if (!isLocation(to) && typeof to?.abort !== 'function') {
+    throw new VfsError('EINVAL', 'An archive is written to a path or to an OutputStream.');
+  }
+  try {
+    return await job();
+  } catch (error) {
+    if (!isLocation(to)) await to.abort(error);
+    throw error;
+  }
+}
+
 /** Opens the inputs of a project file as one source, with the options to pack it with. */
 export async function openProject(
   from: string | URL | Project,
@@ -48,29 +63,33 @@ export async function openProject(
 }
 
 /** Writes what ships of `from` as one archive: all but private files, saves and mods. If it fails, what was at `to` stays as it was. */
-export async function pack(
+export function pack(
   from: SourceInput,
   to: PackOutput,
   options: WithCacheFolder<PackOptions> = {},
 ): Promise<PackResult> {
-  checkOptions(options, 'pack');
-  return (await loaded(import('../packer/pack.js'))).pack(from, to, withCacheApart<PackOptions>(options));
+  return guardOutput(to, async () => {
+    checkOptions(options, 'pack');
+    return (await loaded(import('../packer/pack.js'))).pack(from, to, withCacheApart<PackOptions>(options));
+  });
 }
 
 /** Writes the patch that, mounted over `older`, reads as `newer`. */
-export async function diff(
+export function diff(
   older: SourceInput,
   newer: SourceInput,
   to: PackOutput,
   options: WithCacheFolder<PackOptions> = {},
 ): Promise<DiffResult> {
-  checkOptions(options, 'diff');
-  return (await loaded(import('../packer/diff.js'))).diff(
-    older,
-    newer,
-    to,
-    withCacheApart<PackOptions>(options),
-  );
+  return guardOutput(to, async () => {
+    checkOptions(options, 'diff');
+    return (await loaded(import('../packer/diff.js'))).diff(
+      older,
+      newer,
+      to,
+      withCacheApart<PackOptions>(options),
+    );
+  });
 }
 
 /** Says what `diff` would put in a patch, without writing one. */

@@ -14,7 +14,7 @@ export const PUBLIC_OPTIONS = [
   'start',
   // Packing and installing
   'allow', 'allowOlder', 'delta', 'deltaFrom', 'dryRun', 'file', 'filters', 'force', 'format', 'id', 'inputSecret', 'keep',
-  'layers', 'lenient', 'level', 'openInput', 'order', 'partSize', 'paths', 'release', 'rules', 'signingKey', 'threads',
+  'layers', 'lenient', 'level', 'openInput', 'order', 'partSize', 'paths', 'previous', 'release', 'rules', 'signingKey', 'threads',
   'update',
   // Serving, and the smaller entries
   'allowPrecompiled', 'base', 'fengari', 'globals', 'hotReload', 'instructionLimit', 'loaders', 'prefix',

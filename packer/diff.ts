@@ -20,7 +20,7 @@ import { Reporter } from './reporter.js';
 import type { ShippingOptions } from './shipping/private-files.js';
 import { shipmentsOf } from './shipping/two-versions.js';
 import { steady } from './input/steady-input.js';
-import { type PackOutput, guardOutput, outputPath } from '../updates/archive-output.js';
+import { type PackOutput, outputPath } from '../updates/archive-output.js';
 import { checkReleaseOptions } from './releases/release-options.js';
 import { type Entry, type PackOptions, type PackResult, writeArchive } from './write-archive.js';
 
@@ -202,32 +202,30 @@ export function compare(
 }
 
 /** Writes the patch that turns `older` into `newer`: added and changed files, and deletion marks. */
-export function diff(
+export async function diff(
   older: SourceInput,
   newer: SourceInput,
   to: PackOutput,
   options: PackOptions,
 ): Promise<DiffResult> {
   const reporter = new Reporter(options);
-  return guardOutput(to, async () => {
-    await checkReleaseOptions(options, 'diff');
-    return withBoth(older, newer, { ...options, onWarning: reporter.warn }, async (sources) => {
-      const origin = { base: sources[0], source: sources[1], holdsOutput: false };
-      const [before, after] = await versionsOf(
-        sources,
-        to,
-        options,
-        reporter,
-        () => (origin.holdsOutput = true),
-      );
-      const { comparison, entries } = plan(before, after);
-      // A file that changed after it was compared would make a patch that does not lead to the version it names.
-      const compared = entries.map((entry) => (entry instanceof Item ? steady(entry) : entry));
-      const deltaBase = options.delta ? deltaBaseOf(before) : undefined;
-      return {
-        ...(await writeArchive(compared, comparison, to, options, reporter, { deltaBase }, origin)),
-        ...comparison,
-      };
-    });
+  await checkReleaseOptions(options, 'diff');
+  return withBoth(older, newer, { ...options, onWarning: reporter.warn }, async (sources) => {
+    const origin = { base: sources[0], source: sources[1], holdsOutput: false };
+    const [before, after] = await versionsOf(
+      sources,
+      to,
+      options,
+      reporter,
+      () => (origin.holdsOutput = true),
+    );
+    const { comparison, entries } = plan(before, after);
+    // A file that changed after it was compared would make a patch that does not lead to the version it names.
+    const compared = entries.map((entry) => (entry instanceof Item ? steady(entry) : entry));
+    const deltaBase = options.delta ? deltaBaseOf(before) : undefined;
+    return {
+      ...(await writeArchive(compared, comparison, to, options, reporter, { deltaBase }, origin)),
+      ...comparison,
+    };
   });
 }

@@ -27,7 +27,10 @@ export function byFolderAndKind(items: readonly PackItem[]): PackItem[] {
 }
 
 /** Folders and marks first, then the files that `order` names, then the rest. */
-export function arrange(items: PackItem[], order: readonly string[]): { items: PackItem[]; unordered: string[] } {
+export function arrange(
+  items: PackItem[],
+  order: readonly string[],
+): { items: PackItem[]; unordered: string[] } {
   const ranks = new Map([...new Set([order].flat().map(pathKey))].map((key, rank) => [key, rank]));
   const ranked = items.map((item) => ({
     item,

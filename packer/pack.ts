@@ -12,8 +12,8 @@ import { Reporter } from './reporter.js';
 import { Shipment } from './shipping/shipment.js';
 import { steady } from './input/steady-input.js';
 import { withOlderVersions } from './releases/older-versions.js';
-import { isOwnOutput } from '../updates/publish/site.js';
-import { type PackOutput, guardOutput, outputPath } from '../updates/archive-output.js';
+import { isOwnOutput } from '../updates/publish/site-folder.js';
+import { type PackOutput, outputPath } from '../updates/archive-output.js';
 import { checkReleaseOptions } from './releases/release-options.js';
 import { type PackOptions, type PackResult, writeArchive } from './write-archive.js';
 
@@ -55,35 +55,33 @@ export function packableItems(
 }
 
 /** Writes what ships of `from` as one archive. A patch, given alone, stays a patch. */
-export function pack(from: SourceInput, to: PackOutput, options: PackOptions): Promise<PackResult> {
+export async function pack(from: SourceInput, to: PackOutput, options: PackOptions): Promise<PackResult> {
   const reporter = new Reporter(options);
   const opening = { ...options, onWarning: reporter.warn };
-  return guardOutput(to, async () => {
-    await checkReleaseOptions(options, 'pack');
-    return withInput(from, opening, (source) => {
-      const { baseId, contentId } = lineageOf(source);
-      const patch = baseId === undefined ? undefined : { baseId, contentId: contentId! };
-      const cacheFolder = cacheFolderFor([source], options);
-      let holdsOutput = false;
-      const shipment = options.verbatim ? undefined : new Shipment(source, options, reporter.warn);
-      const listed = packableItems(source, to, {
-        shipment,
-        onOutput: () => (holdsOutput = true),
-        cacheFolder,
-        exclude: options.exclude,
-        withMarks: !!patch,
-        limits: options.limits,
-        warn: reporter.warn,
-      });
-      return withHashCache(listed, cacheFolder, reporter.warn, async () => {
-        const items = (await shipment?.sift(listed, true)) ?? listed;
-        // A file that takes several reads could otherwise be stored as half of one version and half of the next.
-        const entries = items.map((item) => (item.size > CHUNK_SIZE ? steady(item) : item));
-        const result = await withOlderVersions([options.deltaFrom ?? []].flat(), opening, (deltaFrom) =>
-          writeArchive(entries, patch, to, options, reporter, { deltaFrom }, { source, holdsOutput, items }),
-        );
-        return { ...result, ...shipment?.summary };
-      });
+  await checkReleaseOptions(options, 'pack');
+  return withInput(from, opening, (source) => {
+    const { baseId, contentId } = lineageOf(source);
+    const patch = baseId === undefined ? undefined : { baseId, contentId: contentId! };
+    const cacheFolder = cacheFolderFor([source], options);
+    let holdsOutput = false;
+    const shipment = options.verbatim ? undefined : new Shipment(source, options, reporter.warn);
+    const listed = packableItems(source, to, {
+      shipment,
+      onOutput: () => (holdsOutput = true),
+      cacheFolder,
+      exclude: options.exclude,
+      withMarks: !!patch,
+      limits: options.limits,
+      warn: reporter.warn,
+    });
+    return withHashCache(listed, cacheFolder, reporter.warn, async () => {
+      const items = (await shipment?.sift(listed, true)) ?? listed;
+      // A file that takes several reads could otherwise be stored as half of one version and half of the next.
+      const entries = items.map((item) => (item.size > CHUNK_SIZE ? steady(item) : item));
+      const result = await withOlderVersions([options.deltaFrom ?? []].flat(), opening, (deltaFrom) =>
+        writeArchive(entries, patch, to, options, reporter, { deltaFrom }, { source, holdsOutput, items }),
+      );
+      return { ...result, ...shipment?.summary };
     });
   });
 }

@@ -14,13 +14,21 @@ import {
   lookAtOutput,
   outputPath,
 } from '../updates/archive-output.js';
+import type { LiveRelease } from '../updates/publish/live-release.js';
 
-/** Gives a writer its output, and for an update the archive that is there. The output is committed if all goes well. */
+interface Run {
+  update: boolean | undefined;
+  /** Its parts lie beside the output by now. */
+  live: LiveRelease | undefined;
+  beforeCommit(): Promise<void> | undefined;
+}
+
+/** Gives a writer its output, and the archive to build on. The output is committed if all goes well. */
 export function runWriter(
   writer: NonNullable<ArchiveFormat['writer']>,
   job: Omit<PublishJob, 'output' | 'previous'>,
   to: PackOutput,
-  { update, beforeCommit }: { update: boolean | undefined; beforeCommit(): Promise<void> | undefined },
+  { update, live, beforeCommit }: Run,
 ): Promise<WriteSummary & { storedSize: number }> {
   const { signal } = job;
   const path = outputPath(to);
@@ -36,7 +44,8 @@ export function runWriter(
     abort: async () => {},
   };
   return withOutput(target, async () => {
-    const previous = update ? lookAtOutput(to, () => new FileStream(disk.fs, path!)) : undefined;
+    const own = update && !live ? lookAtOutput(to, () => new FileStream(disk.fs, path!)) : undefined;
+    const previous = live?.openHead() ?? own;
     let withParts: VirtualStream | undefined;
     const joinParts: ArchiveContext['joinParts'] = async (parts) =>
       (withParts = new DiskParts(previous!, disk.path.dirname(path!), parts));
@@ -45,13 +54,13 @@ export function runWriter(
         previous && writer.publishes
           ? await (
               await import('../updates/publish/previous-build.js')
-            ).PreviousBuild.open(previous, { ...job, joinParts })
+            ).PreviousBuild.open(previous, { ...job, joinParts }, live?.name)
           : undefined;
       const whole: PublishJob & Updating = { ...job, output, previous, buildsOn };
       const written = await writer.write(whole);
       signal?.throwIfAborted();
       // A large blob is checked in one pass and copied in the next.
-      if (previous?.isOverwritten) {
+      if (own?.isOverwritten) {
         cannotWrite(
           String(to),
           new VfsError('ERR_VFS_CHANGED', 'It was written to during the update. Try again.'),

@@ -21,7 +21,9 @@ import { arrange, byFolderAndKind } from './file-order.js';
 import type { InputOptions } from './input/open-input.js';
 import type { ReleaseOptions } from './releases/release-options.js';
 import { type Origin, approveOutput } from './releases/replacing.js';
-import { type Site, removeFormerParts } from '../updates/publish/site.js';
+import { LiveRelease } from '../updates/publish/live-release.js';
+import { removeFormerParts } from '../updates/publish/site-folder.js';
+import type { Site } from '../updates/publish/site.js';
 import { writeInParts } from '../updates/publish/write-in-parts.js';
 import { runWriter } from './run-writer.js';
 import { workOnThreads } from './threads/thread-jobs.js';
@@ -70,7 +72,7 @@ export interface PackResult {
   storedSize: number;
   /** Files that equal an earlier one, and take no room of their own. */
   duplicates: number;
-  /** With `update`: files whose stored bytes were kept. */
+  /** With `update` or `previous`: files whose stored bytes were kept. */
   reused: number;
   contentId?: string;
   /** The number and id that it was given. */
@@ -149,13 +151,6 @@ export async function writeArchive(
   origin: Origin,
 ): Promise<PackResult> {
   const { secret, signal, update, order, partSize, keep, signingKey, release, delta, threads } = options;
-  const misnamed = ['password', 'key', 'encrypt'].find((name) => (options as Record<string, unknown>)[name]);
-  if (misnamed && secret === undefined) {
-    throw new VfsError(
-      'EINVAL',
-      `There is no option "${misnamed}". To encrypt, give a password or a key as "secret".`,
-    );
-  }
   if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1))
     throw new VfsError('EINVAL', '"threads" must be a whole number, 1 or more.');
   const plugins = new PluginSet(options.plugins);
@@ -211,12 +206,17 @@ export async function writeArchive(
     advance: reporter.advance,
     warn: reporter.warn,
   };
+  const live =
+    options.previous === undefined
+      ? undefined
+      : await LiveRelease.open(options.previous, path!, { ...options, onWarning: reporter.warn });
   const write = async (site?: Site): Promise<WriteSummary & { storedSize: number }> => {
-    const numbering = await approveOutput(to, origin, patch, options);
+    const numbering = await approveOutput(to, live, origin, patch, options);
+    await site?.prepare();
     const publishing = { signingKey, ...numbering, parts: site, ...deltas };
     const beforeCommit = (): Promise<void> | undefined => site?.commit();
     return {
-      ...(await runWriter(writer, { ...job, publishing }, to, { update, beforeCommit })),
+      ...(await runWriter(writer, { ...job, publishing }, to, { update, live, beforeCommit })),
       ...numbering,
     };
   };
@@ -225,7 +225,7 @@ export async function writeArchive(
     signingKey === undefined || path === undefined ? write() : withLock(path, signal, write);
   const summary = await (partSize === undefined
     ? writeWhole()
-    : writeInParts(to, { partSize, keep }, job, write));
+    : writeInParts(to, { partSize, keep, update, live }, job, write));
   if (partSize === undefined && path !== undefined && writer.publishes) await removeFormerParts(path, job);
   const files = items.filter((item) => item.type === 'file').length;
   const result = { format: format.id, files, size, duplicates: 0, reused: 0, ...summary };

@@ -42,16 +42,3 @@ export function createOutput(path: string, shown: string): OutputStream {
     abort: (reason) => output.abort(reason),
   };
 }
-
-/** Runs a whole job, and aborts an output that the caller gave if it fails before the writing began. */
-export async function guardOutput<T>(to: PackOutput, job: () => Promise<T>): Promise<T> {
-  if (!isLocation(to) && typeof to?.abort !== 'function') {
-    throw new VfsError('EINVAL', 'An archive is written to a path or to an OutputStream.');
-  }
-  try {
-    return await job();
-  } catch (error) {
-    if (!isLocation(to)) await to.abort(error);
-    throw error;
-  }
-}

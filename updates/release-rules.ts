@@ -128,9 +128,11 @@ export function lossOfSecrecy(why: string): Loss {
   return loss('ERR_VFS_SECRET', `${why}, but the new archive will not be encrypted.`, NEEDS_SECRET);
 }
 
-/** The number and id that a signed archive takes from the one that it replaces. A signed one without a number is 0. */
-export function successorOf(old: Release | undefined, isPatch: boolean): Pick<Release, 'release' | 'id'> {
-  if (old?.isPatch !== isPatch) return {};
+/** The number and id that a signed archive takes from the latest that it replaces. A signed one without a number is 0. */
+export function successorOf(replaced: readonly Release[], isPatch: boolean): Pick<Release, 'release' | 'id'> {
+  const alike = replaced.filter((one) => one.isPatch === isPatch);
+  const old = alike.find((one) => !alike.some((other) => isOlder(one, other)));
+  if (!old) return {};
   const last = old.release ?? (old.signed && !isPatch ? 0 : undefined);
   return { release: last === undefined ? undefined : last + 1, id: old.id };
 }

@@ -8,6 +8,7 @@ import { readTextFile, unusableFile } from './text-file.js';
 export interface ReleaseFlags {
   partSize?: number;
   keep?: number;
+  previous?: string;
   sign?: string;
   release?: number;
   id?: string;
@@ -34,6 +35,7 @@ export function addReleaseOptions(command: Command): Command {
       parseSize,
     )
     .option('--keep <versions>', 'how many versions keep their parts in the folder (default: 2)', parseWhole)
+    .option('--previous <release>', 'build on the parts of the published head, at this path or URL')
     .option('--sign <file>', 'sign with the key from "jade-vfs keygen --signing"')
     .option('--release <number>', "a number that grows (default when signed: the output's next)", parseWhole)
     .option(
@@ -58,12 +60,13 @@ function readSigningKey(path: string): string {
 
 /** What the flags ask for, over what a project says. */
 export function releaseOptions(
-  { partSize, keep, sign, release, id, force }: ReleaseFlags,
+  { partSize, keep, previous, sign, release, id, force }: ReleaseFlags,
   project: PackOptions,
 ): PackOptions {
   return {
     partSize: partSize ?? project.partSize,
     keep: keep ?? project.keep,
+    previous,
     release: release ?? project.release,
     id: id ?? project.id,
     force,

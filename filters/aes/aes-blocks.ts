@@ -86,7 +86,10 @@ export class KeyedAes extends AesBlocks {
 
   readonly #ready: Cipher;
 
-  constructor(key: Bytes, protected override readonly nonceKey?: Bytes) {
+  constructor(
+    key: Bytes,
+    protected override readonly nonceKey?: Bytes,
+  ) {
     super();
     this.#ready = aes.createCipher(key);
   }

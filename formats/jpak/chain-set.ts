@@ -56,7 +56,13 @@ export class ChainSet {
     const last = instances.at(-1);
     const checksummed = !(last && capabilitiesOf(last).authenticates);
     const kind = isDelta ? { hashed: true, delta: true } : this.isSigned && { hashed: true };
-    return new ActiveChain({ filters, checksummed, ...kind }, instances, !!keys, this.#byFilters.size, repeating);
+    return new ActiveChain(
+      { filters, checksummed, ...kind },
+      instances,
+      !!keys,
+      this.#byFilters.size,
+      repeating,
+    );
   }
 
   async #createFilter(spec: FilterSpec): Promise<Filter> {

@@ -44,5 +44,10 @@ async function createLock(secret: ParsedSecret | undefined, salt: Uint8Array): P
 
 /** The same lock under other feature flags. */
 export function withFeatures({ header, keys, ownFilters, repeating }: Lock, features: number): Lock {
-  return { header: withOwnChecksum(HEADER.write({ ...HEADER.read(header), features })), keys, ownFilters, repeating };
+  return {
+    header: withOwnChecksum(HEADER.write({ ...HEADER.read(header), features })),
+    keys,
+    ownFilters,
+    repeating,
+  };
 }

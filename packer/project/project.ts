@@ -17,7 +17,7 @@ import { readProjectFile } from './project-file.js';
 import { ProjectNesting } from './project-nesting.js';
 import { type LeftOut, ProjectSource } from './project-source.js';
 import { outputPath } from '../../updates/archive-output.js';
-import { isOwnOutput } from '../../updates/publish/site.js';
+import { isOwnOutput } from '../../updates/publish/site-folder.js';
 import type { PackOptions } from '../write-archive.js';
 
 /** A folder, an archive, a configuration or another project whose files go into the archive. */

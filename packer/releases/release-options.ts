@@ -1,4 +1,5 @@
 import { VfsError } from '../../lib/errors.js';
+import { isLocation } from '../../sources/storage/open-storage.js';
 import type { SourceInput } from '../input/open-input.js';
 
 /** How `pack` and `diff` publish a version. Only the format `jpak` has these. */
@@ -7,6 +8,8 @@ export interface ReleaseOptions {
   partSize?: number;
   /** With `partSize`: how many versions' parts stay in the folder, the new one included. Default: 2. */
   keep?: number;
+  /** With `partSize`: the published release, as the path or URL of its head or its folder. Builds on its parts. */
+  previous?: string | URL;
   /** From `generateSigningKeys`. Signs names, contents, deletions, `release` and `id`. */
   signingKey?: string;
   /** A whole number that grows from version to version. For a signed archive the default is the output's next. */
@@ -44,7 +47,10 @@ export async function checkReleaseOptions(options: ReleaseOptions, call: 'pack' 
   const { id } = options;
   if (id !== undefined && !(typeof id === 'string' && /^[^\p{Cc}\p{Cs}\uFEFF]{1,255}$/u.test(id)))
     refuse('"id" must be a name of 1 to 255 characters, such as "base".');
-  if (options.keep !== undefined && options.partSize === undefined) refuse('"keep" needs "partSize".');
+  for (const name of ['keep', 'previous'] as const)
+    if (options[name] !== undefined && options.partSize === undefined) refuse(`"${name}" needs "partSize".`);
+  if (options.previous !== undefined && !(options.previous && isLocation(options.previous)))
+    refuse('"previous" must be the path or URL of a published head, or of its folder.');
   if (call === 'pack' && options.delta)
     refuse('"delta" is for diff. For pack, name older versions in "deltaFrom".');
   if (call === 'diff' && options.deltaFrom?.length) refuse('"deltaFrom" is for pack. For diff, set "delta".');

@@ -9,7 +9,7 @@ import { resolveLimits } from '../../lib/limits.js';
 import { isRemote, lastPartOf } from '../../lib/paths/location.js';
 import { PluginSet } from '../../lib/plugins/plugin-set.js';
 import { familyOf } from '../../lib/services/source-facts.js';
-import { withStream } from '../../lib/streams/virtual-stream.js';
+import { type VirtualStream, withStream } from '../../lib/streams/virtual-stream.js';
 import { openStorage } from '../../sources/storage/open-storage.js';
 import {
   type Release,
@@ -21,6 +21,7 @@ import {
   refuseLosses,
   successorOf,
 } from '../../updates/release-rules.js';
+import type { LiveRelease } from '../../updates/publish/live-release.js';
 import { outsideOf, releaseOf } from '../../updates/replaced-file.js';
 import { type PackOutput, cannotWrite, lookAtOutput, outputPath } from '../../updates/archive-output.js';
 import { hashFiles } from '../input/hash-files.js';
@@ -40,10 +41,13 @@ export interface Origin {
 }
 
 /** A .jpak is opened without its parts, which may be gone. */
-async function withIndex(file: FileStream, outside: Replaced, options: PackOptions): Promise<Replaced> {
+async function describeFile(file: VirtualStream, options: PackOptions): Promise<Replaced> {
+  const limits = resolveLimits(options.limits);
+  const outside = await outsideOf(file, limits);
+  if (outside.kind !== 'archive') return outside;
   const context = {
     signal: options.signal,
-    limits: resolveLimits(options.limits),
+    limits,
     plugins: new PluginSet(options.plugins),
     joinParts: async () => file,
   };
@@ -101,10 +105,9 @@ async function replacedAt(
   if (path === undefined || !lookAtOutput(to, () => disk.fs.statSync(path))?.isFile()) return undefined;
   const file = lookAtOutput(to, () => new FileStream(disk.fs, path));
   if (!file) return undefined;
-  const known = await withStream(file, async () => {
-    const outside = await outsideOf(file, resolveLimits(options.limits));
-    return outside.kind === 'archive' ? withIndex(file, outside, options) : outside;
-  }).catch((error) => (options.signal?.throwIfAborted(), cannotWrite(String(to), error)));
+  const known = await withStream(file, () => describeFile(file, options)).catch(
+    (error) => (options.signal?.throwIfAborted(), cannotWrite(String(to), error)),
+  );
   return known.kind === 'other' || origin.holdsOutput ? asOpened(path, known, origin, options) : known;
 }
 
@@ -121,13 +124,13 @@ const asksForEncryption = (source: FileSource): boolean =>
   familyOf(source).some((inner) => inner instanceof ProjectSource && inner.asksForEncryption);
 
 function numbering(
-  old: Replaced | undefined,
+  earlier: Iterable<Replaced>,
   isPatch: boolean,
   source: FileSource,
   { signingKey, unnumbered, release, id }: PackOptions,
 ): Pick<Release, 'release' | 'id'> {
   if (signingKey === undefined || unnumbered) return { release, id };
-  const next = successorOf(old, isPatch);
+  const next = successorOf([...earlier], isPatch);
   return {
     release: release ?? next.release,
     id: id ?? next.id ?? (isPatch ? undefined : defaultIdOf(source)),
@@ -139,16 +142,30 @@ async function contentIdOfItems(items: readonly Item[], options: PackOptions): P
   return contentIdOf(items.map((item) => ({ path: item.path, hash: hashes.get(item) })));
 }
 
-/** Fails if the archive may not be written at `to`. Otherwise it gives the archive's number and id. */
+/** What the new archive takes the place of, on the disk and on the host, by the names that messages give them. */
+async function predecessors(
+  to: PackOutput,
+  live: LiveRelease | undefined,
+  origin: Origin,
+  options: PackOptions,
+): Promise<Map<string, Replaced>> {
+  const own = await replacedAt(to, origin, options);
+  const all = new Map(own && [[quote(String(to)), own]]);
+  return live ? all.set(live.name, await describeFile(live.openHead(), options)) : all;
+}
+
+/** Fails if the archive may not be written at `to`, or follow `live`. Otherwise it gives the archive's number and id. */
 export async function approveOutput(
   to: PackOutput,
+  live: LiveRelease | undefined,
   origin: Origin,
   patch: { contentId: string } | undefined,
   options: PackOptions,
 ): Promise<Pick<Release, 'release' | 'id'>> {
   const { signingKey, secret, force, confirm } = options;
-  const old = force && signingKey === undefined ? undefined : await replacedAt(to, origin, options);
-  const { release, id } = numbering(old, !!patch, origin.source, options);
+  const needsLook = !force || signingKey !== undefined;
+  const earlier = needsLook ? await predecessors(to, live, origin, options) : new Map<string, Replaced>();
+  const { release, id } = numbering(earlier.values(), !!patch, origin.source, options);
   const signer = signingKey && (await import('../../formats/jpak/signing/keys.js')).publicKeyOf(signingKey);
   const next: Release = {
     encrypted: secret !== undefined,
@@ -159,11 +176,11 @@ export async function approveOutput(
     id,
   };
   if (!force) {
-    if (old && needsContentId(old, next))
+    if ([...earlier.values()].some((old) => needsContentId(old, next)))
       next.contentId = patch?.contentId ?? (await contentIdOfItems(origin.items!, options));
     const bases = origin.base ? archivesIn(origin.base).map(({ index }) => releaseOf(index)) : [];
     const losses = [
-      ...(old ? lossesOfReplacing(quote(String(to)), old, next) : []),
+      ...[...earlier].flatMap(([name, old]) => lossesOfReplacing(name, old, next)),
       ...lossesOfPatch(bases, next),
       ...(!next.encrypted && asksForEncryption(origin.source)
         ? [lossOfSecrecy('The project asks for encryption')]
@@ -174,7 +191,7 @@ export async function approveOutput(
   }
   if (signer && release === undefined && !patch && !options.unnumbered) {
     const message =
-      'A signed archive needs a number, so that players cannot be sent back to an older one, and the output has none to follow. Give "release" (--release), starting with 1.';
+      'A signed archive needs a number, so that players cannot be sent back to an older one, and the output has none to follow. Give "release" (--release), starting with 1, or name the published one in "previous" (--previous).';
     throw new VfsError('EINVAL', message);
   }
   return { ...(release !== undefined && { release }), ...(id !== undefined && { id }) };

@@ -30,7 +30,13 @@ async function activate(
   const filters = chains[position].filters.map(async ({ type, ...options }) =>
     type === AES_ID ? createAes(key!, repeating?.nonceKey) : new Deflate(options),
   );
-  return new ActiveChain(chains[position], await Promise.all(filters), key !== undefined, position, repeating);
+  return new ActiveChain(
+    chains[position],
+    await Promise.all(filters),
+    key !== undefined,
+    position,
+    repeating,
+  );
 }
 
 /** Does the jobs of one archive. */

@@ -67,7 +67,7 @@ describe('pack', () => {
     [{ filters: ['deflate'] }, 'EINVAL', /a list such as/],
     [{ rules: [{ glob: '*', filters: [] }] }, 'EINVAL', /A rule looks like/],
     [{ filters: [{ type: 'aes' }] }, 'ERR_VFS_SECRET', /needs a secret/],
-    [{ password: 'x' }, 'EINVAL', /as "secret"/],
+    [{ password: 'x' }, 'EINVAL', /"secret"/],
     [{ secret: '' }, 'ERR_VFS_SECRET', /empty/],
     [{ format: 'jpack' }, 'ERR_VFS_UNSUPPORTED', /Did you mean "jpak"/],
     [{ update: true }, 'EINVAL', /path of the archive/],

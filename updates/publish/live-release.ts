@@ -7,7 +7,7 @@ import type { RequestOptions } from '../../io/http/http-options.js';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import { VfsError, codeOf, explain, quote } from '../../lib/errors.js';
 import { enforceLimit, resolveLimits } from '../../lib/limits.js';
-import { displayUrl, isRemote } from '../../lib/paths/location.js';
+import { displayUrl, isRemote, lastPartOf } from '../../lib/paths/location.js';
 import type { CommonOptions } from '../../lib/plugins/plugin.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import { type VirtualStream, withStream } from '../../lib/streams/virtual-stream.js';
@@ -51,7 +51,10 @@ async function readHead(file: VirtualStream, options: Options): Promise<Bytes> {
   if (header.length < HEADER.size || !isJpak(header))
     throw new VfsError('EINVAL', 'It is not a .jpak. Name the head of the published release, or its folder.');
   if (!(HEADER.read(header).features & FEATURES.parts))
-    throw new VfsError('EINVAL', 'It is one file, and has no parts to build on. Leave "previous" out this once.');
+    throw new VfsError(
+      'EINVAL',
+      'It is one file, and has no parts to build on. Leave "previous" out this once.',
+    );
   enforceLimit(resolveLimits(options.limits), 'indexSize', file.size);
   return (await file.read(0, file.size, options)) as Bytes;
 }
@@ -65,20 +68,32 @@ export class LiveRelease {
   ) {}
 
   /** `undefined`, with a warning, if nothing is published yet. One command then serves for every release. */
-  static async open(previous: string | URL, output: string, given: Options): Promise<LiveRelease | undefined> {
+  static async open(
+    previous: string | URL,
+    output: string,
+    given: Options,
+  ): Promise<LiveRelease | undefined> {
     const options = { ...given, onProgress: undefined };
     const location = headAt(previous, disk.path.basename(output));
     const head = await withFile(location, options, (file) => readHead(file, options)).catch((error) => {
       throw explain(error, `Cannot build on ${nameOf(location)}`, {}, options.signal);
     });
     if (head) return new LiveRelease(location, head, options);
-    options.onWarning?.({ message: `There is no previous release at ${nameOf(location)}, so every part is new.` });
+    options.onWarning?.({
+      message: `There is no previous release at ${nameOf(location)}, so every part is new.`,
+    });
     return undefined;
   }
 
   /** In quotes, for messages. */
   get name(): string {
     return nameOf(this.location);
+  }
+
+  /** Otherwise the new head is another channel. */
+  isNamedLike(head: string): boolean {
+    const own = isRemote(this.location) ? lastPartOf(this.location) : disk.path.basename(this.location);
+    return own === disk.path.basename(head);
   }
 
   openHead(): BytesStream {

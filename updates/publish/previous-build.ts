@@ -53,13 +53,21 @@ export class PreviousBuild implements PreviousArchive {
     readonly keptParts: KeptParts | undefined,
   ) {}
 
-  /** `undefined` if nothing of it can be kept. A secret that does not open it is an error: it may be a typing slip. */
+  /**
+   * `undefined` if nothing of it can be kept. A secret that does not open it is an error: it may be a typing slip.
+   * `publishedAt` names one that is not the output's own.
+   */
   static async open(
     archive: VirtualStream,
     job: Omit<PublishJob, 'output' | 'previous'> & Pick<ArchiveContext, 'joinParts'>,
+    publishedAt?: string,
   ): Promise<PreviousBuild | undefined> {
     try {
-      const index = await JpakIndex.open(archive, job);
+      // A host must not get its own bytes signed by passing them off as the last release.
+      const signingKey = publishedAt && job.publishing?.signingKey;
+      const publicKey =
+        signingKey && (await import('../../formats/jpak/signing/keys.js')).publicKeyOf(signingKey);
+      const index = await JpakIndex.open(archive, { ...job, publicKey });
       if (!index) throw new VfsError('ERR_VFS_UNSUPPORTED', 'It is not a .jpak.');
       if (index.encrypted !== (job.secret !== undefined)) return undefined;
       const files = filesOf(index).map((file) => [file]);
@@ -67,10 +75,12 @@ export class PreviousBuild implements PreviousArchive {
       const site = index.parts && job.publishing?.parts;
       return new PreviousBuild(index, store, site && (await KeptParts.open(index, site, job)));
     } catch (error) {
-      if (!['ERR_VFS_CORRUPT', 'ERR_VFS_UNSUPPORTED'].includes(codeOf(error) ?? '')) {
+      if (!['ERR_VFS_CORRUPT', 'ERR_VFS_UNSUPPORTED', 'ERR_VFS_SIGNATURE'].includes(codeOf(error) ?? '')) {
         throw explain(
           error,
-          'The archive to update does not open (to replace it, pack without update)',
+          publishedAt
+            ? `The release at ${publishedAt} does not open (to change the secret, pack without previous)`
+            : 'The archive to update does not open (to replace it, pack without update)',
           {},
           job.signal,
         );

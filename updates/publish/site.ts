@@ -1,178 +1,131 @@
+import { digest } from '#digest';
 import { disk } from '#disk';
-import { readExtension, readTrailer } from '../../formats/jpak/container.js';
-import { HEADER } from '../../formats/jpak/layout.js';
-import { decodeParts, stemOf } from '../../formats/jpak/parts/part-list.js';
+import { partName, stemOf } from '../../formats/jpak/parts/part-list.js';
 import type { PartOutput, PartStore } from '../../formats/jpak/publish-job.js';
-import { splitSections } from '../../formats/jpak/sections.js';
 import { AtomicOutput } from '../../io/disk/atomic-output.js';
 import { FileStream } from '../../io/disk/file-stream.js';
-import { call, unlessMissing } from '../../io/disk/file-system.js';
-import { withLock } from '../../io/disk/process-lock.js';
-import { equalBytes } from '../../lib/bytes/bytes.js';
+import { unlessMissing } from '../../io/disk/file-system.js';
 import { PART_SIGNATURE } from '../../lib/bytes/signatures.js';
-import { codeOf, messageOf, quote } from '../../lib/errors.js';
-import type { Limits } from '../../lib/limits.js';
+import { quote } from '../../lib/errors.js';
 import type { WriteJob } from '../../lib/plugins/archive-format.js';
 import type { Part } from '../../lib/plugins/publishing.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
-import { withStream } from '../../lib/streams/virtual-stream.js';
+import { type VirtualStream, chunksOf } from '../../lib/streams/virtual-stream.js';
+import { Gate } from '../../lib/tasks/gate.js';
+import type { LiveRelease } from './live-release.js';
+import {
+  type Version,
+  factsAt,
+  factsOf,
+  namesIn,
+  partsBeside,
+  partsStay,
+  removePart,
+  removeUnnamed,
+  stemFor,
+} from './site-folder.js';
 
-type Version = readonly Part[];
+const COPIES_AT_ONCE = 6;
 
-/** What the names of a head's parts begin with: its own name, without its ending and what a URL or Windows would trip on. */
-const stemFor = (head: string): string =>
-  disk.path
-    .parse(head)
-    .name.replace(/[^\w.-]+/g, '_')
-    .replace(/^[._]+/, '')
-    .slice(0, 100) || 'part';
-
-/** Whether a file is the archive at `head`, or is named like one of its parts. */
-export function isOwnOutput(head: string, file: string | undefined): boolean {
-  if (!file?.endsWith('.bin')) return file === head;
-  const { dirname, basename } = disk.path;
-  return file === head || (dirname(file) === dirname(head) && stemOf(basename(file)) === stemFor(head));
+export interface SiteOptions {
+  partSize: number;
+  keep: number | undefined;
+  /** Whether it builds on the head at the output. */
+  update: boolean | undefined;
+  /** The published release to build on instead. */
+  live: LiveRelease | undefined;
 }
 
-/** The parts that the head at a path names, and those of the versions before it. It takes no secret to read them. */
-async function historyOf(path: string, limits: Limits): Promise<Version[]> {
-  const file = unlessMissing(() => new FileStream(disk.fs, path));
-  if (!file) return [];
-  return withStream(file, async () => {
-    try {
-      const trailer = await readTrailer(file, file.readSync(0, HEADER.size), { limits });
-      const sections = splitSections(await readExtension(file, trailer, { limits }));
-      return ['part', 'past'].flatMap((tag) => sections.get(tag) ?? []).map((list) => decodeParts(list));
-    } catch (error) {
-      if (codeOf(error) === 'ERR_VFS_CORRUPT') return [];
-      throw error;
-    }
-  });
+export type SiteJob = Pick<WriteJob, 'limits' | 'secret' | 'signal' | 'warn'>;
+
+/** What follows for a new head from the heads before it. */
+interface Descent {
+  stem: string;
+  keep: number;
+  /** The versions that players of this head may be on, newest first. */
+  history: readonly Version[];
+  /** The parts that it may build on. */
+  base: Version;
+  /** Those that are on the host, if that is not this folder. */
+  published?: ReadonlySet<string>;
 }
 
-const namesIn = (versions: readonly Version[]): Set<string> =>
-  new Set(versions.flat().map(({ name }) => name));
-
-/** What all the heads in a folder name. A copy of a head shares its parts, and two names may give one stem. */
-async function namedIn(folder: string, limits: Limits): Promise<Set<string>> {
-  const versions: Version[] = [];
-  for (const name of disk.fs.readdirSync(folder).filter((one) => stemOf(one) === undefined)) {
-    const path = disk.path.join(folder, name);
-    if (unlessMissing(() => disk.fs.statSync(path))?.isFile())
-      versions.push(...(await historyOf(path, limits)));
-  }
-  return namesIn(versions);
-}
-
-/** The first bytes of a file, or none if it is not there. */
-async function startOf(path: string, length: number): Promise<Uint8Array> {
-  const file = unlessMissing(() => new FileStream(disk.fs, path));
-  return file ? withStream(file, () => file.read(0, length)) : new Uint8Array();
-}
-
-async function isEncrypted(head: string): Promise<boolean> {
-  const header = await startOf(head, HEADER.size);
-  return header.length === HEADER.size && HEADER.read(header).secret !== 0;
-}
-
-/** The parts in the folder that were written for this head, also by a pack that was killed. */
-async function partsBeside(head: string): Promise<string[]> {
-  const folder = disk.path.dirname(head);
-  const parts: string[] = [];
-  for (const entry of disk.fs.readdirSync(folder, { withFileTypes: true })) {
-    if (!entry.isFile() || stemOf(entry.name) !== stemFor(head)) continue;
-    const start = await startOf(disk.path.join(folder, entry.name), PART_SIGNATURE.length);
-    if (equalBytes(start, PART_SIGNATURE)) parts.push(entry.name);
-  }
-  return parts;
-}
-
-const removePart = (head: string, name: string): Promise<void> =>
-  call((done) => disk.fs.unlink(disk.path.join(disk.path.dirname(head), name), done));
-
-/** Packs whose parts have one stem take turns, since one may delete a part that the other would keep. */
-export const inTurn = <T>(head: string, signal: AbortSignal | undefined, job: () => Promise<T>): Promise<T> =>
-  withLock(disk.path.join(disk.path.dirname(head), stemFor(head)), signal, job);
-
-type Pruning = Pick<WriteJob, 'limits' | 'warn'>;
-
-/** Deletes those of these parts that no head in the folder names. */
-async function removeUnnamed(
-  head: string,
-  parts: readonly string[],
-  { limits, warn }: Pruning,
-): Promise<void> {
-  if (parts.length === 0) return;
-  const named = await namedIn(disk.path.dirname(head), limits);
-  for (const name of parts.filter((one) => !named.has(one))) {
-    await removePart(head, name).catch((cause) => {
-      if (codeOf(cause) !== 'ENOENT')
-        warn({ message: `The old part ${quote(name)} cannot be deleted: ${messageOf(cause)}`, cause });
-    });
-  }
-}
-
-const partsStay = ({ warn }: Pruning, cause: unknown): void =>
-  warn({ message: `The old parts stay, since another head may name them: ${messageOf(cause)}`, cause });
-
-/** Once an archive in one file is in place: deletes the parts of a head that was there. It never fails. */
-export async function removeFormerParts(archive: string, job: Pruning): Promise<void> {
-  try {
-    const parts = await partsBeside(archive);
-    if (parts.length > 0) await inTurn(archive, undefined, () => removeUnnamed(archive, parts, job));
-  } catch (cause) {
-    partsStay(job, cause);
-  }
+async function descentOf(head: string, options: SiteOptions, { limits, secret }: SiteJob): Promise<Descent> {
+  const { live, update, keep = 2 } = options;
+  const own = await factsAt(head, limits);
+  const before = live ? await factsOf(live.openHead(), limits) : own;
+  // A head that lies where the published one will be uploaded from may never have been published. A channel's has.
+  const isChannel = live !== undefined && !live.isNamedLike(head) && own.history.length > 0;
+  const { history, isEncrypted } = isChannel ? own : before;
+  const canBuildOn = (live || update) && before.isEncrypted === (secret !== undefined);
+  const base = (canBuildOn && before.history[0]) || [];
+  return {
+    // A head's parts all have one stem, so a channel takes that of the parts it shares.
+    stem: base.length > 0 ? stemOf(base[0].name)! : stemFor(head),
+    // Plain parts would give away what the new ones hide.
+    keep: secret !== undefined && !isEncrypted ? 1 : keep,
+    history,
+    base,
+    published: live && namesIn([...history, ...before.history]),
+  };
 }
 
 /** The folder that an archive in parts is written to. */
 export class Site implements PartStore {
-  readonly stem: string;
-  /** The parts that were not there before. */
-  readonly added: string[] = [];
   parts: Version = [];
-  readonly #folder: string;
   readonly #outputs: AtomicOutput[] = [];
   readonly #staged = new Map<string, AtomicOutput>();
+  /** The parts that were not in the folder before: those that were made, and those that were copied. */
+  readonly #made = new Set<string>();
+  readonly #copied = new Set<string>();
   #past: Version[] = [];
 
   private constructor(
     private readonly head: string,
-    readonly partSize: number,
-    private readonly keep: number,
-    private readonly history: readonly Version[],
+    private readonly options: SiteOptions,
+    private readonly descent: Descent,
+    private readonly job: SiteJob,
     private readonly fail: (error: unknown) => never,
-  ) {
-    this.stem = stemFor(head);
-    this.#folder = disk.path.dirname(head);
-  }
+  ) {}
 
   /** `fail` words a failure to write. */
-  static async open(
-    head: string,
-    { partSize, keep = 2 }: { partSize: number; keep?: number | undefined },
-    { limits, secret }: Pick<WriteJob, 'limits' | 'secret'>,
-    fail: (error: unknown) => never,
-  ): Promise<Site> {
-    const history = await historyOf(head, limits).catch(fail);
-    // Plain parts would give away what the new ones hide.
-    const beginsToHide = secret !== undefined && !(await isEncrypted(head).catch(fail));
-    return new Site(head, partSize, beginsToHide ? 1 : keep, history, fail);
+  static async open(head: string, options: SiteOptions, job: SiteJob, fail: Site['fail']): Promise<Site> {
+    return new Site(head, options, await descentOf(head, options, job).catch(fail), job, fail);
+  }
+
+  get stem(): string {
+    return this.descent.stem;
+  }
+
+  get partSize(): number {
+    return this.options.partSize;
   }
 
   get keepsEarlier(): boolean {
-    return this.keep > 1;
+    return this.descent.keep > 1;
+  }
+
+  /** The parts that must be uploaded before the head. */
+  get newParts(): string[] {
+    const { published } = this.descent;
+    return [...namesIn([this.parts])].filter(
+      (name) => this.#made.has(name) || published?.has(name) === false,
+    );
+  }
+
+  /** Copies in the published parts that the new head may build on. */
+  prepare(): Promise<void> {
+    return this.#copyPublished(this.descent.base);
   }
 
   create(): PartOutput {
-    const output = new AtomicOutput(disk.fs, disk.path.join(this.#folder, `${this.stem}-.bin`), 'archive');
-    this.#outputs.push(output);
+    const output = this.#createOutput(`${this.stem}-.bin`);
     return {
       write: (chunk) => output.write(chunk).catch(this.fail),
       finish: async (name) => {
         // One that is there keeps its date, so that an upload by dates passes over it.
         if (this.#staged.has(name) || (await this.#isWhole(name).catch(this.fail))) return output.abort();
-        output.renameTo(disk.path.join(this.#folder, name));
+        output.renameTo(this.#pathOf(name));
         this.#staged.set(name, output);
         await output.stage().catch(this.fail);
       },
@@ -180,44 +133,97 @@ export class Site implements PartStore {
   }
 
   adopt(parts: Version): Version[] {
+    const { history, keep } = this.descent;
     this.parts = parts;
     // Packing the same again is no new version, and must not push out one that players still use.
-    const isSame = String([...namesIn([parts])]) === String([...namesIn(this.history.slice(0, 1))]);
-    return (this.#past = this.history.slice(Number(isSame)).slice(0, this.keep - 1));
+    const isSame = String([...namesIn([parts])]) === String([...namesIn(history.slice(0, 1))]);
+    return (this.#past = history.slice(Number(isSame)).slice(0, keep - 1));
   }
 
-  /** Gives the new parts their names. The head follows. */
+  /** Gives the new parts their names, beside those of the versions that stay. The head follows. */
   async commit(): Promise<void> {
     for (const [name, output] of this.#staged) {
       await output.close().catch(this.fail);
-      this.added.push(name);
+      this.#made.add(name);
     }
+    const tried = namesIn([this.descent.base]);
+    await this.#copyPublished(this.#past.flat().filter(({ name }) => !tried.has(name)));
   }
 
   /** After a failure. A part stays if the head that is there now names it. */
-  async undo(limits: Limits): Promise<void> {
+  async undo(): Promise<void> {
     await Promise.all(this.#outputs.map((output) => output.abort()));
-    const named = namesIn(await historyOf(this.head, limits).catch(() => [this.parts]));
-    for (const name of this.added) if (!named.has(name)) await removePart(this.head, name).catch(() => {});
+    const now = await factsAt(this.head, this.job.limits).catch(() => ({ history: [this.parts] }));
+    const named = namesIn(now.history);
+    for (const name of [...this.#made, ...this.#copied])
+      if (!named.has(name)) await removePart(this.head, name).catch(() => {});
   }
 
   /** Once the new head is in place: deletes the parts of the versions that are no longer kept. It never fails. */
-  async prune(job: Pruning): Promise<void> {
+  async prune(): Promise<void> {
     const kept = namesIn([this.parts, ...this.#past]);
     try {
-      const all = new Set([...namesIn(this.history), ...(await partsBeside(this.head))]);
+      const beside = await partsBeside(this.head, [this.stem, stemFor(this.head)]);
+      const all = new Set([...namesIn(this.descent.history), ...beside]);
       await removeUnnamed(
         this.head,
         [...all].filter((name) => !kept.has(name)),
-        job,
+        this.job,
       );
     } catch (cause) {
-      partsStay(job, cause);
+      partsStay(this.job, cause);
     }
   }
 
+  /** A host that replaces the whole site on a deploy keeps only what this folder holds. */
+  async #copyPublished(parts: readonly Part[]): Promise<void> {
+    const { live } = this.options;
+    if (!live) return;
+    const isAbsent = ({ name, size }: Part): boolean =>
+      unlessMissing(() => disk.fs.statSync(this.#pathOf(name)))?.size !== PART_SIGNATURE.length + size;
+    const gate = new Gate(COPIES_AT_ONCE);
+    const failures: unknown[] = [];
+    const copy = async (name: string): Promise<void> => {
+      if (failures.length > 0 || (await live.withPart(name, (file) => this.#copy(name, file)))) return;
+      this.job.warn({
+        message: `The part ${quote(name)} of ${live.name} is missing or damaged, and is not kept.`,
+      });
+    };
+    // All have ended before a failure is undone.
+    await Promise.all(
+      [...namesIn([parts.filter(isAbsent)])].map((name) =>
+        gate.run(() => copy(name).catch((error) => void failures.push(error))),
+      ),
+    );
+    if (failures.length > 0) throw failures[0];
+  }
+
+  /** Whether the file holds what its name says. Only then is it kept. */
+  async #copy(name: string, file: VirtualStream): Promise<boolean> {
+    const output = this.#createOutput(name);
+    const hasher = await digest.createSha256();
+    for await (const chunk of chunksOf(file, { signal: this.job.signal })) {
+      hasher.update(chunk);
+      await output.write(chunk).catch(this.fail);
+    }
+    const isWhole = name === partName(stemOf(name)!, hasher.finish());
+    await (isWhole ? output.close().catch(this.fail) : output.abort());
+    if (isWhole) this.#copied.add(name);
+    return isWhole;
+  }
+
+  #createOutput(name: string): AtomicOutput {
+    const output = new AtomicOutput(disk.fs, this.#pathOf(name), 'archive');
+    this.#outputs.push(output);
+    return output;
+  }
+
+  #pathOf(name: string): string {
+    return disk.path.join(disk.path.dirname(this.head), name);
+  }
+
   async #isWhole(name: string): Promise<boolean> {
-    const file = unlessMissing(() => new FileStream(disk.fs, disk.path.join(this.#folder, name)));
-    return file !== undefined && name.includes((await hashStream(file)).slice(0, 32));
+    const file = unlessMissing(() => new FileStream(disk.fs, this.#pathOf(name)));
+    return file !== undefined && name === partName(this.stem, await hashStream(file));
   }
 }

@@ -1,11 +1,5 @@
 import { Buffer } from 'node:buffer';
-import {
-  createCipheriv,
-  createDecipheriv,
-  createHmac,
-  createSecretKey,
-  pbkdf2Sync,
-} from 'node:crypto';
+import { createCipheriv, createDecipheriv, createHmac, createSecretKey, pbkdf2Sync } from 'node:crypto';
 import type { Aes, Cipher } from '../contracts.js';
 
 function createCipher(keyBytes: Uint8Array): Cipher {

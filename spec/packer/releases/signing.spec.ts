@@ -185,9 +185,9 @@ describe('under a public key', () => {
       release: 1,
       partSize: 50_000,
     });
-    writeFileSync(join(folder, parts[1]), readFileSync(join(folder, parts[2])));
+    writeFileSync(join(folder, parts.at(-4)), readFileSync(join(folder, parts.at(-3))));
     const source = await open(join(folder, 'game.jpak'));
-    expect(await failureOf(() => source.readFile('c.bin'))).toMatchObject(REFUSED(parts[1]));
+    expect(await failureOf(() => source.readFile('c.bin'))).toMatchObject(REFUSED(parts.at(-4)));
     await source.close();
   });
 

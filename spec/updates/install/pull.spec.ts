@@ -196,8 +196,9 @@ describe('a pull that fails leaves the installed version whole', () => {
 
   test('when a part is missing', async () => {
     const { parts } = await site.publish(version(50), { ...PARTS, release: 6 });
-    delete site.files[parts[1]];
-    expect((await failureOf(update)).message).toContain(parts[1]);
+    const largest = parts.slice(3).sort((a, b) => site.files[b].length - site.files[a].length)[0];
+    delete site.files[largest];
+    expect((await failureOf(update)).message).toContain(largest);
   });
 
   test('when the server has a damaged file', async () => {

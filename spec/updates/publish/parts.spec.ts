@@ -124,11 +124,11 @@ test.each([
   ['damaged', (path) => writeFileSync(path, readFileSync(path).reverse()), /are wrong|does not hold/],
 ])('a part that is %s is named, and the next pack mends it', async (_, spoil, message) => {
   const { parts } = await publish(version(1));
-  spoil(join(folder, parts[2]));
+  spoil(join(folder, parts[0]));
   const { problems } = await verify(head);
   expect(problems.length).toBeGreaterThan(0);
   for (const problem of problems)
-    expect([message.test(problem.message), problem.message.includes(parts[2])]).toEqual([true, true]);
+    expect([message.test(problem.message), problem.message.includes(parts[0])]).toEqual([true, true]);
   await publish(version(1));
   await expectPublished(version(1));
 });

@@ -27,30 +27,30 @@ const leaks = (names = readdirSync(folder)) =>
 
 test.each([
   ['removed', {}, {}],
-  ['excluded', { '20.txt': TOKEN }, { exclude: '*.txt' }],
+  ['excluded', { '20-notes.png': TOKEN }, { exclude: '*-notes.png' }],
   [
     'given a filter',
-    { '20.txt': TOKEN.repeat(9) },
-    { rules: [{ pattern: '*.txt', filters: [{ type: 'deflate' }] }] },
+    { '20-notes.png': TOKEN.repeat(9) },
+    { rules: [{ pattern: '*-notes.png', filters: [{ type: 'deflate' }] }] },
   ],
 ])('a file that is %s leaves the new parts, at the cost of one part', async (_, files, options) => {
-  await publish({ '20.txt': TOKEN.repeat(9) });
+  await publish({ '20-notes.png': TOKEN.repeat(9) });
   expect(leaks()).toHaveLength(1);
   const { parts, newParts } = await publish(files, options);
   expect([leaks(parts), newParts.length]).toEqual([[], 1]);
 });
 
 test('a removed file takes its earlier contents along, and leaves those of other files', async () => {
-  await publish({ '20.txt': TOKEN, '35.txt': 'one' });
-  await publish({ '20.txt': 'none', '35.txt': 'two' });
-  const before = await publish({ '20.txt': 'still none', '35.txt': 'two' });
+  await publish({ '20-notes.png': TOKEN, '35-notes.png': 'one' });
+  await publish({ '20-notes.png': 'none', '35-notes.png': 'two' });
+  const before = await publish({ '20-notes.png': 'still none', '35-notes.png': 'two' });
   expect(leaks(before.parts)).toHaveLength(1);
-  const { parts, newParts } = await publish({ '35.txt': 'two' });
+  const { parts, newParts } = await publish({ '35-notes.png': 'two' });
   expect([leaks(parts), newParts.length]).toEqual([[], 1]);
 });
 
 test('a renamed file needs no upload', async () => {
-  await publish({ '20.txt': TOKEN });
+  await publish({ '20-notes.png': TOKEN });
   expect((await publish({ 'other.txt': TOKEN })).newParts).toEqual([]);
 });
 
@@ -63,14 +63,18 @@ test('a file that spans parts leaves no copy behind when its neighbour is remove
 
 test.each([
   ['an edit', [], { keep: 1 }],
-  ['an edit two versions ago', [{ '20.txt': 'none' }, { '20.txt': 'none', more: 'x' }], { keep: 1 }],
+  [
+    'an edit two versions ago',
+    [{ '20-notes.png': 'none' }, { '20-notes.png': 'none', more: 'x' }],
+    { keep: 1 },
+  ],
   ['encryption', [], { secret: KEY, keep: 3 }],
   ['encryption without update', [], { secret: KEY, update: false }],
   ['a change to one file', [], { partSize: undefined }],
 ])('no byte of an earlier version outlasts %s', async (_, between, options) => {
-  await publish({ '20.txt': TOKEN });
+  await publish({ '20-notes.png': TOKEN });
   for (const files of between) await publish(files);
-  await publish({ '20.txt': 'none' }, options);
+  await publish({ '20-notes.png': 'none' }, options);
   expect(leaks()).toEqual([]);
 });
 
@@ -84,14 +88,14 @@ test('deltas hold nothing of the version that they start from', async () => {
 test('a patch in parts follows the same rules', async () => {
   const options = { partSize, update: true, filters: [], keep: 1 };
   for (const text of [TOKEN, 'none'])
-    await diff(new MemorySource(), new MemorySource({ ...art, '20.txt': text }), head, options);
+    await diff(new MemorySource(), new MemorySource({ ...art, '20-notes.png': text }), head, options);
   expect(leaks()).toEqual([]);
 });
 
 test('the parts of a pack that was killed before its head go with the next pack', async () => {
   await publish({});
   const before = readFileSync(head);
-  await publish({ '20.txt': TOKEN });
+  await publish({ '20-notes.png': TOKEN });
   writeFileSync(head, before);
   await publish({});
   expect(leaks()).toEqual([]);
