@@ -1,15 +1,7 @@
 // What a returning player downloads, and what signing costs.
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  HardDiskSource,
-  MemorySource,
-  Vfs,
-  diff,
-  generateSigningKeys,
-  openStorage,
-  pack,
-} from '../../dist/esm/index.js';
+import { diff, generateSigningKeys, openStorage, pack } from '../../dist/esm/index.js';
 import {
   KEY,
   benchFile,
@@ -21,22 +13,12 @@ import {
   runJson,
   shuffled,
 } from '../measure.mjs';
+import { edited } from './edited.mjs';
 import { startHost } from './host.mjs';
 import { insertingAt, largeTargets, writeNoise } from './large.mjs';
 import { benchPair } from './pairs.mjs';
 import { returningPlayers } from './players.mjs';
-
-/** The game with a line added to each of these files. */
-function edited(folder, paths, mountAt) {
-  const changes = paths.map((path) => [
-    path,
-    Buffer.concat([readFileSync(join(folder, path)), Buffer.from(`\n${path}`)]),
-  ]);
-  const vfs = new Vfs();
-  vfs.mount(new MemorySource(Object.fromEntries(changes)), { at: mountAt });
-  vfs.mount(new HardDiskSource(folder), { at: mountAt });
-  return vfs;
-}
+import { publishingTargets } from './publishing.mjs';
 
 async function benchReturning(job, { signingKey, publicKey }) {
   const { folder, site, host } = job;
@@ -97,24 +79,6 @@ async function benchReturning(job, { signingKey, publicKey }) {
   return targets;
 }
 
-async function partTargets({ folder, site, host }) {
-  const [head, options] = [join(site, 'parts.jpak'), { partSize: 2 ** 22, update: true }];
-  const files = filesIn(folder);
-  const path = files[files.length >> 1];
-  await pack(folder, head, options);
-  const { newParts } = await pack(edited(folder, [path]), head, options);
-  host.ignoresRanges = true;
-  const { requests } = await host.count(async () => {
-    const source = await openStorage(host.url('parts.jpak'));
-    await source.readFile(path).finally(() => source.close());
-  });
-  host.ignoresRanges = false;
-  return [
-    ['Parts to upload after one file changed', newParts.length, 'at most', 1, 'parts'],
-    ['Parts fetched for one file, from a host without ranges', requests - 1, 'at most', 1, 'parts'],
-  ];
-}
-
 async function deltaTargets({ scratch }) {
   const older = writeNoise(join(scratch, 'before'), 'a', 26);
   const newer = writeNoise(join(scratch, 'after'), 'a', 26, insertingAt(13));
@@ -151,7 +115,7 @@ export async function benchUpdates({ newer, large, ...given }) {
     const keys = await generateSigningKeys();
     printTargets('Updates: targets', [
       ...(await benchReturning(job, keys)),
-      ...(await partTargets(job)),
+      ...(await publishingTargets(job)),
       ...(await deltaTargets(job)),
       ...(await signingTargets(job, keys)),
       ...(large ? await largeTargets(job) : []),
