@@ -7,6 +7,7 @@ import {
   VfsError,
   openSource,
 } from '../index.js';
+import { withEmptyBrowserStorage } from '../packer/input/browser-storage.js';
 import type { CliContext } from './cli-context.js';
 import { hasCode, withAdvice } from './failure.js';
 import type { GlobalOptions } from './arguments/global-options.js';
@@ -47,7 +48,8 @@ export class Invocation implements CliContext {
   }
 
   get openOptions(): OpenSourceOptions {
-    const { plugins, secret, signal, options, terminal } = this;
+    const { secret, signal, options, terminal } = this;
+    const plugins = withEmptyBrowserStorage(this.plugins);
     const { var: variables, nameEncoding, publicKey } = options;
     return { plugins, secret, signal, variables, nameEncoding, publicKey, onWarning: terminal.warn };
   }

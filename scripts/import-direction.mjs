@@ -32,6 +32,7 @@ const FOR_ENGINES = ['integrations/attachment/', 'serving/media-types.js', 'serv
 const ALSO_ALLOWED = {
   cli: [
     'packager-ui/',
+    'packer/input/browser-storage.js',
     'serving/local/',
     'packer/asset-paths.js',
     'packer/shipping/',

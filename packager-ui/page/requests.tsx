@@ -32,7 +32,7 @@ export async function request<Name extends CallName>(
     }
     if (code === 'STALE') return catchUp().then(() => void update({ toast: { text: message } }));
     if (code !== 'REPLACES') throw error;
-    const [question, action] = ['build', 'patch', 'saveProject', 'setTarget'].includes(name)
+    const [question, action] = ['build', 'patch', 'saveProject', 'keepSettings'].includes(name)
       ? ['Go on?', 'Go on']
       : ['Replace?', 'Replace'];
     return (await confirm(question, message, action))

@@ -11,6 +11,7 @@ import {
   diff,
   pack,
 } from '../../index.js';
+import { settingsOf, withSettings } from './build-settings.js';
 import { featuresOf } from './chains.js';
 import { encryptedSourceIn } from './encryption.js';
 import {
@@ -20,12 +21,12 @@ import {
   layerPathsOf,
   lockAt,
   lossOfFile,
+  lossOfOutput,
   lossesOfBuild,
   originalsOf,
   soleArchiveAt,
 } from './losses.js';
 import { packOptionsOf, secretOf } from './pack-options.js';
-import { targetOf } from './release-settings.js';
 import type { BuildSummary, CallRequest, CallResult, Versions } from './protocol.js';
 import type { Work } from './work.js';
 
@@ -40,14 +41,21 @@ function summaryOf(result: PackResult, output: string, secret: Secret | undefine
   return { output, files, size, storedSize, duplicates, reused, encrypted, listable: true, warnings };
 }
 
-/** It changes no setting, unless `keep` asks for that. */
+export async function keepSettings(work: Work, request: CallRequest<'keepSettings'>): Promise<void> {
+  const settings = settingsOf(request);
+  assertAccepted(lossOfOutput(work, settings.output), request);
+  await work.amend(withSettings(work, settings));
+  work.nextSecret = settings.encrypt ? request.secret || work.nextSecret : undefined;
+}
+
+/** The project takes the settings once they have given an archive. */
 export async function build(
   work: Work,
   request: CallRequest<'build'>,
   job: CommonOptions,
 ): Promise<BuildSummary> {
-  const target = targetOf(request);
-  const { output, format, encrypt } = target;
+  const settings = settingsOf(request);
+  const { output, format, encrypt } = settings;
   await work.prepareToBuild(job.signal);
   const isInPlace = soleArchiveAt(work, output) !== undefined;
   if (!isInPlace) assertNotOriginal(work, output);
@@ -57,14 +65,13 @@ export async function build(
 
   const result = await pack(work.open.source, output, {
     ...options,
-    confirm: (losses) => assertAccepted([...lossesOfBuild(work, target, lock), ...losses], request),
+    confirm: (losses) => assertAccepted([...lossesOfBuild(work, settings, lock), ...losses], request),
     // Under a new password nothing of the old archive can be kept.
     update: featuresOf(format, job.plugins).includes('update') && lock === (encrypt ? 'same' : 'none'),
   });
 
   work.built.add(output);
-  work.keyFile = request.keyFile;
-  if (request.keep || isInPlace) work.setTarget(target);
+  if (!request.once) work.nextSecret = undefined;
   // The open archive may have been reached by a link.
   for (const path of [output, ...(isInPlace ? inputPathsOf(work.project) : [])])
     if (secret !== undefined) work.inputs.remember({ [path]: secret });
@@ -74,10 +81,13 @@ export async function build(
   });
   if (isInPlace && listable) {
     // What the edits and the importers did is in the archive now.
-    const project = { ...work.project, edits: undefined, imports: undefined };
+    const project = { ...work.project, ...settings, edits: undefined, imports: undefined };
     await work.restart(project, { inputs: work.inputs.renewed() });
     if (!work.projectFile) work.markSaved();
-  } else if (!isInPlace) await work.refresh();
+  } else if (!isInPlace) {
+    await (request.once ? work.refresh() : work.amend(withSettings(work, settings)));
+    if (!request.once) work.markBuilt();
+  }
   const { parts, newParts } = result;
   return { ...summaryOf(result, output, secret), listable, parts, newParts, signed: !!signingKey };
 }

@@ -37,6 +37,11 @@ export class History {
     this.#position += steps;
   }
 
+  /** Changes every step alike, so that the change is not one to undo. */
+  amend(change: (project: Project) => Project): void {
+    for (const step of this.#steps) step.project = change(step.project);
+  }
+
   push(label: string, project: Project): void {
     this.#steps.splice(++this.#position, Infinity, { label, project });
   }

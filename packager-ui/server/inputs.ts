@@ -1,14 +1,5 @@
 import { basename } from 'node:path';
-import {
-  type FileSource,
-  MemorySource,
-  type OpenSourceOptions,
-  type Secret,
-  type SourceType,
-  VfsError,
-  listPlugins,
-  openSource,
-} from '../../index.js';
+import { type FileSource, type OpenSourceOptions, type Secret, VfsError, openSource } from '../../index.js';
 
 /** From the command line: what every piece of work is opened with. */
 export type Settings = Pick<OpenSourceOptions, 'plugins' | 'secret' | 'variables' | 'nameEncoding'>;
@@ -16,12 +7,6 @@ export type Settings = Pick<OpenSourceOptions, 'plugins' | 'secret' | 'variables
 /** Each secret that a configuration names is asked for, and remembered, by itself. */
 const keyOfSecret = (path: string, name: string | undefined): string =>
   name === undefined ? path : `${path}\0${name}`;
-
-/** A web game's configuration names a browser's storage, which holds nothing that ships. */
-const emptyBrowserStorage = (): SourceType => ({
-  ...listPlugins().sources.find(({ id }) => id === 'IndexedDB')!,
-  create: (_, { name }) => new MemorySource({}, { name, writable: true }),
-});
 
 /** The sources that one piece of work reads, each opened once. Their passwords stay in memory, and end with it. */
 export class Inputs {
@@ -88,7 +73,6 @@ export class Inputs {
     try {
       return await openSource(path, {
         ...this.settings,
-        plugins: [...(this.settings.plugins ?? []), { sources: [emptyBrowserStorage()] }],
         signal,
         secret: this.#secrets.get(path) ?? this.settings.secret,
         secrets: this.#namedSecretsOf(path),

@@ -1,6 +1,6 @@
 // What a write to the disk would destroy, found before it is made.
 import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join } from 'node:path';
+import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 import {
   type FileSource,
   type Project,
@@ -10,7 +10,7 @@ import {
   openStorage,
 } from '../../index.js';
 import { encryptedSourceIn, innerSources } from './encryption.js';
-import type { Target } from './protocol.js';
+import type { BuildRequest } from './protocol.js';
 import type { Work } from './work.js';
 
 const real = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
@@ -24,6 +24,10 @@ export const inputPathsOf = ({ inputs = [] }: Project): string[] =>
 /** Whether a file on disk is one of the project's inputs, by whatever link it is reached. */
 export const isInput = (project: Project, path: string): boolean =>
   inputPathsOf(project).some((input) => isSameFile(input, path));
+
+/** The folder among the project's inputs in which a path on disk lies. */
+export const inputAround = (project: Project, path: string): string | undefined =>
+  inputPathsOf(project).find((input) => path.startsWith(input + sep));
 
 /** The folders and archives on disk that a source reads, such as the layers of a configuration. */
 export function layerPathsOf(source: FileSource): string[] {
@@ -48,7 +52,7 @@ export const lossOfFile = (path: string): string[] =>
 
 /** A build replaces the work's own output, and what it has built, without a question. */
 export const lossOfOutput = (work: Work, output: string): string[] =>
-  output === work.target.output || work.built.has(output) ? [] : lossOfFile(output);
+  output === work.project.output || work.built.has(output) ? [] : lossOfFile(output);
 
 /** The archive that is the work's only input, if it lies at this path. It alone may be built over. */
 export function soleArchiveAt({ project, inputs }: Work, path: string): StorageSource | undefined {
@@ -82,25 +86,25 @@ export async function lockAt(
   }
 }
 
-function lossOfSecrecy(work: Work, { output, encrypt }: Target, lock: string): string[] {
-  const name = `“${basename(output!)}”`;
+function lossOfSecrecy(work: Work, { output, encrypt }: BuildRequest, lock: string): string[] {
+  const name = `“${basename(output)}”`;
   if (encrypt) return lock === 'other' ? [`${name} has another password, which will no longer open it.`] : [];
   // That the archive loses its own encryption is for `pack` to tell.
   if (lock !== 'none') return [];
   const source = [...work.inputs.sources.values()].map(encryptedSourceIn).find(Boolean);
   if (source) return [`“${source.name}” is encrypted, but ${name} will not be.`];
-  return work.target.encrypt ? [`The project asks for encryption, but ${name} will not be encrypted.`] : [];
+  return work.project.encrypt ? [`The project asks for encryption, but ${name} will not be encrypted.`] : [];
 }
 
 /** What a build loses beyond what the user's edits took out. `lock` is that of the archive that it replaces. */
-export function lossesOfBuild(work: Work, target: Target & { output: string }, lock: string): string[] {
-  const { output, format } = target;
+export function lossesOfBuild(work: Work, settings: BuildRequest, lock: string): string[] {
+  const { output, format } = settings;
   const name = `“${basename(output)}”`;
   const own = soleArchiveAt(work, output)?.info;
   const isEmptied = work.catalogue.files.size === 0 && existsSync(output);
   return [
     ...lossOfOutput(work, output),
-    ...lossOfSecrecy(work, target, lock),
+    ...lossOfSecrecy(work, settings, lock),
     ...(own && own.format !== format
       ? [`${name} is a ${own.format} archive, and will become a ${format}.`]
       : []),

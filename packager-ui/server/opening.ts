@@ -6,16 +6,13 @@ import { type Project, StorageSource, Vfs, VfsError, listPlugins } from '../../i
 import { chainsIn } from './chains.js';
 import { encryptedSourceIn } from './encryption.js';
 import type { Inputs } from './inputs.js';
-import type { Target, WorkState } from './protocol.js';
+import type { WorkState } from './protocol.js';
 
-/** How a piece of work begins. A project file has its own target. */
+/** How a piece of work begins. */
 export interface Beginning {
   kind: WorkState['kind'];
   project: Project | string;
-  target?: Target;
 }
-
-const PLAIN: Target = { output: undefined, format: 'jpak', encrypt: false };
 
 /** Whether a file has more before its ZIP, such as a program, which writing the ZIP again would lose. */
 async function hasPreamble(path: string): Promise<boolean> {
@@ -41,13 +38,14 @@ async function beginningOfArchive(archive: StorageSource, path: string, inputs: 
     isWritable && !/^https?:/i.test(path) && !(format === 'zip' && (await hasPreamble(path)));
   return {
     kind: 'archive',
-    project: { version: 1, inputs: [path], ...(await chainsIn(archive)) },
-    target: {
+    project: {
+      ...{ version: 1, inputs: [path], ...(await chainsIn(archive)) },
       output: isReplaceable ? path : undefined,
       format: isWritable ? format : 'jpak',
       encrypt: encrypted,
       // A signed archive takes its next number by itself.
-      publishing: { release: signed ? undefined : release, partSize: parts && partSizeOf(parts) },
+      release: signed ? undefined : release,
+      partSize: parts && partSizeOf(parts),
     },
   };
 }
@@ -58,14 +56,13 @@ export async function beginningOf(
   inputs: Inputs,
   signal?: AbortSignal,
 ): Promise<Beginning> {
-  if (path === undefined) return { kind: 'new', project: { version: 1 }, target: PLAIN };
+  if (path === undefined) return { kind: 'new', project: { version: 1 } };
   if (/\.json$/i.test(path) && !statSync(path, { throwIfNoEntry: false })?.isDirectory())
     return { kind: 'project', project: path };
   const source = await inputs.get(path, signal);
   if (source instanceof StorageSource) return beginningOfArchive(source, path, inputs);
   return {
     kind: source instanceof Vfs ? 'configuration' : 'folder',
-    project: { version: 1, inputs: [path] },
-    target: { ...PLAIN, encrypt: encryptedSourceIn(source) !== undefined },
+    project: { version: 1, inputs: [path], encrypt: encryptedSourceIn(source) !== undefined },
   };
 }

@@ -1,8 +1,8 @@
 import { type CommonOptions, type PackOptions, type Secret, VfsError } from '../../index.js';
+import { settingsOf } from './build-settings.js';
 import { featuresOf } from './chains.js';
-import { typedPath } from './disk-browser.js';
 import type { BuildRequest } from './protocol.js';
-import { readKey, targetOf } from './release-settings.js';
+import { readKey } from './signing-keys.js';
 import type { Work } from './work.js';
 
 /** `known` is what an empty password stands for. */
@@ -18,17 +18,17 @@ export function secretOf(
 
 /** What `pack` is given for the work, as far as the format has use for it. */
 export function packOptionsOf(work: Work, request: BuildRequest, job: CommonOptions): PackOptions {
-  const { output, format, publishing } = targetOf(request);
+  const { output, format, partSize, keep, release, deltaFrom, keyFile } = settingsOf(request);
   const features = featuresOf(format, job.plugins);
   const { filters, rules, order, id } = work.project;
   return {
     ...job,
-    ...publishing,
+    ...{ partSize, keep, release, deltaFrom },
     ...(format === 'jpak' && { id }),
     format,
     secrets: work.inputs.secretsInUse,
-    secret: secretOf(request, work.inputs.typedFor(output) ?? work.secret),
-    ...(request.keyFile && { signingKey: readKey(typedPath(request.keyFile)) }),
+    secret: secretOf(request, work.nextSecret ?? work.inputs.typedFor(output) ?? work.secret),
+    ...(keyFile && { signingKey: readKey(keyFile) }),
     ...(features.includes('filters') && { filters, rules }),
     ...(features.includes('order') && { order }),
   };

@@ -17,11 +17,11 @@ import { Inputs, type Settings } from './inputs.js';
 import { shipLayer } from './layer-choice.js';
 import { layersOf, modPathsOf, reportLayers } from './layers.js';
 import { LiveSession } from './live-session.js';
-import { assertAccepted, lossOfOutput, originalsOf } from './losses.js';
+import { originalsOf } from './losses.js';
 import type { CallName, CallRequest, CallResult, Envelope, Setup, View } from './protocol.js';
-import { makeKey, targetOf } from './release-settings.js';
 import { unreadIn, useReadOrder } from './read-files.js';
 import { saveProject, writeProject } from './saving.js';
+import { makeKey } from './signing-keys.js';
 import { verify } from './verifying.js';
 import { Work } from './work.js';
 import { stateOf } from './work-state.js';
@@ -81,12 +81,7 @@ export class Packager {
     setChain: this.#thenView(editing.setChain),
     configure: this.#thenView(editing.configure),
     forgetMissing: this.#thenView(editing.forgetMissing),
-    setTarget: this.#thenView((work, request) => {
-      const target = targetOf(request);
-      assertAccepted(lossOfOutput(work, target.output), request);
-      work.setTarget(target);
-      return work.refresh();
-    }),
+    keepSettings: this.#thenView(building.keepSettings),
     undo: this.#thenView((work) => work.travel(-1)),
     redo: this.#thenView((work) => work.travel(1)),
     saveProject: this.#thenView((work, request) => saveProject(work, request, this.drops)),
@@ -239,7 +234,10 @@ export class Packager {
     inputs.remember(secrets);
     const work = await Work.at(path && typedPath(path), inputs, signal);
     // The copy of a dropped archive ends with this process, so it is no place to save to.
-    if (this.drops.holds(work.location)) work.target = { ...work.target, output: undefined };
+    if (this.drops.holds(work.location)) {
+      work.history.amend((project) => ({ ...project, output: undefined }));
+      work.markSaved();
+    }
     this.#work = work;
     this.#locked = this.#refreshFailure = undefined;
     await old?.close();

@@ -30,18 +30,17 @@ export interface Setup {
 }
 
 /** What a project says about a release. Only a .jpak has use for it. */
-export type Publishing = Pick<Project, 'partSize' | 'keep' | 'release' | 'deltaFrom'>;
+export type Publishing = Pick<Project, 'partSize' | 'keep' | 'release' | 'deltaFrom' | 'keyFile'>;
 
-/** Where and how the archive is built. */
-export interface Target {
+/** The fields of the project that say where and how the archive is built. */
+export interface BuildSettings extends Publishing {
   output: string | undefined;
   format: string;
   encrypt: boolean;
-  publishing?: Publishing;
 }
 
-/** A target, with what is never kept in a project. */
-export type BuildRequest = Target & { output: string; secret?: string; keyFile?: string };
+/** Settings, with the password, which is never part of a project. */
+export type BuildRequest = BuildSettings & { output: string; secret?: string };
 
 /** The work that is open, without its files. */
 export interface WorkState {
@@ -59,11 +58,9 @@ export interface WorkState {
   archive: StorageInfo | undefined;
   /** Why it cannot be changed, if it cannot. */
   readOnly: string | undefined;
-  target: Target;
+  settings: BuildSettings;
   /** Whether a build can be encrypted without asking for a password. */
   hasSecret: boolean;
-  /** The file of the signing key that the last build used. */
-  keyFile: string | undefined;
   hasLayers: boolean;
   /** Whether a running game's reads are held. */
   isHolding: boolean;
@@ -215,7 +212,8 @@ export interface Calls {
   setChain(request: { paths: string[]; filters: Chain }): View;
   configure(request: Pick<Project, 'filters' | 'rules' | 'exclude' | 'imports' | 'order'>): View;
   forgetMissing(request: object): View;
-  setTarget(request: Target & { output: string; replace?: boolean }): View;
+  /** Makes the settings the project's, without a build. */
+  keepSettings(request: BuildRequest & { replace?: boolean }): View;
   undo(request: object): View;
   redo(request: object): View;
   saveProject(request: { path: string; replace?: boolean }): View;
@@ -234,8 +232,8 @@ export interface Calls {
   useReadOrder(request: object): View;
   /** Writes a new signing key, and never over a file. */
   makeKey(request: { path: string }): { path: string; publicKey: string };
-  /** With `keep`, the target becomes the project's. */
-  build(request: BuildRequest & { keep?: boolean; replace?: boolean }): BuildSummary;
+  /** The settings become the project's, unless they are for `once`. */
+  build(request: BuildRequest & { once?: boolean; replace?: boolean }): BuildSummary;
   /** Builds into a temporary folder, to tell how many of its bytes a player of `older` would download. */
   estimate(request: BuildRequest & { older: string }): { downloaded: number; whole: number };
   extract(request: { to: string; paths?: string[]; replace?: boolean }): {

@@ -46,8 +46,8 @@ async function assertOpensAtSize(size: number): Promise<void> {
 }
 
 /** The settings that the project has, but its format cannot use. `jade-vfs pack` would refuse them. */
-function unusedSettings({ project, target, inputs }: Work): (keyof Project)[] {
-  const features = featuresOf(target.format, inputs.settings.plugins);
+function unusedSettings({ project, settings, inputs }: Work): (keyof Project)[] {
+  const features = featuresOf(settings.format, inputs.settings.plugins);
   const needs = { filters: 'filters', rules: 'filters', order: 'order' } as const;
   return (['filters', 'rules', 'order'] as const).filter(
     (field) =>
@@ -68,15 +68,14 @@ export async function writeProject(
     if (sep === '/' && near.includes('\\')) return target;
     return near.replaceAll(sep, '/') || '.';
   };
-  const { target } = work;
-  const { partSize, keep, release, deltaFrom } = target.publishing ?? {};
+  const { format: kind, encrypt, deltaFrom, keyFile } = work.settings;
   const project: Project = {
     ...work.project,
+    ...work.settings,
     ...Object.fromEntries((isRescue ? [] : unusedSettings(work)).map((field) => [field, undefined])),
-    output: target.output,
-    format: target.format === 'jpak' ? undefined : target.format,
-    encrypt: target.encrypt || undefined,
-    ...{ partSize, keep, release },
+    format: kind === 'jpak' ? undefined : kind,
+    encrypt: encrypt || undefined,
+    keyFile: keyFile && portable(keyFile),
     deltaFrom: deltaFrom?.map(portable),
   };
   const { version, comment, inputs, edits, output, cache, ...settings } = project;
@@ -116,7 +115,7 @@ export async function saveProject(
     ...(isOwn && work.isFileChanged
       ? [`Another program has changed “${work.name}”. Its changes will be lost.`]
       : []),
-    ...(unused ? [`A .${work.target.format} has no use for the ${unused}, which will not be saved.`] : []),
+    ...(unused ? [`A .${work.settings.format} has no use for the ${unused}, which will not be saved.`] : []),
   ];
   assertAccepted(losses, request);
   await writeProject(work, path, drops);

@@ -1,12 +1,16 @@
 import { join, parse } from 'node:path';
 import { defaultChain } from './chains.js';
+import { inputAround } from './losses.js';
 import type { WorkState } from './protocol.js';
 import type { Work } from './work.js';
 
-/** A path without an extension, to offer for new files. */
-function stemOf({ kind, projectFile, location, target }: Work, isTemporary: boolean): string {
+/** A path without an extension, to offer for new files. It does not lie among the assets. */
+function stemOf(work: Work, isTemporary: boolean): string {
+  const { kind, projectFile, location, project } = work;
   if (kind === 'folder' && !projectFile) return location!;
-  const { dir, name } = parse(projectFile ?? location ?? target.output ?? 'game');
+  const assets = projectFile && inputAround(project, projectFile);
+  if (assets) return assets;
+  const { dir, name } = parse(projectFile ?? location ?? project.output ?? 'game');
   const isPlace = dir !== '' && !/^https?:/i.test(dir) && (projectFile !== undefined || !isTemporary);
   return join(isPlace ? dir : process.cwd(), name);
 }
@@ -16,17 +20,16 @@ export function stateOf(
   work: Work,
   { troubles, isTemporary, isHolding }: { troubles: string[]; isTemporary: boolean; isHolding: boolean },
 ): WorkState {
-  const { id, kind, name, location, projectFile, project, archive, target, history, inputs, catalogue } =
+  const { id, kind, name, location, projectFile, project, archive, settings, history, inputs, catalogue } =
     work;
   const deletions = archive?.info.baseId ? archive.deletions() : [];
   return {
-    ...{ id, kind, name, location, projectFile, target },
+    ...{ id, kind, name, location, projectFile, settings },
     step: work.step,
     stem: stemOf(work, isTemporary),
     archive: archive?.info,
     readOnly: work.whyReadOnly,
-    hasSecret: work.secret !== undefined,
-    keyFile: work.keyFile,
+    hasSecret: (work.nextSecret ?? work.secret) !== undefined,
     isHolding,
     hasLayers: work.configuration !== undefined,
     unsaved: work.unsaved,

@@ -11,13 +11,13 @@ import {
   type Warning,
   openProject,
 } from '../../index.js';
+import { settingsOf } from './build-settings.js';
 import { Catalogue, type Survey } from './catalogue.js';
 import { defaultChain } from './chains.js';
 import { History, pathsBetween } from './history.js';
 import type { Inputs } from './inputs.js';
 import { beginningOf } from './opening.js';
-import type { Target, WorkState } from './protocol.js';
-import { targetOf } from './release-settings.js';
+import type { BuildSettings, WorkState } from './protocol.js';
 
 interface Showing {
   inputs?: Inputs;
@@ -32,6 +32,12 @@ let steps = 0;
 
 const modifiedAt = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
 
+function fingerprintOf(project: Project): string {
+  const { inputs, edits, imports, filters, rules, exclude, allow, order } = project;
+  const lists = [inputs, edits, imports, rules, exclude, allow, order].map((list) => list ?? []);
+  return JSON.stringify([lists, filters, settingsOf(project)]);
+}
+
 /** The project that is open: its history, and its files as they now are. */
 export class Work {
   readonly id = randomUUID();
@@ -39,19 +45,17 @@ export class Work {
   readonly catalogue = new Catalogue();
   kind: WorkState['kind'] = 'new';
   projectFile: string | undefined;
-  /** Not part of the history: undoing an edit should not send the next build somewhere else. */
-  target!: Target;
   /** The archives that have been built, which building again replaces without a question. */
   readonly built = new Set<string>();
   /** What the project goes without while it is not on the disk. */
   missing: string[] = [];
   importFailures: string[] = [];
-  /** Of the last build. Like a password, it ends with the work. */
-  keyFile: string | undefined;
+  /** A password that was kept with the settings, and that no build has used yet. */
+  nextSecret: string | undefined;
   /** Stands for what the user has done so far. A page that has not seen it may change nothing. */
   step = ++steps;
   history!: History;
-  #saved = '';
+  #saved!: Project;
   #projectFileTime: number | undefined;
   readonly #readers = new Set<Promise<unknown>>();
 
@@ -64,16 +68,14 @@ export class Work {
   static async at(path: string | undefined, inputs: Inputs, signal?: AbortSignal): Promise<Work> {
     const work = new Work(inputs, path);
     try {
-      const { kind, project, target } = await beginningOf(path, inputs, signal);
-      Object.assign(work, { kind, target });
+      const { kind, project } = await beginningOf(path, inputs, signal);
+      work.kind = kind;
       if (kind === 'project') work.keepIn(path!);
       await work.restart(project, { signal });
     } catch (error) {
       await work.close();
       throw error;
     }
-    const { output, format = 'jpak', encrypt = false } = work.project;
-    work.target = targetOf(work.target ?? { output, format, encrypt, publishing: work.project });
     work.markSaved();
     return work;
   }
@@ -83,8 +85,12 @@ export class Work {
     return this.history.project;
   }
 
+  get settings(): BuildSettings {
+    return settingsOf(this.project);
+  }
+
   get unsaved(): boolean {
-    return this.#saved !== this.#fingerprint();
+    return fingerprintOf(this.#saved) !== fingerprintOf(this.project);
   }
 
   /** The archive that was opened, if that is what the work is. */
@@ -99,12 +105,12 @@ export class Work {
 
   /** What encrypts a build when the user types no new password. */
   get secret(): Secret | undefined {
-    const paths = [this.target.output, ...[...this.built].reverse(), this.location];
+    const paths = [this.project.output, ...[...this.built].reverse(), this.location];
     return paths.map((path) => this.inputs.typedFor(path)).find(Boolean) ?? this.inputs.settings.secret;
   }
 
   get name(): string {
-    return basename(this.projectFile ?? this.location ?? this.target.output ?? 'Untitled');
+    return basename(this.projectFile ?? this.location ?? this.project.output ?? 'Untitled');
   }
 
   get whyReadOnly(): string | undefined {
@@ -119,7 +125,13 @@ export class Work {
   }
 
   markSaved(): void {
-    this.#saved = this.#fingerprint();
+    this.#saved = this.project;
+  }
+
+  /** Without a project file, what the archive itself tells of its build is no work to lose. */
+  markBuilt(): void {
+    const { output, format, encrypt } = this.project;
+    if (!this.projectFile) this.#saved = { ...this.#saved, output, format, encrypt };
   }
 
   /** Takes note that the project file has just been read or written. */
@@ -142,10 +154,13 @@ export class Work {
       throw new VfsError('ERR_VFS_IMPORT', `Nothing was built. ${this.importFailures[0]}`);
   }
 
-  setTarget(target: Target): void {
+  /** For a change that is no step of the history: undoing an edit should not send the next build somewhere else. */
+  async amend(change: (project: Project) => Project): Promise<void> {
     this.assertEditable();
-    this.target = target;
-    this.step = ++steps;
+    const isChange = fingerprintOf(change(this.project)) !== fingerprintOf(this.project);
+    await this.#show(change(this.project), { inputs: this.inputs.renewed() });
+    this.history.amend(change);
+    if (isChange) this.step = ++steps;
   }
 
   /**
@@ -157,7 +172,7 @@ export class Work {
     const project = { ...this.project, ...changes };
     const earlierEdits = this.project.edits?.length ?? 0;
     let label = '';
-    await this.#show(project, {
+    const declared = await this.#show(project, {
       paths: pathsBetween(this.project, project),
       check(open, survey, skipped) {
         const made = new Set(open.project.edits);
@@ -166,7 +181,7 @@ export class Work {
         label = typeof labelOf === 'string' ? labelOf : labelOf(survey);
       },
     });
-    this.history.push(label, this.open.declared);
+    this.history.push(label, declared);
     this.step = ++steps;
   }
 
@@ -180,14 +195,13 @@ export class Work {
   }
 
   /** Reads everything from the disk again. */
-  refresh(signal?: AbortSignal): Promise<void> {
-    return this.#show(this.project, { inputs: this.inputs.renewed(), signal });
+  async refresh(signal?: AbortSignal): Promise<void> {
+    await this.#show(this.project, { inputs: this.inputs.renewed(), signal });
   }
 
   /** Begins a new history. */
   async restart(project: Project | string, showing: Showing): Promise<void> {
-    await this.#show(project, showing);
-    this.history = new History(this.open.declared);
+    this.history = new History(await this.#show(project, showing));
     this.step = ++steps;
   }
 
@@ -203,19 +217,17 @@ export class Work {
     await this.inputs.close();
   }
 
-  /** Puts a project in the place of the one that shows. */
-  async #show(project: Project | string, showing: Showing): Promise<void> {
+  /** Puts a project in the place of the one that shows, and gives it in its checked form. */
+  async #show(project: Project | string, showing: Showing): Promise<Project> {
     const { inputs = this.inputs, paths, signal, check } = showing;
     const { plugins } = inputs.settings;
     const skipped: Warning[] = [];
     const importFailures: string[] = [];
     let open: OpenProject | undefined;
     try {
-      // The target says where a build goes, and whether it is encrypted.
       open = await openProject(
-        typeof project === 'string'
-          ? project
-          : { ...project, output: this.target.output, encrypt: undefined },
+        // A build or a patch asks by itself before it goes without encryption.
+        typeof project === 'string' ? project : { ...project, encrypt: undefined },
         {
           plugins,
           signal,
@@ -244,12 +256,6 @@ export class Work {
     const closeOld = (): Promise<unknown> => Promise.allSettled(old.map((part) => part?.close()));
     if (this.#readers.size === 0) await closeOld();
     else void Promise.allSettled(this.#readers).then(closeOld);
-  }
-
-  /** The target is kept by a project file alone, so only there is a change to it unsaved work. */
-  #fingerprint(): string {
-    const { inputs, edits, imports, filters, rules, exclude, order } = this.project;
-    const lists = [inputs, edits, imports, rules, exclude, order].map((list) => list ?? []);
-    return JSON.stringify([lists, filters, this.projectFile && this.target]);
+    return typeof project === 'string' ? open.declared : { ...open.declared, encrypt: project.encrypt };
   }
 }

@@ -6,6 +6,7 @@ import type { Secret } from '../../lib/secret.js';
 import type { LoadOptions } from '../../configuration/load-vfs.js';
 import type { UrlCache } from '../../sources/storage/url-cache.js';
 import type { OpenStorageOptions } from '../../sources/storage/open-storage.js';
+import { withEmptyBrowserStorage } from './browser-storage.js';
 import { openUnlessProject } from './open-unless-project.js';
 
 /** What the packer's calls read: an open source, or a folder, an archive, a configuration or a project to open. */
@@ -49,6 +50,7 @@ export async function withInput<T>(
   const secret = options.inputSecret ?? options.secret;
   const source = await openSource(from, {
     ...options,
+    plugins: withEmptyBrowserStorage(options.plugins),
     secret,
     name: undefined,
     onProgress: undefined,

@@ -10,6 +10,7 @@ import { Vfs } from '../../lib/vfs.js';
 import { realPath } from '../../io/disk/file-system.js';
 import { HardDiskSource } from '../../sources/hard-disk/hard-disk-source.js';
 import { checkLayers } from '../../sources/patches/check-patches.js';
+import { withEmptyBrowserStorage } from '../input/browser-storage.js';
 import { archivesIn } from '../input/inventory.js';
 import { openUnlessProject } from '../input/open-unless-project.js';
 import { chooseLayers } from '../shipping/own-state.js';
@@ -85,7 +86,7 @@ export class Assembly {
 
   private async open(path: string): Promise<FileSource> {
     const options = { ...this.options, name: undefined };
-    const plugins = [{ sources: [projectType(this.nesting)] }, ...(options.plugins ?? [])];
+    const plugins = [{ sources: [projectType(this.nesting)] }, ...withEmptyBrowserStorage(options.plugins)];
     const source = await openUnlessProject(path, { ...options, plugins });
     if (source) return source;
     const real = realPath(disk.fs, path) ?? path;

@@ -12,6 +12,9 @@ import type { Project } from './project.js';
 /** Returns the value in its plain form, or throws an error that names `where` it stands. */
 type Check = (value: unknown, where: string) => unknown;
 
+const NO_SIGNING_KEY =
+  'cannot hold a signing key. Name its file in "keyFile", or give --sign when you build.';
+
 function refuse(where: string, fault: string): never {
   throw new VfsError('ERR_VFS_CONFIG', `${where || 'The project'} ${fault}`);
 }
@@ -70,7 +73,7 @@ function recordOf(fields: Record<string, Check>, required: readonly string[] = [
     const given = Object.entries(value).filter(([, item]) => item !== undefined);
     const checked = given.map(([name, item]) => {
       if (Object.hasOwn(fields, name)) return [name, fields[name](item, where ? `${where}.${name}` : name)];
-      if (/^sign/i.test(name)) refuse(where, 'cannot hold a signing key. Give --sign when you build.');
+      if (/^sign/i.test(name)) refuse(where, NO_SIGNING_KEY);
       if (/secret|password|^key$/i.test(name)) {
         refuse(where, 'cannot hold a secret. Say "encrypt": true, and set JADE_VFS_SECRET when you build.');
       }
@@ -161,6 +164,8 @@ export function checkProject(value: unknown, plugins: PluginSet, limits: Limits)
     cache: filled,
     format: (id, where) => naming(where, () => plugins.format(String(id)).id),
     encrypt: flag,
+    keyFile: (path, where) =>
+      /ed25519-secret:/i.test(filled(path, where)) ? refuse(where, NO_SIGNING_KEY) : path,
     filters,
     rules: listOf(ruleOf(globs, filters)),
     order: listOf(filled),

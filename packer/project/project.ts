@@ -70,6 +70,8 @@ export interface Project extends PackSettings {
   /** A folder for the hashes of its files, which serves every call that is given no other. */
   cache?: string;
   encrypt?: boolean;
+  /** The path of the file with the key that `jade-vfs pack` and the Packager sign with. */
+  keyFile?: string;
   /** For people. */
   comment?: string;
 }
@@ -110,7 +112,7 @@ function withAbsolutePaths(project: Project, folder: string): Project {
     isRemote(path)
       ? path
       : disk.path.resolve(folder, path.startsWith('/') ? path : path.replaceAll('\\', '/'));
-  const { inputs, edits, output, cache, deltaFrom } = project;
+  const { inputs, edits, output, cache, keyFile, deltaFrom } = project;
   return {
     ...project,
     inputs: inputs?.map((input) =>
@@ -119,6 +121,7 @@ function withAbsolutePaths(project: Project, folder: string): Project {
     edits: edits?.map((edit) => ('add' in edit ? { ...edit, add: resolve(edit.add) } : edit)),
     output: output && resolve(output),
     ...(cache && { cache: resolve(cache) }),
+    ...(keyFile && { keyFile: resolve(keyFile) }),
     ...(deltaFrom && { deltaFrom: deltaFrom.map(resolve) }),
   };
 }

@@ -28,7 +28,7 @@ test('a program with a ZIP at its end is not saved over without asking', async (
   await pack(join(root, 'art'), output, { format: 'zip' });
   writeFileSync(output, Buffer.concat([Buffer.from('MZ program'), readFileSync(output)]));
   const { call } = await startPackager(root, 'game.exe');
-  expect((await call('view')).result.work.target.output).toBeUndefined();
+  expect((await call('view')).result.work.settings.output).toBeUndefined();
   expect((await call('build', { output, format: 'zip', encrypt: false })).failure.code).toBe('REPLACES');
 });
 
@@ -51,7 +51,7 @@ test('what is made from a configuration with an encrypted layer is encrypted by 
   const root = tempFolder({ ...FILES, key: KEY, 'game.xml': xml });
   await pack(join(root, 'art'), join(root, 'a.jpak'), { secret: KEY });
   const { call } = await startPackager(root, 'game.xml', '--secret-file', 'key');
-  expect((await call('view')).result.work.target.encrypt).toBe(true);
+  expect((await call('view')).result.work.settings.encrypt).toBe(true);
   expect((await call('compare', { older: join(root, 'game.xml') })).result.encrypted).toBe(true);
 });
 
@@ -211,10 +211,10 @@ test('keeping a file that exists as the output asks, since building then does no
   const root = tempFolder(FILES);
   const { call } = await startPackager(root, 'art');
   const target = { ...PLAIN, output: join(root, 'art/a.txt') };
-  expect((await call('setTarget', target)).failure.code).toBe('REPLACES');
+  expect((await call('keepSettings', target)).failure.code).toBe('REPLACES');
   expect((await call('build', target)).failure.code).toBe('REPLACES');
-  expect(namesIn(await call('setTarget', { ...target, replace: true }))).toEqual(['b.txt']);
-  expect((await call('setTarget', { ...target, format: 'zip' })).result.work.target.format).toBe('zip');
+  expect(namesIn(await call('keepSettings', { ...target, replace: true }))).toEqual(['b.txt']);
+  expect((await call('keepSettings', { ...target, format: 'zip' })).result.work.settings.format).toBe('zip');
 });
 
 test('saving with a new password over an archive that was opened by a link makes each edit once', async () => {

@@ -19,7 +19,15 @@ class Model {
   isAway = false;
   steps = [{ edits: [], exclude: [] }];
   at = 0;
-  saved = JSON.stringify(this.now);
+  /** Of the last build. Undo leaves it. */
+  format = undefined;
+  hasFile = false;
+  saved = this.state;
+
+  /** Without a project file, a plain build is no work to lose. */
+  get state() {
+    return JSON.stringify([this.now, this.hasFile ? this.format : undefined]);
+  }
 
   get now() {
     return this.steps[this.at];
@@ -63,7 +71,7 @@ test.each([1, 2, 3, 4])('seed %i: what is shown, built and saved is what the mod
 
   /** Gives the code of a failure. The tree is kept as a page keeps it, from what has changed. */
   async function send(name, body = {}) {
-    const { result, failure } = await call(name, { ...body, since: tree.version, seen: work?.step });
+    const { result, failure } = await call(name, { since: tree.version, seen: work?.step, ...body });
     if (result) [tree, work] = [withListing(tree, result.listing), result.work];
     return failure?.code;
   }
@@ -123,13 +131,15 @@ test.each([1, 2, 3, 4])('seed %i: what is shown, built and saved is what the mod
       const { failure } = await call('build', { output, format, encrypt: false, replace: true });
       if (Object.keys(model.files).length > 0 || !failure) {
         expect(failure).toBeUndefined();
+        model.format = format;
         expect(contentsOf(await openStorage(readFileSync(output)))).toEqual(model.files);
       }
-      await send('view');
+      await send('view', { seen: undefined });
     },
     async save() {
       expect(await send('saveProject', { path: 'game.json' })).toBeUndefined();
-      model.saved = JSON.stringify(model.now);
+      model.hasFile = true;
+      model.saved = model.state;
       const { source } = await openProject(join(root, 'game.json'), { lenient: true });
       expect(contentsOf(source)).toEqual(model.files);
       await source.close();
@@ -148,7 +158,7 @@ test.each([1, 2, 3, 4])('seed %i: what is shown, built and saved is what the mod
       step,
       move,
       shown: Object.fromEntries(Object.entries(model.files).map(([path, text]) => [path, text.length])),
-      unsaved: model.saved !== JSON.stringify(model.now),
+      unsaved: model.saved !== model.state,
       canUndo: model.at > 0,
       canRedo: model.at < model.steps.length - 1,
     });

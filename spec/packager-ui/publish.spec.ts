@@ -16,7 +16,7 @@ const GAME = {
 describeInBrowser('publishing from the Storage Packager', () => {
   const visit = usePackagerPage();
 
-  test('a release is split for a host, signed with a new key, numbered, and kept without its key', async () => {
+  test('a release is split for a host, signed with a new key, numbered, and kept in the project', async () => {
     const root = tempFolder(GAME);
     await pack(join(root, 'v1'), join(root, 'v1.jpak'));
     const { page, user } = await visit(root, 'art');
@@ -44,7 +44,7 @@ describeInBrowser('publishing from the Storage Packager', () => {
     await page.getByText('Saved game.json').waitFor();
     expect(JSON.parse(readFileSync(join(root, 'game.json'), 'utf8'))).toEqual({
       ...{ version: 1, inputs: ['art'], output: 'site/game.jpak' },
-      ...{ partSize: 4 * 2 ** 20, release: 12, deltaFrom: ['v1.jpak'] },
+      ...{ partSize: 4 * 2 ** 20, release: 12, deltaFrom: ['v1.jpak'], keyFile: 'publisher.key' },
     });
   });
 
@@ -70,7 +70,7 @@ test('a build asks before it makes what the players of the last one would refuse
   });
   const { call } = await startPackager(root, 'art');
   const questionOf = async (keyFile, release) =>
-    (await call('build', { ...PLAIN, output: 'a.jpak', keyFile, publishing: { release } })).failure?.message;
+    (await call('build', { ...PLAIN, output: 'a.jpak', keyFile, release })).failure?.message;
   expect(await questionOf('a.key', 5)).toBeUndefined();
   expect(await questionOf(undefined, 6)).toContain('is signed, and the new archive is not');
   expect(await questionOf('a.key', 4)).toContain('is release 5');
@@ -88,8 +88,9 @@ test('a signing key is never replaced, and private files are never packed', asyn
   });
   const { call } = await startPackager(root, 'art', '--secret-file', 'art/game.key');
   expect((await call('makeKey', { path: 'old.key' })).failure.code).toBe('EEXIST');
+  expect((await call('makeKey', { path: 'none/a.key' })).failure.message).toMatch(/^There is no folder/);
   await call('makeKey', { path: 'art/in.key' });
-  const request = { ...PLAIN, output: 'a.jpak', keyFile: 'art/in.key', publishing: { release: 1 } };
+  const request = { ...PLAIN, output: 'a.jpak', keyFile: 'art/in.key', release: 1 };
   expect((await call('build', request)).result.warnings).toEqual([
     expect.stringContaining('".env" is left out'),
     expect.stringContaining('"game.key" is left out'),
@@ -104,7 +105,7 @@ test('an archive in parts stays so when it is saved over', async () => {
   const root = tempFolder(GAME);
   await pack(join(root, 'art'), join(root, 'a.jpak'), { partSize: 2 ** 20, release: 3 });
   const { call } = await startPackager(root, 'a.jpak');
-  const { target } = (await call('remove', { paths: ['same.bin'] })).result.work;
-  expect((await call('build', target)).result.parts).toHaveLength(1);
+  const { settings } = (await call('remove', { paths: ['same.bin'] })).result.work;
+  expect((await call('build', settings)).result.parts).toHaveLength(1);
   expect((await call('view')).result.work).toMatchObject({ unsaved: false, archive: { release: 3 } });
 });

@@ -140,7 +140,7 @@ test('a ZIP shows its own compression, and is saved as a ZIP', async () => {
   const { call } = await startPackager(root, 'a.zip');
   const { work, listing } = (await call('remove', { paths: ['ui'] })).result;
   expect(listing.files).toEqual([['a.txt', 500, -1, 'a.zip', expect.any(Number), 'deflate', '']]);
-  await call('build', work.target);
+  await call('build', work.settings);
   const saved = await openStorage(readFileSync(join(root, 'a.zip')));
   expect([saved.info.format, saved.getFiles('', { recurse: true })]).toEqual(['zip', ['a.txt']]);
 });
@@ -153,7 +153,7 @@ test('a patch can be looked at, but not changed', async () => {
   expect(namesIn(view)).toEqual(['a.txt']);
   expect(view.result.work.notices).toEqual(['The patch deletes “ui”.']);
   expect((await call('remove', { paths: ['a.txt'] })).failure.code).toBe('EROFS');
-  expect((await call('build', view.result.work.target)).failure.code).toBe('EROFS');
+  expect((await call('build', view.result.work.settings)).failure.code).toBe('EROFS');
 });
 
 test('Ctrl-C puts unsaved work in a project file', async () => {

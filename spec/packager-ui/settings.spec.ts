@@ -1,14 +1,103 @@
-// A build changes no setting, and what is approved is what ships.
+// A build's settings are the project's, and what is approved is what ships.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listPlugins, openStorage, pack } from '../../index.js';
+import { generateSigningKeys, listPlugins, openStorage, pack } from '../../index.js';
+import { PROJECT_ROOT } from '../support/browser.js';
 import { KEY, OTHER_KEY, contentsOf, readTree, tempFolder, writeTree } from '../support/trees.js';
 import { BIN, PLAIN, namesIn, startPackager } from './running-packager.js';
 
 const FILES = { 'art/a.txt': 'a', 'art/b.txt': 'b' };
 const RULES = [{ pattern: ['*.txt'], filters: [] }];
 const opened = (root, name, options = {}) => openStorage(readFileSync(join(root, name)), options);
+const run = (cwd, ...parameters) =>
+  String(
+    execFileSync(process.execPath, [BIN, ...parameters], {
+      cwd,
+      stdio: 'pipe',
+      env: { ...process.env, JADE_VFS_CACHE: tempFolder() },
+    }),
+  );
+
+test('settings that are only kept are unsaved work, and Ctrl-C rescues them', async () => {
+  const root = tempFolder({ ...FILES, 'a.key': (await generateSigningKeys()).signingKey });
+  const { call, stop } = await startPackager(root, 'art');
+  const settings = {
+    output: join(root, 'a.jpak'),
+    format: 'jpak',
+    encrypt: true,
+    partSize: 4096,
+    release: 1,
+    keyFile: join(root, 'a.key'),
+  };
+  const { work } = (await call('keepSettings', { ...settings, secret: KEY })).result;
+  expect(work).toMatchObject({ settings, unsaved: true, hasSecret: true });
+  await call('build', settings);
+  await (await openStorage(settings.output, { secret: KEY })).close();
+  const [, rescued] = /unsaved work is in (.*?\.json)/.exec(await stop());
+  expect(readFileSync(rescued, 'utf8')).not.toContain(KEY.slice(4));
+  expect((await (await startPackager(root, rescued)).call('view')).result.work.settings).toEqual(settings);
+});
+
+test('what was built is what `pack` builds, whatever is undone', async () => {
+  const { signingKey, publicKey } = await generateSigningKeys();
+  const root = tempFolder({ ...FILES, key: KEY, 'a.key': signingKey });
+  const { call } = await startPackager(root, 'art');
+  await call('saveProject', { path: 'a.json' });
+  await call('remove', { paths: ['a.txt'] });
+  await call('build', {
+    ...PLAIN,
+    output: 'a.jpak',
+    encrypt: true,
+    secret: KEY,
+    keyFile: 'a.key',
+    release: 3,
+  });
+  expect((await call('undo')).result.work.unsaved).toBe(true);
+  await call('saveProject', { path: 'a.json' });
+  rmSync(join(root, 'a.jpak'));
+  run(root, 'pack', 'a.json', '--secret-file', 'key');
+  const archive = await opened(root, 'a.jpak', { secret: KEY, publicKey });
+  expect(archive.info).toMatchObject({ encrypted: true, signed: true, release: 3 });
+  expect(contentsOf(archive)).toEqual({ 'a.txt': 'a', 'b.txt': 'b' });
+});
+
+test('a signing key in the place of its file gets into no project', async () => {
+  const { signingKey } = await generateSigningKeys();
+  const root = tempFolder({ ...FILES, 'a.json': JSON.stringify({ version: 1, keyFile: signingKey }) });
+  const { call } = await startPackager(root, 'art');
+  const { failure } = await call('keepSettings', { ...PLAIN, output: 'a.jpak', keyFile: signingKey });
+  expect(failure.message).toContain('the signing key itself');
+  expect((await call('open', { path: 'a.json' })).failure.message).toContain('cannot hold a signing key');
+});
+
+test('a plain build of a folder leaves nothing to save', async () => {
+  const { call } = await startPackager(tempFolder(FILES), 'art');
+  await call('build', { ...PLAIN, output: 'a.jpak' });
+  expect((await call('view')).result.work.unsaved).toBe(false);
+});
+
+test('a project among its assets builds beside them, and packs no earlier output', async () => {
+  const root = tempFolder(FILES);
+  const { call } = await startPackager(root, 'art');
+  expect((await call('saveProject', { path: 'art/a.json' })).result.work.stem).toBe(join(root, 'art'));
+  for (const output of ['art/1.jpak', 'art/2.jpak']) await call('build', { ...PLAIN, output });
+  await call('saveProject', { path: 'art/a.json' });
+  run(root, 'pack', 'art/a.json');
+  expect(contentsOf(await opened(root, 'art/2.jpak'))).toEqual({ 'a.txt': 'a', 'b.txt': 'b' });
+});
+
+test("a web game's configuration serves the commands, also through a project", async () => {
+  const root = tempFolder({ key: KEY });
+  const xml = join(PROJECT_ROOT, 'demo/game.xml');
+  const { call } = await startPackager(root, xml, '--secret-file', 'key');
+  await call('saveProject', { path: 'a.json' });
+  run(root, 'pack', 'a.json', '-o', 'a.jpak', '--secret-file', 'key');
+  await pack(xml, join(root, 'b.jpak'), { secret: KEY });
+  for (const name of ['a.jpak', 'b.jpak'])
+    expect((await opened(root, name, { secret: KEY })).exists('Scripts/rules.lua')).toBe(true);
+  expect(run(root, 'conflicts', xml, '--secret-file', 'key')).toMatch(/\d+ conflicts?\./);
+});
 
 test('edits return with their folder, whatever was done while it was away', async () => {
   const root = tempFolder({ ...FILES, 'more/c.txt': 'c', 'd.txt': 'd' });
@@ -25,7 +114,7 @@ test('edits return with their folder, whatever was done while it was away', asyn
 test('settings are still unsaved after a build', async () => {
   const packager = await startPackager(tempFolder(FILES), 'art');
   await packager.call('configure', { rules: RULES, exclude: ['b.*'] });
-  await packager.call('build', { ...PLAIN, output: 'a.jpak', keep: true });
+  await packager.call('build', { ...PLAIN, output: 'a.jpak' });
   expect((await packager.call('open')).failure.code).toBe('UNSAVED');
   const [, rescued] = /unsaved work is in (.*?\.json)/.exec(await packager.stop());
   expect(JSON.parse(readFileSync(rescued, 'utf8'))).toMatchObject({ rules: RULES, exclude: ['b.*'] });
@@ -38,7 +127,13 @@ test('every format that is offered builds, and a one-off build changes no settin
   const formats = (await call('setup')).result.formats.map(({ id }) => id);
   expect(formats).toEqual(listPlugins().formats.flatMap(({ id, writer }) => (writer ? id : [])));
   for (const format of formats) {
-    const built = await call('build', { output: `once.${format}`, format, encrypt: false, replace: true });
+    const built = await call('build', {
+      output: `once.${format}`,
+      format,
+      encrypt: false,
+      once: true,
+      replace: true,
+    });
     expect(built).toMatchObject({ result: { files: 2 } });
     expect(await (await opened(root, `once.${format}`)).readFile('b.txt', 'utf8')).toBe('b');
   }
@@ -110,11 +205,11 @@ test('a page that has not seen the last step changes nothing', async () => {
 test('a project among its assets packs neither itself nor its output, and needs no build to be complete', async () => {
   const root = tempFolder({ ...FILES, key: KEY });
   const { call } = await startPackager(root, 'art');
-  await call('setTarget', {
+  await call('keepSettings', {
     output: 'art/a.jpak',
     format: 'jpak',
     encrypt: true,
-    publishing: { partSize: 4096 },
+    partSize: 4096,
   });
   await call('saveProject', { path: 'art/a.json' });
   execFileSync(process.execPath, [BIN, 'pack', 'art/a.json', '--secret-file', 'key'], {

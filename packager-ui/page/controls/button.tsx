@@ -27,3 +27,18 @@ export function Button({ label, icon, look, hint, disabled, onClick }: ButtonPro
     </button>
   );
 }
+
+/** The × of a list's member. The next member takes its place, so the second click of a double click does nothing. */
+export function RemoveButton({ label, remove }: { label: string; remove(): unknown }): VNode {
+  return (
+    <button
+      type="button"
+      class="button button-icon"
+      aria-label={label}
+      title={label}
+      onClick={({ detail }) => detail < 2 && remove()}
+    >
+      <Icon name="close" />
+    </button>
+  );
+}

@@ -10,28 +10,26 @@ import { guarded, request } from '../requests.js';
 import { state, update } from '../store.js';
 import { formatSize } from '../../format-size.js';
 import { baseName, count } from '../wording.js';
-import { type Close, Dialog } from './dialog.js';
+import { type Close, Dialog, areFieldsValid } from './dialog.js';
 import { OutputField, completedPath, useEncryption } from './output-fields.js';
 import { showBuild } from './summaries.js';
 
 export function BuildDialog({ close }: { close: Close }): VNode {
-  const [{ target, stem, hasSecret, keyFile, location, archive, projectFile, step: seen }] = useState(
-    state.work!,
-  );
+  const [{ settings, stem, hasSecret, location, archive, step: seen }] = useState(state.work!);
   const { formats } = state.setup;
   const { root } = state.tree;
-  const [format, setFormat] = useState(target.format);
-  const [output, setOutput] = useState(target.output ?? `${stem}.${format}`);
-  const [keep, setKeep] = useState(!target.output && !projectFile);
+  const [format, setFormat] = useState(settings.format);
+  const [output, setOutput] = useState(settings.output ?? `${stem}.${format}`);
+  const [keep, setKeep] = useState(true);
   const encryption = useEncryption(
-    target.encrypt,
+    settings.encrypt,
     hasSecret ? 'the password that you gave before' : undefined,
   );
-  const release = useRelease(target.publishing ?? {}, keyFile);
+  const release = useRelease(settings);
   const can = (feature: string): boolean =>
     !!formats.find(({ id }) => id === format)?.features.includes(feature);
 
-  const verb = archive && target.output === location ? 'Save' : 'Build';
+  const verb = archive && settings.output === location ? 'Save' : 'Build';
 
   const chooseFormat = (id: string): void => {
     if (output.endsWith(`.${format}`)) setOutput(output.slice(0, -format.length) + id);
@@ -42,28 +40,24 @@ export function BuildDialog({ close }: { close: Close }): VNode {
     const named = formats.find(({ id }) => path.trim().toLowerCase().endsWith(`.${id}`));
     if (named) setFormat(named.id);
   };
-  const chosen = {
-    output: completedPath(output, baseName(stem), format),
-    format,
-    encrypt: can('secret') && encryption.isOn,
-    publishing: release.publishing,
-  };
   const isRelease = format === 'jpak';
-  const unkept = (): Pick<BuildRequest, 'secret' | 'keyFile'> => ({
-    secret: chosen.encrypt ? encryption.readSecret() : undefined,
-    keyFile: isRelease ? release.keyFile : undefined,
-  });
+  const chosen = (): BuildRequest => {
+    const encrypt = can('secret') && encryption.isOn;
+    return {
+      ...{ output: completedPath(output, baseName(stem), format), format, encrypt, ...release.publishing },
+      secret: encrypt ? encryption.readSecret() : undefined,
+    };
+  };
   const submit = async (): Promise<void> => {
     const began = performance.now();
-    const summary = await request('build', { ...chosen, ...unkept(), keep, seen }, 'Building').finally(
-      catchUp,
-    );
+    const summary = await request('build', { ...chosen(), once: !keep, seen }, 'Building').finally(catchUp);
     if (summary || state.work!.step !== seen) close();
     if (summary)
       showBuild('Archive built', withHostWarnings(summary, release.host), performance.now() - began);
   };
   const keepOnly = guarded(async () => {
-    const isKept = await change('setTarget', { ...chosen, seen });
+    if (!areFieldsValid('input:not([type=password])')) return;
+    const isKept = await change('keepSettings', { ...chosen(), seen });
     if (isKept) update({ toast: { text: 'The settings are kept.' } });
     if (isKept || state.work!.step !== seen) close();
   });
@@ -95,13 +89,12 @@ export function BuildDialog({ close }: { close: Close }): VNode {
       {can('secret') ? (
         encryption.fields
       ) : (
-        <p class={target.encrypt ? 'error' : 'muted'}>This format cannot be encrypted.</p>
+        <p class={settings.encrypt ? 'error' : 'muted'}>This format cannot be encrypted.</p>
       )}
-      {isRelease &&
-        release.fields((older) => request('estimate', { ...chosen, ...unkept(), older }, 'Measuring'))}
+      {isRelease && release.fields((older) => request('estimate', { ...chosen(), older }, 'Measuring'))}
       <label class="check">
         <input type="checkbox" checked={keep} onChange={() => setKeep(!keep)} />
-        Keep these settings for later builds
+        Keep these settings in the project
       </label>
     </Dialog>
   );

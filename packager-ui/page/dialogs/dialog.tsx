@@ -20,6 +20,12 @@ export function ask<Answer = never>(draw: (close: Close<Answer>) => VNode): Prom
   });
 }
 
+/** For a button that submits nothing: has the browser point out a field of the dialogs that is filled wrongly. */
+export const areFieldsValid = (selector: string): boolean =>
+  [...document.querySelectorAll<HTMLInputElement>(`dialog ${selector}`)].every((field) =>
+    field.reportValidity(),
+  );
+
 interface Props {
   title: string;
   close(): void;

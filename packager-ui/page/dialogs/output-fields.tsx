@@ -5,11 +5,11 @@ import { Button } from '../controls/button.js';
 import { baseName } from '../wording.js';
 import { pickPath } from './picker.js';
 
-/** What was typed, with the name that a folder lacks, and the extension. */
+/** What was typed, with the name that a folder lacks, and the extension. The end of `patch-1.2` is none. */
 export function completedPath(typed: string, name: string, extension: string): string {
   const path = typed.trim();
   if (baseName(path) === '') return `${path}${name}.${extension}`;
-  return baseName(path).includes('.') ? typed : `${path}.${extension}`;
+  return /\.[a-z]\w*$/i.test(path) ? typed : `${path}.${extension}`;
 }
 
 export function OutputField({ value, set }: { value: string; set(path: string): void }): VNode {

@@ -120,9 +120,9 @@ function Order(): VNode | null {
 
 export function FiltersView(): VNode {
   const { tree, work } = state;
-  const { rules, filters, readOnly, target } = work!;
+  const { rules, filters, readOnly, settings } = work!;
   const usesFilters = state.setup.formats
-    .find(({ id }) => id === target.format)
+    .find(({ id }) => id === settings.format)
     ?.features.includes('filters');
   const totals = useMemo(() => {
     const sums = [filters, ...rules].map(() => ({ files: 0, size: 0 }));
@@ -145,7 +145,9 @@ export function FiltersView(): VNode {
           Files and choose Set filters. Encryption is chosen when you build.
         </p>
         {!usesFilters && (
-          <Notes messages={[`A .${target.format} does its own compression. Build a .jpak to use filters.`]} />
+          <Notes
+            messages={[`A .${settings.format} does its own compression. Build a .jpak to use filters.`]}
+          />
         )}
         <ol class="stack">
           {rules.map((rule, index) => (

@@ -2,7 +2,8 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatSize } from '../../format-size.js';
 import type { CallResult } from '../../server/protocol.js';
-import { Button } from '../controls/button.js';
+import { Button, RemoveButton } from '../controls/button.js';
+import { areFieldsValid } from '../dialogs/dialog.js';
 import { pickPath } from '../dialogs/picker.js';
 import { guarded } from '../requests.js';
 import { state } from '../store.js';
@@ -25,6 +26,7 @@ export function OlderVersions({ deltaFrom, setDeltaFrom, measure, settings }: Pr
   const keyOf = (path: string): string => JSON.stringify([path, settings, state.tree.version]);
 
   const find = guarded(async (path: string) => {
+    if (!areFieldsValid('input')) return;
     const result = await measure(path);
     const text =
       result && `Its players download ${formatSize(result.downloaded)} of ${formatSize(result.whole)}.`;
@@ -39,6 +41,10 @@ export function OlderVersions({ deltaFrom, setDeltaFrom, measure, settings }: Pr
   };
   const toggle = (path: string): void =>
     setDeltaFrom(versions.filter((other) => deltaFrom.includes(other) !== (other === path)));
+  const remove = (path: string): void => {
+    setVersions(versions.filter((other) => other !== path));
+    setDeltaFrom(deltaFrom.filter((other) => other !== path));
+  };
 
   return (
     <>
@@ -59,6 +65,7 @@ export function OlderVersions({ deltaFrom, setDeltaFrom, measure, settings }: Pr
               Store deltas
             </label>
             <Button label="Measure" onClick={() => find(path)} />
+            <RemoveButton label={`Remove ${baseName(path)}`} remove={() => remove(path)} />
           </li>
         ))}
       </ul>

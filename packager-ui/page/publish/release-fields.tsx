@@ -10,7 +10,6 @@ const OWN = 'Parts of another size';
 
 interface Release {
   publishing: Publishing;
-  keyFile: string | undefined;
   host: Host | undefined;
   fields(measure: Measure): VNode;
 }
@@ -20,6 +19,7 @@ interface NumberProps {
   value: string;
   set(text: string): void;
   min: number;
+  max?: number;
   step?: 'any';
   placeholder?: string;
 }
@@ -42,7 +42,7 @@ function NumberField({ label, set, ...rest }: NumberProps): VNode {
 const numberIn = (text: string): number | undefined => (text === '' ? undefined : Number(text));
 
 /** The part of the Build dialog that makes a build a release. */
-export function useRelease(initial: Publishing, lastKeyFile: string | undefined): Release {
+export function useRelease(initial: Publishing): Release {
   const [split, setSplit] = useState(
     initial.partSize ? (HOSTS.find(({ partSize }) => partSize === initial.partSize)?.name ?? OWN) : WHOLE,
   );
@@ -50,12 +50,17 @@ export function useRelease(initial: Publishing, lastKeyFile: string | undefined)
   const [keep, setKeep] = useState(String(initial.keep ?? ''));
   const [release, setRelease] = useState(String(initial.release ?? ''));
   const [deltaFrom, setDeltaFrom] = useState(initial.deltaFrom ?? []);
-  const [keyFile, setKeyFile] = useState(lastKeyFile ?? '');
+  const [keyFile, setKeyFile] = useState(initial.keyFile ?? '');
   const [isUsed] = useState(split !== WHOLE || release + keyFile !== '' || deltaFrom.length > 0);
 
   const host = HOSTS.find(({ name }) => name === split);
   const parts = { partSize: host?.partSize ?? Math.round(Number(size) * MIB), keep: numberIn(keep) };
-  const publishing = { ...(split !== WHOLE && parts), release: numberIn(release), deltaFrom };
+  const publishing = {
+    ...(split !== WHOLE && parts),
+    release: numberIn(release),
+    deltaFrom,
+    keyFile: keyFile.trim() || undefined,
+  };
   const fields = (measure: Measure): VNode => (
     <details class="publish" open={isUsed}>
       <summary>Publish: parts, signing and updates</summary>
@@ -73,7 +78,14 @@ export function useRelease(initial: Publishing, lastKeyFile: string | undefined)
             <NumberField label="Part size (MiB)" value={size} set={setSize} min={1024 / MIB} step="any" />
           )}
           {split !== WHOLE && (
-            <NumberField label="Versions kept" value={keep} set={setKeep} min={1} placeholder="2" />
+            <NumberField
+              label="Versions kept"
+              value={keep}
+              set={setKeep}
+              min={1}
+              max={1000}
+              placeholder="2"
+            />
           )}
           <NumberField
             label="Release number"
@@ -85,12 +97,9 @@ export function useRelease(initial: Publishing, lastKeyFile: string | undefined)
         </div>
         {host && <p class="muted">{`Parts of ${host.partSize / MIB} MiB. ${host.note}`}</p>}
         <SigningField value={keyFile} set={setKeyFile} />
-        <OlderVersions
-          {...{ deltaFrom, setDeltaFrom, measure }}
-          settings={JSON.stringify([publishing, keyFile])}
-        />
+        <OlderVersions {...{ deltaFrom, setDeltaFrom, measure }} settings={JSON.stringify(publishing)} />
       </div>
     </details>
   );
-  return { publishing, keyFile: keyFile.trim() || undefined, host, fields };
+  return { publishing, host, fields };
 }

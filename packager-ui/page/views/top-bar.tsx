@@ -73,7 +73,7 @@ export function TopBar(): VNode {
             onClick={() => verify()}
           />
           <Button
-            label={work.archive && work.target.output === work.location ? 'Save archive…' : 'Build…'}
+            label={work.archive && work.settings.output === work.location ? 'Save archive…' : 'Build…'}
             icon="archive"
             look="primary"
             hint="Write the archive (Ctrl+B)"
