@@ -13,7 +13,7 @@ export const PUBLIC_OPTIONS = [
   'access', 'dir', 'encoding', 'end', 'flag', 'hash', 'ignoreExtension', 'partial', 'pattern', 'recurse', 'recursive',
   'start',
   // Packing and installing
-  'allow', 'allowOlder', 'delta', 'deltaFrom', 'dryRun', 'file', 'filters', 'force', 'format', 'id', 'inputSecret', 'keep',
+  'allow', 'allowOlder', 'compact', 'delta', 'deltaFrom', 'dryRun', 'file', 'filters', 'force', 'format', 'id', 'inputSecret', 'keep',
   'layers', 'lenient', 'level', 'openInput', 'order', 'partSize', 'paths', 'previous', 'release', 'rules', 'signingKey', 'threads',
   'update',
   // Serving, and the smaller entries

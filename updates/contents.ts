@@ -26,7 +26,7 @@ export interface StoredContent extends Content {
 
 export function filesOf(index: JpakIndex): JpakEntry[] {
   const entries = Array.from({ length: index.table.count }, (_, number) => index.entry('', number));
-  return entries.filter(({ number, kind }) => number > 0 && kind >= FIRST_CHAIN);
+  return entries.filter(({ number, kind }) => number > 0 && kind >= FIRST_CHAIN && !index.omits(number));
 }
 
 /** The files of each blob, in storage order. A file whose place is damaged comes alone, and first. */
@@ -66,10 +66,17 @@ export function recordedContents(
   });
 }
 
+/** For `actualContents`. */
+export interface HashingOptions extends ReadOptions {
+  /** Is told of each run of bytes that has been hashed. */
+  onHashed?: (length: number) => void;
+}
+
 /** Decodes a blob. For a patch's delta that only runs its checks, and the hashes are not the file's. */
-async function hashBlob(index: JpakIndex, file: JpakEntry, options: ReadOptions): Promise<Content> {
+async function hashBlob(index: JpakIndex, file: JpakEntry, options: HashingOptions): Promise<Content> {
   if (file.size <= LARGEST_IN_MEMORY && !isDelta({ index, files: [file] })) {
     const bytes = await (index.readSmall(file, options) ?? index.openBlob(file).read(0, undefined, options));
+    options.onHashed?.(file.size);
     const root = bytes.length > file.size ? await digest.sha256(bytes.subarray(file.size)) : undefined;
     return { hash: await digest.sha256(bytes.subarray(0, file.size)), root };
   }
@@ -80,6 +87,7 @@ async function hashBlob(index: JpakIndex, file: JpakEntry, options: ReadOptions)
     own.update(chunk.subarray(0, cut));
     if (cut < chunk.length) table.update(chunk.subarray(cut));
     seen += chunk.length;
+    options.onHashed?.(Math.min(cut, chunk.length));
   });
   return { hash: own.finish(), root: seen > file.size ? table.finish() : undefined };
 }
@@ -88,7 +96,7 @@ async function hashBlob(index: JpakIndex, file: JpakEntry, options: ReadOptions)
 export async function actualContents(
   index: JpakIndex,
   blobs: readonly JpakEntry[][],
-  options: ReadOptions,
+  options: HashingOptions,
 ): Promise<StoredContent[]> {
   const gate = new Gate(READS_AT_ONCE);
   const read = async (files: JpakEntry[]): Promise<StoredContent | never[]> => {

@@ -6,6 +6,7 @@ import { type BlobRecord, openBlob } from '../filters/blob/stored-blob.js';
 import { deflateType } from '../filters/deflate/deflate-filter.js';
 import { equalBytes } from '../lib/bytes/bytes.js';
 import { codeOf, corrupt } from '../lib/errors.js';
+import type { Filter } from '../lib/plugins/filter.js';
 import { drain } from '../lib/streams/drain.js';
 import { SliceStream } from '../lib/streams/slice-stream.js';
 import { type ReadOptions, type VirtualStream, withOutput } from '../lib/streams/virtual-stream.js';
@@ -37,7 +38,8 @@ function haveSameKeys(one: JpakIndex, other: JpakIndex): boolean {
   return a.secret === b.secret && equalBytes(a.salt, b.salt) && equalBytes(a.keyCheck, b.keyCheck);
 }
 
-const isEncodedAlike = ({ wanted, from, delta }: Reuse): boolean =>
+/** Whether the stored bytes serve as they are, or under another key. */
+export const isEncodedAlike = ({ wanted, from, delta }: Reuse): boolean =>
   !delta && chainKeyOf(wanted) === chainKeyOf(from) && wanted.root === from.root;
 
 /** Whether the stored bytes serve as they are. */
@@ -91,8 +93,18 @@ export async function copyBlob(content: StoredContent, sink: Sink, options: Read
 export async function writeReused(reuse: Reuse, sink: Sink, options: ReadOptions): Promise<Placed> {
   if (isCopy(reuse)) return copyBlob(reuse.from, sink, options);
   if (differsInKeyAlone(reuse)) return rekeyBlob(reuse, sink, options);
+  return encodeReused(reuse, reuse.wanted.index.filtersOf(reuse.wanted.files[0]), sink, options);
+}
+
+/** Puts the wanted file through `filters`, which its own chain must be able to undo. */
+export async function encodeReused(
+  reuse: Reuse,
+  filters: Filter[],
+  sink: Sink,
+  options: ReadOptions,
+): Promise<Placed> {
   const { index, files, hash } = reuse.wanted;
-  const chain = new ActiveChain(index.chainOf(files[0]), index.filtersOf(files[0]), index.encrypted, 0);
+  const chain = new ActiveChain(index.chainOf(files[0]), filters, index.encrypted, 0);
   const start = sink.position;
   const made = await chain.encodeStream(openReused(reuse), hash, (chunk) => sink.gather(chunk), options);
   if (!made) throw corrupt('A file that was made from an earlier version does not have its SHA-256');

@@ -51,7 +51,7 @@ function checkHeader(bytes: Uint8Array): ReturnType<typeof HEADER.read> {
   };
   if (header.version !== VERSION) refuse(`version ${header.version} of the format`);
   if (header.secret >= SECRET_KINDS.length) refuse(`secrets of kind ${header.secret}`);
-  const unknown = header.features & ~(FEATURES.signed | FEATURES.deltas | FEATURES.parts);
+  const unknown = header.features & ~(FEATURES.signed | FEATURES.deltas | FEATURES.parts | FEATURES.partial);
   if (unknown !== 0) refuse(`feature ${31 - Math.clz32(unknown & -unknown)}`);
   return header;
 }

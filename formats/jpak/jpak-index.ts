@@ -101,6 +101,7 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
   readonly leftOut = [];
   readonly encrypted: boolean;
   readonly signed: true | undefined;
+  readonly partial: true | undefined;
   readonly release: number | undefined;
   readonly id: string | undefined;
   readonly contentId: string;
@@ -135,6 +136,7 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
     this.chains = opened.chains;
     this.encrypted = container.keys !== undefined;
     this.signed = container.features & FEATURES.signed ? true : undefined;
+    this.partial = features?.omitted && true;
     this.release = release && RELEASE.read(release).release;
     this.id = release && parseId(release.subarray(RELEASE.size));
     this.contentId = toHex(INDEX_HEAD.read(headOf(sections)).contentId);
@@ -189,19 +191,28 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
     return this.#moved?.has(entry) ?? false;
   }
 
+  /** Whether a partial copy goes without the entry. */
+  omits(entry: number): boolean {
+    return Boolean(this.#opened.features?.omitted?.get(entry));
+  }
+
   lookUp(path: string): JpakEntry | undefined {
     const number = this.table.find(path);
-    return number < 0 ? undefined : this.entry(path, number);
+    return number < 0 || this.omits(number) ? undefined : this.entry(path, number);
   }
 
   listFolder(folder: JpakEntry): JpakEntry[] {
     const { path } = folder;
     if (path.length > this.limits.folderDepth) enforceLimit(this.limits, 'folderDepth', partsOf(path).length);
-    return this.table.mapChildren(folder.number, (number, name) => this.#child(folder, number, name));
+    const children = this.table.mapChildren(folder.number, (number, name) =>
+      this.#child(folder, number, name),
+    );
+    return this.partial ? children.filter(({ number }) => !this.omits(number)) : children;
   }
 
   spellingsOf(folder: JpakEntry, name: string): JpakEntry[] {
-    return this.table.spellings(folder.number, name).map((number) => this.#child(folder, number));
+    const numbers = this.table.spellings(folder.number, name).filter((number) => !this.omits(number));
+    return numbers.map((number) => this.#child(folder, number));
   }
 
   entry(path: string, number: number): JpakEntry {

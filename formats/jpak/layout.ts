@@ -12,7 +12,7 @@ export const VERSION = 1;
 export const SECRET_KINDS = [undefined, 'key', 'password'] as const;
 
 /** The header's feature flags. A reader refuses any other. */
-export const FEATURES = { signed: 1, deltas: 2, parts: 4 };
+export const FEATURES = { signed: 1, deltas: 2, parts: 4, partial: 8 };
 
 export const HEADER = new RecordLayout({
   signature: 8,

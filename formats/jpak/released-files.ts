@@ -1,4 +1,4 @@
-// What feature flags add to reading a .jpak: its parts, its signature and its deltas. A plain archive never loads this.
+// What feature flags add to reading a .jpak: parts, a signature, deltas and omitted files. A plain archive never loads this.
 import { overlapping } from '../../lib/bytes/spans.js';
 import { VfsError, codeOf, messageOf, quote } from '../../lib/errors.js';
 import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
@@ -6,13 +6,14 @@ import type { Part } from '../../lib/plugins/publishing.js';
 import { SliceStream } from '../../lib/streams/slice-stream.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import type { ReleaseReader } from '../archive-index.js';
+import { Column } from './column.js';
 import type { JpakEntry, JpakIndex } from './jpak-index.js';
 import { FEATURES, hashTableSize } from './layout.js';
 import { decodeParts } from './parts/part-list.js';
 import { splitSections } from './sections.js';
 import type { HashedFiles } from './signing/hashed-files.js';
 
-type Context = Pick<ArchiveContext, 'publicKey' | 'joinParts' | 'signal'>;
+type Context = Pick<ArchiveContext, 'publicKey' | 'joinParts' | 'signal' | 'file'>;
 
 const isDamage = (error: unknown): boolean =>
   codeOf(error) === 'ERR_VFS_CORRUPT' && codeOf((error as Error).cause) !== 'ENOENT';
@@ -31,6 +32,8 @@ export interface Features {
   readonly parts: readonly Part[] | undefined;
   /** With `parts`: the archive, and after it their contents. */
   readonly data: VirtualStream | undefined;
+  /** In a partial copy: 1 for each entry that it goes without. */
+  readonly omitted: Column | undefined;
   filesOf(index: JpakIndex): ReleasedFiles;
 }
 
@@ -44,6 +47,14 @@ export async function openFeatures(index: JpakIndex, context: Context): Promise<
     const { checkSignature } = await import('./signing/signature.js');
     await checkSignature(index.sections, index.signed && sections.get('sign')?.[0], publicKey);
   }
+  const omitted =
+    features & FEATURES.partial ? new Column(index.sections.get('omit')?.[0], index.table.count) : undefined;
+  // The choice is the player's, and so not signed. A host could use it to hide files.
+  if (omitted && isVerified && !context.file)
+    throw new VfsError(
+      'ERR_VFS_SIGNATURE',
+      'It is a partial copy, which only counts as signed at its path on a disk.',
+    );
   const isChecked = isVerified || index.chains.some(({ delta }) => delta);
   const code = isChecked ? await import('./hashes-and-deltas.js') : undefined;
   let hashed: HashedFiles | undefined;
@@ -61,8 +72,8 @@ export async function openFeatures(index: JpakIndex, context: Context): Promise<
       'Its contents are in parts beside it. Open it by its path or URL.',
     );
   const parts = hasParts ? decodeParts(sections.get('part')?.[0]) : undefined;
-  const data = parts && (await joinParts!(parts));
-  return { isVerified, parts, data, filesOf: (opened) => new ReleasedFiles(opened, hashed, code) };
+  const data = parts && (await joinParts!(parts, sections.has('from')));
+  return { isVerified, parts, data, omitted, filesOf: (opened) => new ReleasedFiles(opened, hashed, code) };
 }
 
 export class ReleasedFiles implements ReleaseReader<JpakEntry> {

@@ -16,6 +16,8 @@ import { FileStream } from './file-stream.js';
 
 /** An archive may have more parts than a process has descriptors. */
 const MOST_OPEN = 32;
+/** An installed copy has fewer parts than this. */
+const MOST_HELD = 512;
 
 /** @internal An archive's head, followed by the contents of the parts in a folder. It takes the head over. */
 export class DiskParts implements VirtualStream {
@@ -23,15 +25,26 @@ export class DiskParts implements VirtualStream {
   readonly #parts: PlacedPart[];
   /** By name, least recently used first. */
   readonly #open = new Map<string, FileStream>();
+  readonly #mostOpen: number;
   #isClosed = false;
 
+  /** With `holdsAll` every part is opened now, and so stays readable whoever deletes it. */
   constructor(
     private readonly head: VirtualStream,
     private readonly folder: string,
     parts: readonly Part[],
+    { holdsAll = false } = {},
   ) {
     this.#parts = placeParts(parts, head.size);
     this.size = this.#parts.at(-1)?.end ?? head.size;
+    this.#mostOpen = holdsAll ? MOST_HELD : MOST_OPEN;
+    for (const part of holdsAll ? this.#parts.slice(0, MOST_HELD) : []) {
+      try {
+        this.#fileOf(part);
+      } catch {
+        // Reading from it says what is wrong.
+      }
+    }
   }
 
   readSync(offset = 0, length?: number): Bytes {
@@ -73,7 +86,7 @@ export class DiskParts implements VirtualStream {
     const file = this.#open.get(part.name) ?? this.#openFile(part);
     this.#open.delete(part.name);
     this.#open.set(part.name, file);
-    if (this.#open.size > MOST_OPEN) {
+    if (this.#open.size > this.#mostOpen) {
       const [[name, oldest]] = this.#open;
       this.#open.delete(name);
       closeQuietly(oldest);

@@ -86,6 +86,8 @@ export interface ArchiveFacts {
   baseId?: string;
   /** Whether it carries a signature. Only opening it with a `publicKey` checks that. */
   signed?: boolean;
+  /** True for an installed copy that has only the chosen files of its release. No patch fits it. */
+  partial?: boolean;
   /** The number that its publisher gave it. */
   release?: number;
   /** What its publisher calls it. All versions of one archive have the same id. */
@@ -121,8 +123,11 @@ export interface ArchiveContext {
   file?: ArchiveFile | undefined;
   /** @internal */
   publicKey?: PublicKeys | undefined;
-  /** @internal For an archive at a path or URL: its own bytes, followed by the contents of these parts. */
-  joinParts?: ((parts: readonly Part[]) => Promise<VirtualStream>) | undefined;
+  /**
+   * @internal For an archive at a path or URL: its own bytes, followed by the contents of these parts. Those of a copy
+   * that `isInstalled` may be deleted by an update while it is open.
+   */
+  joinParts?: ((parts: readonly Part[], isInstalled?: boolean) => Promise<VirtualStream>) | undefined;
   /** @internal */
   plugins: PluginSet;
 }

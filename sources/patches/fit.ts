@@ -35,6 +35,9 @@ function whyMisfit({ source, at, below }: Stacking): string {
     const base = `${labelOf(misplaced.source)} at ${quote(`/${misplaced.at}`)}`;
     return `is mounted at ${quote(`/${at}`)}, but its base ${base}. Give both the same mount point.`;
   }
+  const partial = below().find((base) => lineageOf(base.source).partial);
+  if (partial)
+    return `does not fit ${labelOf(partial.source)}, which has only some files of its release. Install all of them.`;
   const found = below().map((base) => `${labelOf(base.source)} has ${short(contentOf(base.source))}`);
   return (
     `starts from content ${short(baseId)}, but below it ${found.join(', ') || 'nothing is mounted'}. ` +

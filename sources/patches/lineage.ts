@@ -3,7 +3,7 @@ import type { FileSource } from '../../lib/file-source.js';
 import type { ArchiveFacts } from '../../lib/plugins/archive-format.js';
 
 /** What is known of an archive as a patch, or as the base of one. */
-export interface Lineage extends Pick<ArchiveFacts, 'contentId' | 'baseId'> {
+export interface Lineage extends Pick<ArchiveFacts, 'contentId' | 'baseId' | 'partial'> {
   /** For an archive that records no content id, once a check has worked it out. */
   computedId?: string;
   /** Whether `checkPatches` was told to take the patch on trust. */
@@ -28,8 +28,11 @@ export function lineageOf(source: FileSource): Lineage {
   return (source as FileSource & { [LINEAGE]: Lineage })[LINEAGE];
 }
 
+/** What stands for the content of a copy with only some files of its release. It is no patch's base. */
+const PARTIAL = 'chosen files';
+
 /** The content that a source has or, as a patch, leads to, where that is known. */
 export function contentOf(source: FileSource): string | undefined {
-  const { contentId, computedId } = lineageOf(source);
-  return contentId ?? computedId;
+  const { contentId, computedId, partial } = lineageOf(source);
+  return partial ? PARTIAL : (contentId ?? computedId);
 }

@@ -108,7 +108,8 @@ export function diskArchive(location: string | URL, openNested: OpenNested): Dis
         : undefined,
     partsOf: (host) =>
       host instanceof FileStream
-        ? async (parts) => new DiskParts(host, disk.path.dirname(eventualRealPath(disk.fs, path)), parts)
+        ? async (parts, holdsAll) =>
+            new DiskParts(host, disk.path.dirname(eventualRealPath(disk.fs, path)), parts, { holdsAll })
         : undefined,
     follow: (host, reopen) => (host instanceof FileStream ? followFile(path, reopen) : undefined),
   };

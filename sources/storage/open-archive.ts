@@ -33,7 +33,7 @@ export interface HostStream extends VirtualStream {
    */
   expect?(range: ByteRange, options?: { isPlanned?: boolean }): () => void;
   /** For a remote host: its bytes, followed by the contents of the parts beside it. */
-  withParts?(parts: readonly Part[]): Promise<HostStream>;
+  withParts?(parts: readonly Part[], isInstalled?: boolean): Promise<HostStream>;
   /** For a host with a cache: the index is open, and what was read for it is worth keeping longest. */
   mounted?(): void;
   /** Undoes `preload` for these very objects. */
@@ -98,7 +98,7 @@ export class OpenArchive {
       const { formats } = context.plugins;
       let buffered = new BufferedHost(host);
       const joinParts: ArchiveContext['joinParts'] =
-        withParts && (async (parts) => (buffered = new BufferedHost((data = await withParts(parts)))));
+        withParts && (async (...parts) => (buffered = new BufferedHost((data = await withParts(...parts)))));
       const isSignedOnly = context.publicKey !== undefined;
       for (const format of formats) {
         if (isSignedOnly && !format.writer?.publishes) continue;

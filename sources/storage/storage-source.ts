@@ -77,7 +77,7 @@ export class StorageSource extends FileSource {
 
   get info(): StorageInfo {
     const { format, host, index } = this.#archive;
-    const { encrypted, listable, contentId, baseId, signed, release, id, parts } = index;
+    const { encrypted, listable, contentId, baseId, signed, partial, release, id, parts } = index;
     return {
       format,
       size: host.size,
@@ -86,6 +86,7 @@ export class StorageSource extends FileSource {
       contentId,
       baseId,
       signed,
+      partial,
       release,
       id,
       parts,
@@ -208,9 +209,9 @@ export class StorageSource extends FileSource {
   #adopt(archive: OpenArchive): void {
     this.#archive = archive;
     this.#openBuilds.add(archive);
-    const { listable, contentId, baseId, released } = archive.index;
+    const { listable, contentId, baseId, partial, released } = archive.index;
     declareListable(this, listable);
-    Object.assign(lineageOf(this), { contentId, baseId, computedId: undefined });
+    Object.assign(lineageOf(this), { contentId, baseId, partial, computedId: undefined });
     released?.serve((path) => {
       const base = deltaBaseOf(this, path);
       return base && { size: base.stat(`/${path}`)!.size, open: () => base.open(`/${path}`) };

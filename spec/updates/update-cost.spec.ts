@@ -20,7 +20,8 @@ test.each([
   const cost = await costOfUpdate(...sources);
   await Promise.all(sources.map((source) => source.close()));
 
-  const fetchedBy = async (path) => (await pull(site.url('game.jpak'), path, { secret, onWarning() {} })).downloaded;
+  const fetchedBy = async (path) =>
+    (await pull(site.url('game.jpak'), path, { secret, onWarning() {} })).downloaded;
   expect(Math.abs(cost.withRanges - (await fetchedBy(ranged)))).toBeLessThan(100);
   site.bend = (serve) => serve({ range: '' });
   expect(Math.abs(cost.withoutRanges - (await fetchedBy(whole)))).toBeLessThan(100);

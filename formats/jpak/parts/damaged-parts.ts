@@ -8,11 +8,18 @@ import type { ReadOptions } from '../../../lib/streams/virtual-stream.js';
 import type { JpakIndex } from '../jpak-index.js';
 import { partName, stemOf } from './part-list.js';
 
-/** Reads all parts of an archive. Gives what is wrong with each that is missing, or is not what its name says. */
-export async function damagedParts(index: JpakIndex, options: ReadOptions): Promise<Map<Part, string>> {
+/** Reads the parts of an archive that `picks` does. Gives what is wrong with each that is missing, or is not what its name says. */
+export async function damagedParts(
+  index: JpakIndex,
+  options: ReadOptions,
+  picks: (part: Part) => boolean = () => true,
+): Promise<Map<Part, string>> {
   const problems = new Map<Part, string>();
-  let start = index.archive.size;
+  let end = index.archive.size;
   for (const part of index.parts ?? []) {
+    const start = end;
+    end += part.size;
+    if (!picks(part)) continue;
     const hasher = await digest.createSha256();
     hasher.update(PART_SIGNATURE);
     try {
@@ -23,7 +30,6 @@ export async function damagedParts(index: JpakIndex, options: ReadOptions): Prom
       if (codeOf(error) !== 'ERR_VFS_CORRUPT') throw error;
       problems.set(part, messageOf(error));
     }
-    start += part.size;
   }
   return problems;
 }

@@ -89,7 +89,7 @@ describe('opening', () => {
   test.each([
     [8, 2, /version 2/],
     [10, 3, /secrets of kind 3/],
-    [12, 10, /feature 3, which needs a newer/],
+    [12, 18, /feature 4, which needs a newer/],
     [15, 128, /feature 31,/],
   ])('refuses a header with %i set to %i, naming what it needs', async (offset, value, message) => {
     const bytes = Buffer.from(await packOf({}));
