@@ -10,7 +10,7 @@ export const PUBLIC_OPTIONS = [
   'above', 'at', 'exclude', 'from', 'fs', 'game', 'include', 'inMemory', 'items', 'keepOpen', 'loadOrder', 'manifest',
   'readManifest', 'snapshot', 'strict', 'top', 'unwrap', 'writable',
   // Reading and writing
-  'access', 'dir', 'encoding', 'end', 'flag', 'hash', 'ignoreExtension', 'partial', 'pattern', 'recurse', 'recursive',
+  'access', 'arraysBy', 'dir', 'encoding', 'end', 'flag', 'hash', 'ignoreExtension', 'partial', 'pattern', 'recurse', 'recursive',
   'start',
   // Packing and installing
   'allow', 'allowOlder', 'compact', 'delta', 'deltaFrom', 'dryRun', 'file', 'filters', 'force', 'format', 'id', 'inputSecret', 'keep',

@@ -3,13 +3,13 @@ import { type Limits, enforceLimit } from '../limits.js';
 import { JsonFault, syntaxFault } from './json-fault.js';
 import { measureJson } from './json-size.js';
 
-/** Parses JSON that people type, and keeps the place of each value. A mistake is a `JsonFault`. */
-export function parseJsonTree(text: string, mode: 'json' | 'json5', limits: Limits): ValueNode {
+/** Parses strict JSON, and keeps the place of each value. A mistake is a `JsonFault`. */
+export function parseJsonTree(text: string, limits: Limits): ValueNode {
   const { depth, values } = measureJson(text);
   enforceLimit(limits, 'configDepth', depth);
   enforceLimit(limits, 'configValues', values);
   try {
-    return parse(text, { mode }).body;
+    return parse(text).body;
   } catch (error) {
     const { offset } = error as { offset?: number };
     // The stack has run out, which a raised limit allows.

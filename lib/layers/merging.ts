@@ -2,6 +2,7 @@ import { toText } from '../bytes/text.js';
 import { VfsError } from '../errors.js';
 import { JsonDataParser } from '../json/json-data.js';
 import { JsonFault } from '../json/json-fault.js';
+import { JsonMerger } from '../json/json-merger.js';
 import { type Limits, enforceLimit, resolveLimits } from '../limits.js';
 import type { ReadOptions } from '../streams/virtual-stream.js';
 import { type Place, readerOf } from './layer.js';
@@ -11,26 +12,10 @@ import type { Request } from './request.js';
 /** For `readMerged`. */
 export interface MergeOptions extends ReadOptions {
   limits?: Partial<Limits>;
-}
-
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-/** JSON Merge Patch, as in RFC 7396. It changes `target`, so that a layer costs only its own size. */
-function applyPatch(target: unknown, patch: unknown): unknown {
-  if (!isObject(patch)) return patch;
-  const result = isObject(target) ? target : {};
-  for (const key of Object.keys(patch)) {
-    const change = patch[key];
-    if (change === null) {
-      delete result[key];
-      continue;
-    }
-    const value = applyPatch(Object.hasOwn(result, key) ? result[key] : undefined, change);
-    // Assigning to `__proto__` would change the prototype.
-    Object.defineProperty(result, key, { value, writable: true, enumerable: true, configurable: true });
-  }
-  return result;
+  /** Lists of objects that all have this key, such as `id`, merge by it. Otherwise a list replaces the one below. */
+  arraysBy?: string;
+  /** Told of each layer whose JSON is bad or past a limit, which is then passed over. */
+  onError?: (error: VfsError) => void;
 }
 
 function asCorruption(fault: JsonFault): VfsError {
@@ -57,31 +42,47 @@ async function readAt(request: Request, place: Place, options?: ReadOptions): Pr
 /** The requested JSON file of every layer, merged from the lowest up. A deletion mark or a folder hides what is below. */
 export async function readMerged(request: Request, options?: MergeOptions): Promise<unknown> {
   const limits = resolveLimits(options?.limits);
+  const { arraysBy, onError } = options ?? {};
+  if (arraysBy !== undefined && (typeof arraysBy !== 'string' || arraysBy === ''))
+    throw new VfsError('EINVAL', '"arraysBy" is the name of a key, such as "id".');
   options?.signal?.throwIfAborted();
   request.file('read');
   const found = request.stack.layers.flatMap((layer) => layer.find(request.path) ?? []);
   const end = found.findIndex(({ type }) => type !== 'file');
   const places: Place[] = (end < 0 ? found : found.slice(0, end)).reverse();
-  const failure = (error: unknown, { layer }: Place): unknown =>
-    request.failure('read', error instanceof JsonFault ? asCorruption(error) : error, layer.core);
+  let left = places.length;
+  /** With no layer left there is nothing to give, so the last failure is always thrown. */
+  const passOver = (cause: unknown, { layer }: Place): void => {
+    const error = request.failure(
+      'read',
+      cause instanceof JsonFault ? asCorruption(cause) : cause,
+      layer.core,
+    );
+    if (!onError || --left === 0) throw error;
+    onError(error as VfsError);
+  };
 
-  let size = 0;
-  for (const place of places) {
+  let total = 0;
+  const fitting = places.filter((place) => {
+    const size = place.found!.size ?? 0;
     try {
-      enforceLimit(limits, 'dataSize', (size += place.found!.size ?? 0));
+      enforceLimit(limits, 'dataSize', total + size);
     } catch (error) {
-      throw failure(error, place);
+      passOver(error, place);
+      return false;
     }
-  }
-  const files = await Promise.all(places.map((place) => readAt(request, place, options)));
-  const parser = new JsonDataParser(limits);
+    total += size;
+    return true;
+  });
+  const files = await Promise.all(fitting.map((place) => readAt(request, place, options)));
+  const [parser, merger] = [new JsonDataParser(limits), new JsonMerger(arraysBy)];
   let merged: unknown;
-  for (const [rank, place] of places.entries()) {
+  for (const [rank, place] of fitting.entries()) {
     try {
-      const value = await parser.parse(toText(files[rank]));
-      merged = rank === 0 ? value : applyPatch(merged, value);
+      const value = await parser.parseTyped(toText(files[rank]));
+      merged = merged === undefined ? value : merger.apply(merged, value);
     } catch (error) {
-      throw failure(error, place);
+      passOver(error, place);
     }
   }
   return merged;

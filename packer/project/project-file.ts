@@ -34,7 +34,7 @@ export function readProjectFile(path: string, limits: Limits): unknown {
   try {
     if (text.includes('\ufffd'))
       throw new JsonFault('The file is not in UTF-8. Save it as UTF-8.', text, text.indexOf('\ufffd'));
-    refuseSlips(parseJsonTree(text, 'json', limits), text);
+    refuseSlips(parseJsonTree(text, limits), text);
   } catch (error) {
     if (!(error instanceof JsonFault)) throw error;
     throw new VfsError('ERR_VFS_CONFIG', `Line ${error.line ?? 1}: ${error.message}`);

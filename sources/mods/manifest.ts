@@ -1,19 +1,21 @@
 import { type ObjectNode, type ValueNode, evaluate } from '@humanwhocodes/momoa';
-import semver from 'semver';
 import { toText } from '../../lib/bytes/text.js';
 import { VfsError, explain, printable, quote } from '../../lib/errors.js';
 import { JsonFault } from '../../lib/json/json-fault.js';
 import { parseJsonTree } from '../../lib/json/json-tree.js';
+import { toStrictJson } from '../../lib/json/typed-json.js';
 import type { Limits } from '../../lib/limits.js';
 import { fold } from '../../lib/paths/fold.js';
 import { nearestName } from '../../lib/paths/nearest-name.js';
 import type { ModManifest } from './mod-types.js';
+import { isRange, parseVersion } from './versions.js';
 
 const RELATIONS = ['dependencies', 'optionalDependencies', 'conflicts'] as const;
-const FIELDS = ['id', 'version', 'title', ...RELATIONS];
+/** Only these can make a manifest bad. */
+const NEEDED = ['id', 'version', ...RELATIONS];
+const FIELDS = [...NEEDED, 'title'];
 /** More misspelt keys than this tell an author nothing new. */
 const MOST_HINTS = 20;
-const LOOSE = { loose: true };
 
 /** Names the place of a field, or of one id in it, as in `"mod.json", line 3`. */
 type Locate = (...keys: string[]) => string;
@@ -23,6 +25,8 @@ export interface ManifestContext {
   defaultId: string;
   limits: Limits;
   warn(message: string): void;
+  /** Told the id that the manifest itself gives, even if another field is wrong. */
+  onId(id: string): void;
 }
 
 const fault = (place: string, message: string): VfsError =>
@@ -34,40 +38,32 @@ const isRecord = (value: unknown): value is Record<string, unknown> =>
 const shown = (value: unknown): string =>
   typeof value === 'string' ? quote(value) : printable(String(JSON.stringify(value)).slice(0, 80));
 
-/** Whether a version is in a range. One that is not known is only in the range of all. */
-export function isInRange(version: string | undefined, range: string): boolean {
-  if (version === undefined) return semver.validRange(range, LOOSE) === '*';
-  return semver.satisfies(version, range, { ...LOOSE, includePrerelease: true });
-}
-
-/** A version that is not known is lower than all others. */
-export function compareVersions(a: string | undefined, b: string | undefined): number {
-  if (a === undefined || b === undefined) return Number(a !== undefined) - Number(b !== undefined);
-  return semver.compareBuild(a, b);
-}
-
 function textOf(value: unknown, field: string, locate: Locate): string | undefined {
   if (value === undefined || value === null) return undefined;
   if (typeof value === 'string' || typeof value === 'number') return String(value).trim() || undefined;
   throw fault(locate(field), `${quote(field)} must be text, and is ${shown(value)}.`);
 }
 
-/** `1.2` becomes `1.2.0`. A fourth number, as in `1.2.3.4`, is kept as the build. */
+/** Loading needs no title, so anything will do. Of translations, the English one is taken, or else the first. */
+function titlesOf(value: unknown): Pick<ModManifest, 'title' | 'titles'> {
+  if (typeof value === 'string' || typeof value === 'number')
+    return { title: String(value).trim() || undefined };
+  const pairs = Object.entries(isRecord(value) ? value : {}).filter(([, text]) => typeof text === 'string');
+  if (pairs.length === 0) return { title: undefined };
+  const [, title] = pairs.find(([language]) => /^en($|[-_g])/i.test(language)) ?? pairs[0];
+  return { title: title as string, titles: Object.fromEntries(pairs) as Record<string, string> };
+}
+
 function versionOf(text: string | undefined, locate: Locate): string | undefined {
-  if (text === undefined) return undefined;
-  const [, major, minor = '0', patch = '0', build, rest] =
-    /^[v=\s]*(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:\.(\d+)$)?([-+a-z].*)?$/i.exec(text) ?? [];
-  const version = semver.parse(`${major}.${minor}.${patch}${build ? `+${build}` : (rest ?? '')}`, LOOSE);
-  if (version) return [version.version, version.build.join('.')].filter(Boolean).join('+');
+  const version = text && parseVersion(text);
+  if (text === undefined || version) return version;
   throw fault(locate('version'), `${quote(text)} is not a version. Write it as in "1.2.0".`);
 }
 
-/** Loose parsing passes over the words that it does not know, so each is checked alone. */
 function rangeOf(value: unknown, place: () => string): string {
   const text = typeof value === 'string' || typeof value === 'number' ? String(value) : 'none';
   const range = text.replaceAll(',', ' ').replace(/\s+/g, ' ').trim() || '*';
-  const words = range.replace(/([<>=~^]) /g, '$1').split(/ - |\|\|| /);
-  if ([range, ...words].every((word) => semver.validRange(word, LOOSE) !== null)) return range;
+  if (isRange(range)) return range;
   throw fault(place(), `${shown(value)} is not a range of versions. Write it as in "^1.2", ">=2" or "*".`);
 }
 
@@ -90,6 +86,8 @@ function properName(key: string): string {
 export function checkManifest(given: unknown, locate: Locate, context: ManifestContext): ModManifest {
   if (!isRecord(given)) throw fault(locate(), 'it must be an object, as in { "id": "my-mod" }.');
   const fields = Object.fromEntries(Object.entries(given).map(([key, value]) => [properName(key), value]));
+  const id = textOf(fields.id, 'id', locate);
+  if (id !== undefined) context.onId(id);
   const absent = ['version', ...RELATIONS].filter((field) => !Object.hasOwn(fields, field));
   const hints = Object.keys(fields).flatMap((key) => {
     const meant = FIELDS.includes(key) ? undefined : nearestName(key, absent);
@@ -102,9 +100,9 @@ export function checkManifest(given: unknown, locate: Locate, context: ManifestC
   );
   return {
     ...fields,
-    id: textOf(fields.id, 'id', locate) ?? context.defaultId,
+    id: id ?? context.defaultId,
     version: versionOf(textOf(fields.version, 'version', locate), locate),
-    title: textOf(fields.title, 'title', locate),
+    ...titlesOf(fields.title),
     dependencies,
     optionalDependencies,
     conflicts,
@@ -116,16 +114,17 @@ type Member = ObjectNode['members'][number];
 const membersOf = (node: ValueNode): Member[] => (node.type === 'Object' ? node.members : []);
 const keyOf = ({ name }: Member): string => (name.type === 'String' ? name.value : name.name);
 
-/** Reads JSON as people type it: with comments, trailing commas, single quotes or bare keys. */
+/** Reads a manifest from JSON as people type it. */
 export function parseManifest(bytes: Uint8Array, file: string, context: ManifestContext): ModManifest {
-  const text = toText(bytes);
+  const text = toStrictJson(toText(bytes));
   const lineIn = (line = 1): string => `${quote(file)}, line ${line}`;
   const objectOf = (node: ValueNode, read: (member: Member) => unknown): unknown => {
     const seen = new Set<string>();
     for (const member of membersOf(node)) {
-      if (seen.has(properName(keyOf(member))))
+      const key = properName(keyOf(member));
+      if (seen.has(key) && (node !== body || NEEDED.includes(key)))
         throw fault(lineIn(member.loc.start.line), `${quote(keyOf(member))} is given twice.`);
-      seen.add(properName(keyOf(member)));
+      seen.add(key);
     }
     return Object.fromEntries(membersOf(node).map((member) => [keyOf(member), read(member)]));
   };
@@ -133,13 +132,15 @@ export function parseManifest(bytes: Uint8Array, file: string, context: Manifest
   const asWritten = ({ value }: Member): unknown =>
     value.type === 'Number' ? text.slice(value.loc.start.offset, value.loc.end.offset) : evaluate(value);
   const fieldOf = (member: Member): unknown => {
-    if (!FIELDS.includes(properName(keyOf(member)))) return evaluate(member.value);
-    return member.value.type === 'Object' ? objectOf(member.value, asWritten) : asWritten(member);
+    const key = properName(keyOf(member));
+    if (!FIELDS.includes(key)) return evaluate(member.value);
+    const isMap = member.value.type === 'Object' && NEEDED.includes(key);
+    return isMap ? objectOf(member.value, asWritten) : asWritten(member);
   };
 
   let body: ValueNode;
   try {
-    body = parseJsonTree(text, 'json5', context.limits);
+    body = parseJsonTree(text, context.limits);
   } catch (error) {
     throw error instanceof JsonFault ? fault(lineIn(error.line), error.message) : explain(error, quote(file));
   }

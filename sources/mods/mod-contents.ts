@@ -7,7 +7,7 @@ import { LITTER } from '../../lib/paths/litter.js';
 import type { MountOptions } from '../../lib/mount-options.js';
 import { Vfs } from '../../lib/vfs.js';
 import { StorageSource } from '../storage/storage-source.js';
-import { checkManifest, parseManifest } from './manifest.js';
+import { type ManifestContext, checkManifest, parseManifest } from './manifest.js';
 import { stemOf } from './mod-names.js';
 import { isPart } from './mod-parts.js';
 import type { ModManifest, ModsOptions } from './mod-types.js';
@@ -25,6 +25,8 @@ export interface ModContents {
   root?: string;
   wrappedIn?: string;
   manifest?: ModManifest;
+  /** The id that its manifest gives, which no renaming changes. */
+  ownId?: string;
   fault?: Fault;
   /** What a player should know of it, though it loads. */
   notes: string[];
@@ -77,7 +79,12 @@ async function manifestOf(
   const file = manifest === undefined ? undefined : joinPath(contents.root!, cleanPath(manifest));
   const defaultId = source instanceof StorageSource ? stemOf(source.name) : source.name;
   const limits = resolveLimits(options.limits);
-  const context = { defaultId, limits, warn: (message: string) => void contents.notes.push(message) };
+  const context: ManifestContext = {
+    defaultId,
+    limits,
+    warn: (message) => void contents.notes.push(message),
+    onId: (id) => void (contents.ownId = id),
+  };
   const place = file === undefined ? 'Its manifest' : quote(file);
   const files = readManifest && viewOf(source, contents);
   let given: unknown;

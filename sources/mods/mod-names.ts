@@ -1,7 +1,7 @@
 // What the name of a mod's file or folder tells.
 import { fold } from '../../lib/paths/fold.js';
 import { compareText } from '../../lib/paths/path.js';
-import { compareVersions } from './manifest.js';
+import { compareVersions } from './versions.js';
 
 const ARCHIVE = String.raw`\.(jpak|zip|pk[347]|pak|wad|love|jar|asar|7z|rar|tar|t?[gx]z|t?bz2?|t?zst)`;
 const VOLUME = String.raw`${ARCHIVE}\.\d{3}|\.[rz]\d\d`;

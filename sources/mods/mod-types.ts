@@ -10,6 +10,8 @@ export interface ModManifest {
   /** In full, so `1.2` has become `1.2.0`. */
   version?: string;
   title?: string;
+  /** By language, where the manifest's title is translated. */
+  titles?: Record<string, string>;
   dependencies: Record<string, string>;
   optionalDependencies: Record<string, string>;
   conflicts: Record<string, string>;
@@ -21,7 +23,7 @@ export interface ModManifest {
 export interface ManifestFields {
   id?: string;
   version?: string;
-  title?: string;
+  title?: string | Record<string, string>;
   dependencies?: Record<string, string> | readonly string[];
   optionalDependencies?: Record<string, string> | readonly string[];
   conflicts?: Record<string, string> | readonly string[];

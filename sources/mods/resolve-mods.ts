@@ -2,7 +2,7 @@
 import { quote } from '../../lib/errors.js';
 import { fold } from '../../lib/paths/fold.js';
 import { groupsInOrder } from './dependency-graph.js';
-import { compareVersions, isInRange } from './manifest.js';
+import { compareVersions, isInRange } from './versions.js';
 import { type ModName, bareNameOf } from './mod-names.js';
 import type { ModManifest, ModReason } from './mod-types.js';
 

@@ -58,3 +58,67 @@ test('bad JSON names its layer and line', async () => {
     message: expect.stringMatching(/from "Sloppy": it is not valid JSON.*line 3/),
   });
 });
+
+test.each([
+  ['comments', '// Mine: "[\n{ "a": /* } */ "//x" } // end', { a: '//x' }],
+  ['trailing commas', '{ "a": [1, 2, /* more */ ], "b": ",]", }', { a: [1, 2], b: ',]' }],
+  ['single quotes and bare keys', `{ a: 'It\\'s "so"', größe : true }`, { a: 'It\'s "so"', größe: true }],
+  ['text over lines', '{ "a": "one\r\n\ttwo", "b": 1 }', { a: 'one\n\ttwo', b: 1 }],
+  ['a path of Windows', '{ "a": "C:\\mods\\units", "b": "\\u00e9\\\\" }', { a: 'C:\\mods\\units', b: 'é\\' }],
+  ['numbers as in code', '[.5, +1, -0x10, 2., 1e3, -Infinity]', [0.5, 1, -16, 2, 1000, -Infinity]],
+  ['spaces from a word processor', '{\u00a0"a":\u00a01}', { a: 1 }],
+])('JSON with %s is read', async (_form, text, value) => {
+  expect(await merged('{}', text)).toEqual(value);
+});
+
+test.each(['{ "a": "one\ntwo",\n"b": yes }', '/* one\ntwo */ {\n"a": 1 2 }', '{\n\n/* open'])(
+  'a real mistake in %j keeps its line',
+  (text) => expect(merged(text)).rejects.toThrow('line 3'),
+);
+
+describe('with arraysBy', () => {
+  const byId = (...values) =>
+    layered(...values.reverse().map((value) => layer(JSON.stringify(value)))).readMerged('data/items.json', {
+      arraysBy: 'id',
+    });
+
+  test('items merge by their key at any depth, and new ones follow', async () => {
+    const base = [
+      { id: 'axe', cost: 1, drops: [{ id: 1, n: 1 }] },
+      { id: 'bow', cost: 2 },
+    ];
+    const one = [
+      { id: 'cap', old: null },
+      { id: 'axe', cost: null, drops: [{ id: 1, n: 2 }, { id: '1' }] },
+    ];
+    expect(await byId(base, one, [], [{ id: 'cap', cost: 3 }])).toEqual([
+      { id: 'axe', drops: [{ id: 1, n: 2 }, { id: '1' }] },
+      { id: 'bow', cost: 2 },
+      { id: 'cap', cost: 3 },
+    ]);
+  });
+
+  test('any other list still replaces', async () => {
+    const lists = await byId({ a: [1], b: [{ id: 1 }], c: [1] }, { a: [2], b: [{ id: 2 }, {}], c: [] });
+    expect(lists).toEqual({ a: [2], b: [{ id: 2 }, {}], c: [] });
+  });
+});
+
+test('with onError, a layer that is bad or too large is reported and passed over, unless it is the last', async () => {
+  const errors = [];
+  const options = { onError: ({ code, source }) => errors.push([code, source]), limits: { dataSize: 50 } };
+  const layers = [
+    layer('{"b":2}'),
+    layer(' '.repeat(60), 'Huge'),
+    layer('{"a":1,"n":null}'),
+    layer('{', 'Cut'),
+  ];
+  expect([await layered(...layers).readMerged('data/items.json', options), errors]).toEqual([
+    { a: 1, n: null, b: 2 },
+    [
+      ['ERR_VFS_LIMIT', 'Huge'],
+      ['ERR_VFS_CORRUPT', 'Cut'],
+    ],
+  ]);
+  await expect(layer('{').readMerged('data/items.json', options)).rejects.toThrow('not valid JSON');
+});

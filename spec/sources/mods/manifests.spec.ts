@@ -121,3 +121,40 @@ test('XML names the manifest', async () => {
   const vfs = await load(vfsOf('<FilesSource Type="Mods" Path="mods" Manifest="mod.json"/>'), files);
   expect(contentsOf(vfs)).toEqual({ x: 'mods/a' });
 });
+
+test.each([
+  ['{ "title": { "de_DE": "Bäume", "en_US": "Trees" } }', { title: 'Trees', titles: { de_DE: 'Bäume' } }],
+  ['{ "title": ["Trees"], "TITLE": false }', { title: undefined }],
+  ['{ "about": 1, "about": "One\ntwo, in C:\\users" }', { about: 'One\ntwo, in C:\\users' }],
+])('what loading does not need never blocks it: %j', async (text, fields) => {
+  const { mods, warnings } = await beside(text);
+  expect([loadedIn(mods), warnings]).toEqual([['a', 'core'], []]);
+  expect(mods.mods[0].manifest).toMatchObject(fields);
+});
+
+test.each([
+  ['>=1.0.12.0', ['1.0.12.0', '1.0.12', '1.1'], ['1.0.5.0', '1.0.12.0-rc.1']],
+  ['1.0.12.0', ['1.0.12.0', '1.0.12'], ['1.0.12.1']],
+  ['>= 1.0.0.2, < 1.0.0.10', ['1.0.0.2', '1.0.0.9'], ['1.0.0', '1.0.0.10']],
+  ['^1.2.3.4 || ~3.0.0.1', ['1.2.3.4', '1.9', '3.0.5'], ['1.2.3.3', '2.0.0.0', '3.0.0', '3.1']],
+  ['1.0.0.5 - 1.1', ['1.0.0.5', '1.1.9.9'], ['1.0.0.4', '1.2']],
+  ['1.2.3.*', ['1.2.3.7'], ['1.2.4']],
+  ['<=1.2.3', ['1.2.3.7'], ['1.2.4.0']],
+  ['>=1.4.0', ['1.4.1-beta'], ['1.4.0-beta']],
+  ['^1.4', ['1.4.0-beta'], ['2.0.0-beta']],
+])('the range %s takes %j and not %j', async (range, fitting, others) => {
+  const versions = [...fitting, ...others];
+  const pairs = versions.flatMap((version, at) => [
+    [`core${at}`, { version }],
+    [`needs ${version}`, { dependencies: { [`core${at}`]: range } }],
+  ]);
+  const { mods } = await modsIn(withManifests(Object.fromEntries(pairs)), { manifest });
+  expect(reasonsIn(mods)).toEqual(Object.fromEntries(others.map((one) => [`needs ${one}`, 'wrong-version'])));
+});
+
+test('a fourth number counts as a number, and before a pre-release', async () => {
+  const versions = { a: '1.0.0.10-rc', b: '1.0.0.9', c: '1.0.0' };
+  const manifests = Object.entries(versions).map(([name, version]) => [name, { id: 'hd', version }]);
+  const { mods } = await modsIn(withManifests(Object.fromEntries(manifests)), { manifest });
+  expect([loadedIn(mods), mods.mods[0].manifest.version]).toEqual([['a'], '1.0.0.10-rc']);
+});
