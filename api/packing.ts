@@ -22,7 +22,7 @@ export type {
 } from '../packer/project/project.js';
 export type { LeftOut } from '../packer/project/project-source.js';
 export type { Withheld } from '../packer/shipping/withheld.js';
-export type { ImportRule } from '../packer/importers/importing.js';
+export type { ImportResult, ImportRule } from '../packer/importers/importing.js';
 export type { Problem } from '../packer/verify.js';
 export type { PackRule } from '../packer/write-archive.js';
 export type {

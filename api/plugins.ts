@@ -18,7 +18,13 @@ export type {
   WriterFeature,
 } from '../lib/plugins/archive-format.js';
 export type { Filter, FilterContext, FilterSpec, FilterType } from '../lib/plugins/filter.js';
-export type { ImportInput, Importer } from '../lib/plugins/importer.js';
+export type {
+  BatchImporter,
+  ImportFile,
+  ImportInput,
+  ImportStep,
+  Importer,
+} from '../lib/plugins/importer.js';
 export type { OptionDescription, OptionValue, OptionValues } from '../lib/plugins/options.js';
 export type {
   CommonOptions,

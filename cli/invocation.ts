@@ -20,6 +20,12 @@ import { trySecret } from './secrets/try-secret.js';
 const PROMPTS = 3;
 const HOW_TO_GIVE_A_SECRET = 'Set JADE_VFS_SECRET, use --secret-file, or run this in a terminal to be asked.';
 
+interface Opening {
+  namesOnly?: boolean;
+  /** What the command will leave out, which a project must keep out of its atlases. */
+  exclude?: string[];
+}
+
 /** One run of the command: its plugins, its secret and its output. */
 export class Invocation implements CliContext {
   /** Set by a command that prints its result as usual, but has found a fault. */
@@ -54,9 +60,9 @@ export class Invocation implements CliContext {
     return { plugins, secret, signal, variables, nameEncoding, publicKey, onWarning: terminal.warn };
   }
 
-  open(location: string, { namesOnly = false } = {}): Promise<FileSource> {
+  open(location: string, { namesOnly, exclude }: Opening = {}): Promise<FileSource> {
     return this.unlock(location, async (options) => {
-      const source = await openSource(location, options);
+      const source = await openSource(location, { ...options, exclude });
       // A configuration that names a secret has asked for it by now. One that names none has no use for it.
       const takesSecret = !(source instanceof Vfs) || this.secret !== undefined;
       if (!namesOnly && takesSecret) await this.checkPasswords([source], source);
@@ -84,7 +90,7 @@ export class Invocation implements CliContext {
   async withSource<T>(
     location: string,
     use: (source: FileSource) => Promise<T> | T,
-    opening?: { namesOnly: boolean },
+    opening?: Opening,
   ): Promise<T> {
     const source = await this.open(location, opening);
     try {

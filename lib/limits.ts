@@ -40,7 +40,7 @@ export interface Limits {
   dataObjects: number;
   /** Bytes of one file that is given to an importer. */
   importSize: number;
-  /** Bytes that stay in memory for all the 7z, RAR and tar mods of one `openMods`, or for all that a project imports. */
+  /** Bytes that stay in memory for all the 7z, RAR and tar mods of one `openMods`, or for what one step of an importer makes. */
   heldSize: number;
 }
 

@@ -62,8 +62,12 @@ const isProject = (opened: FileSource): boolean =>
   ![HardDiskSource, StorageSource, Vfs].some((kind) => opened instanceof kind);
 
 /** A patch is stored as its project's archive is. The project's output, format and order are for that archive alone. */
-async function patchSettings(file: string, cli: Invocation): Promise<Partial<ArchivePlan>> {
-  const { source, encrypt, options } = await openProject(file, cli.openOptions);
+async function patchSettings(
+  file: string,
+  { exclude }: DiffFlags,
+  cli: Invocation,
+): Promise<Partial<ArchivePlan>> {
+  const { source, encrypt, options } = await openProject(file, { ...cli.openOptions, exclude });
   await source.close();
   return { encrypt, options: { filters: options.filters, rules: options.rules } };
 }
@@ -104,10 +108,12 @@ export function addDiffCommand(program: Command, cli: Invocation): void {
       const plan = flags.dryRun ? undefined : planArchive(flags);
       const release = { ...releaseOptions(flags, {}), delta: flags.delta };
       if (plan) await checkUsage(plan, cli);
-      await cli.withSource(older, (first) =>
-        cli.withSource(newer, async (second) => {
+      const withVersion = (location: string, use: (source: FileSource) => Promise<void>): Promise<void> =>
+        cli.withSource(location, use, { exclude: flags.exclude });
+      await withVersion(older, (first) =>
+        withVersion(newer, async (second) => {
           if (!plan) return showChanges([first, second], flags, cli);
-          const settings = isProject(second) ? await patchSettings(newer, cli) : undefined;
+          const settings = isProject(second) ? await patchSettings(newer, flags, cli) : undefined;
           const patch = planArchive(flags, settings);
           return writePatch([first, second], { ...patch, options: { ...patch.options, ...release } }, cli);
         }),

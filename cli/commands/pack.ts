@@ -108,7 +108,9 @@ function originsOf({ source, originOf }: OpenProject): FileSource[] {
 
 async function packProject(file: string, flags: PackFlags, cli: Invocation): Promise<void> {
   const [project, origins] = await cli.unlock(file, async (options) => {
-    const opened = await openProject(file, options);
+    const opened = await cli.terminal.withProgress('Importing', (onProgress) =>
+      openProject(file, { ...options, exclude: flags.exclude, onProgress }),
+    );
     const sources = originsOf(opened);
     await cli.checkPasswords(sources, opened.source);
     return [opened, sources] as const;

@@ -4,7 +4,7 @@ import { fold } from '../paths/fold.js';
 import type { Keys } from '../secret.js';
 import type { ArchiveFormat } from './archive-format.js';
 import type { Filter, FilterSpec, FilterType } from './filter.js';
-import type { Importer } from './importer.js';
+import type { BatchImporter, Importer } from './importer.js';
 import { resolveOptions } from './options.js';
 import type { Plugin, SourceType } from './plugin.js';
 import type { ZipMethod } from './zip-method.js';
@@ -13,16 +13,19 @@ import type { ZipMethod } from './zip-method.js';
 function collect<Part extends { id: string }>(
   plugins: readonly Plugin[],
   kind: keyof Plugin,
-  method: 'create' | 'probe' | 'convert',
+  ...methods: string[]
 ): Part[] {
   const byId = new Map<string, Part>();
   for (const part of plugins.flatMap((plugin) => (plugin[kind] ?? []) as unknown as Part[])) {
     if (
       typeof part?.id !== 'string' ||
       !part.id ||
-      typeof (part as Record<string, unknown>)[method] !== 'function'
+      !methods.some((method) => typeof (part as Record<string, unknown>)[method] === 'function')
     ) {
-      throw new VfsError('EINVAL', `Each of a plugin's ${kind} needs an id and a ${method}() method.`);
+      throw new VfsError(
+        'EINVAL',
+        `Each of a plugin's ${kind} needs an id and a ${methods.join('() or ')}() method.`,
+      );
     }
     if (!byId.has(fold(part.id))) byId.set(fold(part.id), part);
   }
@@ -48,7 +51,7 @@ export class PluginSet {
   readonly sources: readonly SourceType[];
   /** In the order in which they are probed. */
   readonly formats: readonly ArchiveFormat[];
-  readonly importers: readonly Importer[];
+  readonly importers: readonly (Importer | BatchImporter)[];
   readonly zipMethods: readonly ZipMethod[];
 
   /** Earlier plugins win, so the built-ins come last. */
@@ -67,7 +70,7 @@ export class PluginSet {
     this.filters = collect(plugins, 'filters', 'create');
     this.sources = collect(plugins, 'sources', 'create');
     this.formats = collect(plugins, 'formats', 'probe');
-    this.importers = collect(plugins, 'importers', 'convert');
+    this.importers = collect(plugins, 'importers', 'convert', 'plan');
     this.zipMethods = plugins.flatMap((plugin) => plugin.zipMethods ?? []);
   }
 
@@ -83,7 +86,7 @@ export class PluginSet {
     return find(this.formats, 'archive format', id);
   }
 
-  importer(id: string): Importer {
+  importer(id: string): Importer | BatchImporter {
     return find(this.importers, 'importer', id);
   }
 

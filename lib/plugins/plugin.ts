@@ -6,7 +6,7 @@ import type { Warning } from '../source-values.js';
 import type { Progress, VirtualStream } from '../streams/virtual-stream.js';
 import type { ArchiveFormat } from './archive-format.js';
 import type { FilterType } from './filter.js';
-import type { Importer } from './importer.js';
+import type { BatchImporter, Importer } from './importer.js';
 import type { OptionDescription, OptionValues } from './options.js';
 import type { PublicKeys } from './publishing.js';
 import type { ZipMethod } from './zip-method.js';
@@ -16,7 +16,7 @@ export interface Plugin {
   filters?: readonly FilterType[];
   sources?: readonly SourceType[];
   formats?: readonly ArchiveFormat[];
-  importers?: readonly Importer[];
+  importers?: readonly (Importer | BatchImporter)[];
   zipMethods?: readonly ZipMethod[];
 }
 

@@ -23,8 +23,8 @@ export interface Progress {
   total: number;
   /** The file being worked on, where there is one. */
   path?: string;
-  /** The step of an update. Within one, `loaded` never falls and `total` stays, also across a pause. */
-  phase?: 'checking' | 'downloading' | 'installing';
+  /** The step of an update, or `importing`. Within one, `loaded` never falls and `total` stays, also across a pause. */
+  phase?: 'checking' | 'downloading' | 'installing' | 'importing';
 }
 
 /** For fetching remote bytes ahead of their use. */

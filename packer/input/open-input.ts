@@ -13,7 +13,10 @@ import { openUnlessProject } from './open-unless-project.js';
 export type SourceInput = FileSource | StorageInput;
 
 /** For `openSource`. In a configuration, `secret` serves every `Secret` that has no value of its own. */
-export interface OpenSourceOptions extends OpenStorageOptions, LoadOptions {}
+export interface OpenSourceOptions extends OpenStorageOptions, LoadOptions {
+  /** For a project: globs that the caller will leave out of an archive. Those files are kept out of atlases and the like. */
+  exclude?: string | readonly string[];
+}
 
 /** For calls that both read an input and write an archive. */
 export interface InputOptions extends Omit<OpenSourceOptions, 'name'> {

@@ -4,6 +4,7 @@ import { Glob } from '../../lib/paths/glob.js';
 import { LITTER } from '../../lib/paths/litter.js';
 import { cleanPath, folderOf, formatPath, joinPath, nameOf, partsOf } from '../../lib/paths/path.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
+import { ImportedSource } from '../importers/imported-source.js';
 import type { Withheld } from '../shipping/withheld.js';
 import type { ProjectTree, TreeNode } from './project-tree.js';
 
@@ -34,6 +35,11 @@ class ProjectEntry implements Found {
 
   get modified(): Date | undefined {
     return this.original?.modified;
+  }
+
+  /** What an importer makes has no time. */
+  get version(): Found['version'] {
+    return this.node.stored?.holder instanceof ImportedSource ? this.original?.version : undefined;
   }
 
   get reason(): string | undefined {

@@ -9,8 +9,8 @@ import { PluginSet } from '../../lib/plugins/plugin-set.js';
 import { absolutePath } from '../../io/disk/file-system.js';
 import { isLocation } from '../../sources/storage/open-storage.js';
 import type { OpenSourceOptions } from '../input/open-input.js';
-import { ImportedSource } from '../importers/imported-source.js';
-import { type ImportRule, runImports } from '../importers/importing.js';
+import { type ImportResult, type ImportRule, runImports } from '../importers/importing.js';
+import { tracesOf } from '../importers/import-traces.js';
 import { Assembly } from './assembly.js';
 import { checkProject } from './project-check.js';
 import { readProjectFile } from './project-file.js';
@@ -100,9 +100,11 @@ export interface OpenProject {
   project: Project;
   /** The same, with what `lenient` has skipped. */
   declared: Project;
+  /** What each importer made of which files, in the order of the rules. With `lenient`, the failures too. */
+  imported: ImportResult[];
   /** What the inputs have but `source` does not, at or below a path. A folder stands for all that is in it. */
   leftOut(path?: string): LeftOut[];
-  /** The innermost source that a file of `source` comes from, and its path there. For a file that an importer made, also what from. */
+  /** The innermost source that a file of `source` comes from, and its path there. For a file that an importer made, also the first that it was made from. */
   originOf(path: string): { source: FileSource; path: string; importedFrom?: string } | undefined;
 }
 
@@ -175,6 +177,7 @@ export async function openProject(
       definedBy: file ?? (typeof first === 'string' ? first : first?.path),
     });
     const imported = project.imports?.length ? await runImports(tree, source, project.imports, options) : [];
+    const { converted, sourceOf } = tracesOf(imported);
     const settings = [...SETTINGS, 'deltaFrom' as const].map((name) => [name, project[name]]);
     return {
       source,
@@ -183,15 +186,15 @@ export async function openProject(
       output,
       project: assembly.usableOf(project),
       declared: project,
+      imported,
       leftOut: (path = '') => [
         ...source.leftOut(path),
-        ...imported.filter((file) => pathWithin(cleanPath(path), file.path) !== undefined),
+        ...converted.filter((file) => pathWithin(cleanPath(path), file.path) !== undefined),
       ],
       originOf(path) {
         const origin = source.originOf(path);
-        return origin?.source instanceof ImportedSource
-          ? { ...origin, importedFrom: origin.source.importedFrom }
-          : origin;
+        const importedFrom = sourceOf(path);
+        return origin && importedFrom !== undefined ? { ...origin, importedFrom } : origin;
       },
     };
   } catch (error) {

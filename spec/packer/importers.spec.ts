@@ -139,7 +139,7 @@ describe("a plugin's importer", () => {
     await contents(project);
     writeFileSync(join(project, '../art/b.txt'), 'c');
     expect(await contents(project)).toEqual({ 'a.loud': 'A!', 'b.loud': 'C!' });
-    expect(convert.mock.calls.map(([{ path }]) => path)).toEqual(['a.txt', 'b.txt', 'b.txt']);
+    expect(convert.mock.calls.map(([{ path }]) => path).sort()).toEqual(['a.txt', 'b.txt', 'b.txt']);
     const cache = join(process.env.JADE_VFS_CACHE, 'imports');
     for (const name of readdirSync(cache)) writeFileSync(join(cache, name), '?', { flag: 'a' });
     expect(await contents(project)).toEqual({ 'a.loud': 'A!', 'b.loud': 'C!' });

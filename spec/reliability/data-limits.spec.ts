@@ -150,7 +150,7 @@ test('the caller moves the limit on nested projects', async () => {
 
 test.each([
   ['importSize', 10],
-  ['heldSize', 20],
+  ['heldSize', 10],
 ])('importers are held to %s', async (name, needed) => {
   const folder = tempFolder({ 'a.raw': '0123456789', 'b.raw': '0123456789' });
   const convert = ({ name, bytes }) => ({ [`${name}.done`]: bytes });
