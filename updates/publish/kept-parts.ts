@@ -17,7 +17,7 @@ import { stemOf } from '../../formats/jpak/parts/part-list.js';
 import type { PartSink } from '../../formats/jpak/parts/part-sink.js';
 import type { PreviousParts } from '../../formats/jpak/previous-archive.js';
 
-/** Each update adds a part. Beyond so many more than the contents need, small ones are taken into the new one. */
+/** Each update adds a part. Beyond so many more than a fresh build may have, small ones are taken into the new one. */
 const SPARE_PARTS = 16;
 /** The parts that a head names hold at most so many times the bytes that it uses. */
 const MOST_GROWTH = 2;
@@ -111,7 +111,8 @@ export class KeptParts implements PreviousParts {
     const live = [...blobs].reduce((sum, { record }) => sum + storedLength(record), 0);
     const used = this.old.filter((old) => old.live > 0);
     let waste = used.reduce((sum, old) => sum + old.part.size - old.live, 0);
-    let excess = used.length + sink.parts.length + 1 - 2 * Math.ceil(live / sink.capacity) - SPARE_PARTS;
+    const full = Math.ceil(live / sink.capacity);
+    let excess = used.length + sink.parts.length + 1 - full - Math.max(full, sink.freshCuts) - SPARE_PARTS;
     for (const old of used.sort((a, b) => a.live - b.live)) {
       const isSparse = waste > (MOST_GROWTH - 1) * live && old.live * MOST_GROWTH < old.part.size;
       const fits = [...old.blobs].reduce((sum, { record }) => sum + storedLength(record), 0) <= sink.room;

@@ -14,6 +14,8 @@ export class PartSink extends Sink {
   readonly parts: Part[] = [];
   /** How many bytes of blobs a part takes. */
   readonly capacity: number;
+  /** How many files begin a part in a fresh build. */
+  readonly freshCuts: number;
   #open: { output: PartOutput; hasher: Hasher; size: number } | undefined;
   /** The position at which a part was last ended before it was full. */
   #lastBreak: number;
@@ -28,7 +30,9 @@ export class PartSink extends Sink {
     super({ write: (chunk) => this.#cut(chunk) });
     this.capacity = store.partSize - PART_SIGNATURE.length;
     this.position = this.#lastBreak = kept?.end ?? 0;
-    this.#cuts = filesThatBeginParts(kept ? [] : files, this.capacity);
+    const cuts = filesThatBeginParts(files, this.capacity);
+    this.freshCuts = cuts.size;
+    this.#cuts = kept ? new Set() : cuts;
   }
 
   /** What is left of the part that is being written, or zero if none is. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { MemorySource, generateSigningKeys, openStorage, pack, verify } from '../../../index.js';
 import { expectGame, filesIn, startSite, version } from '../../support/releases.js';
-import { KEY, failureOf, tempFolder } from '../../support/trees.js';
+import { KEY, failureOf, prose, tempFolder } from '../../support/trees.js';
 
 const partSize = 200_000;
 let site;
@@ -159,4 +159,11 @@ test.each([
 ])('%s is refused', async (_, files, options, message) => {
   for (const name in files) writeFileSync(join(site.folder, name), files[name]);
   await expect(build({ a: 'a' }, { previous: site.folder, ...options })).rejects.toThrow(message);
+});
+
+test('the many parts of a fresh build are no reason to move files that did not change', async () => {
+  const files = Object.fromEntries(Array.from({ length: 400 }, (_, at) => [`${at}.txt`, prose(4000 + at)]));
+  const first = await site.publish(files, { partSize: 20_000 });
+  const second = await build({ ...files, 'new.txt': prose(9) }, { partSize: 20_000, previous: site.folder });
+  expect(second.parts).toEqual([...first.parts, ...second.newParts]);
 });
