@@ -127,6 +127,13 @@ export class ImportCache {
   }
 
   async get(key: ResultKey): Promise<StepResult | undefined> {
+    const result = await this.#read(key);
+    // Whether a project builds must not depend on what is cached.
+    enforceLimit(this.limits, 'heldSize', result?.reduce((total, { size }) => total + size, 0) ?? 0);
+    return result;
+  }
+
+  async #read(key: ResultKey): Promise<StepResult | undefined> {
     if (!this.folder) return undefined;
     const file = this.#fileOf(key);
     try {
