@@ -1,12 +1,12 @@
 // Keeping a copy of what is published: in a cache, or installed on a disk.
 import { checkOptions } from '../lib/check-options.js';
-import type { PullOptions, PullResult } from '../updates/install/pull.js';
+import type { PullOptions, PullResult, RollBackOptions } from '../updates/install/pull-options.js';
 import type { Update, UpdateOptions } from '../updates/update.js';
 import { withAllBuiltIns } from './all-built-ins.js';
 import { loaded } from './loaded.js';
 
 export { HttpCache, type HttpCacheOptions } from '../updates/cache/http-cache.js';
-export type { PullOptions, PullResult, Update, UpdateOptions };
+export type { PullOptions, PullResult, RollBackOptions, Update, UpdateOptions };
 
 /** Asks whether `from` has another release than the archive at the path `to`. It reads only their heads. */
 export async function checkForUpdate(
@@ -15,7 +15,7 @@ export async function checkForUpdate(
   options: PullOptions = {},
 ): Promise<Update | undefined> {
   checkOptions(options, 'checkForUpdate');
-  const desktop = await loaded(import('../updates/install/pull.js'));
+  const desktop = await loaded(import('../updates/install/check-for-update.js'));
   return desktop.checkForUpdate(from, to, withAllBuiltIns(options));
 }
 
@@ -30,4 +30,13 @@ export async function pull(
 ): Promise<PullResult> {
   checkOptions(options, 'pull');
   return (await loaded(import('../updates/install/pull.js'))).pull(from, to, withAllBuiltIns(options));
+}
+
+/**
+ * Returns the archive at the path `to` to the release before its last update, with no network. The release that it
+ * leaves is not offered again.
+ */
+export async function rollBack(to: string | URL, options: RollBackOptions = {}): Promise<void> {
+  checkOptions(options, 'rollBack');
+  return (await loaded(import('../updates/install/roll-back.js'))).rollBack(to, options);
 }

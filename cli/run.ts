@@ -12,6 +12,7 @@ import { addListCommand } from './commands/list.js';
 import { addModsCommand } from './commands/mods.js';
 import { addPackCommand } from './commands/pack.js';
 import { addPullCommand } from './commands/pull.js';
+import { addRollBackCommand } from './commands/roll-back.js';
 import { addServeCommand } from './commands/serve.js';
 import { addTypesCommand } from './commands/types.js';
 import { addVerifyCommand } from './commands/verify.js';
@@ -27,6 +28,7 @@ const COMMANDS = [
   addPackCommand,
   addDiffCommand,
   addPullCommand,
+  addRollBackCommand,
   addListCommand,
   addInfoCommand,
   addCatCommand,

@@ -59,7 +59,17 @@ function chainsOf(files: FileFacts[]): Chain[] {
   return [...chains.values()];
 }
 
-function kindOf({ type, format, baseId, encrypted, signed, writable, filters, layers }: Layer): string {
+function kindOf({
+  type,
+  format,
+  baseId,
+  encrypted,
+  signed,
+  partial,
+  writable,
+  filters,
+  layers,
+}: Layer): string {
   if (layers) return count(layers.length, 'layer');
   const archive = `${format} ${baseId ? 'patch' : 'archive'}`;
   const kind = type === 'archive' ? archive : type === 'folder' ? type : 'source';
@@ -68,6 +78,7 @@ function kindOf({ type, format, baseId, encrypted, signed, writable, filters, la
     filters && `through ${formatChain(filters)}`,
     encrypted && 'encrypted',
     signed && 'signed',
+    partial && 'partial',
     writable && 'writable',
   ]
     .filter(Boolean)

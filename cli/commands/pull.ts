@@ -1,10 +1,15 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { type PullResult, pull } from '../../index.js';
+import { repeatable } from '../arguments/global-options.js';
 import type { Invocation } from '../invocation.js';
 import { elapsed, formatSize } from '../output/wording.js';
 
 interface PullFlags {
   output: string;
+  include?: string[];
+  exclude?: string[];
+  allFiles?: boolean;
+  compact?: boolean;
   dryRun?: boolean;
   allowOlder?: boolean;
   force?: boolean;
@@ -32,14 +37,37 @@ export function addPullCommand(program: Command, cli: Invocation): void {
     )
     .argument('<from>', 'the URL or path of the published .jpak')
     .requiredOption('-o, --output <file>', 'the archive to install or update')
+    .option('--include <glob>', 'install only these files or folders (repeatable; remembered)', repeatable)
+    .option('--exclude <glob>', 'go without these (repeatable; remembered)', repeatable)
+    .addOption(
+      new Option('--all-files', 'forget --include and --exclude, and install everything').conflicts([
+        'include',
+        'exclude',
+      ]),
+    )
+    .option('--compact', 'keep files compressed, which takes less room and reads slower (remembered)')
+    .option('--no-compact', 'inflate them, as a new install does')
     .option('--dry-run', 'say how much it would download, and change nothing')
     .option('--allow-older', 'accept a lower release number than the installed one')
-    .option('--force', 'replace whatever is installed; --public-key still decides who may sign')
+    .option(
+      '--force',
+      'replace whatever is installed, and take a release that was rolled back; --public-key still decides who may sign',
+    )
     .action(async (from: string, flags: PullFlags) => {
-      const { output, dryRun, allowOlder, force } = flags;
+      const { output, include, compact, dryRun, allowOlder, force } = flags;
+      const exclude = flags.allFiles ? [] : flags.exclude;
       const result = await cli.unlock(from, (options) =>
         cli.terminal.withProgress('Downloading', (onProgress) =>
-          pull(from, output, { ...options, dryRun, allowOlder, force, onProgress }),
+          pull(from, output, {
+            ...options,
+            include,
+            exclude,
+            compact,
+            dryRun,
+            allowOlder,
+            force,
+            onProgress,
+          }),
         ),
       );
       cli.report({ output, ...result }, [describe(result, flags)]);

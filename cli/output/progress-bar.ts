@@ -26,7 +26,7 @@ export class ProgressBar {
     private readonly screen: WriteStream,
   ) {}
 
-  update({ loaded, total, path = '' }: Progress): void {
+  update({ loaded, total, path = '', phase }: Progress): void {
     const now = performance.now();
     if (this.#drawnAt !== undefined && now - this.#drawnAt < REDRAW_MS) return;
     this.#drawnAt = now;
@@ -34,7 +34,8 @@ export class ProgressBar {
     const bar = '#'.repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, '-');
     const percent = String(Math.floor(share * 100)).padStart(3);
     const columns = (this.screen.columns || 80) - 1;
-    const figures = `${this.label} [${bar}] ${percent}% of ${formatSize(total)}  `.slice(0, columns);
+    const label = phase ? phase[0].toUpperCase() + phase.slice(1) : this.label;
+    const figures = `${label} [${bar}] ${percent}% of ${formatSize(total)}  `.slice(0, columns);
     this.screen.write(ERASE_LINE + figures + lastColumns(printable(path), columns - figures.length));
   }
 

@@ -13,7 +13,7 @@ import { decodeParts } from './parts/part-list.js';
 import { splitSections } from './sections.js';
 import type { HashedFiles } from './signing/hashed-files.js';
 
-type Context = Pick<ArchiveContext, 'publicKey' | 'joinParts' | 'signal' | 'file'>;
+type Context = Pick<ArchiveContext, 'publicKey' | 'joinParts' | 'signal' | 'file' | 'isOnDisk'>;
 
 const isDamage = (error: unknown): boolean =>
   codeOf(error) === 'ERR_VFS_CORRUPT' && codeOf((error as Error).cause) !== 'ENOENT';
@@ -50,7 +50,7 @@ export async function openFeatures(index: JpakIndex, context: Context): Promise<
   const omitted =
     features & FEATURES.partial ? new Column(index.sections.get('omit')?.[0], index.table.count) : undefined;
   // The choice is the player's, and so not signed. A host could use it to hide files.
-  if (omitted && isVerified && !context.file)
+  if (omitted && isVerified && !(context.file ?? context.isOnDisk))
     throw new VfsError(
       'ERR_VFS_SIGNATURE',
       'It is a partial copy, which only counts as signed at its path on a disk.',

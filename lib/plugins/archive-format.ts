@@ -123,6 +123,8 @@ export interface ArchiveContext {
   file?: ArchiveFile | undefined;
   /** @internal */
   publicKey?: PublicKeys | undefined;
+  /** @internal Says so where no `file` is given. */
+  isOnDisk?: boolean;
   /**
    * @internal For an archive at a path or URL: its own bytes, followed by the contents of these parts. Those of a copy
    * that `isInstalled` may be deleted by an update while it is open.

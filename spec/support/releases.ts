@@ -1,5 +1,5 @@
 // A publisher's folder behind a host, and versions of a game to publish there.
-import { readFileSync, readdirSync } from 'node:fs';
+import { readFileSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { MemorySource, pack } from '../../index.js';
 import { startHost } from './range-host.js';
@@ -26,8 +26,20 @@ export function inserted(bytes, at, added = Buffer.from('ten bytes!')) {
   return new Uint8Array(Buffer.concat([bytes.subarray(0, at), added, bytes.subarray(at)]));
 }
 
+/** Those in its folders too. */
 export const filesIn = (folder) =>
-  Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name))]));
+  Object.fromEntries(
+    readdirSync(folder, { recursive: true })
+      .filter((name) => statSync(join(folder, name)).isFile())
+      .map((name) => [name, readFileSync(join(folder, name))]),
+  );
+
+/** What lies beside an installed `base.jpak`, and is none of its releases. */
+export const litterIn = (folder) =>
+  readdirSync(folder, { recursive: true }).filter(
+    (name) =>
+      !/^(base\.jpak(\.\w{8}-\w{32}\.bin)?|\.base\.jpak\.releases(.(previous|declined|spare))?)$/.test(name),
+  );
 
 /** `publish` packs into the folder and uploads all of that. */
 export async function startSite() {

@@ -1,43 +1,21 @@
 import { type JpakEntry, JpakIndex } from '../../formats/jpak/jpak-index.js';
-import { type Answer, HttpClient } from '../../io/http/http-client.js';
 import { HttpStream } from '../../io/http/http-stream.js';
-import { RemoteFile, collect } from '../../io/http/remote-file.js';
-import { type Bytes, concat, equalBytes } from '../../lib/bytes/bytes.js';
+import type { Bytes } from '../../lib/bytes/bytes.js';
 import { merged, spanOf, totalOf } from '../../lib/bytes/spans.js';
 import { VfsError, corrupt, explain, quote } from '../../lib/errors.js';
-import { displayUrl, isRemote, lastPartOf } from '../../lib/paths/location.js';
+import { displayUrl, lastPartOf } from '../../lib/paths/location.js';
 import { allEntriesOf } from '../../lib/services/stored-entry.js';
-import type { ByteRange } from '../../lib/streams/virtual-stream.js';
+import type { ByteRange, Progress } from '../../lib/streams/virtual-stream.js';
 import { type OpenStorageOptions, openStorage } from '../../sources/storage/open-storage.js';
 import type { StorageSource } from '../../sources/storage/storage-source.js';
-import { IDENTITY, identityOf } from './identity.js';
-import { openStash } from './stash.js';
+import { identityOf } from './identity.js';
+import type { RemoteHead } from './remote-head.js';
+import type { Stash } from './stash.js';
 
-/** Whether a URL still has the build with this identity. It takes one request, for the file's last bytes. */
-export async function isStill(
-  from: string | URL,
-  identity: Uint8Array,
-  options: OpenStorageOptions,
-): Promise<boolean> {
-  if (!isRemote(from) || identity.length !== IDENTITY.size) return false;
-  const { size, trailer } = IDENTITY.read(identity);
-  const consume = async (answer: Answer): Promise<boolean> =>
-    answer.status === 206 && equalBytes(await collect(answer), trailer);
-  // The range asks for one byte too many, which only a longer file has.
-  const range = (): string => `${size - trailer.length}-${size}`;
-  return new HttpClient(from, options).get({ range, signal: options.signal, consume });
-}
+/** From a host without ranges, more than this is most likely no head but a whole archive. */
+const LARGEST_HEAD = 16 * 2 ** 20;
 
-function identityOfRemote(remote: RemoteFile, signal = new AbortController().signal): Promise<Bytes> {
-  const read = async (offset = 0): Promise<Bytes> => {
-    const chunks: Uint8Array[] = [];
-    await remote.download(offset, remote.end, (chunk) => chunks.push(chunk), signal);
-    return concat(chunks);
-  };
-  return identityOf({ size: remote.end, read }, { signal });
-}
-
-/** The archive that a pull comes from, at a URL or on a disk. */
+/** The archive that an update comes from, at a URL or on a disk. */
 export class Published {
   private constructor(
     private readonly source: StorageSource,
@@ -48,34 +26,38 @@ export class Published {
     private readonly remote: { stream: HttpStream; failure: AbortSignal } | undefined,
   ) {}
 
-  /** What is fetched is stashed beside `installPath`, if that is given. */
+  /** `from` is a path, or the head at a URL. What is fetched from that goes into the stash. */
   static async open(
-    from: string | URL,
-    installPath: string | undefined,
+    from: string | URL | RemoteHead,
+    stash: Stash,
     options: OpenStorageOptions,
   ): Promise<Published> {
     const quiet = { ...options, onProgress: undefined };
     let remote: Published['remote'];
-    if (isRemote(from)) {
-      const client = new HttpClient(from, quiet);
-      const file = await RemoteFile.open(client);
+    let source: StorageSource;
+    if (typeof from === 'object' && 'client' in from) {
+      const { file, identity } = await from.open(options.signal);
       const failure = new AbortController();
-      const identity = await identityOfRemote(file, options.signal);
-      const isStashed = installPath !== undefined && file.version.isJpak;
-      const stash = isStashed
-        ? await openStash(installPath, identity, (error) => failure.abort(error))
+      const cached = file.version.isJpak
+        ? await stash.open(identity, (error) => failure.abort(error))
         : undefined;
-      const stream = HttpStream.open(client, file, { cached: stash, isFrugal: true, wanted: () => [] });
+      // With its start, a paused download can be opened when the host has another release.
+      if (file.head.length <= LARGEST_HEAD) cached?.add(0, file.head);
+      const stream = HttpStream.open(from.client, file, { cached, isFrugal: true, wanted: () => [] });
       remote = { stream, failure: failure.signal };
-    }
-    const name = remote && lastPartOf(displayUrl(from));
-    const source = await openStorage(remote?.stream ?? from, { ...quiet, name });
+      source = await openStorage(stream, { ...quiet, name: lastPartOf(displayUrl(from.client.url)) });
+    } else source = await openStorage(from, quiet);
     try {
       const { index, host } = source.archive;
       if (!(index instanceof JpakIndex) || source.info.format !== 'jpak')
         throw new VfsError(
           'ERR_VFS_UNSUPPORTED',
           `Only a .jpak can be pulled, and this is a ${source.info.format}.`,
+        );
+      if (index.partial)
+        throw new VfsError(
+          'ERR_VFS_UNSUPPORTED',
+          'It is a partial copy. Pull from the published archive, which has all files.',
         );
       index.table.assertTree();
       if (!remote) options.onBytes?.(host.size - (index.parts ? 0 : index.container.trailer.indexOffset));
@@ -87,17 +69,23 @@ export class Published {
     }
   }
 
+  /** Whether what is fetched takes room in the stash. */
+  get isRemote(): boolean {
+    return this.remote !== undefined;
+  }
+
   /** How many bytes `fetch` would take. */
   async costOf(ranges: readonly ByteRange[]): Promise<number> {
     return this.remote?.stream.downloadSize(ranges) ?? totalOf(merged(ranges.map(spanOf)));
   }
 
   /** Gets these ranges into the stash. A disk needs none. */
-  async fetch(ranges: readonly ByteRange[]): Promise<void> {
+  async fetch(ranges: readonly ByteRange[], onShare?: (share: number) => void): Promise<void> {
     const { remote, options } = this;
     if (!remote) return options.onBytes?.(await this.costOf(ranges));
     const signal = AbortSignal.any([remote.failure, options.signal ?? []].flat());
-    await remote.stream.prefetch(ranges, { signal, onProgress: options.onProgress });
+    const onProgress = ({ loaded, total }: Progress): void => onShare?.(loaded / total);
+    await remote.stream.prefetch(ranges, { signal, onProgress });
     signal.throwIfAborted();
   }
 

@@ -1,10 +1,10 @@
 // KILLS=200 runs this for longer.
-import { copyFileSync, readdirSync } from 'node:fs';
+import { copyFileSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { openStorage, pull } from '../../../index.js';
 import { start } from '../../cli/command-line.js';
 import { randomFrom } from '../../reliability/mutations.js';
-import { expectGame, startSite, version } from '../../support/releases.js';
+import { expectGame, litterIn, startSite, version } from '../../support/releases.js';
 import { noise, tempFolder } from '../../support/trees.js';
 
 const KILLS = Number(process.env.KILLS ?? 12);
@@ -24,6 +24,8 @@ test(
 
     /** Counts from the first request, since nothing is written before. Gives how long it ran from there. */
     async function run(killAfter) {
+      rmSync(folder, { recursive: true });
+      mkdirSync(folder);
       copyFileSync(first, path);
       site.reset();
       const { child, ended } = start(folder, `pull ${url} -o base.jpak`);
@@ -48,7 +50,7 @@ test(
       await expectGame(source, versions[ids.indexOf(source.info.contentId)]).finally(() => source.close());
       expect(await pull(url, path)).toMatchObject({ contentId: ids[1] });
       expect(site.sent - needed).toBeLessThanOrEqual(8 * 2 ** 20);
-      expect(readdirSync(folder)).toEqual(['base.jpak']);
+      expect(litterIn(folder)).toEqual([]);
     }
   },
   120_000 + KILLS * 20_000,

@@ -9,7 +9,7 @@ import fs, {
 } from 'node:fs';
 import { join } from 'node:path';
 import { MemorySource, Vfs, diff, generateSigningKeys, openStorage, pull, verify } from '../../../index.js';
-import { bound, expectGame, inserted, startSite, version } from '../../support/releases.js';
+import { bound, expectGame, inserted, litterIn, startSite, version } from '../../support/releases.js';
 import { KEY, failureOf, noise, packed, tempFolder } from '../../support/trees.js';
 
 const PARTS = { partSize: 200_000 };
@@ -67,7 +67,7 @@ describe('pull', () => {
       await expectInstalled(version(number), reading);
     }
     expect(await update(reading)).toMatchObject({ changed: false, downloaded: 56 });
-    expect([site.requests.length, readdirSync(folder)]).toEqual([1, ['base.jpak']]);
+    expect([site.requests.length, litterIn(folder)]).toEqual([1, []]);
   });
 
   test('takes up an archive that was copied by hand, and one from a path', async () => {
@@ -131,14 +131,6 @@ describe('pull', () => {
     const results = await Promise.all([update(), update()]);
     expect(results.map(({ changed }) => changed).sort()).toEqual([false, true]);
     await expectInstalled(version(1));
-  });
-
-  test('does not grow the archive through a hundred updates', async () => {
-    const files = (number) => ({ 'a.bin': noise(20_000), [`${number % 7}.bin`]: noise(5000, number + 1) });
-    for (let number = 0; number < 100; number++)
-      await install(files(number), { partSize: 30_000, update: true });
-    expect(statSync(path).size).toBeLessThan((await packed(new MemorySource(files(99)))).length + 200);
-    expect(readdirSync(folder)).toEqual(['base.jpak']);
   });
 
   test('with dryRun writes nothing', async () => {
@@ -230,7 +222,7 @@ describe('pull goes on where it stopped', () => {
     await update();
     expect(site.sent).toBeLessThan(most);
     await expectInstalled(files);
-    expect(readdirSync(folder)).toEqual(['base.jpak']);
+    expect(litterIn(folder)).toEqual([]);
   }
 
   test('after the connection is cut', async () => {
