@@ -5,7 +5,7 @@ import type { FileSource } from '../lib/file-source.js';
 import type { StorageInput } from '../lib/plugins/plugin.js';
 import type { Vfs } from '../lib/vfs.js';
 import type { OpenSourceOptions } from '../packer/input/open-input.js';
-import type { ModsOptions } from '../sources/mods/mod-types.js';
+import type { ModsFolder, ModsOptions } from '../sources/mods/mod-types.js';
 import type { ModsSource } from '../sources/mods/mods-source.js';
 import type { CheckPatchesOptions } from '../sources/patches/check-patches.js';
 import { withAllBuiltIns } from './all-built-ins.js';
@@ -26,9 +26,9 @@ export async function openSource(from: StorageInput, options: OpenSourceOptions 
   return (await loaded(import('../packer/input/open-input.js'))).openSource(from, withAllBuiltIns(options));
 }
 
-/** Mounts every archive and subfolder of a folder, or of several, as a layer of its own. */
+/** Mounts every archive and subfolder of a folder or a source, or of several, as a layer of its own. */
 export async function openMods(
-  from: string | URL | readonly (string | URL)[],
+  from: ModsFolder | readonly ModsFolder[],
   options: ModsOptions = {},
 ): Promise<ModsSource> {
   checkOptions(options, 'openMods');

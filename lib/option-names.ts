@@ -8,7 +8,7 @@ export const PUBLIC_OPTIONS = [
   'timeout', 'variables',
   // Sources, mounts and mods
   'above', 'at', 'exclude', 'from', 'fs', 'game', 'include', 'inMemory', 'items', 'keepOpen', 'loadOrder', 'manifest',
-  'readManifest', 'snapshot', 'strict', 'top', 'unwrap', 'writable',
+  'provides', 'readManifest', 'snapshot', 'strict', 'top', 'unwrap', 'writable',
   // Reading and writing
   'access', 'arraysBy', 'dir', 'encoding', 'end', 'flag', 'hash', 'ignoreExtension', 'partial', 'pattern', 'recurse', 'recursive',
   'start',
@@ -25,7 +25,7 @@ export const PUBLIC_OPTIONS = [
 // prettier-ignore
 export const INTERNAL_OPTIONS = [
   'anonymous', 'cacheFolder', 'confirm', 'contents', 'defaultName', 'feed', 'follow', 'forPage', 'headersOrigin',
-  'onBytes', 'readsToEnd', 'refusesAnyKey', 'sift', 'unnumbered', 'verbatim',
+  'onBytes', 'optional', 'readsToEnd', 'refusesAnyKey', 'sift', 'unnumbered', 'verbatim',
 ] as const;
 
 export type OptionName = (typeof PUBLIC_OPTIONS | typeof INTERNAL_OPTIONS)[number];

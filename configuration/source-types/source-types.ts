@@ -32,7 +32,9 @@ export const sourceTypes: readonly SourceType[] = [
     id: 'Mods',
     label: 'Folder of mods',
     options: [
-      { name: 'path', label: 'Folders, separated by ;', type: 'string', required: true },
+      { name: 'path', label: 'Folders, separated by ;', type: 'string' },
+      { name: 'database', label: 'Database, in a page', type: 'string' },
+      { name: 'provides', label: 'What the game supplies, as in base=2.1', type: 'string' },
       { name: 'pattern', label: 'Glob that picks the mods', type: 'string' },
       { name: 'strict', label: 'A broken mod is an error', type: 'boolean', default: false },
       { name: 'unwrap', label: 'Skip an extra top folder', type: 'boolean', default: false },
@@ -42,7 +44,7 @@ export const sourceTypes: readonly SourceType[] = [
       { name: 'loadOrder', label: 'Load-order file', type: 'string' },
       { name: 'snapshot', label: 'Keep names in memory', type: 'boolean', default: true },
     ],
-    create: async (options, context) => (await import('./disk-factories.js')).createMods(options, context),
+    create: async (options, context) => (await import('./mods-factory.js')).createMods(options, context),
   },
   {
     id: 'Memory',

@@ -8,14 +8,13 @@ import type { MountOptions } from '../../lib/mount-options.js';
 import { Vfs } from '../../lib/vfs.js';
 import { StorageSource } from '../storage/storage-source.js';
 import { type ManifestContext, checkManifest, parseManifest } from './manifest.js';
-import { stemOf } from './mod-names.js';
-import { isPart } from './mod-parts.js';
 import type { ModManifest, ModsOptions } from './mod-types.js';
+import { findUnserved } from './unserved.js';
 import { ModLayout } from './wrapper-folder.js';
 
 /** Something wrong with a mod itself, whatever else is installed. */
 export interface Fault {
-  code: 'unreadable' | 'unsigned' | 'bad-manifest' | 'wrong-base' | 'included';
+  code: 'unreadable' | 'unsigned' | 'bad-manifest' | 'empty' | 'wrong-base' | 'included';
   error: VfsError;
 }
 
@@ -28,6 +27,8 @@ export interface ModContents {
   /** The id that its manifest gives, which no renaming changes. */
   ownId?: string;
   fault?: Fault;
+  /** The path of the archive that is the real mod, where this is only what it was shipped in. */
+  onlyArchive?: string;
   /** What a player should know of it, though it loads. */
   notes: string[];
 }
@@ -70,14 +71,15 @@ export function filesOf(source: FileSource, contents: ModContents): FileSource {
   return views.get(source)!.view;
 }
 
-async function manifestOf(
+/** Reads the manifest at `contents.root`, and adds its id and what it warns of to `contents`. */
+export async function manifestOf(
   source: FileSource,
+  defaultId: string,
   contents: ModContents,
   options: ModsOptions,
 ): Promise<ModManifest | undefined> {
   const { manifest, readManifest, signal } = options;
   const file = manifest === undefined ? undefined : joinPath(contents.root!, cleanPath(manifest));
-  const defaultId = source instanceof StorageSource ? stemOf(source.name) : source.name;
   const limits = resolveLimits(options.limits);
   const context: ManifestContext = {
     defaultId,
@@ -123,21 +125,15 @@ function layoutNotes(
   const suspect = wrappedIn === root ? layout.suspectIn(root) : undefined;
   if (suspect)
     notes.push(`Its files seem to be wrapped in ${quote(suspect)}. If it has no effect, move them up.`);
-  const contents = layout.contentsOf(wrappedIn);
-  if (
-    contents.length > 0 &&
-    contents.every(
-      ({ name, type }) => type === 'file' && (/\.(zip|7z|rar|jpak)$/i.test(name) || isPart(name)),
-    )
-  )
-    notes.push(
-      `It holds only archives, such as ${quote(contents[0].path)}. Put those into the mods folder instead.`,
-    );
   return notes;
 }
 
 /** A broken manifest is the result's `fault`. It throws if the mod cannot be listed. */
-export async function readContents(source: FileSource, options: ModsOptions): Promise<ModContents> {
+export async function readContents(
+  source: FileSource,
+  defaultId: string,
+  options: ModsOptions,
+): Promise<ModContents> {
   const { manifest, readManifest, game, signal } = options;
   const isListable = !(source instanceof StorageSource) || source.info.listable;
   const layout = isListable ? new ModLayout(source, game) : undefined;
@@ -151,13 +147,23 @@ export async function readContents(source: FileSource, options: ModsOptions): Pr
           : undefined;
     contents.wrappedIn = layout?.guessWrapper(contents.root ?? '') ?? (contents.root || undefined);
     if (manifest === undefined ? readManifest : contents.root !== undefined)
-      contents.manifest = await manifestOf(source, contents, options);
+      contents.manifest = await manifestOf(source, defaultId, contents, options);
   } catch (cause) {
     signal?.throwIfAborted();
     if (codeOf(cause) !== 'ERR_VFS_CONFIG' && contents.root === undefined && !readManifest) throw cause;
     const error = new VfsError(codeOf(cause) ?? 'EIO', messageOf(cause), { source: source.name, cause });
     return { ...contents, fault: { code: 'bad-manifest', error } };
   }
-  if (layout) contents.notes.push(...layoutNotes(layout, contents, options.unwrap));
+  if (!layout) return contents;
+  const unserved = findUnserved(source, layout, contents.root ?? '');
+  if (unserved?.isAll) {
+    const error = new VfsError('ERR_VFS_MOD', unserved.message, { source: source.name });
+    const onlyArchive = contents.manifest ? undefined : unserved.onlyArchive;
+    return { ...contents, fault: { code: 'empty', error }, onlyArchive };
+  }
+  contents.notes.push(
+    ...layoutNotes(layout, contents, options.unwrap),
+    ...(unserved ? [unserved.message] : []),
+  );
   return contents;
 }

@@ -2,11 +2,13 @@
 import { VfsError, explain, messageOf, quote } from '../../lib/errors.js';
 import { lineageOf } from '../patches/lineage.js';
 import type { Warning } from '../../lib/source-values.js';
+import type { Arrangement } from './choices/arrangement.js';
 import type { MemoryBudget } from './held-mods.js';
 import type { Mod } from './mod.js';
-import type { Fault } from './mod-contents.js';
+import { type Fault, filesOf } from './mod-contents.js';
 import { familyNameOf } from './mod-names.js';
-import type { ModReason } from './mod-types.js';
+import type { ModInfo, ModReason } from './mod-types.js';
+import type { Provided } from './provided.js';
 import { resolveMods } from './resolve-mods.js';
 
 const DISABLED: ModReason = { code: 'disabled', message: 'It is disabled.', isFault: false };
@@ -19,22 +21,31 @@ export class ModList {
   readonly #reasons = new Map<Mod, ModReason>();
   readonly #errors = new Map<Mod, VfsError>();
 
-  /** `chosen` is in the player's order. */
   constructor(
-    readonly chosen: readonly Mod[],
-    readonly disabled: ReadonlySet<string>,
+    readonly arrangement: Arrangement,
+    provided: Provided,
     faultOf: (mod: Mod) => Fault | undefined,
     budget?: MemoryBudget,
   ) {
-    for (const mod of chosen) {
-      const fault = faultOf(mod) ?? (disabled.has(mod.name) ? undefined : budget?.admit(mod));
+    const { order, disabled } = arrangement;
+    for (const mod of order) {
+      const fault = faultOf(mod) ?? (disabled.has(mod) ? undefined : budget?.admit(mod));
       const isFault = fault?.code !== 'included';
       if (fault && isFault) this.#errors.set(mod, fault.error);
-      if (disabled.has(mod.name)) this.#reasons.set(mod, DISABLED);
+      if (disabled.has(mod)) this.#reasons.set(mod, DISABLED);
       else if (fault) this.#reasons.set(mod, { code: fault.code, message: messageOf(fault.error), isFault });
     }
-    this.all = resolveMods(chosen, this.#reasons);
+    this.all = resolveMods(order, this.#reasons, provided);
     this.loaded = this.all.filter((mod) => !this.#reasons.has(mod));
+  }
+
+  /** As a screen shows it. */
+  infoOf(mod: Mod): ModInfo {
+    const { name, path, wrappedIn, manifest } = mod;
+    const [reason, error] = [this.reasonOf(mod), this.errorOf(mod)];
+    const extras = Object.entries({ reason, error, wrappedIn, manifest }).filter(([, value]) => value);
+    const info = { name, path, enabled: !reason, ...Object.fromEntries(extras) };
+    return Object.defineProperty(info, 'files', { get: () => mod.source && filesOf(mod.source, mod) });
   }
 
   reasonOf(mod: Mod): ModReason | undefined {
@@ -51,13 +62,16 @@ export class ModList {
     return this.#errors.get(mod);
   }
 
-  /** For `strict`. A mod that only follows another one out has no fault of its own. */
-  assertFaultless(): void {
+  /** What `strict` fails with. A mod that only follows another one out has no fault of its own. */
+  firstFault(): unknown {
     for (const [mod, { code, isFault }] of this.#reasons) {
       if (!isFault || code === 'dependency-left-out') continue;
       const error = this.errorOf(mod);
-      throw code === 'bad-manifest' ? explain(error, `The mod ${quote(mod.name)}`) : error;
+      return code === 'bad-manifest' || code === 'empty'
+        ? explain(error, `The mod ${quote(mod.name)}`)
+        : error;
     }
+    return undefined;
   }
 
   /** All that a player should be told. */

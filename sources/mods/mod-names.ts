@@ -1,5 +1,7 @@
 // What the name of a mod's file or folder tells.
 import { fold } from '../../lib/paths/fold.js';
+import { Glob } from '../../lib/paths/glob.js';
+import { LITTER } from '../../lib/paths/litter.js';
 import { compareText } from '../../lib/paths/path.js';
 import { compareVersions } from './versions.js';
 
@@ -20,6 +22,17 @@ export const PUT_ASIDE = new RegExp(
   String.raw`(${ARCHIVE}[\W_]*|\.)(old|off|bak|backup|orig|disabled?)[\d\W_]*$|${ARCHIVE}~$`,
   'i',
 );
+
+const NEVER_MODS = new Glob([
+  ...LITTER,
+  '.*',
+  '*.{part,crdownload,download,tmp,bak,disabled}',
+  '*.{docx,xlsx,pptx,odt,ods,odp,epub}',
+  '*.asar.unpacked',
+]);
+
+/** For hidden files, unfinished downloads, and documents that happen to be ZIP files. */
+export const isNeverMod = (name: string): boolean => NEVER_MODS.matches(name);
 
 /** A mod's name without an archive's extension. A version such as `1.2` is not one. */
 export function stemOf(name: string): string {
@@ -57,14 +70,17 @@ export function sortNaturally<Named extends { name: string }>(items: readonly Na
 }
 
 /** Finds a mod as a person names it: in any case, with or without its extension, or by its id. */
-export function indexByName<Mod extends ModName & { manifest?: { id: string; version?: string } }>(
-  mods: readonly Mod[],
-): (name: string) => Mod | undefined {
+export function indexByName<
+  Mod extends ModName & { ownId?: string; manifest?: { id: string; version?: string } },
+>(mods: readonly Mod[]): (name: string) => Mod | undefined {
   const index = new Map<string, Mod>();
   // What is set later wins. Of several with one id, that is the highest version.
   const byVersion = mods.toSorted((a, b) => compareVersions(a.manifest?.version, b.manifest?.version));
   for (const mod of mods.toReversed()) index.set(fold(stemOf(mod.name)), mod);
-  for (const mod of byVersion) if (mod.manifest) index.set(fold(mod.manifest.id), mod);
+  for (const mod of byVersion) {
+    const id = mod.ownId ?? mod.manifest?.id;
+    if (id !== undefined) index.set(fold(id), mod);
+  }
   for (const mod of mods.toReversed()) index.set(fold(bareNameOf(mod)), mod);
   for (const mod of mods) index.set(fold(mod.name), mod);
   return (name) => index.get(fold(name));

@@ -30,6 +30,9 @@ export interface ManifestFields {
   [field: string]: unknown;
 }
 
+/** Where mods lie: a folder on a disk, or the root of a source such as IndexedDB. */
+export type ModsFolder = string | URL | FileSource;
+
 /** For `openMods`. Warnings go to `console.warn` unless there is an `onWarning`. */
 export interface ModsOptions extends StorageOptions {
   /** Globs on names that pick the mods, such as `*.pak`. Default: every archive and subfolder. */
@@ -46,6 +49,8 @@ export interface ModsOptions extends StorageOptions {
   snapshot?: boolean;
   /** The game's own files. With them a wrapped mod is told more surely, and a patch is checked before it is mounted. */
   game?: FileSource;
+  /** The ids and versions that the game itself supplies, for mods to depend on. A manifest at the root of `game` counts too. */
+  provides?: Record<string, string>;
   /** False takes the patches among the mods on trust. */
   checkBase?: boolean;
   /** Only mods that one of these keys has signed are loaded, so no folder is. */
@@ -54,7 +59,21 @@ export interface ModsOptions extends StorageOptions {
   manifest?: string;
   /** Reads a game's own kind of manifest from a mod's files. With `manifest`, only mods that have that file are asked. */
   readManifest?: (files: FileSource) => ManifestFields | undefined | Promise<ManifestFields | undefined>;
+  /** @internal The folders need not exist. */
+  optional?: boolean;
+  /** @internal False closes a source that holds the mods together with them. */
+  keepOpen?: boolean;
 }
+
+/** A player's order and choices as plain data. The last wins. */
+export type ModProfile = {
+  /** A mod's id, or its Workshop item as in `item:4711`. */
+  id: string;
+  /** Default: true. */
+  enabled?: boolean;
+  /** Which of several files or folders with that id it means, where they differ. */
+  copy?: string;
+}[];
 
 /** Why a mod is not loaded. A game that translates its screens builds the text from all but `message`. */
 export interface ModReason {
@@ -65,6 +84,7 @@ export interface ModReason {
     | 'unreadable'
     | 'unsigned'
     | 'bad-manifest'
+    | 'empty'
     | 'wrong-base'
     | 'missing-dependency'
     | 'wrong-version'

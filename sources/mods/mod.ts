@@ -1,14 +1,15 @@
 import { VfsError, codeOf, explain, quote } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
+import type { StorageInput } from '../../lib/plugins/plugin.js';
 import { allEntriesOf, type StoredEntry } from '../../lib/services/stored-entry.js';
 import { withStream } from '../../lib/streams/virtual-stream.js';
 import { HardDiskSource } from '../hard-disk/hard-disk-source.js';
 import { openStorage } from '../storage/open-storage.js';
 import { StorageSource } from '../storage/storage-source.js';
-import { type Candidate, NOTES, splitArchive } from './mod-candidates.js';
+import { type Candidate, NOTES } from './mod-candidates.js';
 import { type Fault, type ModContents, readContents } from './mod-contents.js';
-import { FIRST_VOLUME } from './mod-names.js';
-import { assertPartsBeside } from './mod-parts.js';
+import { FIRST_VOLUME, LATER_VOLUME, MEANT_AS_ARCHIVE, bareNameOf } from './mod-names.js';
+import { assertPartsBeside, partsOf } from './mod-parts.js';
 import type { ModsOptions } from './mod-types.js';
 
 /** A mod with its source, unless it could not be opened. */
@@ -16,7 +17,18 @@ export interface Mod extends Candidate, ModContents {
   source?: FileSource;
   /** What opening the archive warned of. */
   archiveNotes: string[];
+  /** Its source is the one archive that its file or folder holds. */
+  isNested?: boolean;
 }
+
+/** False for a `File`, and for what lies in a source. */
+export const isOnDisk = ({ openFile, openFolder }: Candidate): boolean => !openFile && !openFolder;
+
+const splitArchive = (): VfsError =>
+  new VfsError(
+    'ERR_VFS_UNSUPPORTED',
+    'It is one part of a split archive. Unpack the parts together into a folder.',
+  );
 
 /**
  * An archive opens whatever its files are stored with. A mod would then hide the game's files and fail in their place,
@@ -39,12 +51,18 @@ async function assertReadable(source: StorageSource, signal: AbortSignal | undef
 /** The mod as its source is now. A mod whose manifest is broken stays open, so that its files can be shown. */
 export async function inspectMod(
   candidate: Candidate,
-  { source, archiveNotes }: Pick<Mod, 'source' | 'archiveNotes'>,
+  { source, archiveNotes, isNested }: Pick<Mod, 'source' | 'archiveNotes' | 'isNested'>,
   options: ModsOptions,
 ): Promise<Mod> {
-  assertPartsBeside(candidate.path, source!);
+  if (isOnDisk(candidate) && !isNested) assertPartsBeside(candidate.path, source!);
+  else if (partsOf(source).length > 0)
+    throw new VfsError(
+      'ERR_VFS_UNSUPPORTED',
+      'It is in parts, which are read only from a mods folder on a disk.',
+    );
   if (source instanceof StorageSource) await assertReadable(source, options.signal);
-  return { ...candidate, source, archiveNotes, ...(await readContents(source!, options)) };
+  const contents = await readContents(source!, bareNameOf(candidate), options);
+  return { ...candidate, source, archiveNotes, isNested, ...contents };
 }
 
 function faultFor({ name, path }: Candidate, error: VfsError): Fault {
@@ -60,9 +78,13 @@ function faultFor({ name, path }: Candidate, error: VfsError): Fault {
 
 /** `undefined` for a file that is no archive, and was not meant as one. A failure becomes the mod's `fault`. */
 export async function openMod(candidate: Candidate, options: ModsOptions): Promise<Mod | undefined> {
-  const { name, path, isFolder, isMeant, isEmpty, obstacle } = candidate;
+  const { name, fileName, path, isFolder, isEmpty } = candidate;
   const { snapshot = true, signal } = options;
+  const isVolume = !isFolder && LATER_VOLUME.test(fileName);
+  const obstacle = candidate.obstacle ?? (isVolume ? splitArchive() : undefined);
   const archiveNotes: string[] = [];
+  const openArchive = (from: StorageInput): Promise<FileSource> =>
+    openStorage(from, { ...options, name, onWarning: ({ message }) => archiveNotes.push(message) });
   let source: FileSource | undefined;
   try {
     if (obstacle) throw explain(obstacle, `Cannot open ${quote(path)}`, { path, source: name });
@@ -70,20 +92,25 @@ export async function openMod(candidate: Candidate, options: ModsOptions): Promi
       const message = `${quote(name)} is a folder, and only a signed .jpak is loaded. Get one from its author.`;
       throw new VfsError('ERR_VFS_SIGNATURE', message, { path, source: name });
     }
-    if (isFolder) {
-      source = new HardDiskSource(path, { name, snapshot });
-    } else {
-      const onWarning: ModsOptions['onWarning'] = ({ message }) => archiveNotes.push(message);
-      source = await openStorage(candidate.file ?? path, { ...options, name, onWarning });
-    }
-    return await inspectMod(candidate, { source, archiveNotes }, options);
+    source = isFolder
+      ? (candidate.openFolder?.(name) ?? new HardDiskSource(path, { name, snapshot }))
+      : await openArchive(candidate.openFile?.() ?? path);
+    const mod = await inspectMod(candidate, { source, archiveNotes }, options);
+    if (mod.onlyArchive === undefined) return mod;
+    const outer = source;
+    const inner = isOnDisk(candidate)
+      ? `${path}/${mod.onlyArchive}`
+      : await outer.readFile(`/${mod.onlyArchive}`);
+    source = await openArchive(inner);
+    await outer.close();
+    return await inspectMod(candidate, { source, archiveNotes, isNested: true }, options);
   } catch (error) {
     await source?.close();
     signal?.throwIfAborted();
     // With a key no other format is tried, so only its name tells that a file is no archive.
     const isNote = !isFolder && codeOf(error) === 'ERR_VFS_SIGNATURE' && NOTES.test(name);
     const isStray = isEmpty || isNote || codeOf((error as Error).cause) === 'ERR_NOT_AN_ARCHIVE';
-    if (isStray && !isMeant) return undefined;
+    if (isStray && !source && !candidate.isMeant && !MEANT_AS_ARCHIVE.test(fileName)) return undefined;
     return { ...candidate, archiveNotes: [], notes: [], fault: faultFor(candidate, error as VfsError) };
   }
 }

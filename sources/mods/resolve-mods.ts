@@ -5,10 +5,15 @@ import { groupsInOrder } from './dependency-graph.js';
 import { compareVersions, isInRange } from './versions.js';
 import { type ModName, bareNameOf } from './mod-names.js';
 import type { ModManifest, ModReason } from './mod-types.js';
+import type { Provided } from './provided.js';
 
 /** What resolving knows of a mod. */
 export interface Declared extends ModName {
-  manifest?: ModManifest;
+  manifest?: Pick<ModManifest, 'id' | 'version'> & Partial<ModManifest>;
+  /** Known even where the manifest is broken. */
+  ownId?: string;
+  /** It stands for something that the game provides. */
+  isGame?: boolean;
 }
 
 /** One line of a manifest, with the installed mod that it means. */
@@ -24,18 +29,25 @@ const targetsOf = (relations: Relation[]): Declared[] => relations.flatMap(({ ta
 const wanted = ({ id, range }: Relation): string => (range === '*' ? quote(id) : `${quote(id)} ${range}`);
 
 function faultIn({ id, range, target }: Relation, code: string, message: string): ModReason {
-  return { code, message, isFault: true, id, range, ...(target && { other: target.name }) };
+  return { code, message, isFault: true, id, range, ...(target && !target.isGame && { other: target.name }) };
 }
 
 function wrongVersion(relation: Relation, verb: string): ModReason {
-  const { name, manifest } = relation.target!;
-  const found = manifest?.version ? `is version ${manifest.version}` : 'names no version';
-  const message = `It ${verb} ${wanted(relation)}, but ${quote(name)} ${found}. Install a version that fits.`;
+  const { name, manifest, isGame } = relation.target!;
+  const found = manifest?.version
+    ? `${isGame ? 'has' : 'is'} version ${manifest.version}`
+    : 'names no version';
+  const state = isGame
+    ? `the game ${found}. Get a version of the mod that is made for this game`
+    : `${quote(name)} ${found}. Install a version that fits`;
+  const message = `It ${verb} ${wanted(relation)}, but ${state}.`;
   return faultIn(relation, 'wrong-version', message);
 }
 
 function conflict(relation: Relation): ModReason {
-  const message = `It conflicts with ${quote(relation.target!.name)}. Disable one of the two.`;
+  const message = relation.target!.isGame
+    ? `It conflicts with ${wanted(relation)}, which is part of the game.`
+    : `It conflicts with ${quote(relation.target!.name)}. Disable one of the two.`;
   return faultIn(relation, 'conflict', message);
 }
 
@@ -54,7 +66,7 @@ class Resolution {
   chooseVersions(): void {
     const isOut = (mod: Declared): number => Number(this.reasons.has(mod));
     const lack = (mod: Declared): number => Number(!mod.manifest);
-    const idOf = (mod: Declared): string => fold(mod.manifest?.id ?? bareNameOf(mod));
+    const idOf = (mod: Declared): string => fold(mod.ownId ?? mod.manifest?.id ?? bareNameOf(mod));
     for (const mod of this.mods) {
       const best = this.#byId.get(idOf(mod)) ?? mod;
       const lead =
@@ -67,9 +79,18 @@ class Resolution {
       const best = this.#byId.get(idOf(mod))!;
       if (best === mod || !mod.manifest) continue;
       const version = versionOf(best) ? `version ${versionOf(best)}` : 'another copy';
-      const message = `${quote(best.name)} is ${version} of it, and is used instead. Remove one of the two.`;
+      const message = `${quote(best.name)} is ${version} of it, and takes its place. Remove one of the two.`;
       const { id } = mod.manifest;
       this.reasons.set(mod, { code: 'superseded', message, isFault: false, id, other: best.name });
+    }
+  }
+
+  /** What the game provides is always there, and no mod can pass for it. */
+  provide(provided: Provided): void {
+    for (const [id, version] of provided) {
+      const game = { name: id, manifest: { id, version }, isGame: true };
+      this.#byId.set(id, game);
+      this.#loaded.add(game);
     }
   }
 
@@ -166,9 +187,14 @@ class Resolution {
  * Takes mods in the player's order, and gives them in load order. `reasons` comes with those that are out already, and
  * gains those that the manifests rule out.
  */
-export function resolveMods<Mod extends Declared>(mods: readonly Mod[], reasons: Map<Mod, ModReason>): Mod[] {
+export function resolveMods<Mod extends Declared>(
+  mods: readonly Mod[],
+  reasons: Map<Mod, ModReason>,
+  provided: Provided = new Map(),
+): Mod[] {
   const resolution = new Resolution(mods, reasons);
   resolution.chooseVersions();
+  resolution.provide(provided);
   resolution.leaveOutCycles();
   resolution.admit();
   return resolution.order() as Mod[];

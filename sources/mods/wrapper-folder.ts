@@ -91,6 +91,16 @@ export class ModLayout {
       .find((folder) => this.#holdsRootNames(folder));
   }
 
+  /** Its files besides paperwork and packaging, at any depth. Each says whether it lies where the game looks. */
+  *filesIn(folder: string, isExpected = false): Generator<{ path: string; isExpected: boolean }> {
+    for (const entry of this.contentsOf(folder)) {
+      const path = joinPath(folder, entry.name);
+      const belongs = isExpected || this.#belongsAtRoot(entry.name);
+      if (isFolder(entry)) yield* this.filesIn(path, belongs);
+      else yield { path, isExpected: belongs };
+    }
+  }
+
   #list(folder: string): Entry[] {
     return this.mod.list(`/${folder}`).filter(({ name }) => !PAPERWORK.matches(name));
   }

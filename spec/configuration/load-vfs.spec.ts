@@ -128,7 +128,7 @@ describe('Optional', () => {
     const folders = vfsOf(
       ...['HardDisk', 'Mods'].map((type) => `<FilesSource Type="${type}" Path="x" Optional="1"/>`),
     );
-    expect(namesOf(await load(folders))).toEqual([]);
+    expect((await load(folders)).sources).toMatchObject([{ mods: [] }]);
   });
 
   test('excuses neither damage nor a wrong or missing secret', async () => {

@@ -1,5 +1,5 @@
-import { openMods } from '../../index.js';
-import { tempFolder } from './trees.js';
+import { MemorySource, openMods } from '../../index.js';
+import { packed, tempFolder } from './trees.js';
 
 const opened = [];
 afterEach(() => Promise.all(opened.splice(0).map((mods) => mods.close())));
@@ -30,3 +30,13 @@ export const loadedIn = (mods) => mods.sources.map(({ name }) => name).reverse()
 /** By name, the code of the reason for each mod that is not loaded. */
 export const reasonsIn = (mods) =>
   Object.fromEntries(mods.mods.flatMap(({ name, reason }) => (reason ? [[name, reason.code]] : [])));
+
+/** The bytes of a ZIP with these files and, if one is given, this manifest. */
+export const zipOf = (files, manifest = undefined) =>
+  packed(new MemorySource({ ...files, ...(manifest && { 'mod.json': JSON.stringify(manifest) }) }), {
+    format: 'zip',
+  });
+
+/** The same as a `File`, as a player drops it. */
+export const fileOf = async (name, files, manifest = undefined) =>
+  new File([await zipOf(files, manifest)], name);

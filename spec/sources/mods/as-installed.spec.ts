@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { MemorySource } from '../../../index.js';
 import { load, vfsOf } from '../../support/configuration.js';
 import { loadedIn, modsAt, modsIn, reasonsIn } from '../../support/mods.js';
-import { contentsOf, packed, tempFolder } from '../../support/trees.js';
+import { contentsOf, packed, tempFolder, writeTree } from '../../support/trees.js';
 
 const zip = (files) => packed(new MemorySource(files), { format: 'zip' });
 
@@ -56,14 +56,14 @@ test('what cannot be unwrapped without loss, or is no mod, is reported by name',
   const { warnings } = await modsIn(
     {
       'hd.zip': await zip({ 'hd/textures/a.png': '', 'setup.bat': '' }),
-      'twice.zip': await zip({ 'twice.zip': await zip({ x: '' }) }),
+      'twice.zip': await zip({ 'a.zip': await zip({}), 'more/b.zip': await zip({}) }),
       'cheat.lua': 'god = true',
     },
     { unwrap: true },
   );
   expect(warnings).toEqual([
     expect.stringMatching(/"hd.zip".*seem to be wrapped in "hd"/),
-    expect.stringMatching(/"twice.zip" holds only archives/),
+    expect.stringMatching(/"twice.zip" is left out. It holds only archives/),
     expect.stringMatching(/"cheat.lua" is not loaded/),
   ]);
 });
@@ -141,6 +141,57 @@ test('NameEncoding in XML decodes the names in mods', async () => {
     expect((await modsAt(folder)).warnings).toEqual([
       expect.stringContaining('name is not valid UTF-8'),
       expect.stringContaining('link that leads nowhere'),
+    ]);
+  },
+);
+
+test.each([
+  ['in a subfolder', async (inner) => ({ 'hd/files/main.zip': inner }), 'hd'],
+  [
+    'inside the download beside a readme',
+    async (inner) => ({ 'hd.zip': await zip({ 'main.zip': inner, 'README.txt': '' }) }),
+    'hd.zip',
+  ],
+])('a lone ZIP %s is the mod, on a disk and in a source', async (_where, wrap, name) => {
+  const files = await wrap(await zip({ x: 'inner', 'mod.json': '{ "version": "2" }' }));
+  for (const from of [tempFolder(files), new MemorySource(files)]) {
+    const { mods, warnings } = await modsAt(from, { manifest: 'mod.json' });
+    await mods.rescan();
+    expect([contentsOf(mods), warnings]).toEqual([{ x: 'inner' }, []]);
+    expect(mods.mods).toMatchObject([{ name, manifest: { id: 'hd', version: '2.0.0' } }]);
+  }
+});
+
+test('a ZIP that appears in a Workshop item is served after a rescan, and a damaged one is reported', async () => {
+  const shop = tempFolder({ '4711/': '' });
+  const { mods } = await modsAt([], { items: [`${shop}/4711`] });
+  for (const [bytes, contents, reasons] of [
+    [await zip({ x: '1' }), { x: '1' }, {}],
+    ['<html>', {}, { 4711: 'unreadable' }],
+  ]) {
+    writeTree(shop, { '4711/main.zip': bytes });
+    await mods.rescan();
+    expect([contentsOf(mods), reasonsIn(mods)]).toEqual([contents, reasons]);
+  }
+});
+
+test('archives where the game looks are files like any other', async () => {
+  const { mods, warnings } = await modsIn({ 'a/maps/e1.zip': await zip({}), 'b/e2.pak': '' });
+  expect([mods.getFiles('', { recurse: true }).sort(), warnings]).toEqual([['e2.pak', 'maps/e1.zip'], []]);
+});
+
+(process.platform === 'win32' ? test.skip : test)(
+  'a mod of links to files elsewhere is reported',
+  async () => {
+    const [staging, folder] = [tempFolder({ x: '' }), tempFolder({ 'all/textures/': '', 'some/y': '' })];
+    for (const path of ['all/textures/x', 'some/x']) symlinkSync(`${staging}/x`, `${folder}/${path}`);
+    const { mods, warnings } = await modsAt(folder);
+    expect([reasonsIn(mods), warnings]).toEqual([
+      { all: 'empty' },
+      [
+        expect.stringMatching(/"all" is left out.*"textures.x".*hard links/),
+        expect.stringMatching(/"some" cannot serve "x"/),
+      ],
     ]);
   },
 );

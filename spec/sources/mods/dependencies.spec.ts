@@ -56,14 +56,14 @@ test('each fault has a reason that a screen can show, and takes out those that n
   ]);
 });
 
-test('of two with one id the higher version loads, unless it is disabled', async () => {
+test('of two with one id the higher version loads, and neither once it is disabled', async () => {
   const { mods, warnings } = await open(
     { a: { id: 'hd', version: '1.10' }, b: { id: 'HD', version: '1.9' } },
     { strict: true },
   );
   expect([loadedIn(mods), mods.mods[1].reason.isFault, warnings.length]).toEqual([['a'], false, 1]);
   mods.disable('hd');
-  expect(loadedIn(mods)).toEqual(['b']);
+  expect(loadedIn(mods)).toEqual([]);
 });
 
 test('of two that conflict with each other, the later loads', async () => {
