@@ -18,6 +18,7 @@ export { normalizePath, pathKey } from '../lib/paths/path.js';
 export type {
   BatchOptions,
   Conflict,
+  CopyOptions,
   EachWatched,
   Entry,
   FileOutput,

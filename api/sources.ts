@@ -1,5 +1,6 @@
-// The sources besides archives.
+// The sources besides archives, and the calls for files that are shared.
 
+export { withLock, writeAtOnce } from '../lib/services/shared-files.js';
 export { FilteredSource } from '../sources/filtered/filtered-source.js';
 export { type HardDiskOptions, HardDiskSource } from '#hard-disk';
 export { MemorySource } from '../sources/memory/memory-source.js';

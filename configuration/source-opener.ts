@@ -1,6 +1,7 @@
 import type { DeclaredFilter, DeclaredPath, DeclaredSource } from './grammar/declarations.js';
 import type { NamedValues } from './grammar/named-values.js';
 import { checkAt, describePosition, mistake } from './grammar/position.js';
+import { aesType } from '../filters/aes/aes-type.js';
 import { VfsError, codeOf, explain, messageOf, quote } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
 import { giveName, isFileSource } from '../lib/services/source-facts.js';
@@ -68,9 +69,10 @@ export class SourceOpener {
       const filters: Filter[] = [];
       for (const filter of declared.filters)
         filters.push(await naming(filter.secret, this.createFilter(filter, source.name)));
-      return filters.length > 0
-        ? new FilteredSource(source, filters, { limits: this.options.limits })
-        : source;
+      if (filters.length === 0) return source;
+      const filtered = new FilteredSource(source, filters, { limits: this.options.limits });
+      await filtered.prepareFilters();
+      return filtered;
     } catch (error) {
       await source.close();
       throw error;
@@ -149,6 +151,13 @@ export class SourceOpener {
     try {
       const secret = this.values.secret(name);
       if (secret === undefined && name !== undefined) throw this.values.missingSecret(name);
+      // Its password gets the salt of each file, where other filters are handed one key.
+      if (
+        secret !== undefined &&
+        parseSecret(secret).kind === 'password' &&
+        this.plugins.filter(spec.type) === aesType
+      )
+        return new (await import('../filters/aes/aes-filter.js')).AesFilter(secret);
       return await this.plugins.createFilter(spec, secret === undefined ? undefined : this.keysOf(secret));
     } catch (error) {
       if (codeOf(error) === 'EINVAL') throw mistake(at, messageOf(error), error);

@@ -3,6 +3,7 @@ import type { Bytes } from './bytes/bytes.js';
 import { checkOptions } from './check-options.js';
 import { VfsError, quote } from './errors.js';
 import type { FileGroup, Found } from './found.js';
+import { catchUpOn, whenCaughtUp } from './layers/catching-up.js';
 import { copyEntry } from './layers/copying.js';
 import type { Driver } from './layers/driver.js';
 import { listFolders } from './layers/layer-stack.js';
@@ -193,7 +194,8 @@ export abstract class FileSource<F extends Found = Found> {
     const core = coreOf(this);
     const held = core.supervisor?.hold(path, settings?.signal);
     if (held) await held;
-    const bytes = await readWhole(new Request(core, path), settings);
+    const request = new Request(core, path);
+    const bytes = await whenCaughtUp(request, () => readWhole(request, settings));
     return settings?.encoding ? decodeFile(bytes, settings.encoding) : bytes;
   }
 
@@ -201,7 +203,8 @@ export abstract class FileSource<F extends Found = Found> {
   async readMerged(path: string, options?: MergeOptions): Promise<unknown> {
     checkOptions(options, 'readMerged');
     const { readMerged } = await import('./layers/merging.js');
-    return readMerged(new Request(coreOf(this), path), options);
+    const request = new Request(coreOf(this), path);
+    return whenCaughtUp(request, () => readMerged(request, options));
   }
 
   /** Like `readFile`. Throws `ERR_VFS_NOT_SYNC` for remote bytes that are not preloaded. */
@@ -218,7 +221,8 @@ export abstract class FileSource<F extends Found = Found> {
    * order wherever they touch the same file or folder.
    */
   async writeFile(path: string, data: WriteData, options?: Types.WriteOptions): Promise<void> {
-    checkOptions(options, 'writeFile', ['encoding']);
+    // Node's habit of naming the encoding does no harm where it is ours.
+    if (!/^utf-?8$/i.test(String(options))) checkOptions(options, 'writeFile', ['encoding']);
     return writeWhole(new Request(coreOf(this), path), data, flagOf(options));
   }
 
@@ -239,8 +243,9 @@ export abstract class FileSource<F extends Found = Found> {
   }
 
   /** Copies a file or folder from whichever layers have it. Each file is written as by `writeFile`. */
-  async copy(from: string, to: string): Promise<void> {
-    return copyEntry(new Request(coreOf(this), from), new Request(coreOf(this), to));
+  async copy(from: string, to: string, options?: Types.CopyOptions): Promise<void> {
+    checkOptions(options, 'copy');
+    return copyEntry(new Request(coreOf(this), from), new Request(coreOf(this), to), options?.link);
   }
 
   /** Removes a file or an empty folder, or with `recursive` any folder. What it hid in lower layers comes back. */
@@ -258,6 +263,7 @@ export abstract class FileSource<F extends Found = Found> {
     options: Types.BatchOptions = {},
   ): AsyncIterableIterator<Types.FileContents> {
     checkOptions(options, 'readFiles', ['encoding']);
+    await catchUpOn(coreOf(this), paths);
     const batch = await (await import('./layers/batch.js')).Batch.start(coreOf(this), paths, options);
     try {
       while (batch.left > 0) {
@@ -405,6 +411,21 @@ export abstract class FileSource<F extends Found = Found> {
 
   /** Adds bytes, which it may keep, to the end of a file, or makes the file. Otherwise all of it is written again. */
   protected extendFile?(path: string, bytes: Bytes): Promise<void>;
+
+  /**
+   * For `writeAtOnce`: replaces or makes a file with bytes that it may keep. When it returns, the write must need no
+   * more of the program's code to run. A promise says when it has landed.
+   */
+  protected replaceAtOnce?(path: string, bytes: Bytes): Promise<void> | void;
+
+  /** For `withLock`: runs `task` while no other process or tab does so for the path, and sees what they left there. */
+  protected lockPath?<T>(path: string, task: () => Promise<T>): Promise<T>;
+
+  /** For `copy` with `link`: gives a file's stored bytes a second, unused path. After false, the file is copied. */
+  protected linkFound?(file: F, path: string): Promise<boolean>;
+
+  /** For names that are kept in memory while others write: learns what is at or below a path, before an awaited read. */
+  protected refreshPath?(path: string): Promise<unknown> | undefined;
 
   /** Moves a file or folder atomically, making its parents. At `path` is nothing, a file, or itself in another case. */
   protected renameFound?(found: F, path: string): Promise<void>;

@@ -12,6 +12,8 @@ export const PUBLIC_OPTIONS = [
   // Reading and writing
   'access', 'arraysBy', 'dir', 'encoding', 'end', 'flag', 'hash', 'ignoreExtension', 'partial', 'pattern', 'recurse', 'recursive',
   'start',
+  // Saves
+  'backups', 'ifRefused', 'link',
   // Packing and installing
   'allow', 'allowOlder', 'compact', 'delta', 'deltaFrom', 'dryRun', 'file', 'filters', 'force', 'format', 'id', 'inputSecret', 'keep',
   'layers', 'lenient', 'level', 'openInput', 'order', 'partSize', 'paths', 'previous', 'release', 'rules', 'signingKey', 'threads',

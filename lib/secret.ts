@@ -15,8 +15,7 @@ export interface ParsedSecret {
 export const PASSWORD_ROUNDS = 600_000;
 
 /**
- * How the keys of loose filtered files are derived. It is the same for all of them, so that a game stretches its
- * password once however many saves it reads. Saves depend on these values: they can never change.
+ * How the keys of loose filtered files are derived, unless a file records a salt for its password. Saves depend on these values: they can never change.
  */
 export const LOOSE_FILES = { salt: encodeText('jade-vfs filtered file'), rounds: 600_000 };
 

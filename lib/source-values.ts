@@ -43,6 +43,15 @@ export interface ReadFileOptions {
   signal?: AbortSignal;
 }
 
+/** For `copy`. */
+export interface CopyOptions {
+  /**
+   * Lets a new file share its stored bytes with the original, as a hard link does, which takes no time or room. Use it
+   * only for files that are replaced whole: an append to one would show in both.
+   */
+  link?: boolean;
+}
+
 /** For `writeFile` and `openWrite`. */
 export interface WriteOptions {
   /** As in Node: `w` replaces the file and is the default, `wx` fails with `EEXIST` if it is there, and `a` appends. */

@@ -15,6 +15,7 @@ const RANKS = [
   ['packer'],
   ['api'],
   ['index'],
+  ['saves'],
 ];
 const rankOf = (part) => RANKS.findIndex((parts) => parts.includes(part));
 
@@ -69,7 +70,7 @@ const ALSO_ALLOWED = {
   testing: ['lib/services/conformance.js'],
 };
 
-const isEntry = (path) => /^(integrations\/[^/]+\/|(engine|jpath|testing)\/)?index\.[jt]s$/.test(path);
+const isEntry = (path) => /^(integrations\/[^/]+\/|(engine|jpath|saves|testing)\/)?index\.[jt]s$/.test(path);
 
 /** The top folder, but each integration is a part of its own. */
 const partOf = (path) => /^(integrations\/[^/]+(?=\/)|[^/.]+)/.exec(path)?.[0];

@@ -11,8 +11,15 @@ export const webSourceTypes: readonly SourceType[] = [
     options: [
       { name: 'database', label: 'Database', type: 'string', required: true },
       { name: 'writable', label: 'Takes writes', type: 'boolean', default: true },
+      {
+        name: 'ifRefused',
+        label: 'If storage is refused',
+        type: 'string',
+        choices: ['fail', 'reject', 'memory'],
+      },
     ],
-    create: ({ database, ...options }, { name }) => openIndexedDb(String(database), { ...options, name }),
+    create: ({ database, ...options }, { name, onWarning }) =>
+      openIndexedDb(String(database), { ...options, name, onWarning }),
   },
   {
     id: 'DevServer',

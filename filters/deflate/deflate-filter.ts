@@ -38,6 +38,10 @@ export class DeflateFilter extends BlockFilter {
     this.#level = parseOption(LEVEL, level, 'the filter "deflate"') as number;
   }
 
+  async prepare(): Promise<void> {
+    await zlib.prepareToDeflate?.();
+  }
+
   encode(block: Uint8Array): Uint8Array {
     return zlib.mayShrink(block) ? smallerOf(block, zlib.deflateSync(block, this.#level)) : block;
   }

@@ -38,6 +38,7 @@ export class AtomicOutput extends SerialOutput {
   readonly #syncsFolders: boolean;
   #descriptor: number | undefined;
   #created = false;
+  #isOvertaken = false;
   #buffer: Bytes = allocate(0);
   #filled = 0;
   /** The previous buffer, on its way to the disk while this one fills. */
@@ -95,6 +96,16 @@ export class AtomicOutput extends SerialOutput {
     return this.fs.lstatSync(this.#temporary, { bigint: true, throwIfNoEntry: false })?.ino;
   }
 
+  /** Keeps it from landing on newer contents, even if its rename already waits in the thread pool. */
+  giveWay(): void {
+    this.#isOvertaken = true;
+    try {
+      this.fs.unlinkSync(this.#temporary);
+    } catch {
+      // It is not made yet, or has landed.
+    }
+  }
+
   /** Takes the temporary file out of a folder that is about to be renamed or removed. */
   stepOutOf(folder: string): Promise<void> {
     return this.#placing.run(async () => {
@@ -119,6 +130,7 @@ export class AtomicOutput extends SerialOutput {
   protected async commit(): Promise<void> {
     const { fs } = this;
     await this.stage();
+    if (this.#isOvertaken) return this.discard();
     const options = { spare: this.spareFolder, maySwap: this.kind !== 'save' };
     const land = (): Promise<void> =>
       this.exclusive
@@ -127,7 +139,7 @@ export class AtomicOutput extends SerialOutput {
     const hasSteppedOut = disk.path.dirname(this.#temporary) !== this.#folder;
     await this.#placing
       .run(hasSteppedOut ? () => this.#newFolders.use(this.#folder, land) : land)
-      .catch(this.#fail);
+      .catch((error) => this.#isOvertaken || this.#fail(error));
     this.#created = false;
     if (this.#syncsFolders) await descriptorGate.run(() => syncFolder(fs, this.#folder));
   }

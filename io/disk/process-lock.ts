@@ -1,8 +1,9 @@
 // A lock is a folder. Each process that wants it puts a temporary file there, and has it when its own is the only one.
 // Nothing has to be taken from a killed holder: its file is swept like any other that a dead process left.
 import { disk } from '#disk';
+import { codeOf } from '../../lib/errors.js';
 import { pause } from '../../lib/tasks/abortable.js';
-import { call, unlessMissing } from './file-system.js';
+import { unlessMissing } from './file-system.js';
 import { NewFolders } from './new-folders.js';
 import { isTemporaryName, sweepFolder, temporaryPathIn } from './temporary-files.js';
 import { writeFailure } from './write-failure.js';
@@ -28,30 +29,52 @@ function isAlone(own: string): boolean {
 }
 
 /** @internal Runs `use` when no other call, in any process, has the lock on `path`. */
-export async function withLock<T>(
+export const withLock = <T>(
   path: string,
+  signal: AbortSignal | undefined,
+  use: () => Promise<T>,
+): Promise<T> => withLockFolder(lockFolderOf(path), signal, use);
+
+/** @internal The same, given the lock's own folder. That need not outlast a power cut, so it is never synced. */
+export async function withLockFolder<T>(
+  folder: string,
   signal: AbortSignal | undefined,
   use: () => Promise<T>,
 ): Promise<T> {
   const { fs } = disk;
-  const folder = lockFolderOf(path);
+  const parent = disk.path.dirname(folder);
   const own = temporaryPathIn(folder);
   const newFolders = new NewFolders(fs);
+  const enter = async (): Promise<void> => {
+    if (!fs.mkdirSync(folder, { recursive: true })) await sweepFolder(fs, folder);
+    try {
+      fs.closeSync(fs.openSync(own, 'w'));
+    } catch (error) {
+      // Its last holder may have removed the folder just now.
+      if (codeOf(error) !== 'ENOENT') throw error;
+      await enter();
+    }
+  };
   const heartbeat = setInterval(() => fs.utimes(own, new Date(), new Date(), ignore), HEARTBEAT_MS);
   try {
-    for (;;) {
-      await sweepFolder(fs, folder);
-      await newFolders
-        .use(folder, async () => fs.closeSync(fs.openSync(own, 'w')))
-        .catch((error) => Promise.reject(writeFailure(error, disk.path.dirname(path))));
+    for (let longestPause = 8; ; longestPause = Math.min(2 * longestPause, 250)) {
+      await newFolders.use(parent, enter).catch((error) => Promise.reject(writeFailure(error, parent)));
       if (isAlone(own)) return await use();
       fs.unlinkSync(own);
-      await pause(50 + Math.random() * 200, signal);
+      await pause(Math.random() * longestPause, signal);
     }
   } finally {
     clearInterval(heartbeat);
-    await call((done) => fs.unlink(own, done)).catch(ignore);
-    await call((done) => fs.rmdir(folder, done)).catch(ignore);
+    leave(own);
     await newFolders.undo();
+  }
+}
+
+function leave(own: string): void {
+  try {
+    unlessMissing(() => disk.fs.unlinkSync(own));
+    disk.fs.rmdirSync(disk.path.dirname(own));
+  } catch {
+    // Another process has put its file there.
   }
 }

@@ -7,9 +7,11 @@ import { type Fs, call, unlessMissing } from './file-system.js';
 import { heldFilesAt, withoutOwnReaders } from './own-readers.js';
 import { temporaryPathIn } from './temporary-files.js';
 
-const PAUSES_MS = [10, 20, 40, 80, 160, 320, 640, 1280];
+/** @internal Between tries, while another program holds a file. */
+export const PAUSES_MS = [10, 20, 40, 80, 160, 320, 640, 1280];
 
-const isHeld = (error: unknown): boolean =>
+/** @internal Whether Windows refused because a file is open. */
+export const isHeld = (error: unknown): boolean =>
   disk.isWindows && ['EPERM', 'EACCES', 'EBUSY'].includes(codeOf(error) ?? '');
 
 const rename = (fs: Fs, from: string, to: string): Promise<void> => call((done) => fs.rename(from, to, done));

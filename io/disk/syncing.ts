@@ -2,8 +2,10 @@ import { disk } from '#disk';
 import { VfsError, codeOf } from '../../lib/errors.js';
 import { type Fs, call } from './file-system.js';
 
-/** How a disk that cannot sync says so, as some network and FUSE mounts do. */
-const CANNOT_SYNC = ['EINVAL', 'ENOTSUP', 'ENOSYS'];
+/** @internal How a disk that cannot sync says so, as some network and FUSE mounts do. */
+export const CANNOT_SYNC = ['EINVAL', 'ENOTSUP', 'ENOSYS'];
+/** @internal A folder may allow writing but not opening, and some systems sync only what was opened for writing. */
+export const CANNOT_OPEN_FOLDER = ['EISDIR', 'EACCES', 'EPERM', 'EBADF'];
 
 /** @internal Writes all of `bytes`, however little the system takes at a time. */
 export async function writeAll(
@@ -44,7 +46,6 @@ export async function syncFolder(fs: Fs, folder: string): Promise<void> {
     const descriptor = await call<number>((done) => fs.open(folder, 'r', done));
     await syncFile(fs, descriptor).finally(() => closeSynced(fs, descriptor));
   } catch (error) {
-    // A folder may allow writing but not opening, and some systems sync only what was opened for writing.
-    if (!['EISDIR', 'EACCES', 'EPERM', 'EBADF'].includes(codeOf(error) ?? '')) throw error;
+    if (!CANNOT_OPEN_FOLDER.includes(codeOf(error) ?? '')) throw error;
   }
 }

@@ -4,6 +4,7 @@ import { disk } from '#disk';
 import { runtime } from '#runtime';
 import { encodeText, toHex } from '../../lib/bytes/bytes.js';
 import { codeOf } from '../../lib/errors.js';
+import { fold } from '../../lib/paths/fold.js';
 import { type Fs, call } from './file-system.js';
 
 const TEMPORARY_NAME = /^\.([0-9a-f]{4})([0-9a-f]{6})[0-9a-f]{6}\.jade-tmp$/;
@@ -24,6 +25,13 @@ export function temporaryPathIn(folder: string): string {
   counter = (counter ?? parseInt(toHex(digest.random(3)), 16)) + 1;
   const owner = process.pid < 16 ** 6 ? process.pid : 0;
   return disk.path.join(folder, `.${machineTag()}${digits(owner, 6)}${digits(counter, 6)}.jade-tmp`);
+}
+
+/** @internal The same hidden name in every process, for the lock on a file. It has no owner, so only age sweeps it. */
+export function hiddenLockOf(path: string): string {
+  // Without letter case, since the file may not exist yet and each process may spell it otherwise.
+  const tag = digits(runtime.crc32(encodeText(fold(disk.path.basename(path)))), 10);
+  return disk.path.join(disk.path.dirname(path), `.${tag.slice(0, 4)}000000${tag.slice(4)}.jade-tmp`);
 }
 
 /** Whether a name is one that an unfinished write or removal uses. */

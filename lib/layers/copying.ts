@@ -1,11 +1,13 @@
 import { quote } from '../errors.js';
 import { fold } from '../paths/fold.js';
 import { folderOf, joinPath, pathWithin } from '../paths/path.js';
+import { catchUp } from './catching-up.js';
 import { listFolders } from './layer-stack.js';
 import type { Layer, Place } from './layer.js';
 import { removeNow } from './removing.js';
 import type { Request } from './request.js';
-import { assertWritable, coveringLayer, inTurn, writableLayer } from './write-target.js';
+import { shortcutOf } from './shortcuts.js';
+import { assertWritable, coveringLayer, inTurn, make, writableLayer } from './write-target.js';
 import { contentsOf, writeNow } from './writing.js';
 
 /** Sources make a folder only for a file. An empty one is copied by writing this file, and removing it again. */
@@ -31,9 +33,27 @@ function filesBelow(from: Request, top: readonly Place[]): { rest: string; place
   return files;
 }
 
-async function copyNow(from: Request, to: Request, layer: Layer): Promise<void> {
+async function copyFile(
+  from: Request,
+  place: Place,
+  to: Request,
+  layer: Layer,
+  link: boolean,
+): Promise<void> {
+  const mayLink = link && place.layer.core === layer.core && !to.stack.resolve(to.path);
+  const linker = mayLink && shortcutOf(layer.core, 'linkFound', ['openFound', 'createFile']);
+  let isLinked = false;
+  if (linker) {
+    assertWritable(to, layer);
+    await make(to, layer, async (path) => void (isLinked = await linker.linkFound(place.found!, path)));
+  }
+  if (!isLinked) await writeNow(to, layer, contentsOf(from, place));
+}
+
+async function copyNow(from: Request, to: Request, layer: Layer, link: boolean): Promise<void> {
+  await catchUp(from);
   const top = from.current();
-  if (top?.type === 'file') return writeNow(to, layer, contentsOf(from, top));
+  if (top?.type === 'file') return copyFile(from, top, to, layer, link);
   if (!top && !from.isRoot) throw from.missing('copy');
   const folders = from.folder();
   const target = joinPath(layer.origin, to.path);
@@ -54,13 +74,13 @@ async function copyNow(from: Request, to: Request, layer: Layer): Promise<void> 
   // The upper levels go first, so in a copy to a parent folder, no file is replaced before it has been read.
   for (const { rest, place, taker } of jobs) {
     if (!taker) continue;
-    await writeNow(to.below(rest), taker, place ? contentsOf(from.below(rest), place) : async () => {});
-    if (!place) await removeNow(to.below(rest));
+    if (place) await copyFile(from.below(rest), place, to.below(rest), taker, link);
+    else await writeNow(to.below(rest), taker, async () => {}).then(() => removeNow(to.below(rest)));
   }
 }
 
 /** Copies a file, or merges a folder into another. Whatever forbids a part of that is found before any is written. */
-export function copyEntry(from: Request, to: Request): Promise<void> {
+export function copyEntry(from: Request, to: Request, link = false): Promise<void> {
   const layer = writableLayer(to);
-  return inTurn([from, to], () => copyNow(from, to, layer));
+  return inTurn([from, to], () => copyNow(from, to, layer, link));
 }

@@ -21,6 +21,10 @@ export interface Driver {
   locateBytes?(file: Found): string | undefined;
   createFile?(path: string, options?: { exclusive: boolean }): OutputStream;
   extendFile?(path: string, bytes: Bytes): Promise<void>;
+  replaceAtOnce?(path: string, bytes: Bytes): Promise<void> | void;
+  lockPath?<T>(path: string, task: () => Promise<T>): Promise<T>;
+  linkFound?(file: Found, path: string): Promise<boolean>;
+  refreshPath?(path: string): Promise<unknown> | undefined;
   renameFound?(found: Found, path: string): Promise<void>;
   removeTree?(folder: Found): Promise<void>;
   removeFound?(found: Found): Promise<void>;

@@ -81,11 +81,14 @@ export function walkFolders(
 export class LayerStack {
   /** The ranks of the layers whose names could change when the stack was made. They are always asked. */
   readonly live: readonly number[];
+  /** The layers that must catch up with other tabs before a read. */
+  readonly shared: readonly Layer[];
   #router: NameRouter | undefined;
   #bySource: Map<SourceCore, Layer[]> | undefined;
 
   constructor(readonly layers: readonly Layer[]) {
     this.live = layers.flatMap((layer, rank) => (isIndexed(layer) ? [] : [rank]));
+    this.shared = layers.filter((layer) => layer.core.driver.refreshPath);
   }
 
   /** The places at which one innermost source shows. */

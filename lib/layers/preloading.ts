@@ -1,5 +1,6 @@
 // The calls that get remote files ready, or let go of them. Each source is handed its share of the files.
 import type { Found } from '../found.js';
+import { loadReadingCode } from '../services/reading-code.js';
 import type { BatchOptions } from '../source-values.js';
 import type { Progress } from '../streams/virtual-stream.js';
 import { selectFilesBySource } from './file-selection.js';
@@ -34,6 +35,8 @@ export async function fetchPaths(
   const { signal, onWarning = ({ message }) => console.warn(message) } = options;
   const held = core.supervisor?.hold([paths].flat().slice(0, 3).join(', '), signal);
   if (held) await held;
+  // What is fetched now is meant to be read without a network.
+  const code = loadReadingCode();
   const latest = new Map<SourceCore, Progress>();
   const sum = (field: 'loaded' | 'total'): number =>
     [...latest.values()].reduce((all, one) => all + one[field], 0);
@@ -49,6 +52,7 @@ export async function fetchPaths(
       }),
     ),
   );
+  await code;
 }
 
 export async function downloadSizeOf(core: SourceCore, paths: Paths, options: BatchOptions): Promise<number> {

@@ -2,7 +2,15 @@ import type { Driver } from './driver.js';
 import type { SourceCore } from './source-core.js';
 
 /** The optional methods that do their work without the basic ones, such as `openFound`. */
-type Shortcut = 'extendFile' | 'renameFound' | 'removeTree' | 'readFoundInto' | 'hashFound' | 'locateBytes';
+type Shortcut =
+  | 'extendFile'
+  | 'replaceAtOnce'
+  | 'linkFound'
+  | 'renameFound'
+  | 'removeTree'
+  | 'readFoundInto'
+  | 'hashFound'
+  | 'locateBytes';
 
 /**
  * The source's driver, if it has this shortcut around the `bypassed` methods. A subclass that overrides one of those

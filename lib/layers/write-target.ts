@@ -5,6 +5,7 @@ import type { Layer } from './layer.js';
 import type { Request, Verb } from './request.js';
 import type { SourceCore } from './source-core.js';
 import { wraps } from './wrapping.js';
+import type { Turn } from './write-queue.js';
 
 /** The highest writable layer that covers the path. */
 export const coveringLayer = ({ stack, path }: Request): Layer | undefined =>
@@ -75,11 +76,20 @@ function reachOf({ core, stack, path }: Request, only?: Layer): Reach[] {
   return reach;
 }
 
+/** The pending changes that a write of the requested file would wait for. */
+export const turnsAhead = (request: Request, layer: Layer): Turn[] =>
+  reachOf(request, layer).flatMap(({ core, key }) => core.writes.turnsAt(key));
+
 /**
  * Runs `task` after all earlier changes at, above or below the paths, and before all later ones. A change of one file
  * holds `only` its own layer, which may pass the call on to another.
  */
-export function inTurn(requests: Request[], task: () => Promise<void>, only?: Layer): Promise<void> {
+export function inTurn(
+  requests: Request[],
+  task: () => Promise<void>,
+  only?: Layer,
+  replaces = false,
+): Promise<void> {
   // One that lay in another would wait for it, and so for itself.
   const reach: Reach[] = [];
   for (const next of requests
@@ -90,7 +100,9 @@ export function inTurn(requests: Request[], task: () => Promise<void>, only?: La
   }
   const turns = reach.map(
     ({ core, key }) =>
-      new Promise<void>((arrive) => void core.writes.run(key, () => (arrive(), result.catch(() => {})))),
+      new Promise<void>(
+        (arrive) => void core.writes.run(key, () => (arrive(), result.catch(() => {})), replaces),
+      ),
   );
   const result: Promise<void> = Promise.all(turns).then(task);
   return requests[0].core.writes.track(result);

@@ -9,6 +9,10 @@ export interface Filter {
   /** `size` is how many bytes went into the filter. `binding` identifies the stored blob, and not its path. */
   applyForRead(input: VirtualStream, context: { size: number; binding: Uint8Array }): VirtualStream;
   applyForWrite(output: OutputStream, context: { binding: Uint8Array }): OutputStream;
+  /** Loads code or derives keys ahead of a save, which may come when there is no network and no time. */
+  prepare?(): Promise<void>;
+  /** @internal Present where the key comes from a password: the same filter, with that stretched under this salt. */
+  readonly withSalt?: ((salt: Uint8Array) => Filter) | undefined;
 }
 
 /** A filter by its type's id, with its options: `{ type: 'deflate', level: 9 }`. */

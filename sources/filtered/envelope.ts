@@ -5,9 +5,11 @@ import { type BlobRecord, storedLength } from '../../filters/blob/stored-blob.js
 import { type Bytes, concat, decodeText, encodeText, equalBytes } from '../../lib/bytes/bytes.js';
 import { VfsError, corrupt } from '../../lib/errors.js';
 import { RecordLayout } from '../../lib/bytes/record-layout.js';
+import { type VirtualStream, readNow } from '../../lib/streams/virtual-stream.js';
 
 const SIGNATURE = Uint8Array.of(0x89, 0x4a, 0x46, 0x4c, 0x54, 0x0d, 0x0a, 0x1a);
-const VERSION = 1;
+/** The second is for a file whose footer begins with a salt. */
+const VERSIONS = { plain: 1, salted: 2 };
 
 const HEAD_LAYOUT = new RecordLayout({ signature: 8, version: 'u32' });
 /** For each filter; its id follows. */
@@ -20,28 +22,41 @@ const END = new RecordLayout({
   ownChecksum: 'u32',
 });
 
-export const HEAD = HEAD_LAYOUT.write({ signature: SIGNATURE, version: VERSION });
+export const HEAD_SIZE = HEAD_LAYOUT.size;
+export const SALT_SIZE = 16;
 export const BINDING_SIZE = 16;
 /** The footer lies within this many bytes of the end. */
-export const LONGEST_FOOTER = 4096;
+const LONGEST_FOOTER = 4096;
+
+export const headOf = (version: number): Bytes => HEAD_LAYOUT.write({ signature: SIGNATURE, version });
+
+export const headFor = (salt: Uint8Array | undefined): Bytes =>
+  headOf(salt ? VERSIONS.salted : VERSIONS.plain);
+
+/** Whether the file begins as those do that went through filters. */
+export const isFiltered = (stored: VirtualStream): boolean =>
+  equalBytes(readNow(stored, 0, SIGNATURE.length), SIGNATURE);
 
 /** What a footer says. */
 export interface Envelope {
   /** In the order of writing. */
   ids: string[];
   record: BlobRecord;
+  /** What a password was stretched with, if not the fixed one. */
+  salt: Uint8Array | undefined;
 }
 
 /** It covers the head too, so that a damaged version number reads as damage. */
 const checksumOf = (head: Uint8Array, footer: Uint8Array): number =>
   runtime.crc32(footer.subarray(0, -4), runtime.crc32(head));
 
-export function encodeFooter({ ids, record }: Envelope): Bytes {
-  const stages = concat(
-    ids
+export function encodeFooter({ ids, record, salt }: Envelope): Bytes {
+  const stages = concat([
+    ...(salt ? [salt] : []),
+    ...ids
       .map(encodeText)
       .flatMap((id, stage) => [STAGE.write({ size: record.sizes[stage], idLength: id.length }), id]),
-  );
+  ]);
   if (stages.length + END.size > LONGEST_FOOTER)
     throw new VfsError('ERR_VFS_LIMIT', 'The chain of filters is too long.');
   const end = {
@@ -50,12 +65,13 @@ export function encodeFooter({ ids, record }: Envelope): Bytes {
     checksum: record.checksum!,
     stagesLength: stages.length,
   };
-  const ownChecksum = checksumOf(HEAD, concat([stages, END.write({ ...end, ownChecksum: 0 })]));
+  const ownChecksum = checksumOf(headFor(salt), concat([stages, END.write({ ...end, ownChecksum: 0 })]));
   return concat([stages, END.write({ ...end, ownChecksum })]);
 }
 
-/** `tail` is the file's last `LONGEST_FOOTER` bytes, or all of a shorter one. */
-export function decodeEnvelope(head: Uint8Array, tail: Uint8Array, fileSize: number): Envelope {
+export function readEnvelope(stored: VirtualStream): Envelope {
+  const head = readNow(stored, 0, HEAD_SIZE);
+  const tail = readNow(stored, Math.max(0, stored.size - LONGEST_FOOTER));
   if (!equalBytes(head.subarray(0, SIGNATURE.length), SIGNATURE)) {
     throw new VfsError(
       'ERR_VFS_CORRUPT',
@@ -67,23 +83,24 @@ export function decodeEnvelope(head: Uint8Array, tail: Uint8Array, fileSize: num
   if (end.ownChecksum !== checksumOf(head, footer))
     throw corrupt('The file is cut short, or its footer fails its checksum');
   const { version } = HEAD_LAYOUT.read(head);
-  if (version !== VERSION) {
+  if (!Object.values(VERSIONS).includes(version)) {
     throw new VfsError(
       'ERR_VFS_UNSUPPORTED',
       `It is a filtered file of version ${version}, which needs a newer jade-vfs.`,
     );
   }
 
+  const salt = version === VERSIONS.salted ? footer.slice(0, SALT_SIZE) : undefined;
   const ids: string[] = [];
   const sizes: number[] = [];
-  for (let offset = 0; offset < end.stagesLength;) {
+  for (let offset = salt?.length ?? 0; offset < end.stagesLength;) {
     const { size, idLength } = STAGE.read(footer, offset);
     offset += STAGE.size + idLength;
     ids.push(decodeText(footer.subarray(offset - idLength, offset)));
     sizes.push(size);
   }
   const record = { sizes: [...sizes, end.storedSize], checksum: end.checksum, binding: end.binding.slice() };
-  if (HEAD.length + storedLength(record) + footer.length !== fileSize)
+  if (HEAD_SIZE + storedLength(record) + footer.length !== stored.size)
     throw corrupt('The file is not as long as its footer says');
-  return { ids, record };
+  return { ids, record, salt };
 }

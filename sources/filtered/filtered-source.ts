@@ -1,22 +1,18 @@
-import { digest } from '#digest';
+import { runtime } from '#runtime';
 import { checkOptions, PROTECTIONS } from '../../lib/check-options.js';
-import { AES_ID } from '../../filters/aes/aes-type.js';
-import { createBlob } from '../../filters/blob/create-blob.js';
-import { openBlob, storedLength } from '../../filters/blob/stored-blob.js';
 import type { Bytes } from '../../lib/bytes/bytes.js';
-import { VfsError, codeOf, quote } from '../../lib/errors.js';
 import { FileSource } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
+import { catchUpWith, withLock, writeAtOnce } from '../../lib/services/shared-files.js';
 import { givenNameOf } from '../../lib/services/source-facts.js';
 import type { BatchOptions, EachWatched, Entry, WatchEvent } from '../../lib/source-values.js';
 import { versionOf } from '../../lib/version-of.js';
-import { type Limits, enforceExpansion, resolveLimits } from '../../lib/limits.js';
+import { type Limits, resolveLimits } from '../../lib/limits.js';
+import { Glob } from '../../lib/paths/glob.js';
+import { LITTER } from '../../lib/paths/litter.js';
 import { cleanPath, folderOf, joinPath } from '../../lib/paths/path.js';
 import type { Filter } from '../../lib/plugins/filter.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
-import { guarded } from '../../lib/streams/guarded-stream.js';
-import { SerialOutput } from '../../lib/streams/serial-output.js';
-import { SliceStream } from '../../lib/streams/slice-stream.js';
 import {
   type OutputStream,
   type PreloadOptions,
@@ -24,32 +20,14 @@ import {
   type VirtualStream,
   closeQuietly,
   readAndClose,
-  readNow,
 } from '../../lib/streams/virtual-stream.js';
-import {
-  BINDING_SIZE,
-  type Envelope,
-  HEAD,
-  LONGEST_FOOTER,
-  decodeEnvelope,
-  encodeFooter,
-} from './envelope.js';
+import { isFiltered } from './envelope.js';
+import { FileCodec, plainSizeOf } from './file-codec.js';
+import { APPENDING, LogWriter } from './log-writer.js';
+
+const litter = /* @__PURE__ */ new Glob(LITTER);
 
 const innerPathOf = ({ path }: Found): string => `/${path}`;
-
-function readEnvelope(stored: VirtualStream): Envelope {
-  const tail = readNow(stored, Math.max(0, stored.size - LONGEST_FOOTER));
-  return decodeEnvelope(readNow(stored, 0, HEAD.length), tail, stored.size);
-}
-
-/** The checksums have passed before AES sees a block, so a tag that fails means another key. */
-function blameSecret(error: unknown): never {
-  if (codeOf((error as Error).cause) !== 'ERR_AES_TAG') throw error;
-  throw new VfsError(
-    'ERR_VFS_SECRET',
-    'The secret is not the one that the file was written with, or the file was tampered with.',
-  );
-}
 
 /** A name of the inner source. Its size is read from the file's footer when it is asked for. */
 class FilteredEntry implements Found {
@@ -71,44 +49,11 @@ class FilteredEntry implements Found {
     if (this.type !== 'file' || this.#plainSize !== undefined) return this.#plainSize ?? 0;
     // The version must be no newer than the size, for a pack to see that the file has changed since.
     this.#version = this.version;
-    return (this.#plainSize = readAndClose(this.#inner.open(`/${this.path}`), readEnvelope).record.sizes[0]);
+    return (this.#plainSize = readAndClose(this.#inner.open(`/${this.path}`), plainSizeOf));
   }
 
   get version(): Found['version'] {
     return (this.#version ??= versionOf(this.#inner, `/${this.path}`));
-  }
-}
-
-class FilteredOutput extends SerialOutput {
-  readonly #blob: ReturnType<typeof createBlob>;
-  #head: Promise<void> | undefined;
-
-  constructor(
-    private readonly stored: OutputStream,
-    private readonly filters: readonly Filter[],
-  ) {
-    super();
-    const binding = digest.random(BINDING_SIZE);
-    this.#blob = createBlob((chunk) => this.#store(chunk), filters, { binding, checksummed: true });
-  }
-
-  protected append(chunk: Uint8Array): Promise<void> {
-    return this.#blob.output.write(chunk);
-  }
-
-  protected async commit(): Promise<void> {
-    await this.#blob.output.close();
-    await this.#store(encodeFooter({ ids: this.filters.map(({ id }) => id), record: this.#blob.record }));
-    await this.stored.close();
-  }
-
-  protected async discard(reason: unknown): Promise<void> {
-    await Promise.allSettled([this.#blob.output.abort(reason), this.stored.abort(reason)]);
-  }
-
-  async #store(chunk: Uint8Array): Promise<void> {
-    await (this.#head ??= this.stored.write(HEAD));
-    await this.stored.write(chunk);
   }
 }
 
@@ -117,7 +62,8 @@ class FilteredOutput extends SerialOutput {
  * renamed or copied to another machine. `stat` and `open` need an inner source that reads synchronously.
  */
 export class FilteredSource extends FileSource {
-  readonly #limits: Limits;
+  readonly #codec: FileCodec;
+  readonly #logs: LogWriter;
   /** The source that holds the files as they are stored. */
   readonly inner: FileSource;
   /** In the order in which written data passes through them. */
@@ -138,24 +84,26 @@ export class FilteredSource extends FileSource {
       location: source.location,
       writable: source.writable,
     });
-    if (!Array.isArray(filters) || !filters.every((filter) => typeof filter?.applyForRead === 'function')) {
-      throw new VfsError(
-        'EINVAL',
-        'A FilteredSource takes a list of filters, such as [new DeflateFilter()].',
-      );
-    }
     this.inner = source;
-    this.filters = Object.freeze([...filters]);
-    this.#limits = resolveLimits(limits);
+    this.#codec = new FileCodec(filters, resolveLimits(limits), source);
+    this.#logs = new LogWriter(source, this.#codec);
+    this.filters = this.#codec.filters;
+    // Only a page has code to fetch, and is slow to stretch a password synchronously.
+    if (runtime.platform === 'web') this.prepareFilters().catch(() => {});
     for (const [defined, folder] of Object.entries(source.definedPaths))
       this.definePath(defined, `/${folder}`);
+  }
+
+  /** @internal */
+  prepareFilters(): Promise<void> {
+    return this.#codec.prepare();
   }
 
   protected lookUp(path: string): Found | undefined {
     if (path === '') return undefined;
     try {
       const entry = this.inner.stat(`/${path}`);
-      return entry && new FilteredEntry(this.inner, entry);
+      return entry && !this.#isLitter(entry) ? new FilteredEntry(this.inner, entry) : undefined;
     } catch {
       // A listing names even a file that is too damaged to tell its size, which can then be replaced or removed.
       return this.listFolder({ path: folderOf(path), type: 'directory' }).find(
@@ -166,7 +114,10 @@ export class FilteredSource extends FileSource {
 
   protected listFolder({ path }: Found): Found[] {
     if (!this.inner.exists(`/${path}`)) return [];
-    return this.inner.list(`/${path}`).map((entry) => new FilteredEntry(this.inner, entry));
+    return this.inner
+      .list(`/${path}`)
+      .filter((entry) => !this.#isLitter(entry))
+      .map((entry) => new FilteredEntry(this.inner, entry));
   }
 
   /** Asks for the one name, since a listing would cost as much as the folder is large. */
@@ -179,7 +130,7 @@ export class FilteredSource extends FileSource {
   protected openFound(file: Found): VirtualStream {
     const stored = this.inner.open(`/${file.path}`);
     try {
-      return this.#decode(stored);
+      return this.#codec.decode(stored);
     } catch (error) {
       closeQuietly(stored);
       throw error;
@@ -188,12 +139,34 @@ export class FilteredSource extends FileSource {
 
   protected override async readFound(file: Found, options?: ReadOptions): Promise<Bytes> {
     const stored = await this.inner.readFile(`/${file.path}`, { signal: options?.signal });
-    return this.#decode(new BytesStream(stored)).read(0, undefined, options);
+    return this.#codec.decode(new BytesStream(stored)).read(0, undefined, options);
   }
 
   protected override createFile(path: string, options?: { exclusive: boolean }): OutputStream {
     const stored = this.inner.openWrite(`/${path}`, { flag: options?.exclusive ? 'wx' : 'w' });
-    return new FilteredOutput(stored, this.filters);
+    return this.#codec.wrap(stored);
+  }
+
+  protected override extendFile(path: string, bytes: Bytes): Promise<void> {
+    return this.#logs.append(`/${path}`, bytes);
+  }
+
+  protected override replaceAtOnce(path: string, bytes: Bytes): Promise<void> {
+    return writeAtOnce(this.inner, `/${path}`, this.#codec.encodeAtOnce(bytes));
+  }
+
+  protected override lockPath<T>(path: string, task: () => Promise<T>): Promise<T> {
+    // Filters around this source append through it, so their lock must not be the one that its own append takes.
+    return withLock(this.inner, `/${path}${path.endsWith(APPENDING) ? APPENDING : ''}`, task);
+  }
+
+  protected override async linkFound(file: Found, path: string): Promise<boolean> {
+    await this.inner.copy(innerPathOf(file), `/${path}`, { link: true });
+    return true;
+  }
+
+  protected override refreshPath(path: string): Promise<unknown> | undefined {
+    return catchUpWith(this.inner, `/${path}`);
   }
 
   protected override renameFound(found: Found, path: string): Promise<void> {
@@ -205,11 +178,14 @@ export class FilteredSource extends FileSource {
   }
 
   protected override removeFound(found: Found): Promise<void> {
-    return this.inner.remove(`/${found.path}`);
+    const left = found.type === 'directory' ? this.inner.list(innerPathOf(found)) : [];
+    const holdsOnlyLitter = left.length > 0 && left.every((entry) => this.#isLitter(entry));
+    return this.inner.remove(innerPathOf(found), { recursive: holdsOnlyLitter });
   }
 
-  protected override preloadFound(files: Found[], options: PreloadOptions): Promise<void> {
-    return this.inner.preload(files.map(innerPathOf), options);
+  protected override async preloadFound(files: Found[], options: PreloadOptions): Promise<void> {
+    await this.inner.preload(files.map(innerPathOf), options);
+    await this.#codec.prepare(files.map(innerPathOf));
   }
 
   protected override unloadFound(files: Found[]): void {
@@ -245,45 +221,13 @@ export class FilteredSource extends FileSource {
     }
   }
 
-  #decode(stored: VirtualStream): VirtualStream {
-    const { ids, record } = readEnvelope(stored);
-    const blob = new SliceStream(stored, HEAD.length, storedLength(record));
-    const storedSize = stored.nesting?.storedSize ?? stored.size;
-    const guard = (length: number): void => enforceExpansion(this.#limits, length, storedSize);
-    const plain = guarded(openBlob(blob, this.#chainFor(ids), record, guard), guard);
-    return {
-      size: plain.size,
-      read: (offset, length, options) => plain.read(offset, length, options).catch(blameSecret),
-      readSync(offset, length) {
-        try {
-          return readNow(plain, offset, length);
-        } catch (error) {
-          return blameSecret(error);
-        }
-      },
-      close: () => Promise.all([plain.close(), stored.close()]).then(() => {}),
-    };
-  }
-
-  /** A file is read with the chain that it was written with, so filters can be added or reordered later. */
-  #chainFor(ids: readonly string[]): Filter[] {
-    const unused = [...this.filters];
-    const chain = ids.map((id) => {
-      const position = unused.findIndex((filter) => filter.id === id);
-      if (position >= 0) return unused.splice(position, 1)[0];
-      const code = id === AES_ID ? 'ERR_VFS_SECRET' : 'ERR_VFS_UNSUPPORTED';
-      throw new VfsError(
-        code,
-        `It was written through the filter ${quote(id)}. Add that to the source's filters.`,
-      );
-    });
-    // Otherwise anyone could forge a save by leaving the encryption out.
-    if (unused.some(({ id }) => id === AES_ID) && !ids.includes(AES_ID)) {
-      throw new VfsError(
-        'ERR_VFS_SECRET',
-        'It is not encrypted, and this source reads only encrypted files. Read it through one without AES.',
-      );
+  /** What a file manager has left, and that no read could make sense of. */
+  #isLitter({ path, type }: Entry): boolean {
+    if (type !== 'file' || !litter.matches(cleanPath(path))) return false;
+    try {
+      return !readAndClose(this.inner.open(path), isFiltered);
+    } catch {
+      return false;
     }
-    return chain;
   }
 }

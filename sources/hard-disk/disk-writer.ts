@@ -18,9 +18,12 @@ import {
   unlessMissing,
 } from '../../io/disk/file-system.js';
 import { NewFolders } from '../../io/disk/new-folders.js';
+import { withLockFolder } from '../../io/disk/process-lock.js';
+import { replaceAtOnce } from '../../io/disk/replace-at-once.js';
 import { removeFile, removeHeldFiles, replaceFile } from '../../io/disk/replace-file.js';
 import { syncFolder } from '../../io/disk/syncing.js';
 import {
+  hiddenLockOf,
   isTemporaryName,
   removeTemporary,
   sweepFolder,
@@ -40,6 +43,8 @@ export interface WriterListener {
 export class DiskWriter {
   readonly #fs: Fs;
   readonly #outputs = new Set<AtomicOutput>();
+  /** Those that are on their way over a file, with its real path. */
+  readonly #landing = new Map<AtomicOutput, string>();
   readonly #sweptFolders = new Set<string>();
   readonly #warnedNames = new Set<string>();
 
@@ -56,13 +61,56 @@ export class DiskWriter {
     const output = new AtomicOutput(this.#fs, target, 'save', exclusive, this.#spare);
     this.#outputs.add(output);
     const end = (): void => {
+      this.#landing.delete(output);
       if (this.#outputs.delete(output)) this.listener.onWritten(path);
     };
     return {
       write: (chunk) => output.write(chunk),
-      close: () => output.close().finally(end),
+      close: () => {
+        if (!exclusive) this.#landing.set(output, target);
+        return output.close().finally(end);
+      },
       abort: (reason) => output.abort(reason).finally(end),
     };
+  }
+
+  replaceAtOnce(path: string, bytes: Uint8Array): void {
+    this.#checkName(path);
+    const target = this.#fileAt(path);
+    try {
+      replaceAtOnce(this.folder.fs, target, bytes, () => {
+        for (const [output, other] of this.#landing) if (other === target) output.giveWay();
+      });
+    } finally {
+      this.listener.onWritten(path);
+    }
+  }
+
+  /** Only the real disk is shared with other processes. */
+  lock<T>(path: string, task: () => Promise<T>): Promise<T> {
+    if (this.folder.fs !== disk.fs) return task();
+    return withLockFolder(hiddenLockOf(this.#fileAt(path)), undefined, task);
+  }
+
+  /** False where the disk has no hard links, as with FAT. */
+  async link(real: string, path: string): Promise<boolean> {
+    this.#checkName(path);
+    const fs = this.#fs;
+    const target = this.#fileAt(path);
+    const folder = disk.path.dirname(target);
+    const newFolders = new NewFolders(fs);
+    try {
+      await descriptorGate.run(() =>
+        newFolders.use(folder, () => call((done) => fs.link(real, target, done))),
+      );
+    } catch {
+      // The copy that follows meets any fault that is not the link's own.
+      await newFolders.undo();
+      return false;
+    }
+    this.listener.onWritten(path);
+    await this.#sync(folder);
+    return true;
   }
 
   async append(path: string, bytes: Uint8Array): Promise<void> {

@@ -131,6 +131,21 @@ export class HardDiskSource extends FileSource {
     return this.#writer.append(path, bytes);
   }
 
+  protected override replaceAtOnce(path: string, bytes: Bytes): void {
+    this.#writer.replaceAtOnce(path, bytes);
+  }
+
+  protected override lockPath<T>(path: string, task: () => Promise<T>): Promise<T> {
+    return this.#writer.lock(path, () => {
+      if (this.#snapshot) this.#outdate(path);
+      return task();
+    });
+  }
+
+  protected override async linkFound(file: Found, path: string): Promise<boolean> {
+    return file instanceof DiskEntry && this.#writer.link(file.real, path);
+  }
+
   protected override renameFound(found: Found, path: string): Promise<void> {
     return this.#writer.rename(found.path, path);
   }

@@ -12,11 +12,11 @@ export type Work<T> = (names: IDBObjectStore, contents: IDBObjectStore) => Promi
 
 const nameOf = (error: unknown): string => (error as Error | null)?.name ?? '';
 
-function refused(database: string, cause: unknown): VfsError {
+export function refused(database: string, cause: unknown): VfsError {
   return new VfsError(
     'ERR_VFS_UNSUPPORTED',
     `The browser refuses the IndexedDB database ${quote(database)} (${messageOf(cause)}). Storage is often blocked ` +
-      "in another site's frame: ask the player to allow it, or fall back on a MemorySource.",
+      "in another site's frame, so nothing can be saved until the player allows it.",
     { cause },
   );
 }
@@ -77,6 +77,8 @@ function run<T>(connection: IDBDatabase, mode: IDBTransactionMode, work: Work<T>
 /** A connection that is made when it is first needed, and again whenever the browser has dropped it. */
 export class Connection {
   #current: Promise<IDBDatabase> | undefined;
+  /** What `#current` has resolved to. With it, a transaction begins before `transact` returns. */
+  #ready: IDBDatabase | undefined;
   #isClosed = false;
 
   /** `onConnect` reads before any other work does, since the database may have been cleared in the meantime. */
@@ -91,12 +93,14 @@ export class Connection {
       const current = (this.#current ??= this.#open());
       let connection: IDBDatabase | undefined;
       try {
-        return await run((connection = await current), mode, work);
+        connection = this.#ready ?? (await current);
+        if (this.#current === current) this.#ready = connection;
+        return await run(connection, mode, work);
       } catch (error) {
         const isLost = LOST.includes(nameOf(error)) && !this.#isClosed;
         if ((isLost || !connection) && this.#current === current) {
           connection?.close();
-          this.#current = undefined;
+          this.#current = this.#ready = undefined;
         }
         if (!isLost || isRepeat) throw failure(error);
       }

@@ -28,25 +28,35 @@ const inside = (path: string): IDBKeyRange => IDBKeyRange.bound(`${path}/`, `${p
 const nameAt = (names: IDBObjectStore, path: string): Promise<StoredName | undefined> =>
   resultOf(names.get(path));
 
-/** Without `contents`, the names alone. */
 function complete(
   found: (StoredName | undefined)[],
-  contents: IDBObjectStore | false,
+  contents: IDBObjectStore,
+  wanted: (name: StoredName) => boolean,
 ): Promise<StoredEntry[]> {
   const withBytes = async (name: StoredName): Promise<StoredEntry> =>
-    contents && name.type === 'file' ? { ...name, bytes: await resultOf(contents.get(name.path)) } : name;
+    name.type === 'file' && wanted(name) ? { ...name, bytes: await resultOf(contents.get(name.path)) } : name;
   return Promise.all(found.filter((name) => name !== undefined).map(withBytes));
+}
+
+function newFile(path: string, bytes: Bytes, version: string): StoredName {
+  return { path, type: 'file', size: bytes.length, modified: new Date(), version };
+}
+
+function inTheWay(obstacle: StoredName, path: string): VfsError {
+  return obstacle.type === 'file'
+    ? new VfsError('ENOTDIR', `${quote(obstacle.path)} is a file.`, { path })
+    : new VfsError('EISDIR', `${quote(path)} is a folder.`, { path });
 }
 
 /** Makes the path's folders, and gives the file that is there. Another tab may have put something in the way. */
 async function prepare(names: IDBObjectStore, path: string): Promise<StoredName | undefined> {
   for (const folder of lineOf(folderOf(path))) {
     const found = await nameAt(names, folder);
-    if (found?.type === 'file') throw new VfsError('ENOTDIR', `${quote(folder)} is a file.`, { path });
+    if (found?.type === 'file') throw inTheWay(found, path);
     if (!found) names.put({ path: folder, type: 'directory' }, folder);
   }
   const there = await nameAt(names, path);
-  if (there?.type === 'directory') throw new VfsError('EISDIR', `${quote(path)} is a folder.`, { path });
+  if (there?.type === 'directory') throw inTheWay(there, path);
   return there;
 }
 
@@ -64,7 +74,7 @@ export class FileDatabase {
     onConnect: (entries: StoredEntry[]) => void,
   ) {
     this.#connection = new Connection(database, async (names, contents) =>
-      onConnect(await complete(await resultOf(names.getAll()), withBytes && contents)),
+      onConnect(await complete(await resultOf(names.getAll()), contents, () => withBytes)),
     );
   }
 
@@ -72,12 +82,47 @@ export class FileDatabase {
     return this.#connection.transact('readonly', async () => {});
   }
 
-  /** What there is of a path, of its folders, and in it. */
-  read(path: string, withBytes = this.withBytes): Promise<StoredEntry[]> {
+  /** What there is of a path, of its folders, and in it. The files that are `wanted` come with their contents. */
+  read(path: string, wanted: (name: StoredName) => boolean): Promise<StoredEntry[]> {
     return this.#connection.transact('readonly', async (names, contents) => {
-      const line = await Promise.all(lineOf(path).map((part) => nameAt(names, part)));
-      return complete([...line, ...(await resultOf(names.getAll(inside(path))))], withBytes && contents);
+      const [line, below] = await Promise.all([
+        Promise.all(lineOf(path).map((part) => nameAt(names, part))),
+        resultOf<StoredName[]>(names.getAll(path === '' ? undefined : inside(path))),
+      ]);
+      return complete([...line, ...below], contents, wanted);
     });
+  }
+
+  /** One file as it is now, with its contents. */
+  readFile(path: string): Promise<StoredEntry | undefined> {
+    return this.#connection.transact('readonly', async (names, contents) => {
+      const [name, bytes] = await Promise.all([nameAt(names, path), resultOf(contents.get(path))]);
+      return name?.type === 'file' ? { ...name, bytes } : undefined;
+    });
+  }
+
+  /**
+   * Asks for all of a write, and for its commit, without waiting for any answer: a page that is closing gets none. If
+   * the answers then show that another tab had just put something in the way, the write is taken back.
+   */
+  async writeBlindly(path: string, bytes: Bytes): Promise<StoredEntry> {
+    const file = newFile(path, bytes, toHex(digest.random(8)));
+    const before = await this.#connection.transact('readwrite', (names, contents) => {
+      const looks = lineOf(path).map((part) => nameAt(names, part));
+      for (const folder of lineOf(folderOf(path))) names.put({ path: folder, type: 'directory' }, folder);
+      names.put(file, path);
+      contents.put(bytes, path);
+      names.transaction.commit();
+      return Promise.all(looks);
+    });
+    const obstacle = before.find((name) => name?.type === (name?.path === path ? 'directory' : 'file'));
+    if (!obstacle) return this.withBytes ? { ...file, bytes } : file;
+    await this.#connection.transact('readwrite', async (names, contents) => {
+      if (obstacle.type === 'file') names.delete(inside(obstacle.path));
+      names.put(obstacle, obstacle.path);
+      contents.delete(path);
+    });
+    throw inTheWay(obstacle, path);
   }
 
   /** The flag means what it does for `writeFile`. */
@@ -85,10 +130,10 @@ export class FileDatabase {
     const version = toHex(digest.random(8));
     return this.#connection.transact('readwrite', async (names, contents) => {
       const there = await prepare(names, path);
-      if (there?.version === version) return (await complete([there], this.withBytes && contents))[0];
+      if (there?.version === version) return (await complete([there], contents, () => this.withBytes))[0];
       if (there && flag === 'wx') throw new VfsError('EEXIST', 'It has appeared in the meantime.', { path });
       const bytes = there && flag === 'a' ? concat([await resultOf(contents.get(path)), data]) : data;
-      const file = { path, type: 'file', size: bytes.length, modified: new Date(), version } as const;
+      const file = newFile(path, bytes, version);
       names.put(file, path);
       contents.put(bytes, path);
       return this.withBytes ? { ...file, bytes } : file;

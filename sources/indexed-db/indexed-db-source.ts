@@ -2,13 +2,24 @@ import { zlib } from '#zlib';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import { VfsError, codeOf } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
+import { fold } from '../../lib/paths/fold.js';
+import { joinPath, partsOf } from '../../lib/paths/path.js';
+import { loadReadingCode } from '../../lib/services/reading-code.js';
 import { askForRoom } from '../../lib/services/room.js';
+import type { Warning } from '../../lib/source-values.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import { MemoryOutput } from '../../lib/streams/memory-output.js';
-import type { OutputStream, PreloadOptions, VirtualStream } from '../../lib/streams/virtual-stream.js';
+import type {
+  OutputStream,
+  PreloadOptions,
+  ReadOptions,
+  VirtualStream,
+} from '../../lib/streams/virtual-stream.js';
 import { NameTreeSource } from '../memory/name-tree-source.js';
 import { preloadEach } from '../memory/preload-each.js';
-import { FileDatabase, type StoredEntry } from './file-database.js';
+import { refused } from './connection.js';
+import { FileDatabase, type StoredEntry, type StoredName } from './file-database.js';
+import { standIn } from './stand-in.js';
 
 /** For `openIndexedDb`. */
 export interface IndexedDbOptions {
@@ -21,6 +32,22 @@ export interface IndexedDbOptions {
    * Turn it off for more than fits there, such as an `HttpCache`.
    */
   inMemory?: boolean;
+  /**
+   * Where the browser refuses storage: `fail` to open, which is the default; give an empty source whose writes
+   * `reject`; or give one in `memory`, whose files go with the page.
+   */
+  ifRefused?: 'fail' | 'reject' | 'memory';
+  /** Told when `ifRefused` takes effect. Default: `console.warn`. */
+  onWarning?: (warning: Warning) => void;
+}
+
+function channelOf(database: string): BroadcastChannel {
+  try {
+    return new BroadcastChannel(`jade-vfs:${database}`);
+  } catch (cause) {
+    // Firefox does so in another site's frame, when cookies are blocked.
+    throw refused(database, cause);
+  }
 }
 
 /** Files in IndexedDB. Tabs that share a database tell each other what they write. */
@@ -35,14 +62,16 @@ class IndexedDbSource extends NameTreeSource<StoredEntry> {
     super({ name, defaultName: location, location, writable });
     this.#inMemory = inMemory;
     this.#database = new FileDatabase(location, inMemory, (entries) => this.#take('', entries));
-    this.#otherTabs = new BroadcastChannel(`jade-vfs:${location}`);
+    this.#otherTabs = channelOf(location);
     this.#otherTabs.onmessage = ({ data: path }) =>
       this.refresh(path).catch((error) => this.#onError?.(error));
   }
 
   /** Copies from the database what it has at and below one path. */
   async refresh(path: string): Promise<void> {
-    this.#take(path, await this.#database.read(path));
+    const isNew = ({ path, version }: StoredName): boolean => this.names.get(path)?.version !== version;
+    const entries = await this.#database.read(path, (name) => this.#inMemory && isNew(name));
+    this.#take(path, entries);
   }
 
   /** Resolves once all names are known. */
@@ -62,6 +91,27 @@ class IndexedDbSource extends NameTreeSource<StoredEntry> {
     };
   }
 
+  /** A file that is not in memory comes from the database anyway. */
+  protected override refreshPath(path: string): Promise<void> | undefined {
+    const spelled = partsOf(path).reduce(
+      (folder, name) =>
+        (this.names.get(joinPath(folder, name)) ?? this.names.spellings(folder, name)[0])?.path ??
+        joinPath(folder, name),
+      '',
+    );
+    const known = this.names.get(spelled);
+    return known?.type === 'file' && !known.bytes ? undefined : this.refresh(spelled);
+  }
+
+  protected override async readFound(file: StoredEntry, options?: ReadOptions): Promise<Bytes> {
+    if (file.bytes) return super.readFound(file, options);
+    const stored = await this.#database.readFile(file.path);
+    options?.signal?.throwIfAborted();
+    if (stored?.version !== file.version) await this.refresh(file.path);
+    if (!stored) throw new VfsError('ENOENT', 'Another tab has just removed the file.');
+    return stored.bytes!;
+  }
+
   protected override preloadFound(files: StoredEntry[], options: PreloadOptions): Promise<void> {
     return preloadEach(files, (file) => this.#load(file), options);
   }
@@ -78,8 +128,18 @@ class IndexedDbSource extends NameTreeSource<StoredEntry> {
     return this.#write(path, bytes, 'a');
   }
 
+  protected override async replaceAtOnce(path: string, bytes: Bytes): Promise<void> {
+    this.#landed(await this.#withRoom(bytes.length, () => this.#database.writeBlindly(path, bytes)));
+  }
+
+  /** A page that is served over plain HTTP from another machine has no locks. */
+  protected override lockPath<T>(path: string, task: () => Promise<T>): Promise<T> {
+    const run = (): Promise<T> => this.refresh(path).then(task);
+    return navigator.locks?.request(JSON.stringify(['jade-vfs', this.location, fold(path)]), run) ?? run();
+  }
+
   protected override async renameFound(found: StoredEntry, path: string): Promise<void> {
-    const moved = await this.#database.rename(found.path, path);
+    const moved = await this.#withRoom(found.size ?? 0, () => this.#database.rename(found.path, path));
     this.names.delete(found.path);
     for (const entry of moved) this.names.set(entry);
     // The new name goes first, so that other tabs never have neither.
@@ -105,8 +165,12 @@ class IndexedDbSource extends NameTreeSource<StoredEntry> {
   }
 
   async #write(path: string, bytes: Bytes, flag: 'w' | 'wx' | 'a'): Promise<void> {
-    this.names.set(await this.#withRoom(bytes.length, () => this.#database.write(path, bytes, flag)));
-    this.#otherTabs.postMessage(path);
+    this.#landed(await this.#withRoom(bytes.length, () => this.#database.write(path, bytes, flag)));
+  }
+
+  #landed(file: StoredEntry): void {
+    this.names.set(file);
+    this.#otherTabs.postMessage(file.path);
   }
 
   /** Tries again for as long as a cache gives way, which is asked for twice as much each time. */
@@ -129,16 +193,18 @@ class IndexedDbSource extends NameTreeSource<StoredEntry> {
   /** Makes the names at and below a path those of the database. A file that is unchanged keeps what was preloaded. */
   #take(path: string, entries: StoredEntry[]): void {
     const stored = new Set(entries.map((entry) => entry.path));
-    for (const old of this.names.subtree(path))
-      if (old.path !== '' && !stored.has(old.path)) this.names.delete(old.path);
-    for (const entry of entries) {
-      if (!entry.version || this.names.get(entry.path)?.version !== entry.version) this.names.set(entry);
-    }
-    this.changed(path);
+    const gone = this.names.subtree(path).filter((old) => old.path !== '' && !stored.has(old.path));
+    const fresh = entries.filter(({ path, type, version }) => {
+      const known = this.names.get(path);
+      return known?.type !== type || known.version !== version;
+    });
+    for (const old of gone) this.names.delete(old.path);
+    for (const entry of fresh) this.names.set(entry);
+    if (gone.length + fresh.length > 0) this.changed(path);
   }
 
   async #load({ path, version }: StoredEntry): Promise<Bytes> {
-    const stored = (await this.#database.read(path, true)).at(-1);
+    const stored = await this.#database.readFile(path);
     if (stored?.bytes && stored.version === version) return stored.bytes;
     throw new VfsError('ERR_VFS_CHANGED', 'Another tab has just changed the file. Read it again.');
   }
@@ -150,13 +216,19 @@ export async function openIndexedDb(database: string, options: IndexedDbOptions)
     const reason = 'Games on one site share its storage, so choose one that no other game has.';
     throw new VfsError('EINVAL', `An IndexedDB source needs the name of a database. ${reason}`);
   }
-  const source = new IndexedDbSource(database, options);
+  const { ifRefused = 'fail' } = options;
+  if (!['fail', 'reject', 'memory'].includes(ifRefused))
+    throw new VfsError('EINVAL', 'The option "ifRefused" must be "fail", "reject" or "memory".');
+  let source: IndexedDbSource | undefined;
   try {
+    source = new IndexedDbSource(database, options);
     // What is not in memory is read synchronously only after `preload`, which fetches the inflater too.
-    await Promise.all([source.connect(), options.inMemory === false ? undefined : zlib.prepareSync?.()]);
+    const code = options.inMemory === false ? [] : [zlib.prepareSync?.(), loadReadingCode()];
+    await Promise.all([source.connect(), ...code]);
     return source;
   } catch (error) {
-    await source.close();
-    throw error;
+    await source?.close();
+    if (ifRefused === 'fail' || codeOf(error) !== 'ERR_VFS_UNSUPPORTED') throw error;
+    return standIn(error as VfsError, database, options);
   }
 }

@@ -40,6 +40,17 @@ export class MemorySource extends NameTreeSource<MemoryEntry> {
     return new MemoryOutput((bytes) => this.#addFile(path, bytes));
   }
 
+  protected override replaceAtOnce(path: string, bytes: Bytes): void {
+    this.#addFile(path, bytes);
+  }
+
+  protected override async linkFound(file: MemoryEntry, path: string): Promise<boolean> {
+    // Both would append into any room that is spare.
+    const isFull = file.bytes!.length === file.bytes!.buffer.byteLength;
+    if (isFull) this.#add({ ...file, path });
+    return isFull;
+  }
+
   protected override async removeFound(found: Found): Promise<void> {
     this.names.delete(found.path);
   }

@@ -138,7 +138,7 @@ describeWithNginx('storage in a page', () => {
     });
     const frame = (await browser.newPage(`${site.url}portal.html`)).frames()[1];
     const failure = (call) => frame.evaluate(`${call}.catch((error) => error.code + ' ' + error.message)`);
-    expect(await failure(`jade.openIndexedDb('game')`)).toMatch(/^ERR_VFS_UNSUPPORTED.*MemorySource/);
+    expect(await failure(`jade.openIndexedDb('game')`)).toMatch(/^ERR_VFS_UNSUPPORTED.*nothing can be saved/);
     expect(
       await failure(`jade.serveThroughWorker(new jade.Vfs(), { worker: 'jade-vfs-worker.js' })`),
     ).toMatch(/^ERR_VFS_UNSUPPORTED.*createObjectUrls/);

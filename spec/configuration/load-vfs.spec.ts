@@ -165,7 +165,7 @@ describe('filters', () => {
     `<FilesSource Type="HardDisk" Name="${name}" Path="\${USER_DATA}/${name}" MountAt="${name}" Writable="true">
       <DefinedPath Name="${name}" Path=""/><Filter Type="Deflate"/><Filter Type="AES" Secret="SAVE"/></FilesSource>`;
 
-  test('read what the same filters wrote in code and back, and stretch a password once', async () => {
+  test('read what the same filters wrote in code and back, and stretch a password once for each folder', async () => {
     const USER_DATA = tempFolder();
     const disk = new HardDiskSource(join(USER_DATA, 'a'), { writable: true });
     const inCode = new FilteredSource(disk, [new DeflateFilter(), new AesFilter('pässword')]);
@@ -180,7 +180,7 @@ describe('filters', () => {
     expect(vfs.readFileSync('a/old.sav', 'utf8')).toBe('old');
     expect(inCode.readFileSync('new.sav', 'utf8')).toBe('new'.repeat(1000));
     expect(disk.stat('new.sav').size).toBeLessThan(300);
-    expect(stretch).toHaveBeenCalledTimes(1);
+    expect(stretch).toHaveBeenCalledTimes(2);
     expect(namesOf(vfs)).toEqual(['a', 'b']);
     expect(existsSync(join(USER_DATA, 'b'))).toBe(false);
   });

@@ -268,7 +268,7 @@ describe('through layers', () => {
     for (const method of ['copy', 'appendFile'])
       await expect(source[method]('broken', 'a')).rejects.toMatchObject({
         code: 'ERR_VFS_CORRUPT',
-        message: expect.stringContaining('read "broken"'),
+        message: expect.stringContaining('"broken"'),
       });
     await source.rename('broken', 'aside');
     expect(contentsOf(inner)).toEqual({ aside: 'junk' });

@@ -72,15 +72,23 @@ export function volatileDisk(files) {
 
   syncAll('/game');
   const cuts = [];
+  const after = (name, parameters) => {
+    if (name === 'fsync') {
+      latest();
+      sync(paths.get(real.fstatSync(parameters[0]).ino));
+    }
+    cuts.push(certain(), latest());
+  };
   for (const name of CHANGING_CALLS) {
+    fs[`${name}Sync`] = (...parameters) => {
+      const result = real[`${name}Sync`](...parameters);
+      after(name, parameters);
+      return result;
+    };
     fs[name] = (...parameters) => {
       const done = parameters.pop();
       real[name](...parameters, (error, result) => {
-        if (name === 'fsync') {
-          latest();
-          sync(paths.get(real.fstatSync(parameters[0]).ino));
-        }
-        cuts.push(certain(), latest());
+        after(name, parameters);
         done(error, result);
       });
     };

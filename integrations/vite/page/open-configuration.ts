@@ -1,26 +1,12 @@
-import {
-  type LoadOptions,
-  MemorySource,
-  type SourceType,
-  type Vfs,
-  listPlugins,
-  loadVfs,
-  openIndexedDb,
-} from 'jade-vfs';
-import { warnInConsole } from './open-options.js';
+import { type LoadOptions, type SourceType, type Vfs, listPlugins, loadVfs, openIndexedDb } from 'jade-vfs';
 import type { ReleaseFacts } from './release-tag.js';
 
-/** Takes the place of the type `IndexedDB`, so that a game starts in a frame whose storage is blocked. */
-function storageOrMemory(): SourceType {
+/** The type `IndexedDB` with another default, so that a game starts in a frame whose storage is blocked. */
+function storageThatMayBeRefused(): SourceType {
   return {
     ...listPlugins().sources.find(({ id }) => id === 'IndexedDB')!,
-    create: ({ database, ...options }, { name = String(database), onWarning = warnInConsole }) =>
-      openIndexedDb(String(database), { ...options, name }).catch((cause) => {
-        if (cause.code !== 'ERR_VFS_UNSUPPORTED') throw cause;
-        const message = `The browser refuses storage, so what is saved in "${name}" lasts only until the page closes.`;
-        onWarning({ message, source: name, cause });
-        return new MemorySource({}, { ...options, name });
-      }),
+    create: ({ database, ...options }, { name, onWarning }) =>
+      openIndexedDb(String(database), { ifRefused: 'reject', ...options, name, onWarning }),
   };
 }
 
@@ -30,7 +16,7 @@ export function openConfiguration(
   secrets: Record<string, string>,
   options: LoadOptions,
 ): Promise<Vfs> {
-  const plugins = [...(options.plugins ?? []), { sources: [storageOrMemory()] }];
+  const plugins = [...(options.plugins ?? []), { sources: [storageThatMayBeRefused()] }];
   return loadVfs(url, { ...options, plugins, secrets: { ...secrets, ...options.secrets } });
 }
 

@@ -82,7 +82,7 @@ describeInBrowser('a configuration XML', () => {
     expect(log).toContain('line 9: the optional "absent.jpak" is not on disk');
   });
 
-  test('where storage is refused, the game runs with saves in memory, and is told', async () => {
+  test('where storage is refused, the game runs, is told, and its saves reject', async () => {
     const page = await browser.newPage((await startVite(project, 'preview')).url);
     const { texts, warnings } = await page.evaluate(async () => {
       indexedDB.open = () => {
@@ -90,16 +90,13 @@ describeInBrowser('a configuration XML', () => {
       };
       const warnings = [];
       const vfs = await game.openVfs({ onWarning: ({ message }) => warnings.push(message) });
-      await vfs.writeFile('saves/1.json', 'saved');
-      return {
-        warnings,
-        texts: await Promise.all(['saves/1.json', 'Maps:1.txt'].map((path) => vfs.readFile(path, 'utf8'))),
-      };
+      const code = await vfs.writeFile('saves/1.json', 'saved').catch((error) => error.code);
+      return { warnings, texts: [code, await vfs.readFile('Maps:1.txt', 'utf8')] };
     });
-    expect(texts).toEqual(['saved', 'patched']);
+    expect(texts).toEqual(['ERR_VFS_UNSUPPORTED', 'patched']);
     expect(warnings).toEqual([
       expect.stringContaining('next visit'),
-      expect.stringContaining('"Saves" lasts only'),
+      expect.stringContaining('nothing can be saved in "Saves"'),
     ]);
   });
 
