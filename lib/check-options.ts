@@ -44,8 +44,8 @@ export function checkOptions<Options extends Listed<Options>>(
   const given = options as Record<string, unknown>;
   for (const name in given) {
     if (KNOWN.has(name) && !(unfit?.includes(name as never) && given[name])) continue;
-    // A source type may hand its whole context on.
-    if (typeof given.resolvePath === 'function') return;
+    // An AbortController serves as `{ signal }`, and a source type may hand its whole context on.
+    if (options instanceof AbortController || typeof given.resolvePath === 'function') return;
     const meant = MEANT.get(name) ?? nearestName(name, PUBLIC_OPTIONS);
     if (meant === name) refuse(name, call, 'It would have no effect here.');
     refuse(name, call, meant === undefined ? '' : `Did you mean ${quote(meant)}?`);

@@ -221,9 +221,7 @@ export abstract class FileSource<F extends Found = Found> {
    * order wherever they touch the same file or folder.
    */
   async writeFile(path: string, data: WriteData, options?: Types.WriteOptions): Promise<void> {
-    // Node's habit of naming the encoding does no harm where it is ours.
-    if (!/^utf-?8$/i.test(String(options))) checkOptions(options, 'writeFile', ['encoding']);
-    return writeWhole(new Request(coreOf(this), path), data, flagOf(options));
+    return writeWhole(new Request(coreOf(this), path), data, flagOf(options, 'writeFile'));
   }
 
   /** Adds to the end of a file, or makes it. A crash may leave a part of `data`, but never costs earlier bytes. */
@@ -233,8 +231,7 @@ export abstract class FileSource<F extends Found = Found> {
 
   /** Like `writeFile`, in pieces. An output that is still open when the source closes is aborted. */
   openWrite(path: string, options?: Types.WriteOptions): Types.FileOutput {
-    checkOptions(options, 'openWrite', ['encoding']);
-    return openOutput(new Request(coreOf(this), path), flagOf(options));
+    return openOutput(new Request(coreOf(this), path), flagOf(options, 'openWrite'));
   }
 
   /** Moves a file or folder within one source, atomically. A file replaces a file, and parents are made. */

@@ -1,4 +1,5 @@
 import { type Bytes, asBytes, copyFileData, encodeText } from '../bytes/bytes.js';
+import { checkOptions } from '../check-options.js';
 import { VfsError, codeOf, quote } from '../errors.js';
 import type { FileOutput, WriteOptions } from '../source-values.js';
 import { MemoryOutput } from '../streams/memory-output.js';
@@ -25,8 +26,10 @@ import {
 
 type Flag = NonNullable<WriteOptions['flag']>;
 
-/** The flag among a caller's options. */
-export function flagOf(options: WriteOptions | undefined): Flag {
+/** Checks a caller's options. Text is stored as UTF-8, so they may say so as in Node, but name no other encoding. */
+export function flagOf(options: WriteOptions | undefined, call: string): Flag {
+  const saysUtf8 = /^utf-?8$/i.test(typeof options === 'string' ? options : Object(options).encoding);
+  if (!(saysUtf8 && typeof options === 'string')) checkOptions(options, call, saysUtf8 ? [] : ['encoding']);
   const flag = options?.flag ?? 'w';
   if (['w', 'wx', 'a'].includes(flag)) return flag;
   throw new VfsError('EINVAL', `The flag ${quote(String(flag))} is not known. Use "w", "wx" or "a".`);

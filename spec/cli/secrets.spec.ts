@@ -132,7 +132,7 @@ describeInTerminal('in a terminal', () => {
   ])('a ZIP in %s asks for its password, and again after a slip', async (name, text) => {
     writeFileSync(join(folder, 'inner.zip'), Buffer.from(LOCKED_ZIP, 'base64'));
     writeFileSync(join(folder, name), text);
-    const { status } = await runInTerminal(folder, `pack ${name} -o ${name}.jpak`, [
+    const { status } = await runInTerminal(folder, `pack ${name} -o ${name}.jpak --force`, [
       ['Password or key', 'wrong\r'],
       ['Password or key', 'sesame\r'],
     ]);

@@ -37,6 +37,7 @@ describe.each(Object.entries(WRITABLE_SOURCES))('changing files in %s', (_kind, 
     expect(await codeOf(source.writeFile('saves/slot', 'lost', { flag: 'r+' }))).toBe('EINVAL');
     await source.writeFile('new', 'new', { flag: 'wx' });
     await source.writeFile('other/x', 'y', 'utf8');
+    expect(await codeOf(source.writeFile('other/x', 'eQ==', 'base64'))).toBe('EINVAL');
     expect(contentsOf(source)).toEqual({ ...FILES, 'Saves/Slot': 'old two', 'Other/x': 'y', new: 'new' });
   });
 

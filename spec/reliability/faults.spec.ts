@@ -56,7 +56,7 @@ const WRITING_COMMANDS = [
   'pack in -o out/old.jpak',
   'pack in -o out/old.jpak --update',
   'pack in -o out/new/folder/game.zip --format zip',
-  'diff v1 in -o out/old.jpak',
+  'diff v1 in -o out/old.jpak --force',
   'extract in.jpak -o out --force',
   'extract in.jpak -o out/new/folder',
 ];
@@ -135,7 +135,7 @@ describeOnPosix('when permission is denied', () => {
     ['pack in -o out/old.jpak', 'in/deep'],
     ['pack in -o out/old.jpak', 'out'],
     ['pack in -o out/old.jpak --update', 'out/old.jpak'],
-    ['diff v1 in -o out/old.jpak', 'in/z.late'],
+    ['diff v1 in -o out/old.jpak --force', 'in/z.late'],
     ['extract in -o out --force', 'in/z.late'],
     ['extract in.jpak -o out --force', 'in.jpak'],
     ['extract in.jpak -o out --force', 'out'],
@@ -210,7 +210,10 @@ describe('when an input changes', () => {
     const folder = workplace();
     const onProgress = atFirst('z.late', () => change(join(folder, 'in/z.late')));
     const [older, newer, patch] = ['v1', 'in', 'out/old.jpak'].map((path) => join(folder, path));
-    await expect(diff(older, newer, patch, { onProgress })).rejects.toMatchObject({ code, path: 'z.late' });
+    await expect(diff(older, newer, patch, { onProgress, force: true })).rejects.toMatchObject({
+      code,
+      path: 'z.late',
+    });
     expect(stateOf(join(folder, 'out'))).toEqual(stateOf(join(template, 'out')));
   });
 

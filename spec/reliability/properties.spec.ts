@@ -161,7 +161,7 @@ describe('a Vfs under random mounts, writes and patches', () => {
       source = await patchOf(stale, files);
     }
     const wrapper = new Vfs({ name });
-    wrapper.mount(nested ? layered(source) : source, { at });
+    wrapper.mount(nested ? layered(source) : source, { at, checkBase: false });
     vfs.mount(wrapper, { top });
     layers[top ? 'unshift' : 'push']({ name, model, at: keyOf(at), writable: kind === 'memory' });
   }

@@ -1,9 +1,6 @@
 // Which heads and parts lie in an upload folder, and which of the parts may go.
 import { disk } from '#disk';
-import { readExtension, readTrailer } from '../../formats/jpak/container.js';
-import { HEADER } from '../../formats/jpak/layout.js';
-import { decodeParts, stemOf } from '../../formats/jpak/parts/part-list.js';
-import { splitSections } from '../../formats/jpak/sections.js';
+import { stemOf } from '../../formats/jpak/parts/part-list.js';
 import { FileStream } from '../../io/disk/file-stream.js';
 import { call, unlessMissing } from '../../io/disk/file-system.js';
 import { withLock } from '../../io/disk/process-lock.js';
@@ -12,10 +9,8 @@ import { PART_SIGNATURE } from '../../lib/bytes/signatures.js';
 import { codeOf, messageOf, quote } from '../../lib/errors.js';
 import type { Limits } from '../../lib/limits.js';
 import type { WriteJob } from '../../lib/plugins/archive-format.js';
-import type { Part } from '../../lib/plugins/publishing.js';
-import { type VirtualStream, withStream } from '../../lib/streams/virtual-stream.js';
-
-export type Version = readonly Part[];
+import { withStream } from '../../lib/streams/virtual-stream.js';
+import { type Version, factsAt, namesIn } from '../head-facts.js';
 
 /** What the names of a head's parts begin with: its own name, without its ending and what a URL or Windows would trip on. */
 export const stemFor = (head: string): string =>
@@ -31,36 +26,6 @@ export function isOwnOutput(head: string, file: string | undefined): boolean {
   const { dirname, basename } = disk.path;
   return file === head || (dirname(file) === dirname(head) && stemOf(basename(file)) === stemFor(head));
 }
-
-/** What a head shows without its secret. */
-export interface HeadFacts {
-  isEncrypted: boolean;
-  /** The parts that it names, and then those of the versions before it. */
-  history: Version[];
-}
-
-const NO_HEAD: HeadFacts = { isEncrypted: false, history: [] };
-
-export async function factsOf(head: VirtualStream, limits: Limits): Promise<HeadFacts> {
-  try {
-    const header = await head.read(0, HEADER.size);
-    const trailer = await readTrailer(head, header, { limits });
-    const sections = splitSections(await readExtension(head, trailer, { limits }));
-    const lists = ['part', 'past'].flatMap((tag) => sections.get(tag) ?? []);
-    return { isEncrypted: HEADER.read(header).secret !== 0, history: lists.map((list) => decodeParts(list)) };
-  } catch (error) {
-    if (codeOf(error) === 'ERR_VFS_CORRUPT') return NO_HEAD;
-    throw error;
-  }
-}
-
-export async function factsAt(path: string, limits: Limits): Promise<HeadFacts> {
-  const file = unlessMissing(() => new FileStream(disk.fs, path));
-  return file ? withStream(file, () => factsOf(file, limits)) : NO_HEAD;
-}
-
-export const namesIn = (versions: readonly Version[]): Set<string> =>
-  new Set(versions.flat().map(({ name }) => name));
 
 /** What all the heads in a folder name. A copy of a head shares its parts, and two names may give one stem. */
 async function namedIn(folder: string, limits: Limits): Promise<Set<string>> {

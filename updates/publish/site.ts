@@ -12,18 +12,9 @@ import type { Part } from '../../lib/plugins/publishing.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
 import { type VirtualStream, chunksOf } from '../../lib/streams/virtual-stream.js';
 import { Gate } from '../../lib/tasks/gate.js';
+import { type Version, factsAt, factsOf, namesIn } from '../head-facts.js';
 import type { LiveRelease } from './live-release.js';
-import {
-  type Version,
-  factsAt,
-  factsOf,
-  namesIn,
-  partsBeside,
-  partsStay,
-  removePart,
-  removeUnnamed,
-  stemFor,
-} from './site-folder.js';
+import { partsBeside, partsStay, removePart, removeUnnamed, stemFor } from './site-folder.js';
 
 const COPIES_AT_ONCE = 6;
 

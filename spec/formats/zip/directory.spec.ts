@@ -320,7 +320,9 @@ describe('large archives', () => {
 
   test('an entry of 4 GiB and a byte is listed and read by range, but not whole', async () => {
     const size = 2 ** 32 + 1;
-    const pieces = zipPieces([{ name: 'huge', method: 0, size, storedSize: size }, ...TWO], { zip64: true });
+    const pieces = zipPieces([{ name: 'huge', method: 0, size, storedSize: size, crc: 0xbe64f85c }, ...TWO], {
+      zip64: true,
+    });
     const path = join(tempFolder(), 'sparse.zip');
     const descriptor = openSync(path, 'w');
     for (const { at, bytes } of [{ at: pieces[1].at - 3, bytes: joined('end') }, ...pieces]) {
