@@ -376,10 +376,10 @@ export abstract class FileSource<F extends Found = Found> {
 
   /**
    * For `readFiles` and other batches: sorts files into groups that are read together, in the fastest order. Each
-   * file is still read by `readFound` or `openFound`. Those that are in no group are read alone. The event loop may
-   * get a turn after each group, so a generator with much to sort can yield empty ones meanwhile.
+   * file is still read by `readFound` or `openFound`. Those that are in no group are read alone. A generator
+   * with much to sort can yield `undefined` meanwhile, which lets the event loop have a turn.
    */
-  protected groupFound?(files: readonly F[]): Iterable<FileGroup<F>>;
+  protected groupFound?(files: readonly F[]): Iterable<FileGroup<F> | undefined>;
 
   /** The file's SHA-256 in lower-case hex, if it is on record. `diff` then reads less, and `verify` checks it. */
   protected hashFound?(file: F, options?: ReadOptions): Promise<string> | undefined;

@@ -25,6 +25,8 @@ export interface FileGroup<F = Found> {
    * called. If it fails, the files are read all the same.
    */
   load?(options: ReadOptions): Promise<() => void>;
+  /** True promises that, once it is loaded, `readFoundSync` gives its small files without waiting for a disk. */
+  readonly synchronous?: boolean;
 }
 
 /** The root folder of a source that says nothing about its own. */

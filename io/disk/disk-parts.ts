@@ -1,7 +1,7 @@
 import { disk } from '#disk';
 import { type Bytes, concat } from '../../lib/bytes/bytes.js';
 import { PART_SIGNATURE } from '../../lib/bytes/signatures.js';
-import { overlapping } from '../../lib/bytes/spans.js';
+import { firstAfter, overlapping } from '../../lib/bytes/spans.js';
 import { codeOf } from '../../lib/errors.js';
 import type { Part } from '../../lib/plugins/publishing.js';
 import {
@@ -59,6 +59,14 @@ export class DiskParts implements VirtualStream {
       return reading;
     });
     return joined(await Promise.all(reads));
+  }
+
+  /** Gives the bytes from `offset` on in the caller's memory, if they lie in one part. Otherwise they come in new memory. */
+  async readInto(bytes: Bytes, offset: number, options?: ReadOptions): Promise<Bytes> {
+    const part = this.#parts[firstAfter(this.#parts, offset)];
+    const isInPart = part && offset >= part.start && offset + bytes.length <= part.end;
+    if (!isInPart || this.#isClosed) return this.read(offset, bytes.length, options);
+    return this.#fileOf(part).readInto(bytes, PART_SIGNATURE.length + offset - part.start, options);
   }
 
   async close(): Promise<void> {

@@ -15,7 +15,7 @@ export interface Driver {
   readFound(found: Found, options?: ReadOptions): Promise<Bytes>;
   readFoundSync(found: Found): Bytes;
   readFoundInto?(file: Found, target: Uint8Array): boolean;
-  groupFound?(files: readonly Found[]): Iterable<FileGroup>;
+  groupFound?(files: readonly Found[]): Iterable<FileGroup | undefined>;
   hashFound?(file: Found, options?: ReadOptions): Promise<string> | undefined;
   locateFound?(found: Found): string | undefined;
   locateBytes?(file: Found): string | undefined;

@@ -1,21 +1,18 @@
 import type { FileGroup, Found } from '../found.js';
 import type { ReadOptions } from '../streams/virtual-stream.js';
 import { abortable } from '../tasks/abortable.js';
+import { visitGroups } from '../tasks/group-walk.js';
 import { type Pausable, inSlices } from '../tasks/pausable.js';
-import { readGroups } from '../tasks/read-groups.js';
 import type { Layer, Place } from './layer.js';
 
-/** Files in no group, as those of a folder, each wait for their own bytes. */
-const ALONE_AT_ONCE = 32;
+/** Grouping pauses after so many files. */
+const FILES_PER_STEP = 2048;
 
-/** Planning pauses after so many files. */
-const FILES_PER_STEP = 512;
-
-/** Has each layer's source group its files. Whatever it leaves out is read alone. */
-function* plan<File>(
+/** Has each layer's source group its files. Whatever the sources leave out is one more group, which loads nothing. */
+export function* groupFiles<File>(
   files: readonly File[],
   placeOf: (file: File) => Place,
-): Pausable<{ groups: FileGroup<File>[]; alone: File[] }> {
+): Pausable<FileGroup<File>[]> {
   const groups: FileGroup<File>[] = [];
   const alone: File[] = [];
   const shares = new Map<Layer, Map<Found, File>>();
@@ -33,16 +30,18 @@ function* plan<File>(
   for (const [layer, share] of shares) {
     for (const group of layer.core.driver.groupFound?.([...share.keys()]) ?? []) {
       const members: File[] = [];
-      group.files.forEach((found) => {
+      group?.files.forEach((found) => {
         const file = share.get(found);
         if (share.delete(found)) members.push(file!);
       });
-      if (members.length > 0) groups.push({ files: members, load: group.load?.bind(group) });
+      if (members.length > 0)
+        groups.push({ files: members, load: group!.load?.bind(group), synchronous: group!.synchronous });
       yield;
     }
     share.forEach((file) => alone.push(file));
   }
-  return { groups, alone };
+  // They come first, so that the first groups load meanwhile.
+  return alone.length > 0 ? [{ files: alone }, ...groups] : groups;
 }
 
 /**
@@ -53,17 +52,13 @@ function* plan<File>(
 export async function visitFiles<File>(
   files: readonly File[],
   placeOf: (file: File) => Place,
-  visit: (file: File, options: { signal: AbortSignal }) => Promise<unknown> | undefined,
+  visit: (file: File, options: ReadOptions) => Promise<unknown> | undefined,
   { signal }: ReadOptions,
 ): Promise<void> {
-  const { groups, alone } = await inSlices(plan(files, placeOf), signal);
+  const groups = await inSlices(groupFiles(files, placeOf), signal);
   const stop = new AbortController();
   const options = { signal: stop.signal };
-  const visitOne = (file: File): Promise<unknown> | undefined => visit(file, options);
-  const done = Promise.all([
-    readGroups(groups, visitOne, stop),
-    alone.length > 0 && readGroups([{ files: alone }], visitOne, stop, ALONE_AT_ONCE),
-  ]);
+  const done = visitGroups(groups, (file) => visit(file, options), stop);
   await abortable(done, signal).catch((reason) => stop.abort(reason));
   await done;
   stop.signal.throwIfAborted();

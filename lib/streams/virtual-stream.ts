@@ -7,6 +7,8 @@ export interface ReadOptions {
   signal?: AbortSignal;
   /** @internal The caller reads all of the stream in order, and uses none of it if a later read fails. */
   readsToEnd?: boolean;
+  /** @internal The read is part of a batch, which has planned it. */
+  isInBatch?: boolean;
 }
 
 /** `length` bytes from `offset`. */

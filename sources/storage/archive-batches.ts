@@ -1,8 +1,9 @@
+import { runtime } from '#runtime';
 import type { ArchiveIndex } from '../../formats/archive-index.js';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import type { FileGroup, Found } from '../../lib/found.js';
 import type { ByteRange, ReadOptions } from '../../lib/streams/virtual-stream.js';
-import { readGroups } from '../../lib/tasks/read-groups.js';
+import { visitGroups } from '../../lib/tasks/group-walk.js';
 import type { BufferedHost } from './buffered-host.js';
 import type { HostStream } from './open-archive.js';
 import { type RunShape, planRuns } from './plan-runs.js';
@@ -25,8 +26,6 @@ interface Waiting {
 export class ArchiveBatches {
   readonly #waiting = new Set<Waiting>();
   #unplanned: Waiting[] = [];
-  /** A batch gives one signal to its loads and to its reads, which need no gathering. */
-  readonly #batchSignals = new WeakSet<AbortSignal>();
 
   constructor(
     private readonly host: HostStream,
@@ -35,7 +34,7 @@ export class ArchiveBatches {
   ) {}
 
   /** The files in storage order, but for those whose place is not known. */
-  group(files: readonly Found[]): Iterable<FileGroup<Found>> {
+  group(files: readonly Found[]): Iterable<FileGroup<Found> | undefined> {
     return this.#groupsOf(files, (file) => this.rangeOf(file));
   }
 
@@ -43,9 +42,9 @@ export class ArchiveBatches {
    * Puts off `read` until the reads that are issued with it are known, and its run is in memory. `undefined` if
    * nothing would be gained. A remote host gathers reads by itself.
    */
-  gather(file: Found, read: () => Promise<Bytes>, signal?: AbortSignal): Promise<Bytes> | undefined {
-    const range = this.host.expect || this.#batchSignals.has(signal!) ? undefined : this.rangeOf(file);
-    if (!range || range.length > LOCAL.file || this.buffered.find(range.offset, range.length)) return;
+  gather(file: Found, read: () => Promise<Bytes>): Promise<Bytes> | undefined {
+    const range = this.host.expect ? undefined : this.rangeOf(file);
+    if (!range || range.length > LOCAL.file || this.buffered.has(range)) return;
     return new Promise((resolve, reject) => {
       const waiting: Waiting = {
         range,
@@ -65,21 +64,23 @@ export class ArchiveBatches {
   #plan(): void {
     const reads = this.#unplanned.splice(0);
     if (reads.length < FEWEST_GATHERED) return reads.forEach((read) => void read.start());
-    const groups = [...this.#groupsOf(reads, (read) => read.range)].filter(({ files }) => files.length > 0);
+    const groups = [...this.#groupsOf(reads, (read) => read.range)].filter((group) => group !== undefined);
     // Each read reports its own failure, so nothing stops the others.
-    void readGroups(groups, (read) => read.start(), new AbortController());
+    void visitGroups(groups, (read) => read.start(), new AbortController());
   }
 
   *#groupsOf<File>(
     all: readonly File[],
     rangeOf: (file: File) => ByteRange | undefined,
-  ): Iterable<FileGroup<File>> {
-    for (const { files, ranges } of planRuns(all, rangeOf, this.host.expect ? REMOTE : LOCAL))
-      yield { files, load: (options) => this.#load(ranges, options) };
+  ): Iterable<FileGroup<File> | undefined> {
+    const { expect, readSync } = this.host;
+    // Elsewhere, the code that decodes without waiting is an extra download, and slower.
+    const synchronous = runtime.platform === 'node' && !expect && readSync !== undefined;
+    for (const run of planRuns(all, rangeOf, expect ? REMOTE : LOCAL))
+      yield run && { files: run.files, synchronous, load: (options) => this.#load(run.ranges, options) };
   }
 
   async #load(ranges: readonly ByteRange[], options: ReadOptions): Promise<() => void> {
-    this.#batchSignals.add(options.signal!);
     if (!this.host.expect) return this.buffered.hold(ranges, options);
     const releases = ranges.map((range) => this.host.expect!(range, { isPlanned: true }));
     return () => releases.forEach((release) => release());

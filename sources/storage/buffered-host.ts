@@ -1,8 +1,8 @@
-import { type Bytes, allocate, copy } from '../../lib/bytes/bytes.js';
+import { type Bytes, allocate, exact } from '../../lib/bytes/bytes.js';
 import type { ByteRange, ReadOptions, VirtualStream } from '../../lib/streams/virtual-stream.js';
 
 /** Long stretches are read into memory of this size, which the next ones use again. Fresh memory costs a page fault every 4 kB. */
-export const SLAB_SIZE = 2 ** 20;
+const SLAB_SIZE = 2 ** 20;
 
 /** A stream that may be able to read into given memory. */
 interface Host extends VirtualStream {
@@ -16,7 +16,7 @@ interface Stretch {
 }
 
 /**
- * An archive's bytes as its format reads them. While a batch holds stretches of them in memory, async reads are
+ * An archive's bytes as its format reads them. While a batch holds stretches of them in memory, reads are
  * answered from there. The format cannot tell, so a file in a batch is checked and decoded like any other.
  */
 export class BufferedHost implements VirtualStream {
@@ -35,25 +35,19 @@ export class BufferedHost implements VirtualStream {
     this.size = host.size;
     this.nesting = host.nesting;
     this.isRemote = host.isRemote === true;
-    this.readSync = host.readSync?.bind(host);
+    this.readSync =
+      host.readSync && ((offset = 0, length) => this.#copyOf(offset, length) ?? host.readSync!(offset, length));
     this.preload = host.preload?.bind(host);
   }
 
   read(offset = 0, length?: number, options?: ReadOptions): Promise<Bytes> {
-    const bytes = length! > 0 && !options?.signal?.aborted && this.find(offset, length!);
-    return bytes ? Promise.resolve(copy(bytes)) : this.host.read(offset, length, options);
+    const bytes = !options?.signal?.aborted && this.#copyOf(offset, length);
+    return bytes ? Promise.resolve(bytes) : this.host.read(offset, length, options);
   }
 
-  /** A view on a range, if all of it is in memory. */
-  find(offset: number, length: number): Uint8Array | undefined {
-    for (const stretches of this.#held) {
-      for (const stretch of stretches) {
-        const start = offset - stretch.offset;
-        if (start < 0) break;
-        if (start + length <= stretch.bytes.length) return stretch.bytes.subarray(start, start + length);
-      }
-    }
-    return undefined;
+  /** Whether all of a range is in memory. */
+  has({ offset, length }: ByteRange): boolean {
+    return this.#stretchWith(offset, length) !== undefined;
   }
 
   /** Reads ranges, which are in order, and keeps them until the returned function is called. */
@@ -62,7 +56,7 @@ export class BufferedHost implements VirtualStream {
     const read = async ({ offset, length }: ByteRange): Promise<Stretch> => {
       const fitsSlab = length > SLAB_SIZE / 4 && length <= SLAB_SIZE && offset + length <= this.size;
       if (!fitsSlab || !this.host.readInto)
-        return { offset, bytes: await this.host.read(offset, length, options) };
+        return { offset, bytes: exact(await this.host.read(offset, length, options)) };
       const slab = this.#spareSlabs.pop() ?? allocate(SLAB_SIZE);
       slabs.push(slab);
       return { offset, bytes: await this.host.readInto(slab.subarray(0, length), offset, options) };
@@ -87,5 +81,20 @@ export class BufferedHost implements VirtualStream {
 
   close(): Promise<void> {
     return this.host.close();
+  }
+
+  #copyOf(offset: number, length = 0): Bytes | undefined {
+    const stretch = length > 0 ? this.#stretchWith(offset, length) : undefined;
+    return stretch?.bytes.slice(offset - stretch.offset, offset - stretch.offset + length);
+  }
+
+  #stretchWith(offset: number, length: number): Stretch | undefined {
+    for (const stretches of this.#held) {
+      for (const stretch of stretches) {
+        if (offset < stretch.offset) break;
+        if (offset + length <= stretch.offset + stretch.bytes.length) return stretch;
+      }
+    }
+    return undefined;
   }
 }

@@ -166,8 +166,8 @@ export class OpenArchive {
   /** A whole file. One that is asked for while others are under way may be one of many, and is gathered with them. */
   read(file: Found, options?: ReadOptions): Promise<Bytes> {
     this.#users++;
-    const gathered =
-      this.#reading++ > 0 && this.batches.gather(file, () => this.#read(file, options), options?.signal);
+    const isOneOfMany = this.#reading++ > 0 && !options?.isInBatch;
+    const gathered = isOneOfMany && this.batches.gather(file, () => this.#read(file, options));
     return gathered ? abortable(gathered, options?.signal) : this.#read(file, options);
   }
 

@@ -15,17 +15,17 @@ export interface RunShape {
   readonly file: number;
 }
 
-const FILES_PER_STEP = 512;
+const FILES_PER_STEP = 1024;
 
 /**
- * Puts the files that have a range in storage order, and cuts that into runs. Runs without files come first, so that a
- * caller can pause while the ranges are looked up.
+ * Puts the files that have a range in storage order, and cuts that into runs. While the ranges are looked up, it
+ * yields `undefined` wherever the caller may pause.
  */
 export function* planRuns<File>(
   files: readonly File[],
   rangeOf: (file: File) => ByteRange | undefined,
   most: RunShape,
-): Generator<Run<File>, void> {
+): Generator<Run<File> | undefined, void> {
   // Objects that last until the sort would cost more in garbage collection than all the rest.
   const [offsets, lengths] = [new Float64Array(files.length), new Float64Array(files.length)];
   const placed: number[] = [];
@@ -35,7 +35,7 @@ export function* planRuns<File>(
     if (!range) continue;
     offsets[at] = range.offset;
     lengths[at] = range.length;
-    if (placed.push(at) % FILES_PER_STEP === 0) yield { files: [], ranges: [] };
+    if (placed.push(at) % FILES_PER_STEP === 0) yield undefined;
   }
   let size = 0;
   for (const at of placed.sort((a, b) => offsets[a] - offsets[b])) {
@@ -58,5 +58,5 @@ export function* planRuns<File>(
       size += added;
     }
   }
-  yield run;
+  if (run.files.length > 0) yield run;
 }

@@ -148,7 +148,7 @@ export class StorageSource extends FileSource {
     return this.#archive.readSync(this.#current(file));
   }
 
-  protected override groupFound(files: readonly Found[]): Iterable<FileGroup> {
+  protected override groupFound(files: readonly Found[]): Iterable<FileGroup | undefined> {
     const { batches, index } = this.#archive;
     return batches.group(files.filter((file) => (file as IndexedEntry).index === index));
   }

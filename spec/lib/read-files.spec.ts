@@ -265,6 +265,17 @@ describe('a source that declares groupFound', () => {
     await until(() => source.log.includes('release'));
   });
 
+  test('has small files read at once if it says so, and the long way if that fails', async () => {
+    const source = new Numbered(3, 0);
+    source.groupFound = (files) => [undefined, { files, synchronous: true }];
+    source.readFoundSync = ({ path }) => {
+      if (path === '1') throw new Error('Not now.');
+      return new Uint8Array([65]);
+    };
+    expect(await linesOf(source, '')).toEqual(['0=A', '1=', '2=A']);
+    expect(source.log).toEqual(['read 1']);
+  });
+
   test('is read all the same when a group cannot be loaded', async () => {
     const source = Object.assign(new Grouped(3, 0), { fault: new Error('No luck.') });
     expect(await linesOf(source, '')).toEqual(['0=', '1=', '2=']);

@@ -181,7 +181,7 @@ describe('a batch', () => {
     host.bend = (offset, length) => answered.then(() => host.readSync(offset, length));
     const controller = new AbortController();
     const others = readTogether(storage, names.slice(0, 80));
-    const cancelled = failureOf(() => storage.readFile(name(80), controller));
+    const cancelled = failureOf(() => storage.readFile(name(80), { signal: controller.signal }));
     controller.abort('enough');
     expect(await cancelled).toBe('enough');
     answer();
