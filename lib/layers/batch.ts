@@ -155,7 +155,10 @@ export class Batch {
     }
     this.#heldFiles++;
     this.#heldBytes += bytes.length;
-    this.#arrived.push({ path: request.format(place.path), bytes: report(this.core, place, start, 0, bytes) });
+    this.#arrived.push({
+      path: request.format(place.path),
+      bytes: report(this.core, place, start, 0, bytes),
+    });
     return true;
   }
 

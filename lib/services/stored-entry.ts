@@ -7,7 +7,6 @@ import { type Place, readerOf } from '../layers/layer.js';
 import { coreOf } from '../layers/core-of.js';
 import { OpenFile } from '../layers/reading.js';
 import { Request } from '../layers/request.js';
-import { filesNamedBy } from '../layers/searching.js';
 import { visitFiles } from '../layers/visit-files.js';
 import { formatPath, joinPath, nameOf } from '../paths/path.js';
 import type { BatchOptions } from '../source-values.js';
@@ -181,10 +180,9 @@ export function fileAt(source: FileSource, path: string): StoredEntry {
 
 /** The files that a file's path, a folder or a glob names. Fails if there are none. */
 export function filesAt(source: FileSource, path: string): StoredEntry[] {
-  const request = new Request(coreOf(source), path);
-  const places = atOnce(filesNamedBy(request));
-  if (places.length === 0) throw request.missing('read');
-  return places.map((place) => plainEntry(source, place));
+  const files = selectedAt(source, path, { onWarning: () => {} });
+  if (files.length === 0) throw new Request(coreOf(source), path).missing('read');
+  return files.map(([, file]) => file);
 }
 
 /** The files that a path, folder or glob names for `readFiles`, each with the path that it would have there. */

@@ -64,7 +64,8 @@ export class GroupWalk<File> {
   /** Gives `file`, and moves on. The caller tells its group when it is done. */
   take(): File {
     const { file } = this;
-    if (++this.#next === this.groups[this.#group].files.length) [this.#group, this.#next] = [this.#group + 1, 0];
+    if (++this.#next === this.groups[this.#group].files.length)
+      [this.#group, this.#next] = [this.#group + 1, 0];
     return file;
   }
 

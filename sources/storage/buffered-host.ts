@@ -36,7 +36,8 @@ export class BufferedHost implements VirtualStream {
     this.nesting = host.nesting;
     this.isRemote = host.isRemote === true;
     this.readSync =
-      host.readSync && ((offset = 0, length) => this.#copyOf(offset, length) ?? host.readSync!(offset, length));
+      host.readSync &&
+      ((offset = 0, length) => this.#copyOf(offset, length) ?? host.readSync!(offset, length));
     this.preload = host.preload?.bind(host);
   }
 

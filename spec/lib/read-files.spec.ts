@@ -115,6 +115,18 @@ describe('the paths of readFiles', () => {
     expect(await linesOf(vfs, ['one', 'two'])).toEqual(['one/a=1', 'two/a=1']);
   });
 
+  test('many globs list each folder once, and each that matches nothing is named', async () => {
+    const numbers = Array.from({ length: 300 }, (_, at) => at);
+    const source = new MemorySource(Object.fromEntries(numbers.map((at) => [`unit${at}/${at}-run.png`, ''])));
+    const listing = jest.spyOn(source, 'listFolder');
+    const shapes = [(at) => `unit${at}/*.png`, (at) => `**/${at}-*`, (at) => `*t${at}/?*.{png,jpg}`];
+    const globs = [...numbers.map((at) => shapes[at % 3](at)), 'unit0/0*', 'unit300/*'];
+    const onWarning = jest.fn();
+    expect(await linesOf(source, globs, { onWarning })).toHaveLength(300);
+    expect(onWarning.mock.calls.map(([{ path }]) => path)).toEqual(['unit300/*']);
+    expect(listing).toHaveBeenCalledTimes(301);
+  });
+
   test('a missing one fails before anything is read', async () => {
     const source = new Numbered(3, 1);
     expect(await failureOf(() => linesOf(source, ['0', 'nope']))).toMatchObject({
