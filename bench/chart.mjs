@@ -1,7 +1,7 @@
 import { figure } from './measure.mjs';
 
 const ROW = 26;
-const LEFT = 220;
+const LEFT = 230;
 const BARS = 420;
 
 const escapeText = (text) => text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);

@@ -1,4 +1,5 @@
-// npm run bench -- <folder> [--only read,pack,scale,write,watch,mods,http,order,updates,engines,vite,packager] [--rounds N] [--chart file.svg]
+// npm run bench -- <folder> [--only read,calls,pack,scale,write,watch,mods,http,order,updates,engines,vite,packager] [--rounds N] [--chart file.svg]
+// --targets keeps `read`, `calls` and `pack` to the rows that have a target.
 // For `updates`, --newer <folder> measures the step to a later version of the game, and --large adds the 5 GiB cases.
 import { execFileSync, execSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
@@ -10,6 +11,7 @@ import { benchFile } from './measure.mjs';
 
 const SECTIONS = [
   'read',
+  'calls',
   'pack',
   'scale',
   'write',
@@ -30,6 +32,7 @@ const { values, positionals } = parseArgs({
     rounds: { type: 'string', default: '7' },
     chart: { type: 'string' },
     newer: { type: 'string' },
+    targets: { type: 'boolean' },
     large: { type: 'boolean' },
   },
 });
@@ -41,7 +44,7 @@ const rounds = Number(values.rounds);
 const isFolder = positionals.length === 1 && statSync(folder, { throwIfNoEntry: false })?.isDirectory();
 if (!isFolder || !(rounds >= 1) || !chosen.every((name) => SECTIONS.includes(name))) {
   console.error(
-    `Usage: npm run bench -- <folder> [--only ${SECTIONS}] [--rounds N] [--chart file.svg] [--newer folder] [--large]`,
+    `Usage: npm run bench -- <folder> [--only ${SECTIONS}] [--rounds N] [--chart file.svg] [--newer folder] [--large] [--targets]`,
   );
   process.exit(2);
 }
@@ -58,11 +61,12 @@ console.log(
 console.log(`Medians of ${rounds} interleaved rounds, each run in a fresh process.`);
 const scratch = mkdtempSync(join(tmpdir(), 'jade-vfs-bench-'));
 try {
-  const job = { folder, scratch, rounds };
+  const job = { folder, scratch, rounds, targetsOnly: values.targets };
   if (chosen.includes('read')) {
     const results = await (await import('./read/section.mjs')).benchReading(job);
     if (values.chart) writeFileSync(fromCaller(values.chart), drawChart(results));
   }
+  if (chosen.includes('calls')) await (await import('./calls/section.mjs')).benchCalls(job);
   if (chosen.includes('pack')) (await import('./pack/section.mjs')).benchPacking(job);
   if (chosen.includes('scale')) await (await import('./scale/section.mjs')).benchScale(job);
   if (chosen.includes('write')) (await import('./write/section.mjs')).benchWriting(job);

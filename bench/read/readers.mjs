@@ -64,6 +64,9 @@ async function zipJs() {
  * given the root folder, and yields every file.
  */
 export const READERS = {
+  'jade-vfs, installed, readFiles': { input: 'installed', load: jade('readFiles'), isBatch: true },
+  'jade-vfs, installed': { input: 'installed', load: jade('readFileSync') },
+  'jade-vfs, stored, readFiles': { input: 'stored', load: jade('readFiles'), isBatch: true },
   'jade-vfs, readFiles': { input: 'jpak', load: jade('readFiles'), isBatch: true },
   'jade-vfs, readFiles on the ZIP': { input: 'zip', load: jade('readFiles'), isBatch: true },
   'jade-vfs': { input: 'jpak', load: jade('readFileSync') },

@@ -1,13 +1,14 @@
 // Mounts each archive and reads every file, with a warm page cache and with a cold one.
 import { createPackage } from '@electron/asar';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { statSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { openStorage, pack } from '../../dist/esm/index.js';
+import { mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { openStorage, pack, pull } from '../../dist/esm/index.js';
 import {
   KEY,
   benchFile,
   figure,
+  filesIn,
   hasProgram,
   interleave,
   printTable,
@@ -18,46 +19,70 @@ import {
 } from '../measure.mjs';
 import { READERS } from './readers.mjs';
 
-const NPM_ZIP_READERS = ['adm-zip', 'yauzl', 'zip.js'];
-const BATCH = 'jade-vfs, readFiles';
+const INSTALLED = 'jade-vfs, installed, readFiles';
+const DEFLATED = 'jade-vfs, readFiles';
 const LOOSE = ['loose files', 'loose files, async'];
+const WITH_TARGETS = [INSTALLED, DEFLATED, ...LOOSE];
+const PHYSFS = { PhysicsFS: 'zip', 'PhysicsFS, stored ZIP': 'storedZip' };
 /** The others wait for the processor and not for the disk, and would only make the run longer. */
-const ALSO_COLD = [BATCH, 'jade-vfs', ...LOOSE, '@electron/asar', 'PhysicsFS'];
+const ALSO_COLD = [
+  ...WITH_TARGETS,
+  ...Object.keys(PHYSFS),
+  'jade-vfs, stored, readFiles',
+  'jade-vfs, installed',
+  'jade-vfs',
+  '@electron/asar',
+];
 
-async function buildInputs(folder, scratch) {
-  const inputs = Object.fromEntries(
-    ['jpak', 'sealed', 'zip', 'asar'].map((kind) => [kind, join(scratch, `read.${kind}`)]),
-  );
-  await pack(folder, inputs.jpak);
-  await pack(folder, inputs.sealed, { secret: KEY });
-  await createPackage(folder, inputs.asar);
-  if (hasProgram('zip')) execFileSync('zip', ['-6', '-qr', inputs.zip, '.'], { cwd: folder });
-  else
-    await pack(folder, inputs.zip, { format: 'zip' }).then(() =>
-      console.log('No zip program: jade-vfs wrote the ZIP.'),
-    );
-  return { ...inputs, folder };
+function zip(folder, path, level) {
+  if (hasProgram('zip')) return execFileSync('zip', [`-${level}`, '-qr', path, '.'], { cwd: folder });
+  console.log('No zip program: jade-vfs writes the ZIP.');
+  return pack(folder, path, { format: 'zip', ...(level === 0 && { filters: [] }) });
 }
 
-/** By reader: its input, and what runs it. */
-function runners(inputs, list, scratch) {
-  const all = Object.entries(READERS).map(([name, { input }]) => [
-    name,
-    {
-      input: inputs[input],
-      run: (...extra) =>
-        runJson(process.execPath, [benchFile('read/worker.mjs'), name, inputs[input], list, ...extra]),
-    },
-  ]);
-  const driver = join(scratch, 'physfs');
-  if (spawnSync('cc', ['-O2', '-o', driver, benchFile('read/physfs.c'), '-lphysfs']).status === 0) {
-    all.push([
-      'PhysicsFS',
-      { input: inputs.zip, run: (...extra) => runJson(driver, [inputs.zip, list, ...extra]) },
-    ]);
-  } else {
-    console.log('PhysicsFS is skipped: it needs a C compiler and libphysfs-dev.');
+/** By kind, what makes an input at a path. */
+const MAKERS = {
+  jpak: (folder, path) => pack(folder, path),
+  stored: (folder, path) => pack(folder, path, { filters: [] }),
+  sealed: (folder, path) => pack(folder, path, { secret: KEY }),
+  async installed(folder, path) {
+    const head = join(`${dirname(path)}-site`, 'game.jpak');
+    await pack(folder, head, { partSize: 8 * 2 ** 20 });
+    await pull(head, path);
+  },
+  asar: createPackage,
+  zip: (folder, path) => zip(folder, path, 6),
+  storedZip: (folder, path) => zip(folder, path, 0),
+};
+
+/** By kind, the path to open, and its `home`: a folder with nothing but that input. */
+async function buildInputs(folder, scratch, kinds) {
+  const inputs = { folder: { path: folder, home: folder } };
+  for (const kind of kinds) {
+    const home = join(scratch, `read-${kind}`);
+    inputs[kind] = { path: join(home, `game.${kind}`), home };
+    mkdirSync(home);
+    await MAKERS[kind](folder, inputs[kind].path);
   }
+  // Pages that are not written yet cannot be dropped from the cache.
+  if (hasProgram('sync')) execFileSync('sync');
+  return inputs;
+}
+
+/** By reader: the home of its input, and what runs it. */
+function runners(inputs, list, scratch, targetsOnly) {
+  const runner = (name, { path, home }, program, ...first) => [
+    name,
+    { home, run: (...extra) => runJson(program, [...first, path, list, ...extra]) },
+  ];
+  const all = (targetsOnly ? WITH_TARGETS : Object.keys(READERS)).map((name) =>
+    runner(name, inputs[READERS[name].input], process.execPath, benchFile('read/worker.mjs'), name),
+  );
+  if (targetsOnly) return all;
+  const driver = join(scratch, 'physfs');
+  if (spawnSync('cc', ['-O2', '-o', driver, benchFile('read/physfs.c'), '-lphysfs']).status === 0)
+    all.push(...Object.entries(PHYSFS).map(([name, kind]) => runner(name, inputs[kind], driver)));
+  else console.log('PhysicsFS is skipped: it needs a C compiler and libphysfs-dev.');
   return all;
 }
 
@@ -69,105 +94,74 @@ function evictor(scratch) {
   console.log('The cold runs are skipped: they need a C compiler and posix_fadvise.');
 }
 
-function reportBatch(results, cold, { delay, held }) {
+function report(results, cold, meanwhile, isOfLargeFiles) {
   const total = ({ mount, read } = {}) => mount + read;
-  const loose = (times) => Math.min(...LOOSE.map((name) => times[name]?.read));
-  const ours = results[BATCH].read;
-  printTargets('readFiles targets, for small files (and for large ones)', [
-    ['Cold, against loose files (1.25 ×)', loose(cold) / cold[BATCH]?.read, 'at least', 3],
-    ['The same with the mount (1.25 ×)', loose(cold) / total(cold[BATCH]), 'at least', 3],
-    ['Warm, against async loose files (1.2 ×)', results['loose files, async'].read / ours, 'at least', 3],
-    ['Warm, against PhysicsFS (2.8 ×)', results.PhysicsFS?.read / ours, 'at least', 3.2],
-    ['Warm, against loose files (0.5 ×)', loose(results) / ours, 'at least', 0.8],
-    ['Event-loop delay, p99', delay, 'at most', 8, 'ms'],
-    ['Memory held beyond the largest file', held / 2 ** 20, 'at most', 64, 'MiB'],
-  ]);
+  const against = (times, name) =>
+    Math.min(...LOOSE.map((loose) => total(times[loose]))) / total(times[name]);
+  const [warmGoal, coldGoal, deflatedGoal] = isOfLargeFiles ? [0.8, 2, 0.42] : [1.1, 4, 0.62];
+  const worst = (field) => Math.max(...meanwhile.map((run) => run[field]));
+  printTargets(
+    `readFiles against loose files, with the targets for ${isOfLargeFiles ? 'large' : 'small'} files`,
+    [
+      ['An installed copy, warm', against(results, INSTALLED), 'at least', warmGoal],
+      ['An installed copy, cold', against(cold, INSTALLED), 'at least', coldGoal],
+      ['A deflated archive, warm', against(results, DEFLATED), 'at least', deflatedGoal],
+      ['Event-loop delay, p99', worst('delay'), 'at most', 8, 'ms'],
+      ['Memory held beyond the largest file', worst('held') / 2 ** 20, 'at most', 64, 'MiB'],
+    ],
+  );
 }
 
-function report(results) {
-  const time = (name, field = 'read') => results[name]?.[field];
-  const fastest = (names, field) => Math.min(...names.flatMap((name) => time(name, field) ?? []));
-  const ours = time('jade-vfs');
-  printTargets('Reading targets', [
-    [
-      'Sync read, against PhysicsFS on the ZIP (2.2 × for large files)',
-      time('PhysicsFS') / ours,
-      'at least',
-      2.5,
-    ],
-    ['Sync read, against the fastest npm ZIP reader', fastest(NPM_ZIP_READERS) / ours, 'at least', 3],
-    ['Sync read, against loose files', time('loose files') / ours, 'at least', 0.7],
-    ['Time when encrypted, against plain', time('jade-vfs, encrypted') / ours, 'at most', 2],
-    [
-      'Async read, against fs.promises.readFile',
-      time('loose files, async') / time('jade-vfs, async'),
-      'at least',
-      2,
-    ],
-    [
-      'Sync read of the ZIP, against PhysicsFS',
-      time('PhysicsFS') / time('jade-vfs on the ZIP'),
-      'at least',
-      1,
-    ],
-    [
-      'Mount, against the fastest peer',
-      fastest([...NPM_ZIP_READERS, '@electron/asar', 'PhysicsFS'], 'mount') / time('jade-vfs', 'mount'),
-      'at least',
-      8,
-    ],
-  ]);
-}
-
-export async function benchReading({ folder, scratch, rounds }) {
-  const inputs = await buildInputs(folder, scratch);
-  const storage = await openStorage(inputs.jpak);
+export async function benchReading({ folder, scratch, rounds, targetsOnly }) {
+  const inputs = await buildInputs(
+    folder,
+    scratch,
+    targetsOnly ? ['jpak', 'installed'] : Object.keys(MAKERS),
+  );
+  const storage = await openStorage(inputs.jpak.path);
   const names = storage.getFiles('', { recurse: true }).map((path) => path.replace(/^\//, ''));
   await storage.close();
   const list = join(scratch, 'names.txt');
   writeFileSync(list, shuffled(names).join('\n'));
 
-  const all = runners(inputs, list, scratch);
+  const all = runners(inputs, list, scratch, targetsOnly);
   const expected = new Map(all).get('loose files').run('check');
   const evict = evictor(scratch);
-  const tasks = all.flatMap(([name, { input, run }]) => {
+  const tasks = all.flatMap(([name, { home, run }]) => {
     const checked = (result, field) => {
       if (result[field] !== expected[field])
         throw new Error(`${name} returned other bytes than the loose files have.`);
       return result;
     };
     checked(run('check'), 'checksum');
-    const after = (prepare) => () => (prepare(input), checked(run(), 'bytes'));
+    const after = (prepare) => () => (prepare(home), checked(run(), 'bytes'));
     return [
       [name, after(warm)],
       ...(evict && ALSO_COLD.includes(name) ? [[`${name}, cold`, after(evict)]] : []),
     ];
   });
-  const meanwhile = () =>
-    runJson(process.execPath, ['--expose-gc', benchFile('read/meanwhile.mjs'), inputs.jpak]);
-  const medians = interleave({ ...Object.fromEntries(tasks), meanwhile }, rounds);
+  const medians = interleave(Object.fromEntries(tasks), rounds);
+  const disturb = (kind) => () =>
+    runJson(process.execPath, ['--expose-gc', benchFile('read/meanwhile.mjs'), inputs[kind].path]);
+  const meanwhile = Object.values(interleave([disturb('installed'), disturb('jpak')], Math.min(rounds, 3)));
   const pick = (suffix) =>
     Object.fromEntries(all.map(([name]) => [name, medians[name + suffix]]).filter(([, times]) => times));
   const [results, cold] = [pick(''), pick(', cold')];
 
   const title = `${basename(folder)}: ${figure(names.length)} files, ${figure(expected.bytes / 1e6)} MB`;
-  const rows = all.map(([name, { input }]) => {
+  const sizeOf = (home) => filesIn(home).reduce((sum, file) => sum + statSync(join(home, file)).size, 0);
+  const rows = all.map(([name, { home }]) => {
     const { mount, read } = results[name];
-    const [mountTime, size] =
-      input === folder ? ['', ''] : [figure(mount), figure(statSync(input).size / 1e6)];
     const coldTime = cold[name] ? figure(cold[name].mount + cold[name].read) : '';
-    return [name, mountTime, figure(read), (read / results[BATCH].read).toFixed(2), coldTime, size];
+    return [
+      name,
+      home === folder ? '' : figure(mount),
+      figure(mount + read),
+      coldTime,
+      figure(sizeOf(home) / 1e6),
+    ];
   });
-  const head = [
-    'Reader',
-    'Mount, ms',
-    'Read all, ms',
-    'Time against readFiles',
-    'Both, cold, ms',
-    'Archive, MB',
-  ];
-  printTable(title, head, rows);
-  report(results);
-  reportBatch(results, cold, medians.meanwhile);
+  printTable(title, ['Reader', 'Mount, ms', 'Mount and read all, ms', 'The same, cold', 'MB'], rows);
+  report(results, cold, meanwhile, expected.bytes / names.length > 32 * 1024);
   return { title, results, cold };
 }

@@ -27,6 +27,6 @@ test('findFile lists an archive once, and again when a patch comes', async () =>
   const listing = jest.spyOn(base, 'listFolder');
   expect(['x', 'y', 'x'].map((name) => vfs.findFile(name))).toEqual(['a/x', undefined, 'a/x']);
   expect(listing).toHaveBeenCalledTimes(3);
-  vfs.mount(await patchOf({ 'a/x': '', 'b/x': '' }, { 'b/x': '', 'c/y': '' }));
+  vfs.mount(await patchOf({ 'a/x': '', 'b/x': '' }, { 'b/x': '', 'c/y': '' }), { top: true });
   expect(['x', 'y'].map((name) => vfs.findFile(name))).toEqual(['b/x', 'c/y']);
 });
