@@ -13,7 +13,7 @@ export default {
   testTimeout: 120_000,
   globalSetup: '<rootDir>/spec/support/build-first.mjs',
   transform: {
-    '(^(?!.*/(node_modules|dist)/).*|/fossil-delta)\\.[jt]s$': [
+    '(^(?!.*/(node_modules|dist)/).*|/fossil-delta|/potpack/index)\\.[jt]s$': [
       'ts-jest',
       {
         tsconfig: {
@@ -26,8 +26,8 @@ export default {
       },
     ],
   },
-  // It comes only as an ES module.
-  transformIgnorePatterns: ['/node_modules/(?!fossil-delta/)'],
+  // They come only as ES modules.
+  transformIgnorePatterns: ['/node_modules/(?!fossil-delta/|potpack/)'],
   moduleNameMapper: {
     ...Object.fromEntries(aliases.map(([name, file]) => [`^${name}$`, file])),
     '^(\\.{1,2}/.*)\\.js$': '$1',

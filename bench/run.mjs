@@ -1,6 +1,7 @@
-// npm run bench -- <folder> [--only read,calls,pack,scale,write,watch,mods,http,order,updates,engines,vite,packager] [--rounds N] [--chart file.svg]
+// npm run bench -- <folder> [--only read,calls,pack,scale,write,watch,mods,http,order,updates,engines,art,vite,packager] [--rounds N] [--chart file.svg]
 // --targets keeps `read`, `calls` and `pack` to the rows that have a target.
 // For `updates`, --newer <folder> measures the step to a later version of the game, and --large adds the 5 GiB cases.
+// For `art`, --large also imports the whole folder.
 import { execFileSync, execSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir, totalmem } from 'node:os';
@@ -21,6 +22,7 @@ const SECTIONS = [
   'order',
   'updates',
   'engines',
+  'art',
   'vite',
   'packager',
 ];
@@ -82,6 +84,8 @@ try {
     await (await import('./updates/section.mjs')).benchUpdates({ ...job, newer, large: values.large });
   }
   if (chosen.includes('engines')) await (await import('./engines/section.mjs')).benchEngines(job);
+  if (chosen.includes('art'))
+    await (await import('./art/section.mjs')).benchArt({ ...job, large: values.large });
   if (chosen.includes('vite')) await (await import('./vite/section.mjs')).benchVite(job);
 } finally {
   rmSync(scratch, { recursive: true, force: true });

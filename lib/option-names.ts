@@ -15,7 +15,7 @@ export const PUBLIC_OPTIONS = [
   // Saves
   'backups', 'ifRefused', 'link',
   // Packing and installing
-  'allow', 'allowOlder', 'compact', 'delta', 'deltaFrom', 'dryRun', 'file', 'filters', 'force', 'format', 'id', 'inputSecret', 'keep',
+  'allow', 'allowOlder', 'compact', 'delta', 'deltaFrom', 'dryRun', 'file', 'filters', 'force', 'format', 'id', 'imports', 'inputSecret', 'keep',
   'layers', 'lenient', 'level', 'openInput', 'order', 'partSize', 'paths', 'previous', 'release', 'rules', 'signingKey', 'threads',
   'update',
   // Serving, and the smaller entries

@@ -40,7 +40,8 @@ const ALSO_ALLOWED = {
     'lib/json/json-size.js',
   ],
   engine: ['lib/services/supervise-reads.js', 'lib/json/', 'lib/limits.js'],
-  'integrations/attachment': FOR_ENGINES,
+  'integrations/art': ['lib/paths/atlas-names.js'],
+  'integrations/attachment': [...FOR_ENGINES, 'lib/paths/atlas-names.js', 'lib/services/layer-depth.js'],
   // No public call tells where a loose file lies, which `materialize` needs.
   'integrations/fs': ['lib/services/stored-entry.js'],
   'integrations/libarchive': [

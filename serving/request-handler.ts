@@ -1,6 +1,7 @@
 import { checkOptions } from '../lib/check-options.js';
 import { codeOf, messageOf } from '../lib/errors.js';
 import type { FileSource } from '../lib/file-source.js';
+import { atlasHint } from '../lib/paths/atlas-names.js';
 import type { Entry } from '../lib/source-values.js';
 import { toReadableStream } from '../lib/streams/readable-stream.js';
 import { type VirtualStream, withStream } from '../lib/streams/virtual-stream.js';
@@ -100,7 +101,10 @@ async function answer(source: FileSource, request: Request, options: RequestHand
   const asked = decodePath(url.pathname);
   const entry = `${asked}/`.startsWith(root) ? find(source, asked.slice(root.length)) : undefined;
   const file = entry?.type === 'directory' ? find(source, `${entry.path}/index.html`) : entry;
-  if (file?.type !== 'file') return plainText(404, 'There is no such file.');
+  if (file?.type !== 'file') {
+    const hint = atlasHint(asked.slice(root.length), (folder) => find(source, folder));
+    return plainText(404, `There is no such file.${hint}`);
+  }
   if (file !== entry && !asked.endsWith('/')) {
     // The page's relative URLs need the slash. The location is relative too, so it cannot name another host.
     return { status: 302, headers: { Location: `./${url.pathname.split('/').at(-1)}/${url.search}` } };

@@ -32,10 +32,10 @@ export function chooseFiles(folder) {
   };
 }
 
-async function writeSite(root, folder, lists) {
+/** The engines' pages, the lists of files that they load, and the folder as `loose`. */
+export async function writePages(root, folder, lists) {
   mkdirSync(root, { recursive: true });
   symlinkSync(folder, join(root, 'loose'));
-  await pack(folder, join(root, 'game.jpak'));
   for (const [name, files] of Object.entries(lists))
     writeFileSync(join(root, `${name}.json`), JSON.stringify(files.map(({ path }) => path)));
   const engines = Object.keys(ENGINES);
@@ -74,7 +74,8 @@ export async function benchEngines({ folder, scratch, rounds }) {
   const home = join(scratch, 'engines');
   const lists = chooseFiles(folder);
   if (lists.sprites.length === 0) return console.log('\nThe folder has no sprites for the engines to load.');
-  await writeSite(join(home, 'site'), folder, lists);
+  await writePages(join(home, 'site'), folder, lists);
+  await pack(folder, join(home, 'site/game.jpak'));
   const site = await startSlowSite(home, LINK);
   const targets = [];
   try {

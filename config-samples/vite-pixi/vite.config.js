@@ -1,3 +1,3 @@
 import jadeVfs from 'jade-vfs/vite';
 
-export default { base: './', plugins: [jadeVfs('assets')] };
+export default { base: './', plugins: [jadeVfs('assets', { imports: ['atlas'] })] };

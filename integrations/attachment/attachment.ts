@@ -1,7 +1,9 @@
 import { type Bytes, type FileSource, VfsError } from '../../index.js';
 import { checkOptions } from '../../lib/check-options.js';
 import { SerialQueue } from '../../lib/tasks/serial-queue.js';
-import { findUrl } from './find-url.js';
+import { Atlases, type Sprite } from './atlases.js';
+import { type Whereabouts, findUrl, whereaboutsOf } from './find-url.js';
+import { toBitmap, toImage } from './images.js';
 
 /** For `attach`. */
 export interface AttachOptions {
@@ -19,24 +21,61 @@ export interface AttachOptions {
  */
 export type Reload<T> = (loaded: T, path: string) => Promise<T | undefined>;
 
+/** How an engine makes URLs of the paths that a game gives it. */
+export interface EngineUrls {
+  /** What it resolves them against. */
+  page(): string;
+  /** What the game has told it to put before them. */
+  base?(): string | undefined;
+}
+
 /** What the entries for all engines share: a source as an engine sees it, from `attach` until it is undone. */
 export class Attachment {
+  readonly atlases: Atlases;
+  /** By folder of an atlas: who is told of its changes, all by one watcher. */
+  readonly #atlasWatchers = new Map<string, { listeners: Set<() => void>; stop(): void }>();
+  readonly #pageImages = new Map<string, WeakRef<Promise<HTMLImageElement | ImageBitmap>>>();
   readonly #cleanUps = new Set<() => void>();
   readonly #collected = new FinalizationRegistry<() => void>((stop) => stop());
+  readonly #firstPage: string;
+  #where: (Whereabouts & { engineBase: string | undefined }) | undefined;
   #isDetached = false;
 
   constructor(
     readonly source: FileSource,
     readonly options: AttachOptions = {},
+    private readonly engine: EngineUrls = { page: () => globalThis.document?.baseURI ?? location.href },
   ) {
     if (typeof source?.readFile !== 'function')
       throw new VfsError('EINVAL', 'attach takes a FileSource first. If yours is a promise, await it.');
     checkOptions(options, 'attach');
+    this.atlases = new Atlases(source);
+    this.#firstPage = engine.page();
   }
 
   /** The path of the file that a URL means, if the source has it. */
-  find(url: unknown, page = globalThis.document?.baseURI ?? location.href): string | undefined {
-    return typeof url === 'string' ? findUrl(this.source, url, page, this.options.base) : undefined;
+  find(url: unknown): string | undefined {
+    return this.#find(url, (path) => this.#isFile(path));
+  }
+
+  /** The same, or else a path that an atlas covers, which may prove to be one of its sprites. */
+  findOrSprite(url: unknown): string | undefined {
+    return this.#find(url, (path) => this.atlases.covers(path) || this.#isFile(path));
+  }
+
+  /** Sprites that are cut out of a page at about the same time share its decoding. */
+  pageImage({ page, stamp }: Sprite): Promise<HTMLImageElement | ImageBitmap> {
+    const known = this.#pageImages.get(stamp)?.deref();
+    if (known) return known;
+    // A worker has no `<img>`.
+    const loading = this.read(page).then<HTMLImageElement | ImageBitmap>((bytes) =>
+      typeof Image === 'function'
+        ? toImage(bytes, page)
+        : toBitmap(bytes, page, { premultiplyAlpha: 'none' }),
+    );
+    this.#pageImages.set(stamp, new WeakRef(loading));
+    loading.catch(() => this.#pageImages.delete(stamp));
+    return loading;
   }
 
   /** The bytes fill their buffer, so an engine may take that. */
@@ -57,7 +96,11 @@ export class Attachment {
    * Calls `reload` after each change of the file, one call at a time, until what was loaded is collected. Call it as
    * the load starts, so that a change during the load is not missed.
    */
-  follow<T extends object>(path: string, loading: Promise<T>, reload: Reload<T>): Promise<T> {
+  follow<T extends object, Loading extends Promise<T | undefined>>(
+    path: string,
+    loading: Loading & Promise<T | undefined>,
+    reload: Reload<T>,
+  ): Loading {
     const { hotReload = true, onError = console.warn } = this.options;
     if (!hotReload) return loading;
     let current: WeakRef<T> | undefined;
@@ -68,15 +111,21 @@ export class Attachment {
       else stop();
     };
     const refresh = async (): Promise<void> => {
-      const loaded = current?.deref();
+      if (this.#isDetached) return;
       // An editor may remove a file before it writes the new one.
-      if (!this.#isDetached && this.source.exists(path)) keep(loaded && (await reload(loaded, path)));
+      if (!this.source.exists(path) && !(await this.atlases.find(path))) return;
+      const loaded = current?.deref();
+      keep(loaded && (await reload(loaded, path)));
     };
     const loads = new SerialQueue();
     const kept = loading.then(keep, () => keep());
     void loads.run(() => kept);
     const onChange = (): void => void loads.run(refresh).catch(onError);
-    const stop = this.untilDetached(this.source.watch(path, onChange, { onError }));
+    const stops = [
+      this.source.watch(path, onChange, { onError }),
+      ...this.atlases.foldersOver(path).map((folder) => this.#watchAtlas(folder, onChange, onError)),
+    ];
+    const stop = this.untilDetached(() => stops.forEach((end) => end()));
     return loading;
   }
 
@@ -84,4 +133,35 @@ export class Attachment {
     this.#isDetached = true;
     [...this.#cleanUps].reverse().forEach((cleanUp) => cleanUp());
   };
+
+  #find(url: unknown, accepts: (path: string) => boolean): string | undefined {
+    if (typeof url !== 'string') return undefined;
+    const [page, engineBase] = [this.engine.page(), this.engine.base?.()];
+    // The last answer is kept, since a level asks thousands of times before its first request.
+    if (this.#where?.page !== page || this.#where.engineBase !== engineBase)
+      this.#where = { ...whereaboutsOf(page, this.#firstPage, this.options.base, engineBase), engineBase };
+    return findUrl(this.source, url, this.#where, accepts);
+  }
+
+  #isFile(path: string): boolean {
+    return this.source.stat(path)?.type === 'file';
+  }
+
+  #watchAtlas(folder: string, listener: () => void, onError: (error: unknown) => void): () => void {
+    const watchers = this.#atlasWatchers;
+    if (!watchers.has(folder)) watchers.set(folder, watchFolder(this.source, folder, onError));
+    const { listeners, stop } = watchers.get(folder)!;
+    listeners.add(listener);
+    return () =>
+      void (listeners.delete(listener) && listeners.size === 0 && watchers.delete(folder) && stop());
+  }
+}
+
+function watchFolder(
+  source: FileSource,
+  folder: string,
+  onError: (error: unknown) => void,
+): { listeners: Set<() => void>; stop(): void } {
+  const listeners = new Set<() => void>();
+  return { listeners, stop: source.watch(folder, () => listeners.forEach((tell) => tell()), { onError }) };
 }

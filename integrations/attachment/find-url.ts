@@ -21,19 +21,34 @@ function resolve(url: string, page: string): string {
   }
 }
 
-let lastRoots: { page: string; base: string | undefined; urls: string[] } | undefined;
+/** What a URL is judged by. */
+export interface Whereabouts {
+  /** What relative URLs are resolved against. */
+  page: string;
+  /** The URLs at which the source's root may lie, each with a slash at its end. */
+  roots: readonly string[];
+}
 
-/** Where the source's root lies. The last answer is kept, since a level asks thousands of times before its first request. */
-function rootsOf(page: string, base: string | undefined): string[] {
-  if (lastRoots?.page !== page || lastRoots.base !== base) {
-    const roots = base === undefined ? ['./', '/'] : [base.replace(/[^/]$/, '$&/') || './'];
-    lastRoots = { page, base, urls: roots.map((root) => resolve(root, page)) };
-  }
-  return lastRoots.urls;
+const asFolder = (url: string): string => url.replace(/[^/]$/, '$&/') || './';
+
+/**
+ * The source's root lies at `base`, or else in the page's folder, at the engine's own base and at the root of the site.
+ * `firstPage` is where the page was before any `pushState`.
+ */
+export function whereaboutsOf(
+  page: string,
+  firstPage: string,
+  base?: string,
+  engineBase?: string,
+): Whereabouts {
+  const own = [page, firstPage].map((from) => resolve(asFolder(base ?? ''), from));
+  const others =
+    base === undefined ? [engineBase || '/', '/'].map((root) => resolve(asFolder(root), page)) : [];
+  return { page, roots: [...new Set([...own, ...others])] };
 }
 
 /** The paths that a URL may mean, still with their escapes. */
-function pathsOf(source: FileSource, url: string, page: string, base: string | undefined): string[] {
+function pathsOf(source: FileSource, url: string, { page, roots }: Whereabouts): string[] {
   const name = WEB_SCHEME.test(url) ? undefined : DEFINED_NAME.exec(url)?.[0];
   if (name && !url.startsWith('//', name.length)) {
     const path = url.replace(/[?#].*/s, '');
@@ -41,19 +56,19 @@ function pathsOf(source: FileSource, url: string, page: string, base: string | u
   }
   if (/^(data|blob):/i.test(url)) return [];
   const absolute = resolve(url, page).replace(/[?#].*/s, '');
-  return rootsOf(page, base)
-    .filter((root) => absolute.startsWith(root))
-    .map((root) => absolute.slice(root.length - 1));
+  return roots.filter((root) => absolute.startsWith(root)).map((root) => absolute.slice(root.length - 1));
 }
 
-/**
- * The file that an engine means by a URL, if the source has it. `page` is what relative URLs are resolved against.
- * The source's root lies at `base`, or else in the page's folder and at the root of its site.
- */
-export function findUrl(source: FileSource, url: string, page: string, base?: string): string | undefined {
-  const isFile = (path: string): boolean | undefined =>
-    unlessInvalid(() => source.stat(path)?.type === 'file');
-  const path = pathsOf(source, url, page, base).map(decodePath).find(isFile);
+/** The first path that an engine may mean by a URL, and that `accepts` takes. */
+export function findUrl(
+  source: FileSource,
+  url: string,
+  where: Whereabouts,
+  accepts: (path: string) => boolean,
+): string | undefined {
+  const path = pathsOf(source, url, where)
+    .map(decodePath)
+    .find((candidate) => unlessInvalid(() => accepts(candidate)));
   // A slash at the start is only needed before a name with a colon.
   return path?.replace(/^\/(?![^/]*:)/, '');
 }

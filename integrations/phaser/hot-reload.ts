@@ -5,9 +5,13 @@ import type { Attachment } from '../attachment/attachment.js';
 type Textures = Phaser.Textures.TextureManager;
 type Frames = Record<string, Phaser.Textures.Frame>;
 
+/** A canvas is a sprite that was cut out of its page. */
+export type Picture = HTMLImageElement | HTMLCanvasElement;
+
 const framesOf = (texture: Phaser.Textures.Texture): Frames => texture.frames as Frames;
 
-function replaceImage(source: Phaser.Textures.TextureSource, image: HTMLImageElement): void {
+/** Gives the source other pixels, which may be of another size. */
+export function replaceImage(source: Phaser.Textures.TextureSource, image: Picture): void {
   const { glTexture, texture, renderer } = source;
   const { width, height } = image;
   const isResized = width !== source.width || height !== source.height;
@@ -35,9 +39,9 @@ export function followImage(
   files: Attachment,
   textures: Textures,
   path: string,
-  loading: Promise<HTMLImageElement>,
-  load: () => Promise<HTMLImageElement>,
-): Promise<HTMLImageElement> {
+  loading: Promise<Picture>,
+  load: () => Promise<Picture>,
+): Promise<Picture> {
   return files.follow(path, loading, async (old) => {
     const image = await load();
     const users = Object.values<Phaser.Textures.Texture>(textures.list as never)

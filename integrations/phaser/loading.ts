@@ -4,7 +4,8 @@ import { toText } from '../../index.js';
 import type { Attachment } from '../attachment/attachment.js';
 import { blobOf, toImage, undecodable } from '../attachment/images.js';
 import { intercept } from '../attachment/intercept.js';
-import { followAtlas, followImage } from './hot-reload.js';
+import { type Picture, followAtlas, followImage } from './hot-reload.js';
+import { addSprite, loadImage, lookOf } from './sprites.js';
 
 type File = Phaser.Loader.File & { baseURL?: string; useImageElementLoad?: boolean; filesTotal?: number };
 
@@ -23,8 +24,7 @@ function finish(file: File, size: number): void {
 }
 
 /** Made out here, so that it holds nothing of a load, and the image can be collected. */
-const imageLoader = (files: Attachment, path: string) => async (): Promise<HTMLImageElement> =>
-  toImage(await files.read(path), path);
+const imageLoader = (files: Attachment, path: string) => (): Promise<Picture> => loadImage(files, path);
 
 /** Phaser scales an SVG as it processes the file, so it is given a stand-in for the file with the new text. */
 const svgLoader =
@@ -65,6 +65,28 @@ const fillImage: Fill = async (files, file, path, signal) => {
   const { length } = await reading;
   return () => finish(Object.assign(file, { data: image, onProcess: file.onProcessComplete }), length);
 };
+
+/** For a path that an atlas covers. What is neither a sprite nor a file goes to the network after all. */
+const fillFromAtlas =
+  (request: () => void): Fill =>
+  async (files, file, path, signal) => {
+    const isImage = file.useImageElementLoad !== undefined;
+    if (!isImage) await files.atlases.refuse(path);
+    const sprite = await files.atlases.find(path);
+    if (!sprite && !files.source.exists(path)) return request;
+    if (!isImage) return fillRequest(files, file, path, signal);
+    const textures = file.loader.textureManager;
+    const handOver = (fields: object) => () =>
+      finish(Object.assign(file, { onProcess: file.onProcessComplete, ...fields }), 0);
+    if (file.type === 'image' && !file.multiFile && !file.linkFile) {
+      const look = await lookOf(files, textures, path, sprite);
+      // The scene may have ended meanwhile.
+      if (!file.loader.systems) look.release();
+      return handOver({ addToCache: () => addSprite(files, textures, file.key, path, look) });
+    }
+    const load = imageLoader(files, path);
+    return handOver({ data: await followImage(files, textures, path, load(), load) });
+  };
 
 /** Every other kind of file, a plugin's too, takes its contents from the finished request. */
 const fillRequest: Fill = async (files, file, path, signal) => {
@@ -116,7 +138,16 @@ const fillByUrl =
     };
   };
 
-function fillFor(file: File): Fill {
+/** Phaser's own way to load the file. */
+function requestOf(file: File): () => void {
+  const { load, state } = file;
+  return () => {
+    if (file.loader.systems) Object.assign(file, { load, state }).load();
+  };
+}
+
+function fillFor(files: Attachment, file: File, path: string): Fill {
+  if (files.atlases.covers(path)) return fillFromAtlas(requestOf(file));
   if (file.useImageElementLoad !== undefined) return fillImage;
   const isElement = file.type === 'video' || file.type === 'font' || file.filesTotal !== undefined;
   return isElement ? fillByUrl(file.load.bind(file)) : fillRequest;
@@ -129,9 +160,9 @@ export function takeOverFile(files: Attachment, file: File): void {
   const src = /^(\w+:)?\/\/|^(blob|data):/.test(file.url)
     ? file.url
     : (file.baseURL ?? file.loader.baseURL) + file.url;
-  const path = files.find(src);
+  const path = files.findOrSprite(src);
   if (path === undefined) return;
-  const fill = fillFor(file);
+  const fill = fillFor(files, file, path);
   const { multiFile, key, loader } = file;
   if (file.type === 'json' && multiFile?.type === 'atlasjson') {
     intercept(multiFile as unknown as { addToCache(): void }, 'addToCache', (_, addToCache) => {

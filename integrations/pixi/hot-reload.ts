@@ -3,7 +3,8 @@ import { Spritesheet, type SpritesheetData, Texture, type TextureSource } from '
 import type { Attachment } from '../attachment/attachment.js';
 import { redraw } from './redraw.js';
 
-function replacePixels(source: TextureSource, fresh: TextureSource): void {
+/** Gives the source the other's pixels, which may be of another size. */
+export function replacePixels(source: TextureSource, fresh: TextureSource): void {
   const { resource, format, mipLevelCount, pixelWidth, pixelHeight } = fresh;
   Object.assign(source, { resource, format, mipLevelCount });
   // A sprite sheet may have changed the resolution since the load.

@@ -1,8 +1,6 @@
 // What stands in for those of PixiJS's parsers that do not read through its adapter, or whose results are reloaded.
 import {
   Cache,
-  DOMAdapter,
-  ImageSource,
   type Loader,
   type LoaderParser,
   type ResolvedAsset,
@@ -13,9 +11,11 @@ import {
   path as urls,
 } from 'pixi.js';
 import type { Attachment } from '../attachment/attachment.js';
-import { blobOf, toBitmap, toImage } from '../attachment/images.js';
+import { blobOf } from '../attachment/images.js';
 import { intercept } from '../attachment/intercept.js';
 import { followSheet, followTexture } from './hot-reload.js';
+import { loadOwnSource } from './image-sources.js';
+import { loadSprite } from './sprites.js';
 
 /** One call of a parser's `load`, for a file that the source has. */
 interface Job {
@@ -29,26 +29,38 @@ interface Job {
   load: (url: string, asset: ResolvedAsset, loader: Loader) => Promise<unknown>;
 }
 
-let lastPage: { base: string; folder: string } | undefined;
-
-/** PixiJS has its own idea of the page's folder, and has resolved the URL against that. It is slow to work out. */
-export function findAsset(files: Attachment, url: unknown): string | undefined {
-  const base = DOMAdapter.get().getBaseUrl();
-  if (lastPage?.base !== base) lastPage = { base, folder: urls.toAbsolute('./') };
-  return files.find(url, lastPage.folder);
-}
-
 const resolutionOf = ({ asset, url }: Job): number => asset.data?.resolution || getResolutionOfUrl(url);
 
-async function loadImage(job: Job): Promise<Texture> {
-  const { files, path, asset, parser } = job;
-  const bytes = await files.read(path);
-  const premultiplyAlpha = asset.data?.alphaMode === 'premultiplied-alpha' ? 'none' : 'default';
-  const resource = parser.config?.preferCreateImageBitmap
-    ? await toBitmap(bytes, path, { premultiplyAlpha })
-    : await toImage(bytes, path);
-  const settings = { resource, alphaMode: 'premultiply-alpha-on-upload', resolution: resolutionOf(job) };
-  return createTexture(new ImageSource({ ...settings, ...asset.data }), job.loader, job.url);
+/** The settings that a page can have for some of its sprites. AssetPack's manifests have `tags`. */
+const FOR_PAGES = ['resolution', 'scaleMode', 'tags'];
+
+/** The URLs of images that a sheet, a bitmap font or the like has asked for. It counts from their corners. */
+const namedByOthers = new Set<string>();
+
+async function loadImage(job: Job): Promise<unknown> {
+  const { files, path, url, asset, loader, parser } = job;
+  const settings = { resolution: resolutionOf(job), ...asset.data };
+  const asBitmap = !!parser.config?.preferCreateImageBitmap;
+  if (files.atlases.covers(path)) {
+    if (!namedByOthers.has(url) && Object.keys(settings).every((name) => FOR_PAGES.includes(name)))
+      return (
+        (await loadSprite({ files, path, url, loader, settings, asBitmap })) ?? job.load(url, asset, loader)
+      );
+    if (!files.source.exists(path) && !(await files.atlases.find(path))) return job.load(url, asset, loader);
+  }
+  return followTexture(files, path, async () =>
+    createTexture(await loadOwnSource(files, path, settings, asBitmap), loader, url),
+  );
+}
+
+/** The loader, for a parser that loads the files which its own file names. */
+function notingLoader(loader: Loader): Loader {
+  const load = (assets: string | ResolvedAsset | (string | ResolvedAsset)[], ...rest: []): unknown => {
+    for (const asset of [assets].flat())
+      namedByOthers.add(urls.toAbsolute(typeof asset === 'string' ? asset : asset.src!));
+    return loader.load(assets as string, ...rest);
+  };
+  return Object.assign(Object.create(loader) as Loader, { load });
 }
 
 /** Gives the parser an object URL, and in `data` what it would have taken from the file's name. */
@@ -89,7 +101,7 @@ const followed =
 
 /** By the parser's id. */
 const LOADS: Record<string, (job: Job) => Promise<unknown>> = {
-  texture: followed(loadImage),
+  texture: loadImage,
   svg: followed(({ load, url, asset, loader }) => load(url, asset, loader)),
   basis: followed(loadTextureByUrl),
   dds: followed(loadTextureByUrl),
@@ -101,16 +113,18 @@ const LOADS: Record<string, (job: Job) => Promise<unknown>> = {
 
 /** Until the source is detached, the parser reads from it. */
 export function takeOverParser(files: Attachment, parser: LoaderParser): void {
-  if (parser.id === 'spritesheet') {
+  if (parser.parse) {
     const undo = intercept(parser, 'parse', (_, parse, data, asset, loader) => {
-      const path = findAsset(files, urls.toAbsolute(asset!.src!));
-      const parsing = parse(data, asset, loader);
+      const isSheet = parser.id === 'spritesheet';
+      const path = isSheet ? files.find(urls.toAbsolute(asset!.src!)) : undefined;
+      const parsing = parse(data, asset, loader && notingLoader(loader));
       return path === undefined ? parsing : followSheet(files, path, parsing);
     });
     files.untilDetached(undo);
-  } else if (Object.hasOwn(LOADS, parser.id)) {
+  }
+  if (Object.hasOwn(LOADS, parser.id)) {
     const undo = intercept(parser, 'load', (_, load, url, asset, loader) => {
-      const path = findAsset(files, url);
+      const path = files[parser.id === 'texture' ? 'findOrSprite' : 'find'](url);
       if (path === undefined) return load(url, asset, loader);
       return LOADS[parser.id]({ files, path, url, asset: asset!, loader: loader!, parser, load });
     });

@@ -51,24 +51,48 @@ export function attach(
   const files = new Attachment(source, options);
   if (typeof manager?.resolveURL !== 'function')
     throw new VfsError('EINVAL', 'attach takes a LoadingManager second, and its options third.');
-  const items = new Items(manager);
+  const items = new Items();
+  /** `ObjectLoader` reports an image to its manager, and at once loads it through a manager of its own. */
+  let announced: string | undefined;
   const textures = new HotTextures(files);
 
   /** The URL as the manager reports it, and its file. */
   const locate = (
     loader: Pick<Loader, 'manager' | 'path'>,
     asked: unknown,
+    find: 'find' | 'findOrSprite' = 'find',
   ): [url: string, path: string] | undefined => {
-    if (loader.manager !== manager || typeof asked !== 'string') return undefined;
-    const url = manager.resolveURL((loader.path ?? '') + asked);
-    const path = files.find(url);
+    if (typeof asked !== 'string' || (loader.manager !== manager && asked !== announced)) return undefined;
+    const url = loader.manager.resolveURL((loader.path ?? '') + asked);
+    const path = files[find](url);
     return path === undefined ? undefined : [url, path];
   };
 
+  /** Makes the request, unless it is for a sprite of an atlas, which three.js cannot use. */
+  const unlessSprite = <Result>(
+    loader: Pick<Loader, 'manager' | 'path'>,
+    asked: unknown,
+    request: () => Result,
+    onError: (error: unknown) => void = console.error,
+  ): Result | undefined => {
+    const [url, path] = locate(loader, asked, 'findOrSprite') ?? [];
+    if (!url || !path) return request();
+    items.check(loader.manager, url, files.atlases.refuse(path), request, onError);
+    return undefined;
+  };
+
   const undos = [
+    intercept(manager, 'itemStart', (_, itemStart, url) => {
+      itemStart(url);
+      if (items.isStarting) return;
+      announced = url;
+      queueMicrotask(() => (announced = undefined));
+    }),
+
     intercept(FileLoader.prototype, 'load', (loader, load, asked, onLoad, onProgress, onError) => {
       const [url, path] = locate(loader, asked) ?? [];
-      if (!url || !path) return load(asked, onLoad, onProgress, onError);
+      if (!url || !path)
+        return unlessSprite(loader, asked, () => load(asked, onLoad, onProgress, onError), onError);
       const { responseType, mimeType } = loader;
       const read = async (): Promise<string> => {
         const bytes = await files.read(path, signalOf(loader));
@@ -78,29 +102,33 @@ export function attach(
         );
         return decode(bytes, path, responseType, mimeType) as string;
       };
-      items.load('file', url, () => ({ loading: read() }), onLoad, onError);
+      items.load(loader.manager, 'file', url, () => ({ loading: read() }), onLoad, onError);
     }),
 
     intercept(ImageLoader.prototype, 'load', (loader, load, asked, onLoad, onProgress, onError) => {
       const [url, path] = locate(loader, asked) ?? [];
-      if (!url || !path) return load(asked, onLoad, onProgress, onError);
+      if (!url || !path)
+        return (
+          unlessSprite(loader, asked, () => load(asked, onLoad, onProgress, onError), onError) ?? new Image()
+        );
       const start = (): { early: HTMLImageElement; loading: Promise<HTMLImageElement> } => {
         const early = new Image();
         const loading = files.read(path).then((bytes) => toImage(bytes, path, early));
         return { early, loading: textures.followImage(path, `image:${url}`, loading) };
       };
-      return items.load('image', url, start, onLoad, onError)!;
+      return items.load(loader.manager, 'image', url, start, onLoad, onError)!;
     }),
 
     intercept(ImageBitmapLoader.prototype, 'load', (loader, load, asked, onLoad, onProgress, onError) => {
       const [url, path] = locate(loader, asked) ?? [];
-      if (!url || !path) return load(asked, onLoad, onProgress, onError);
+      if (!url || !path)
+        return unlessSprite(loader, asked, () => load(asked, onLoad, onProgress, onError), onError);
       const settings = { ...loader.options, colorSpaceConversion: 'none' } as const;
       const start = (): { loading: Promise<ImageBitmap> } => {
         const loading = files.read(path, signalOf(loader)).then((bytes) => toBitmap(bytes, path, settings));
         return { loading: textures.followImage(path, `image-bitmap:${url}`, loading, settings) };
       };
-      items.load('image-bitmap', url, start, onLoad, onError);
+      items.load(loader.manager, 'image-bitmap', url, start, onLoad, onError);
     }),
 
     ...[CompressedTextureLoader, DataTextureLoader].map(({ prototype }) =>

@@ -10,10 +10,11 @@ interface Started<T> {
 export class Items {
   /** Loads that will end in the `Cache`, by their key there. */
   readonly #pending = new Map<string, Started<unknown>>();
-
-  constructor(private readonly manager: LoadingManager) {}
+  /** Whether the item that a manager is being told of is one of these. */
+  isStarting = false;
 
   load<T>(
+    manager: LoadingManager,
     kind: 'file' | 'image' | 'image-bitmap',
     url: string,
     start: () => Started<T>,
@@ -21,8 +22,7 @@ export class Items {
     onError?: (error: unknown) => void,
   ): T | undefined {
     const { loading, early } = Cache.enabled ? this.#share(`${kind}:${url}`, start) : start();
-    const { manager } = this;
-    manager.itemStart(url);
+    this.#start(manager, url);
     const fail = (error: unknown): void => {
       // A failed request leaves a line in the console too.
       (onError ?? console.error)(error);
@@ -30,6 +30,28 @@ export class Items {
     };
     void loading.then(onLoad, fail).finally(() => manager.itemEnd(url));
     return early;
+  }
+
+  /** Counts as an item until a check has passed and `request` has started the real one. */
+  check(
+    manager: LoadingManager,
+    url: string,
+    checking: Promise<void>,
+    request: () => unknown,
+    onError: (error: unknown) => void,
+  ): void {
+    this.#start(manager, url);
+    const fail = (error: unknown): void => (onError(error), manager.itemError(url));
+    void checking.then(request, fail).finally(() => manager.itemEnd(url));
+  }
+
+  #start(manager: LoadingManager, url: string): void {
+    this.isStarting = true;
+    try {
+      manager.itemStart(url);
+    } finally {
+      this.isStarting = false;
+    }
   }
 
   #share<T>(key: string, start: () => Started<T>): Started<T> {

@@ -1,14 +1,12 @@
-import { statSync } from 'node:fs';
 import {
   type Entry,
   FileSource,
   type Found,
   type OpenProject,
-  type OpenSourceOptions,
+  type OpenProjectOptions,
   type PackOptions,
   VfsError,
   type VirtualStream,
-  openProject,
   openSource,
   versionOf,
 } from '../../index.js';
@@ -16,20 +14,16 @@ import { watchPath } from '../../io/disk/watching/watch-path.js';
 import { fileAt } from '../../lib/services/stored-entry.js';
 import { Debounce } from '../../lib/tasks/debounce.js';
 import { SerialQueue } from '../../lib/tasks/serial-queue.js';
+import { isFolder, isProjectFile, openProjectAt } from './open-project-at.js';
 
 /** Saving many files at once opens the project once. */
 const QUIET_MS = 30;
-
-const isFolder = (path: string): boolean | undefined =>
-  statSync(path, { throwIfNoEntry: false })?.isDirectory();
-
-export const isProjectFile = (path: string): boolean => /\.json$/i.test(path) && isFolder(path) === false;
 
 /** A project's names are read once. This opens it again whenever its file or one of its inputs changes. */
 export class FollowedProject extends FileSource {
   /** The projects that this is an input of, and last its own path. */
   readonly #chain: readonly string[];
-  readonly #options: OpenSourceOptions;
+  readonly #options: OpenProjectOptions;
   /** Open and watched for as long as this is, by path. */
   readonly #inputs = new Map<string, FileSource>();
   /** What stops the watching of the project file, and of the single files that it adds. */
@@ -46,7 +40,7 @@ export class FollowedProject extends FileSource {
 
   static async open(
     path: string,
-    options: OpenSourceOptions,
+    options: OpenProjectOptions,
     outer: readonly string[] = [],
   ): Promise<FollowedProject> {
     if (outer.includes(path))
@@ -61,7 +55,7 @@ export class FollowedProject extends FileSource {
     }
   }
 
-  private constructor(chain: readonly string[], options: OpenSourceOptions) {
+  private constructor(chain: readonly string[], options: OpenProjectOptions) {
     super({ name: options.name, defaultName: 'Project', location: chain.at(-1) });
     this.#chain = chain;
     this.#options = options;
@@ -106,9 +100,9 @@ export class FollowedProject extends FileSource {
   }
 
   async #reopen(): Promise<void> {
-    this.#watchFile(this.location!);
+    if (!isFolder(this.location!)) this.#watchFile(this.location!);
     const old = this.#project;
-    this.#project = await openProject(this.location!, {
+    this.#project = await openProjectAt(this.location!, {
       ...this.#options,
       openInput: (path) => this.#input(path),
     });
@@ -126,7 +120,7 @@ export class FollowedProject extends FileSource {
     const known = this.#inputs.get(path);
     if (known) return known;
     const source = isProjectFile(path)
-      ? await FollowedProject.open(path, this.#options, this.#chain)
+      ? await FollowedProject.open(path, { ...this.#options, imports: undefined }, this.#chain)
       : await openSource(path, this.#options);
     this.#inputs.set(path, source);
     source.watch('', this.#schedule, { onError: this.#warn });

@@ -4,19 +4,20 @@ import {
   type LoadOptions,
   MemorySource,
   type MountOptions,
+  type OpenProjectOptions,
   type PackOptions,
   type SourceType,
   StorageSource,
   Vfs,
   VfsError,
-  openProject,
   openSource,
 } from '../../index.js';
 import { chooseLayers } from '../../packer/shipping/own-state.js';
 import { type RuleOptions, ruleFor } from '../../packer/shipping/rule.js';
 import { shippedOf } from '../../packer/shipping/shipped-view.js';
 import { warningOf } from '../../packer/shipping/withheld.js';
-import { FollowedProject, isProjectFile } from './followed-project.js';
+import { FollowedProject } from './followed-project.js';
+import { isProject, openProjectAt } from './open-project-at.js';
 import { DEFAULT_SECRET } from './build-keys.js';
 
 /** A `FilesSource` element, checked. */
@@ -58,7 +59,8 @@ export interface Game {
 }
 
 /** For `openGame`. */
-export interface GameOptions extends LoadOptions, Pick<PackOptions, 'allow' | 'layers'> {
+export interface GameOptions
+  extends LoadOptions, Pick<PackOptions, 'allow' | 'layers'>, Pick<OpenProjectOptions, 'imports'> {
   exclude?: string | readonly string[];
   /** Has a project follow edits while it is watched. */
   follow?: boolean;
@@ -135,7 +137,7 @@ type ProjectLayer = { source: FileSource } & Partial<Pick<ShippedLayer, 'packing
 
 async function openProjectLayer(path: string, options: GameOptions): Promise<ProjectLayer> {
   if (options.follow) return { source: await FollowedProject.open(path, options) };
-  const { source, encrypt, options: packing } = await openProject(path, options);
+  const { source, encrypt, options: packing } = await openProjectAt(path, options);
   return { source, packing, location: path, ...(encrypt && { secret: DEFAULT_SECRET }) };
 }
 
@@ -164,17 +166,23 @@ async function dropWhatStays(vfs: Vfs, elements: Element[], options: GameOptions
 
 /** Opens a folder, an archive, a project file, or a configuration as the platform `web` reads it. */
 export async function openGame(path: string, options: GameOptions): Promise<Game> {
-  if (isProjectFile(path)) {
+  if (isProject(path, options)) {
     const { source, ...more } = await openProjectLayer(path, options);
     return alone(source, options, more);
   }
 
   const projects = new Map<FileSource, Omit<ProjectLayer, 'source'>>();
-  const createProject: SourceType['create'] = async ({ path: file }, { name, resolvePath }) => {
-    const { source, ...more } = await openProjectLayer(resolvePath(String(file)), { ...options, name });
-    projects.set(source, more);
-    return source;
-  };
+  const createProject =
+    (exclude: string[]): SourceType['create'] =>
+    async ({ path: file }, { name, resolvePath }) => {
+      const { source, ...more } = await openProjectLayer(resolvePath(String(file)), {
+        ...options,
+        name,
+        exclude,
+      });
+      projects.set(source, more);
+      return source;
+    };
   const elements = new Map<Declared, Element>();
   const excludedFrom = ({ mount }: Declared): string[] => [options.exclude ?? [], mount.exclude ?? []].flat();
   const adapt = (written: Declared): Declared => {
@@ -182,7 +190,10 @@ export async function openGame(path: string, options: GameOptions): Promise<Game
       return { ...written, type: standInFor(written.type), secret: undefined, filters: [] };
     // A folder's secret only says what to encrypt it with, so development needs none.
     const secret = ['HardDisk', 'Project'].includes(written.type.id) ? undefined : written.secret;
-    const type = written.type.id === 'Project' ? { ...written.type, create: createProject } : written.type;
+    const type =
+      written.type.id === 'Project'
+        ? { ...written.type, create: createProject(excludedFrom(written)) }
+        : written.type;
     return {
       ...written,
       type,

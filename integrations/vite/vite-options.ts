@@ -1,4 +1,4 @@
-import { type LoadOptions, type PackOptions, VfsError } from '../../index.js';
+import { type ImportRule, type LoadOptions, type PackOptions, VfsError } from '../../index.js';
 import { checkFields } from '../../lib/check-options.js';
 
 type Packing = Pick<
@@ -9,6 +9,8 @@ type Packing = Pick<
 /** For the plugin. What says how to pack is as for `pack`, and wins over a project file. */
 export interface JadeVfsOptions
   extends Packing, Pick<LoadOptions, 'plugins' | 'secrets' | 'variables' | 'limits'> {
+  /** Rules for importers, as a project has them. `atlas` and `webp` need no plugin. */
+  imports?: readonly (string | ImportRule)[];
   /** Encrypts with the environment's `JADE_VFS_SECRET`, which the page then holds too. */
   encrypt?: boolean;
   /** Signs with the environment's `JADE_VFS_SIGNING_KEY`. The page holds only the public key, and refuses other bytes. */
@@ -27,6 +29,7 @@ const FIELDS: Record<keyof JadeVfsOptions, true> = {
   encrypt: true,
   exclude: true,
   filters: true,
+  imports: true,
   layers: true,
   limits: true,
   order: true,

@@ -55,12 +55,13 @@ export class ViteProject {
 
   /** With `follow`, a project file and its inputs are watched. */
   async open(follow: boolean): Promise<Game> {
-    const { exclude, allow, layers, plugins, variables, limits } = this.#options;
+    const { exclude, allow, layers, imports, plugins, variables, limits } = this.#options;
     const { secrets } = this.keys;
     const opening = {
       exclude,
       allow,
       layers,
+      imports,
       plugins,
       variables,
       limits,
@@ -103,7 +104,7 @@ export class ViteProject {
 
   /** What opens the same game in a test's process. */
   settingsForNode({ layers }: Game): GameOptions {
-    const { exclude, allow, layers: chosen, variables, limits } = this.#options;
+    const { exclude, allow, layers: chosen, imports, variables, limits } = this.#options;
     const { secrets } = this.keys;
     const declared = layers.flatMap((layer) =>
       layer.declared ? [layer.declared, ...layer.declared.filters] : [],
@@ -115,6 +116,7 @@ export class ViteProject {
       exclude,
       allow,
       layers: chosen,
+      imports,
       variables,
       limits,
       secrets: this.keys.pick(names),

@@ -1,4 +1,5 @@
 import { VfsError, codeOf, explain, quote } from '../errors.js';
+import { atlasHint } from '../paths/atlas-names.js';
 import { suggestNames } from '../paths/nearest-name.js';
 import { fold } from '../paths/fold.js';
 import { folderOf, formatPath, joinPath, nameOf, parsePath } from '../paths/path.js';
@@ -128,7 +129,10 @@ export class Request {
     this.assertReachable(verb);
     const mark = this.stack.answerFor(this.path);
     if (mark?.layer.refusal) return this.failure(verb, mark.layer.refusal, mark.layer.core);
-    const why = mark?.found?.type === 'deleted' ? ` The layer ${mark.layer.core.label} deletes it.` : '';
+    const why =
+      mark?.found?.type === 'deleted'
+        ? ` The layer ${mark.layer.core.label} deletes it.`
+        : atlasHint(this.path, (folder) => this.stack.resolve(folder));
     return this.refusal(verb, 'ENOENT', `There is no such ${verb === 'list' ? 'folder' : 'file'}.${why}`);
   }
 

@@ -85,7 +85,7 @@ export class Assembly {
   }
 
   private async open(path: string): Promise<FileSource> {
-    const options = { ...this.options, name: undefined };
+    const options = { ...this.options, name: undefined, imports: undefined };
     const plugins = [{ sources: [projectType(this.nesting)] }, ...withEmptyBrowserStorage(options.plugins)];
     const source = await openUnlessProject(path, { ...options, plugins });
     if (source) return source;

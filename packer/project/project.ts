@@ -84,6 +84,8 @@ export interface OpenProjectOptions extends OpenSourceOptions {
   lenient?: boolean;
   /** For a project that is given as an object: the file that it is saved in, which is never one of its files. */
   file?: string;
+  /** Rules in place of the project's own. */
+  imports?: readonly (string | ImportRule)[];
 }
 
 /** A project with its inputs open. */
@@ -131,10 +133,15 @@ function withAbsolutePaths(project: Project, folder: string): Project {
 function load(from: string | URL | Project, options: OpenProjectOptions): Project {
   const plugins = new PluginSet(options.plugins);
   const limits = resolveLimits(options.limits);
-  if (!isLocation(from)) return withAbsolutePaths(checkProject(from, plugins, limits), absolutePath('.'));
+  const { imports } = options;
+  const check = (value: unknown): Project => {
+    const own = checkProject(value, plugins, limits);
+    return imports ? { ...own, ...checkProject({ version: 1, imports }, plugins, limits) } : own;
+  };
+  if (!isLocation(from)) return withAbsolutePaths(check(from), absolutePath('.'));
   try {
     const path = absolutePath(from);
-    const project = checkProject(readProjectFile(path, limits), plugins, limits);
+    const project = check(readProjectFile(path, limits));
     return withAbsolutePaths(project, disk.path.dirname(path));
   } catch (error) {
     throw explain(error, `Cannot open the project ${quote(String(from))}`, { path: String(from) });

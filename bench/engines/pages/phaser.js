@@ -22,5 +22,5 @@ await time({
     return urls.map((_, index) => textures.get(`${index}`));
   },
   // Phaser uploads as it loads.
-  upload: ({ source }) => source[0].width,
+  upload: (texture) => texture.get().realWidth,
 });

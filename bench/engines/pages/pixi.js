@@ -1,6 +1,6 @@
 import { attach } from '../../../dist/web/integrations/pixi/index.js';
 import { Assets, autoDetectRenderer } from 'pixi.js';
-import { loadEach, setting, time } from './timing.js';
+import { loadEach, setting, sheets, time } from './timing.js';
 
 const renderer = await autoDetectRenderer({ preference: 'webgl', width: 64, height: 64 });
 const preferences = {
@@ -8,9 +8,11 @@ const preferences = {
   'preferCreateImageBitmap: false': { preferCreateImageBitmap: false },
 };
 await Assets.init({ preferences: preferences[setting] });
+const loadSheets = async () =>
+  Object.values(await Assets.load(sheets)).flatMap(({ textures }) => Object.values(textures));
 await time({
   attach,
   gl: renderer.gl,
-  load: (urls) => loadEach(urls, (url) => Assets.load(url)),
-  upload: ({ source }) => (renderer.texture.initSource(source), source.pixelWidth),
+  load: sheets ? loadSheets : (urls) => loadEach(urls, (url) => Assets.load(url)),
+  upload: ({ source, width }) => (renderer.texture.initSource(source), width * source.resolution),
 });

@@ -3,6 +3,8 @@ import { openStorage } from '../../../dist/web/index.js';
 
 const query = new URLSearchParams(location.search);
 export const setting = query.get('setting');
+/** Sprite sheets that hold all the files. */
+export const sheets = query.get('sheets')?.split(',');
 const isPacked = query.has('packed');
 
 /** Chromium fails a page's requests if it has much over a thousand at once. */
@@ -29,7 +31,7 @@ export async function time({ attach, load, upload, gl }) {
   performance.clearResourceTimings();
 
   const start = performance.now();
-  if (isPacked) attach(await openStorage('game.jpak'), { base: 'loose/' });
+  if (isPacked) attach(await openStorage(query.get('packed') || 'game.jpak'), { base: 'loose/' });
   const textures = await load(urls);
   const loaded = performance.now() - start;
   const widths = textures.reduce((sum, texture) => sum + upload(texture), 0);

@@ -141,7 +141,7 @@ export function testAsEveryEngine(name, game) {
     expect(await page.evaluate('gc(), images.filter((image) => image.deref()).length')).toBe(0);
   });
 
-  test('adds at most 5 kB gzipped to a page', async () => {
+  test('adds at most 7 kB gzipped to a page', async () => {
     const sizeOf = async (script) => {
       const settings = { minify: true, write: false, external: ['pixi.js', 'phaser', 'three'] };
       const { outputFiles } = await bundleForBrowser(script, tempFolder(), 'main', settings);
@@ -149,6 +149,6 @@ export function testAsEveryEngine(name, game) {
     };
     const plain = `export { Vfs, openStorage } from 'jade-vfs';`;
     const added = (await sizeOf(`${plain} export * from 'jade-vfs/${name}';`)) - (await sizeOf(plain));
-    expect(added).toBeLessThanOrEqual(5000);
+    expect(added).toBeLessThanOrEqual(7000);
   });
 }

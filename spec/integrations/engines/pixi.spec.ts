@@ -63,6 +63,15 @@ describeWithNginx('jade-vfs/pixi', () => {
     expect(game.fetched()).toEqual([]);
   });
 
+  test('a basePath still leads to the source after pushState', async () => {
+    const page = await game.open();
+    await page.evaluate(async () => {
+      await pixi.Assets.init({ basePath: '/game/' });
+      history.pushState(null, '', '/game/rooms/1');
+    });
+    expect([await coloursOf(page, 'green@2x.png'), game.fetched()]).toEqual([[GREEN], []]);
+  });
+
   test('a failure follows the strategy that the game chose', async () => {
     const page = await game.open();
     const result = await page.evaluate(async () => {

@@ -9,6 +9,25 @@ describeWithNginx('jade-vfs/three', () => {
   const game = useEngineSite('three');
   testAsEveryEngine('three', game);
 
+  test('ObjectLoader gets the images that a scene names', async () => {
+    const page = await game.open();
+    await game.edit({
+      'textures/scene.json': JSON.stringify({
+        metadata: { type: 'Object' },
+        images: [{ uuid: 'image', url: 'hull paint.png' }],
+        textures: [{ uuid: 'wall', image: 'image', colorSpace: 'srgb' }],
+        object: { type: 'Scene', background: 'wall' },
+      }),
+    });
+    const colour = await page.evaluate(async () => {
+      const scene = await new Promise((resolve) =>
+        new three.ObjectLoader().load('textures/scene.json', resolve),
+      );
+      return engine.draw(scene.background).slice(0, 4);
+    });
+    expect([colour, game.fetched()]).toEqual([RED, []]);
+  });
+
   test('draws the pixels of the loose file where flipY and premultiplyAlpha are set after the load', async () => {
     await game.open();
     await expectLoosePixels(game, { flipY: false, premultiplyAlpha: true });

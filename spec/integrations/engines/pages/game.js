@@ -34,4 +34,4 @@ export function pixelsOf(canvas) {
 export const warnings = [];
 export const options = { onError: (error) => warnings.push(error.message) };
 
-Object.assign(window, { vfs, held, warnings, MemorySource });
+Object.assign(window, { vfs, held, warnings, MemorySource, openStorage });

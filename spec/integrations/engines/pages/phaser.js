@@ -7,7 +7,8 @@ const game = new Phaser.Game({
   type: query.has('canvas') ? Phaser.CANVAS : Phaser.WEBGL,
   width: 4,
   height: 4,
-  pixelArt: true,
+  pixelArt: !query.has('smooth'),
+  antialiasGL: false,
   banner: false,
   backgroundColor: 0x336699,
   audio: { disableWebAudio: query.has('audio-element') },
@@ -38,6 +39,7 @@ export const engine = {
   attach: (source, more) => attach(source, game, { ...options, ...more }),
   load: (url) => run((load) => load.image(url, url)).then(() => game.textures.getFrame(url)),
   widthOf: (frame) => frame.width,
+  sizeOf: (frame) => [frame.realWidth, frame.realHeight],
   imageOf: (frame) => frame.source.image,
   unload: (url) => void game.textures.remove(url),
   /** Each frame keeps its image, as in a game that runs while files change. */

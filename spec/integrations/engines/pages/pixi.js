@@ -17,13 +17,14 @@ export const engine = {
   attach: (source, more) => attach(source, { ...options, ...more }),
   load: (src, data) => pixi.Assets.load({ src, data }),
   widthOf: (texture) => texture.width,
+  sizeOf: ({ width, height }) => [width, height],
   imageOf: (texture) => texture.source.resource,
   unload: (url) => pixi.Assets.unload(url),
   /** Each texture keeps its sprite, as in a game that runs while files change. */
   draw(texture) {
     if (!sprites.has(texture))
       sprites.set(texture, new pixi.Container({ children: [new pixi.Sprite(texture)] }));
-    texture.source.scaleMode = 'nearest';
+    texture.source.scaleMode = location.search === '?smooth' ? 'linear' : 'nearest';
     sprites.get(texture).children[0].setSize(4);
     renderer.render(sprites.get(texture));
     return pixelsOf(renderer.canvas);
