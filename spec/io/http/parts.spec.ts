@@ -86,9 +86,9 @@ test.each([
   ['is cut short', (bytes) => bytes.subarray(0, -1), /should have/],
   ['is damaged', (bytes) => bytes.map((byte, at) => (at > 8 ? ~byte : byte)), /are wrong/],
 ])('a part that %s is named', async (_, spoil, message) => {
-  site.files[parts[2]] = spoil(site.files[parts[2]]);
+  site.files[parts[0]] = spoil(site.files[parts[0]]);
   await mount();
   const error = await failureOf(() => expectGame(source, files));
   expect(error).toMatchObject({ code: 'ERR_VFS_CORRUPT', message: expect.stringMatching(message) });
-  expect(error.message).toContain(parts[2]);
+  expect(error.message).toContain(parts[0]);
 });
