@@ -7,7 +7,8 @@ import { promisify } from 'node:util';
 import { pack } from '../../dist/esm/index.js';
 import { benchFile } from '../measure.mjs';
 
-const run = async (...parameters) =>
+/** Runs a job of `worker.mjs`, while this process goes on as its host. */
+export const run = async (...parameters) =>
   JSON.parse(
     (await promisify(execFile)(process.execPath, [benchFile('updates/worker.mjs'), ...parameters])).stdout,
   );

@@ -13,6 +13,7 @@ import {
   runJson,
   shuffled,
 } from '../measure.mjs';
+import { desktopTargets } from './desktop.mjs';
 import { edited } from './edited.mjs';
 import { startHost } from './host.mjs';
 import { insertingAt, largeTargets, writeNoise } from './large.mjs';
@@ -116,6 +117,7 @@ export async function benchUpdates({ newer, large, ...given }) {
     printTargets('Updates: targets', [
       ...(await benchReturning(job, keys)),
       ...(await publishingTargets(job)),
+      ...(await desktopTargets(job, keys, large)),
       ...(await deltaTargets(job)),
       ...(await signingTargets(job, keys)),
       ...(large ? await largeTargets(job) : []),

@@ -71,3 +71,30 @@ test('a signed pack says its number and id, and --force lets pack and pull drop 
     expect((await run(folder, `${line} --force`)).status).toBe(0);
   }
 });
+
+test('a player chooses files, and rolls a release back', async () => {
+  const folder = tempFolder({
+    'assets/rules.lua': 'one',
+    'assets/de/lines.txt': 'Hallo',
+    'assets/fr/lines.txt': 'Salut',
+  });
+  const pack = 'pack assets -o site/game.jpak --part-size 64K --release';
+  const pull = 'pull site/game.jpak -o game/base.jpak';
+  const printed = async (line) => (await succeed(folder, line)).stdout;
+  await succeed(folder, `${pack} 1`);
+  await succeed(folder, `${pull} --exclude de --exclude fr --compact`);
+  writeTree(join(folder, 'assets'), { 'rules.lua': 'two' });
+  await succeed(folder, `${pack} 2`);
+  await succeed(folder, pull);
+  expect(await printed('info game/base.jpak')).toMatch(/partial.*1 file,/s);
+  await succeed(folder, `${pull} --all-files`);
+  expect(await printed('cat game/base.jpak de/lines.txt')).toBe('Hallo');
+
+  await succeed(folder, 'rollback game/base.jpak');
+  expect(await printed(pull)).toContain('(release 1)');
+  expect(await printed('cat game/base.jpak rules.lua')).toBe('one');
+  expect(await run(folder, 'rollback game/base.jpak')).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/no earlier release/),
+  });
+});

@@ -1,8 +1,10 @@
 // The samples run as a user runs them: in Node, against the built package, on a copy of their folder.
-import { execFileSync } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { promisify } from 'node:util';
 import { loadFrom } from '../support/configuration.js';
+import { startSite, version } from '../support/releases.js';
 import { contentsOf, tempFolder, writeTree } from '../support/trees.js';
 
 const ROOT = join(__dirname, '../..');
@@ -104,4 +106,31 @@ test.each(['configuration', 'plugins'])('docs/%s.md runs as written, and prints 
     if (name?.endsWith('.mjs')) script = name;
     if (language === 'text') expect(node(script)).toBe(text);
   }
+});
+
+test('the launcher installs with a bar that only rises, rolls back, and plays offline', async () => {
+  const site = await startSite();
+  const launch = async (...flags) => {
+    const parameters = ['launcher.mjs', url, 'built/game/base.jpak', ...flags];
+    return (await promisify(execFile)(process.execPath, parameters, { cwd: folder })).stdout;
+  };
+  const url = site.url('game.jpak');
+  await site.publish(version(1), { partSize: 200_000, release: 1 });
+  const first = await launch();
+  for (const phase of ['downloading', 'installing']) {
+    const shown = [...first.matchAll(new RegExp(`${phase}.*?(\\d+)%`, 'g'))].map(([, percent]) =>
+      Number(percent),
+    );
+    expect([shown[0], shown.at(-1), shown.length > 5, shown]).toEqual([
+      0,
+      100,
+      true,
+      shown.toSorted((a, b) => a - b),
+    ]);
+  }
+  await site.publish(version(2), { partSize: 200_000, release: 2 });
+  expect(await launch()).toMatch(/^Release 2: 0\.0 MB.*Playing release 2/s);
+  expect(await launch('--roll-back')).toMatch(/^Playing release 1/);
+  site.files = {};
+  expect(await launch()).toMatch(/^Playing release 1/);
 });

@@ -227,6 +227,7 @@ export function readJpak(archive, secret, { readPart, older } = {}) {
     for (let step = 0; step < value('size', folder); step++) {
       const entry = value('strt', folder) + step;
       const path = prefix + sections.name[0].toString('utf8', value('nend', entry - 1), value('nend', entry));
+      if (features & 8 && value('omit', entry)) continue;
       if (value('kind', entry) === 1) deleted.push(path);
       else if (value('kind', entry) > 1)
         records.push(`${path}\0${sha256((files[path] = readFile(entry, path)))}\0`);
@@ -244,6 +245,7 @@ export function readJpak(archive, secret, { readPart, older } = {}) {
     deleted,
     computedId,
     contentId: head.toString('hex', 4, 36),
+    form: sections.inst && JSON.parse(sections.inst[0]),
     base: sections.base?.[0].toString('hex'),
     release: sections.rels && u64(sections.rels[0], 0),
     id:

@@ -8,7 +8,7 @@ import type { Update, UpdateOptions } from '../update.js';
 import type { Installed } from './installed.js';
 import type { PullOptions } from './pull-options.js';
 import { type Attempt, isSameRelease, planFor, stage } from './staging.js';
-import { Updater, applyNext, isReady } from './updater.js';
+import { Updater, adopt, applyNext, isReady } from './updater.js';
 
 /** The build that a check found. */
 interface Offer extends Pick<Update, 'release' | 'contentId' | 'bytes'> {
@@ -53,7 +53,7 @@ async function prepare(updater: Updater, attempt: Attempt, { identity }: Offer):
   const { installed, stash } = attempt;
   if (isReady(installed.current, installed, identity)) return false;
   const next = await installed.beside('next');
-  if (isReady(next, installed, identity)) installed.assertReplaceableBy(next.index);
+  if (isReady(next, installed, identity)) await adopt(attempt, next);
   else {
     await updater.withPublished(attempt, async (published) => {
       if (!equalBytes(published.identity, identity))

@@ -8,7 +8,7 @@ import { isSameForm } from './form.js';
 import type { Published } from './published.js';
 import type { PullOptions, PullResult } from './pull-options.js';
 import { type Attempt, isSameRelease, planFor, stage } from './staging.js';
-import { Updater, applyNext, isReady } from './updater.js';
+import { Updater, adopt, applyNext, isReady } from './updater.js';
 
 type Outcome = Omit<PullResult, 'downloaded'> & { toCome?: number };
 
@@ -49,7 +49,7 @@ function keepToRollback(attempt: Attempt): Promise<Outcome> {
 }
 
 async function takeDownloaded(attempt: Attempt, next: Copy): Promise<Outcome> {
-  attempt.installed.assertReplaceableBy(next.index);
+  await adopt(attempt, next);
   const outcome = await outcomeWith(next, true);
   await applyNext(attempt, next.index);
   return outcome;

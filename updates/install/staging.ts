@@ -112,13 +112,16 @@ function layoutOf(
 const failedCheck = (): unknown =>
   corrupt('A file on the disk does not have the SHA-256 that is recorded of it');
 
-/** Gives the release before the installed one the new form too. It would otherwise hold on to the room that is to be freed. */
-async function reformPrevious({ installed, options }: Attempt, form: Form): Promise<void> {
+type Formed = Pick<Target, 'index' | 'form'>;
+
+/** Whether it is the installed release again, with another choice of files or another compression. */
+const isReform = ({ current }: Installed, { index, form }: Formed): boolean =>
+  current !== undefined && isSameRelease(current.index, index) && !isSameForm(current.form, form);
+
+async function writeReformed({ installed, options }: Attempt, previous: Copy, form: Form): Promise<void> {
   const { place } = installed;
-  const previous = await installed.beside('previous');
-  if (!previous?.origin || !previous.isWhole || previous.index.baseId !== undefined) return;
   const next = (await installed.openAt(place.pathOf('next')))!;
-  const target = await targetOf({ index: previous.index, origin: previous.origin }, form, options);
+  const target = await targetOf({ index: previous.index, origin: previous.origin! }, form, options);
   const stores = [await next.stock(), await previous.stock()].map((stock) => stock.asStore());
   const plan = await planUpdate(target.index, target.wanted, stores, options);
   const shared = new Set(next.parts.map(({ name }) => name));
@@ -126,17 +129,27 @@ async function reformPrevious({ installed, options }: Attempt, form: Form): Prom
   await writeCopy(installed, 'outgoing', target, layout, { signal: options.signal, blame: failedCheck });
 }
 
+/**
+ * If `next` only has another form, the release before it gets that too, as far as it has the files. It would otherwise
+ * hold on to the room that is to be freed.
+ */
+export async function reformPrevious(attempt: Attempt, next: Formed): Promise<void> {
+  const { installed } = attempt;
+  if (!isReform(installed, next) || installed.place.has('outgoing')) return;
+  const previous = await installed.beside('previous');
+  if (previous?.isWhole && previous.index.baseId === undefined)
+    await writeReformed(attempt, previous, next.form).catch(unlessUnreadable);
+}
+
 /** Fetches what the plan lacks, and writes `next`. Returns the plan as it was carried out. */
 export async function stage(attempt: Attempt, published: Published, planned: Planned): Promise<Plan> {
   const { installed, stash, meter, options } = attempt;
-  const { place, current } = installed;
+  const { place } = installed;
   const { target } = planned;
   const { index, form, origin } = target;
   const copies = await installed.copies();
-  const isReform =
-    current !== undefined && isSameRelease(current.index, index) && !isSameForm(current.form, form);
-  const layoutFor = (plan: Plan): Layout =>
-    layoutOf({ target, plan }, place.stem, copies, isReform ? new Set() : undefined);
+  const freesAllBut = isReform(installed, target) ? new Set<string>() : undefined;
+  const layoutFor = (plan: Plan): Layout => layoutOf({ target, plan }, place.stem, copies, freesAllBut);
   const sizeOf = ({ written }: Layout): number => sizeToWrite(written.flat(), form);
   const key = toHex(origin) + decodeText(encodeForm(form));
 
@@ -169,13 +182,7 @@ export async function stage(attempt: Attempt, published: Published, planned: Pla
   };
   await place.dropOutgoing();
   await writeCopy(installed, 'next', target, layout, { signal: options.signal, onShare, blame });
-  try {
-    if (isReform) await reformPrevious(attempt, form).catch(unlessUnreadable);
-  } catch (error) {
-    // Without it the next call would take this for finished.
-    await place.discardNext();
-    throw error;
-  }
+  await reformPrevious(attempt, target);
   onShare(1);
   return plan;
 }

@@ -14,7 +14,7 @@ import { Published } from './published.js';
 import type { PullOptions } from './pull-options.js';
 import { RemoteHead } from './remote-head.js';
 import { writeSpare } from './spare.js';
-import { type Attempt, type Numbered, isSameRelease } from './staging.js';
+import { type Attempt, type Numbered, isSameRelease, reformPrevious } from './staging.js';
 import { Stash } from './stash.js';
 
 /** Whether a copy is sound, and is this build in the form that the install is to have. */
@@ -27,6 +27,12 @@ export const isReady = (
   copy.isWhole &&
   equalBytes(copy.origin!, identity!) &&
   isSameForm(copy.form, installed.form);
+
+/** Takes up a `next` that an earlier call has written, if the rules still allow it. */
+export async function adopt(attempt: Attempt, next: Copy): Promise<void> {
+  attempt.installed.assertReplaceableBy(next.index);
+  await reformPrevious(attempt, next);
+}
 
 /** Puts `next` in use. `installed` is closed, since Windows does not replace an open file. */
 export async function applyNext({ installed, stash, options }: Attempt, next: Numbered): Promise<void> {
