@@ -9,7 +9,7 @@ import type { Driver } from './layers/driver.js';
 import { findByName } from './layers/find-file.js';
 import { listFolders } from './layers/layer-stack.js';
 import { CORE, coreOf } from './layers/core-of.js';
-import { downloadSizeOf, fetchPaths, unloadPaths } from './layers/preloading.js';
+import { downloadSizeOf, evictPaths, fetchPaths, unloadPaths } from './layers/preloading.js';
 import { providersOf } from './layers/providers.js';
 import { openFile, readWhole, readWholeSync } from './layers/reading.js';
 import { removeEntry } from './layers/removing.js';
@@ -292,6 +292,15 @@ export abstract class FileSource<F extends Found = Found> {
     return fetchPaths(coreOf(this), 'prefetchFound', paths, options);
   }
 
+  /** Undoes `prefetch`, and frees the room in the cache. */
+  async evict(
+    paths: string | readonly string[],
+    options: Pick<Types.BatchOptions, 'onWarning'> = {},
+  ): Promise<void> {
+    checkOptions(options, 'evict');
+    return evictPaths(coreOf(this), paths, options);
+  }
+
   /** How many bytes reading these files would still fetch. */
   async downloadSize(
     paths: string | readonly string[],
@@ -442,6 +451,9 @@ export abstract class FileSource<F extends Found = Found> {
 
   /** For a remote source with a persistent cache: fetches these files into it. */
   protected prefetchFound?(files: F[], options: Types.BatchOptions): Promise<void>;
+
+  /** Undoes `prefetchFound`. Some of the files may not be in the cache. */
+  protected evictFound?(files: F[]): Promise<void>;
 
   /** For a remote source: how many bytes reading these files would still fetch. */
   protected downloadSizeFound?(files: F[]): Promise<number> | number;

@@ -291,6 +291,11 @@ export class JpakIndex implements ArchiveIndex<JpakEntry> {
     return toHex(await this.#hashes.read(file.number * HASH_SIZE, HASH_SIZE, options));
   }
 
+  /** Where in the archive `openHashes` reads. */
+  get hashesRange(): ByteRange {
+    return { offset: this.#hashesPlace.offset, length: this.#hashesPlace.storedSize };
+  }
+
   /** The SHA-256 of every entry, in their order. */
   openHashes(): VirtualStream {
     return openOwnBlob(this.archive, this.container, this.#hashesPlace, this.table.count * HASH_SIZE);

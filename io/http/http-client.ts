@@ -36,6 +36,8 @@ export interface Exchange<T> {
   /** As in `0-99`. It is asked before each try, so that a broken download goes on where it stopped. */
   range?: () => string | undefined;
   signal?: AbortSignal;
+  /** Asks the browser and the host to put other requests first. */
+  isForLater?: boolean | undefined;
   consume(answer: Answer): Promise<T>;
 }
 
@@ -61,6 +63,12 @@ function statusOfRange(response: Response): number {
   const length = lengthOf(response);
   if (response.ok && length === end - start) return 206;
   return response.ok && length === size ? 200 : response.status;
+}
+
+/** The status with which a server refused, if that is what an error, or its cause, is about. */
+export function statusOf(error: unknown): number | undefined {
+  const cause = (error as Error | undefined)?.cause as { status?: number } | undefined;
+  return cause ? (cause.status ?? statusOf(cause)) : undefined;
 }
 
 function refusal({ status, headers }: Response): Error {
@@ -141,7 +149,7 @@ export class HttpClient {
    * Chromium fails a range of a file that is stored compressed, as if the network were down. So if no range has come
    * yet, and one fails both before and after the host has answered for the whole file, that answer is taken.
    */
-  async #request(range: string | undefined, signal: AbortSignal): Promise<Response> {
+  async #request(range: string | undefined, signal: AbortSignal, isForLater?: boolean): Promise<Response> {
     const { headers } = this;
     // Only on Node can a redirect be looked at before it is followed.
     const guardsHeaders = runtime.platform !== 'web' && Object.keys(headers).length > 0;
@@ -152,6 +160,7 @@ export class HttpClient {
         headers: { ...headers, ...(part && { Range: `bytes=${part}` }) },
         // A browser's own cache makes ranges of one URL wait for each other, and may hold two versions of it.
         cache: 'no-store',
+        ...(isForLater && { priority: 'low' }),
         signal,
       });
       if (part) this.#hasHadRange = true;
@@ -168,7 +177,7 @@ export class HttpClient {
     return partial ?? whole;
   }
 
-  async #attempt<T>(range: string | undefined, { signal, consume }: Exchange<T>): Promise<T> {
+  async #attempt<T>(range: string | undefined, { signal, isForLater, consume }: Exchange<T>): Promise<T> {
     signal?.throwIfAborted();
     const { timeout = 30_000 } = this.options;
     const stop = new AbortController();
@@ -189,7 +198,7 @@ export class HttpClient {
     let body: ReadableStreamDefaultReader<Uint8Array> | undefined;
     signal?.addEventListener('abort', abort);
     try {
-      const response = await inTime(() => this.#request(range, stop.signal));
+      const response = await inTime(() => this.#request(range, stop.signal, isForLater));
       body = response.body?.getReader();
       const status = range ? statusOfRange(response) : response.status;
       if (status !== 200 && !(range && (status === 206 || status === 416))) throw refusal(response);

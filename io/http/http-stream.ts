@@ -1,5 +1,5 @@
 import { type Bytes, allocate } from '../../lib/bytes/bytes.js';
-import { type Span, overlapping, spanOf, totalOf } from '../../lib/bytes/spans.js';
+import { type Span, merged, overlapping, spanOf, totalOf } from '../../lib/bytes/spans.js';
 import type { Part } from '../../lib/plugins/publishing.js';
 import type { CommonOptions } from '../../lib/plugins/plugin.js';
 import {
@@ -42,6 +42,7 @@ export interface StreamOptions extends DownloadOptions {
 export class HttpStream implements VirtualStream {
   readonly isRemote = true;
   #readAhead = new ReadAhead();
+  #prefetched: Span[] = [];
 
   /** Streams that share a downloader are closed together. */
   constructor(
@@ -75,13 +76,17 @@ export class HttpStream implements VirtualStream {
   async read(offset = 0, length?: number, { signal }: ReadOptions = {}): Promise<Bytes> {
     signal?.throwIfAborted();
     const count = lengthOfRead(this.size, offset, length);
+    const { origins } = this.downloader;
     const { pieces, release } = this.#hold({ offset, length: count });
     try {
       await this.downloader.wait(pieces, signal);
       return assemble(pieces, offset, count);
+    } catch (error) {
+      await this.downloader.recover(error, origins, signal);
     } finally {
       release();
     }
+    return this.read(offset, count, { signal });
   }
 
   readSync(offset = 0, length?: number): Bytes {
@@ -96,6 +101,7 @@ export class HttpStream implements VirtualStream {
 
   async preload(ranges: readonly ByteRange[], { signal, onProgress }: PreloadOptions = {}): Promise<void> {
     signal?.throwIfAborted();
+    const { origins } = this.downloader;
     const pieces = [...new Set(ranges.flatMap((range) => this.#ask(range)))].sort(
       (a, b) => a.start - b.start,
     );
@@ -113,6 +119,10 @@ export class HttpStream implements VirtualStream {
           (piece.preloads ??= new Set()).add(range);
         }
       }
+    } catch (error) {
+      isOver = true;
+      await this.downloader.recover(error, origins, signal);
+      await this.preload(ranges, { signal, onProgress });
     } finally {
       isOver = true;
       this.#use(pieces, -1);
@@ -134,10 +144,14 @@ export class HttpStream implements VirtualStream {
   async prefetch(ranges: readonly ByteRange[], options: PreloadOptions): Promise<string | undefined> {
     this.#assertOpen();
     if (!this.downloader.cached) return 'It was opened without a cache.';
-    const isWhole = await (
-      await import('./prefetch.js')
-    ).prefetch(this.downloader, this.#spansOf(ranges), options);
+    const spans = this.#spansOf(ranges);
+    this.#prefetched = merged([...this.#prefetched, ...spans]);
+    const isWhole = await (await import('./prefetch.js')).prefetch(this.downloader, spans, options);
     return isWhole ? undefined : 'The cache has no room for all of it, or its store has failed.';
+  }
+
+  holds(range: ByteRange): boolean {
+    return this.downloader.lacking(spanOf(range), () => false).length === 0;
   }
 
   async downloadSize(ranges: readonly ByteRange[]): Promise<number> {
@@ -186,9 +200,13 @@ export class HttpStream implements VirtualStream {
     const pieces = this.#ask(range);
     const read = { start: offset, end: offset + length };
     const fresh = pieces.reduce((sum, piece) => sum + piece.noteRead(read), 0);
-    // What was read before, planned, preloaded or cached is no sign of what must be fetched next.
+    // What was read before, planned, preloaded, prefetched or cached is no sign of what must be fetched next.
     const isKnown =
-      fresh === 0 || isPlanned || pieces.at(-1)!.isPreloaded || this.downloader.cached?.hadAtStart(offset);
+      fresh === 0 ||
+      isPlanned ||
+      pieces.at(-1)!.isPreloaded ||
+      this.downloader.cached?.hadAtStart(offset) ||
+      overlapping(this.#prefetched, read).length > 0;
     const { trail, ahead } = isKnown ? {} : this.#readAhead.begin(read, fresh);
     this.#use(pieces, 1);
     if (ahead) this.downloader.askAhead(offset, ahead);
@@ -216,7 +234,7 @@ export class HttpStream implements VirtualStream {
   }
 
   #assertOpen(): void {
-    if (this.downloader.isStopped) throw closed('The stream');
+    if (this.downloader.signal.aborted) throw closed('The stream');
   }
 }
 

@@ -3,6 +3,8 @@ import type { Span } from '../../lib/bytes/spans.js';
 
 /** Where the fetched ranges of one version of a file are kept, in segments, so that none is fetched twice. */
 export interface KeptRanges {
+  /** Why bytes were last dropped that had only just been added. */
+  readonly damage?: Error | undefined;
   has(offset: number): boolean;
   /** Whether an earlier visit stored this byte. */
   hadAtStart(offset: number): boolean;

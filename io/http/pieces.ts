@@ -10,6 +10,8 @@ export class Piece implements Span {
   bytes: Bytes | undefined;
   /** How many reads and preloads need it. */
   users = 0;
+  /** Whether only a prefetch has asked for it. */
+  isForLater = false;
   /** The ranges that it is preloaded for. */
   preloads: Set<object> | undefined;
   /** The parts of it that reads have asked for, in order. */
@@ -87,11 +89,11 @@ export class Pieces {
     }
   }
 
-  /** Those who hold the piece keep it. Later reads fetch its bytes anew. */
-  drop(piece: Piece): void {
+  /** Those who hold the piece keep it. Later reads fetch its bytes anew. Returns whether it was there. */
+  drop(piece: Piece): boolean {
     this.#wake(piece);
     const index = firstAfter(this.#ordered, piece.start);
-    if (this.#ordered[index] === piece) this.#ordered.splice(index, 1);
+    return this.#ordered[index] === piece && this.#ordered.splice(index, 1).length > 0;
   }
 
   /** Drops all that has arrived, but for what `keeps` picks. */

@@ -2,6 +2,8 @@
 export interface LatestRelease {
   /** The absolute URLs of all its archives, those that have not changed too. */
   readonly archives: readonly string[];
+  /** Fetches what it has besides archives. */
+  download?(signal?: AbortSignal): Promise<void>;
   /** Switches to it, once the cache has what the player holds. */
   apply?(): void | Promise<void>;
 }
@@ -15,4 +17,6 @@ export interface ReleaseFeed {
   seriesOf(url: URL): string | undefined;
   /** Asks the host. `undefined` while the open release is the newest. */
   latest(signal?: AbortSignal): Promise<LatestRelease | undefined>;
+  /** Switches to an update for which `latest` gave no `apply`, as when only an archive at a fixed URL has changed. */
+  apply?(): void | Promise<void>;
 }

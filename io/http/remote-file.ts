@@ -98,7 +98,13 @@ export class RemoteFile implements Origin {
   }
 
   /** Hands `receive` the bytes from `start` up to `end`, in order, as they come. */
-  async download(start: number, end: number, receive: Receiver, signal: AbortSignal): Promise<void> {
+  async download(
+    start: number,
+    end: number,
+    receive: Receiver,
+    signal: AbortSignal,
+    isForLater?: boolean,
+  ): Promise<void> {
     let position = start;
     const deliver = (chunk: Uint8Array, offset: number): void => {
       const wanted = chunk.subarray(position - offset, Math.max(0, end - offset));
@@ -128,7 +134,7 @@ export class RemoteFile implements Origin {
     while (position < end) {
       const whole = await this.#whole;
       if (whole) return deliver(whole, 0);
-      await this.client.get({ range, signal, consume }).catch((error) => {
+      await this.client.get({ range, signal, isForLater, consume }).catch((error) => {
         if (position < end) throw codeOf(error) === 'ENOENT' ? changed() : error;
       });
     }

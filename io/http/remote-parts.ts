@@ -29,7 +29,13 @@ class RemotePart implements Origin {
     return this.head.ignoresRanges;
   }
 
-  async download(start: number, end: number, receive: Receiver, signal: AbortSignal): Promise<void> {
+  async download(
+    start: number,
+    end: number,
+    receive: Receiver,
+    signal: AbortSignal,
+    isForLater?: boolean,
+  ): Promise<void> {
     /** What turns an offset in the part's file into one in the archive. */
     const shift = this.start - PART_SIGNATURE.length;
     let position = start;
@@ -58,7 +64,7 @@ class RemotePart implements Origin {
       this.#servesRanges ? `${position - shift}-${end - shift - 1}` : undefined;
     const client = new HttpClient(this.#url, this.head.options);
     while (position < end) {
-      await client.get({ range, signal, consume }).catch((error) => {
+      await client.get({ range, signal, isForLater, consume }).catch((error) => {
         if (position === end) return;
         const shown = displayUrl(this.#url);
         if (codeOf(error) === 'ENOENT') throw missingPart(shown, error);

@@ -10,6 +10,8 @@ export interface Version {
   modified?: string;
   /** Such a file's own checksums tell its builds apart, so `tag` and `modified` decide nothing. */
   isJpak?: boolean;
+  /** In a cache's record: the host sent all of it in place of a range. */
+  comesWhole?: boolean;
 }
 
 /** The version that an answer comes from. */

@@ -31,6 +31,7 @@ export interface Driver {
   preloadFound?(files: Found[], options: PreloadOptions): Promise<void>;
   unloadFound?(files: Found[]): void;
   prefetchFound?(files: Found[], options: BatchOptions): Promise<void>;
+  evictFound?(files: Found[]): Promise<void>;
   downloadSizeFound?(files: Found[]): Promise<number> | number;
   recheckFound?(file: Found): boolean;
   madeFrom?(file: Found): { source: FileSource; path: string } | undefined;

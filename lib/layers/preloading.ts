@@ -10,7 +10,7 @@ import type { SourceCore } from './source-core.js';
 type Paths = string | readonly string[];
 
 /** The files by source, with those that they are made from. */
-function sharesOf(core: SourceCore, paths: Paths, options: BatchOptions): [SourceCore, Found[]][] {
+export function sharesOf(core: SourceCore, paths: Paths, options: BatchOptions): [SourceCore, Found[]][] {
   const shares = selectFilesBySource(core, paths, options);
   const addBaseOf = (holder: SourceCore, file: Found): void => {
     const origin = holder.driver.madeFrom?.(file);
@@ -61,6 +61,10 @@ export async function downloadSizeOf(core: SourceCore, paths: Paths, options: Ba
     shares.map(async ([{ driver }, files]) => (await driver.downloadSizeFound?.(files)) ?? 0),
   );
   return sizes.reduce((sum, size) => sum + size, 0);
+}
+
+export async function evictPaths(core: SourceCore, paths: Paths, options: BatchOptions): Promise<void> {
+  for (const [{ driver }, files] of sharesOf(core, paths, options)) await driver.evictFound?.(files);
 }
 
 export function unloadPaths(core: SourceCore, paths: Paths, options: BatchOptions): void {

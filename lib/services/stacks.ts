@@ -1,12 +1,18 @@
 // For sources whose `standingIn` depends on what lies around them.
 import type { FileSource } from '../file-source.js';
+import type { Found } from '../found.js';
 import { coreOf } from '../layers/core-of.js';
+import { sharesOf } from '../layers/preloading.js';
 import type { Notice, SourceCore } from '../layers/source-core.js';
 import { mountedLayers } from '../layers/standings.js';
 import type { StackedSource } from '../stacking.js';
 
 /** The innermost sources of a source, winner first, with those that are hidden. */
 export const stackedIn = (source: FileSource): StackedSource[] => mountedLayers(coreOf(source));
+
+/** The files of one of its innermost sources that readers of `source` can come to need. */
+export const shownFilesOf = (source: FileSource, inner: FileSource): Found[] =>
+  sharesOf(coreOf(source), '', {}).find(([core]) => core.source === inner)?.[1] ?? [];
 
 /** The layers of a source that refuse to be read, each with its reason. */
 export const refusalsIn = (source: FileSource): { source: FileSource; error: Error }[] =>

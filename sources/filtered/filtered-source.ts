@@ -196,6 +196,10 @@ export class FilteredSource extends FileSource {
     return this.inner.prefetch(files.map(innerPathOf), options);
   }
 
+  protected override evictFound(files: Found[]): Promise<void> {
+    return this.inner.evict(files.map(innerPathOf));
+  }
+
   protected override downloadSizeFound(files: Found[]): Promise<number> {
     return this.inner.downloadSize(files.map(innerPathOf));
   }

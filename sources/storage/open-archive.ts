@@ -40,6 +40,8 @@ export interface HostStream extends VirtualStream {
   unload?(ranges: readonly ByteRange[]): void;
   /** For a remote host: fetches the ranges into its cache. If they are not all there afterwards, it gives the reason. */
   prefetch?(ranges: readonly ByteRange[], options: PreloadOptions): Promise<string | undefined>;
+  /** For a remote host: whether all of a range is in its cache. */
+  holds?(range: ByteRange): boolean;
   downloadSize?(ranges: readonly ByteRange[]): Promise<number>;
   /**
    * For a remote host: bytes that it gave, from this range if that is known, have failed a check. Returns whether it has

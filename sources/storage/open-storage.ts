@@ -10,6 +10,7 @@ import { PluginSet } from '../../lib/plugins/plugin-set.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import { type HostStream, OpenArchive } from './open-archive.js';
+import { noteRemote } from './remote-archive.js';
 import { StorageSource } from './storage-source.js';
 import type { HttpOptions } from './url-cache.js';
 
@@ -78,8 +79,11 @@ export async function openStorage(from: StorageInput, options: OpenStorageOption
           (archive) => openBuilds.delete(archive),
           onDisk?.partsOf(host),
         );
-      if (onDisk || given === undefined || !options.cache) return await probe(await openHost());
-      return await options.cache.openArchive(given, options, { context, probe });
+      if (onDisk || given === undefined) return await probe(await openHost());
+      const archive = await (options.cache?.openArchive(given, options, { context, probe }) ??
+        probe(await openHost()));
+      noteRemote(archive, options, context);
+      return archive;
     } catch (error) {
       const action = `Cannot open the archive ${quote(location ?? name ?? defaultName)}`;
       throw explain(error, action, { path: location, source: name ?? defaultName }, openingSignal);

@@ -18,6 +18,7 @@ import { deltaBaseOf } from '../patches/delta-bases.js';
 import { standingOfArchive } from '../patches/fit.js';
 import { lineageOf } from '../patches/lineage.js';
 import type { OpenArchive } from './open-archive.js';
+import { remoteArchives } from './remote-archive.js';
 
 /** What a `StorageSource` says about its archive. */
 export interface StorageInfo extends ArchiveFacts {
@@ -172,6 +173,10 @@ export class StorageSource extends FileSource {
     const why = await this.#archive.data.prefetch?.(this.#rangesOf(files), options);
     if (why)
       options.onWarning?.({ message: `${labelOf(this)} cannot be prefetched. ${why}`, source: this.name });
+  }
+
+  protected override async evictFound(files: Found[]): Promise<void> {
+    await remoteArchives.get(this.#archive)?.options.cache?.evict(this.#archive, files);
   }
 
   protected override downloadSizeFound(files: Found[]): Promise<number> | number {

@@ -1,4 +1,5 @@
 import type { RequestOptions } from '../../io/http/http-options.js';
+import type { Found } from '../../lib/found.js';
 import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
 import type { CommonOptions } from '../../lib/plugins/plugin.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
@@ -24,6 +25,8 @@ export interface UrlCache {
     options: CommonOptions & RequestOptions,
     opening: Opening,
   ): Promise<OpenArchive>;
+  /** @internal */
+  evict(archive: OpenArchive, files: readonly Found[]): Promise<void>;
 }
 
 /** How archives at a URL are fetched. */

@@ -6,6 +6,9 @@ import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 /** Every item ends with the CRC-32 of its name and its bytes. */
 const CHECKSUM_SIZE = 4;
 
+/** A cache that has filled the quota frees an eighth of itself, up to this: a save made as the page closes cannot wait for room. */
+const ROOM_FOR_SAVES = 16 * 2 ** 20;
+
 /** Other files in the store are left alone. */
 const OWN_NAME = /^[\da-f]{32}\..+\.jcache$/;
 
@@ -26,13 +29,16 @@ export interface CacheStore {
   remove(name: string): Promise<void>;
 }
 
-/** The checksummed items of a cache's store, kept within a number of bytes. Changes are made one at a time. */
+/** The checksummed items of a cache's store, kept within a number of bytes. */
 export class CacheLedger {
   /** Name to stored size, least recently used first. */
   private readonly sizes = new Map<string, number>();
   private readonly protectedNames = new Set<string>();
   private readonly demoted = new Set<string>();
   private readonly changes = new SerialQueue();
+  /** The writes under way, and the room that has been made for them. */
+  private readonly writes = new Set<Promise<unknown>>();
+  private reserved = 0;
   size = 0;
 
   constructor(
@@ -58,6 +64,17 @@ export class CacheLedger {
     this.protectedNames.add(name);
   }
 
+  /** Makes items the last to be evicted. Returns whether they all fit together with so many more bytes. */
+  renew(names: readonly string[], more: number): boolean {
+    let total = more;
+    for (const name of new Set([...names, ...this.protectedNames])) {
+      const size = this.sizes.get(name);
+      if (size !== undefined) this.note(name, size);
+      total += size ?? 0;
+    }
+    return total <= this.maxBytes;
+  }
+
   /** Makes an item the first to be evicted. */
   demote(name: string): void {
     if (this.has(name)) this.demoted.add(name);
@@ -79,26 +96,38 @@ export class CacheLedger {
    * Resolves to whether there was room. An item `isVital` if others are useless without it. Some then make way for it
    * in a store that is full before `maxBytes`.
    */
-  write(name: string, parts: readonly Uint8Array[], isVital = false): Promise<boolean> {
+  async write(name: string, parts: readonly Uint8Array[], isVital = false): Promise<boolean> {
+    const stored = concat([...parts, new Uint8Array(CHECKSUM_SIZE)]);
+    const length = stored.length - CHECKSUM_SIZE;
+    viewOf(stored).setUint32(length, checksumOf(name, stored.subarray(0, length)), true);
+    try {
+      return await this.put(name, stored);
+    } catch (error) {
+      if (codeOf(error) !== 'ENOSPC' || !isVital || !(await this.giveWay(stored.length))) throw error;
+      return this.put(name, stored);
+    }
+  }
+
+  /** Evicts so many bytes, or all that it may. Resolves to whether there were any. */
+  giveWay(bytes: number): Promise<boolean> {
     return this.changes.run(async () => {
-      const stored = concat([...parts, new Uint8Array(CHECKSUM_SIZE)]);
-      const length = stored.length - CHECKSUM_SIZE;
-      viewOf(stored).setUint32(length, checksumOf(name, stored.subarray(0, length)), true);
-      if (!(await this.makeRoom(stored.length))) return false;
-      await this.store.writeFile(name, stored).catch(async (error) => {
-        if (!isVital || codeOf(error) !== 'ENOSPC' || !(await this.makeRoom(stored.length, this.size)))
-          throw error;
-        await this.store.writeFile(name, stored);
-      });
-      this.note(name, stored.length);
-      return true;
+      await Promise.allSettled(this.writes);
+      const { victims } = this.victimsFor(bytes);
+      await this.evict(victims);
+      return victims.length > 0;
     });
+  }
+
+  /** For a store that has turned out to be full. One without a bound, such as a paused download's, keeps all. */
+  leaveRoom(): Promise<boolean> {
+    return this.giveWay(this.maxBytes === Infinity ? 0 : Math.min(this.size / 8, ROOM_FOR_SAVES));
   }
 
   /** Without names, removes all that is there when its turn comes. */
   remove(names?: readonly string[]): Promise<void> {
     return this.changes.run(async () => {
-      for (const name of names ?? [...this.sizes.keys()]) await this.evict(name);
+      await Promise.allSettled(this.writes);
+      await this.evict(names ?? [...this.sizes.keys()]);
     });
   }
 
@@ -109,7 +138,10 @@ export class CacheLedger {
 
   /** Learns what other tabs have stored and removed. */
   refresh(): Promise<void> {
-    return this.changes.run(async () => this.takeStock());
+    return this.changes.run(async () => {
+      await Promise.allSettled(this.writes);
+      this.takeStock();
+    });
   }
 
   private takeStock(): void {
@@ -120,25 +152,51 @@ export class CacheLedger {
     for (const { name, size } of items) if (this.sizes.get(name) !== size) this.note(name, size);
   }
 
-  private async makeRoom(length: number, bound = this.maxBytes): Promise<boolean> {
-    const victims = new Set<string>();
-    let excess = this.size + length - bound;
-    for (const names of [this.demoted, this.sizes.keys()]) {
-      for (const name of names) {
-        if (excess <= 0) break;
-        if (this.protectedNames.has(name) || victims.has(name)) continue;
-        victims.add(name);
-        excess -= this.sizes.get(name)!;
-      }
-    }
-    if (excess > 0) return false;
-    for (const name of victims) await this.evict(name);
-    return true;
+  /** Room is made for one write at a time, and the writes themselves go side by side. */
+  private async put(name: string, stored: Bytes): Promise<boolean> {
+    const [writing] = await this.changes.run(async () => {
+      if (!(await this.makeRoom(stored.length))) return [];
+      this.reserved += stored.length;
+      const write: Promise<void> = this.store
+        .writeFile(name, stored)
+        .then(() => this.note(name, stored.length))
+        .finally(() => {
+          this.reserved -= stored.length;
+          this.writes.delete(write);
+        });
+      this.writes.add(write);
+      return [write];
+    });
+    await writing;
+    return writing !== undefined;
   }
 
-  private async evict(name: string): Promise<void> {
-    this.strike(name);
-    await this.store.remove(name).catch((error) => codeOf(error) === 'ENOENT' || Promise.reject(error));
+  private async makeRoom(length: number): Promise<boolean> {
+    if (this.size + this.reserved + length <= this.maxBytes) return true;
+    await Promise.allSettled(this.writes);
+    const { victims, isEnough } = this.victimsFor(this.size + length - this.maxBytes);
+    if (isEnough) await this.evict(victims);
+    return isEnough;
+  }
+
+  private victimsFor(bytes: number): { victims: string[]; isEnough: boolean } {
+    const victims = new Set<string>();
+    for (const names of [this.demoted, this.sizes.keys()]) {
+      for (const name of names) {
+        if (bytes <= 0) break;
+        if (this.protectedNames.has(name) || victims.has(name)) continue;
+        victims.add(name);
+        bytes -= this.sizes.get(name)!;
+      }
+    }
+    return { victims: [...victims], isEnough: bytes <= 0 };
+  }
+
+  private async evict(names: readonly string[]): Promise<void> {
+    for (const name of names) this.strike(name);
+    const removeOne = (name: string): Promise<unknown> =>
+      this.store.remove(name).catch((error) => codeOf(error) === 'ENOENT' || Promise.reject(error));
+    await Promise.all(names.map(removeOne));
   }
 
   private strike(name: string): void {

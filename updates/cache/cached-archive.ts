@@ -9,9 +9,12 @@ import type { OpenArchive } from '../../sources/storage/open-archive.js';
 import type { RequestOptions } from '../../io/http/http-options.js';
 import type { CommonOptions } from '../../lib/plugins/plugin.js';
 import type { Opening } from '../../sources/storage/url-cache.js';
-import type { Copy } from './cached-url.js';
+import type { CacheState } from './cache-state.js';
+import { type Copy, warn as warnOf } from './cached-url.js';
 import { CachedVersion } from './cached-version.js';
-import { type CacheState, openCached, warn as warnOf } from './open-cached.js';
+import { openCached } from './open-cached.js';
+
+export { evictFiles } from './evict-files.js';
 
 /** What a deploy that is under way, or a failing line, gives. Other errors are the publisher's or the game's to hear of. */
 const PASSING = ['ERR_VFS_CORRUPT', 'ERR_VFS_CHANGED', 'ERR_VFS_HTTP'];
@@ -44,14 +47,26 @@ export async function openCachedArchive(
   const path = displayUrl(client.url);
   const warn = (what: string, cause: unknown): void => warnOf(client, what, cause);
 
+  const noteOpen = (archive: OpenArchive, copy: Copy): OpenArchive => {
+    const { signal } = (archive.host as HttpStream).downloader;
+    cache.open.set(archive, copy);
+    signal.addEventListener('abort', () => cache.open.delete(archive));
+    return archive;
+  };
   const mount = async (copy: Copy, remote: RemoteFile, isUnchecked?: boolean): Promise<OpenArchive> => {
     const isFrugal = !url.isSettled || copy.file.has(remote.end - 1);
     const version = new CachedVersion(client, copy, remote, { isFrugal, isUnchecked });
-    const archive = await probe(version.stream);
+    const archive = await version.probe(probe);
     const { index } = archive;
-    return index instanceof JpakIndex ? archive.withIndex(await version.withKeptFiles(index, copy)) : archive;
+    if (!(index instanceof JpakIndex)) return noteOpen(archive, copy);
+    return noteOpen(archive.withIndex(await version.withKeptFiles(index, copy)), copy);
   };
-  if (url.isSettled || visit.isUnchecked) return mount(visit.copy, visit.remote, visit.isUnchecked);
+  if (visit.isUnchecked) return mount(visit.copy, visit.remote, true);
+  if (url.isSettled) {
+    // An update that was applied in mid-game has left the version that was being played.
+    await url.sweep();
+    return mount(visit.copy, visit.remote);
+  }
 
   const previous = url.previous();
   const fallBack = async (error: unknown): Promise<OpenArchive | undefined> => {
@@ -66,7 +81,7 @@ export async function openCachedArchive(
   const version = new CachedVersion(client, visit.copy, visit.remote, { isFrugal: true });
   let archive: OpenArchive;
   try {
-    archive = await probe(version.stream);
+    archive = await version.probe(probe);
   } catch (error) {
     return (await fallBack(error)) ?? Promise.reject(error);
   }
@@ -74,16 +89,17 @@ export async function openCachedArchive(
     const { index } = archive;
     if (index instanceof JpakIndex) {
       const { takeOver } = await import('./take-over.js');
-      return archive.withIndex(await takeOver({ index, version, visit, context, warn }));
+      const whole = archive.withIndex(await takeOver({ index, version, visit, context }));
+      return noteOpen(whole, { ...url.latest()!, file: visit.copy.file });
     }
     await visit.copy.file.saved();
     await url.settle();
-    return archive;
+    return noteOpen(archive, visit.copy);
   } catch (error) {
     const older = await fallBack(error);
     if (!older && error instanceof VfsError && isPassing(error)) {
       warn(`Nothing of earlier versions is used for ${path}`, error);
-      return archive;
+      return noteOpen(archive, { ...visit.copy, kept: undefined });
     }
     await archive.data.close();
     return older ?? Promise.reject(error);

@@ -1,12 +1,15 @@
 import { runtime } from '#runtime';
 import type { KeptRanges } from '../../io/http/kept-ranges.js';
 import { type Bytes, concat } from '../../lib/bytes/bytes.js';
-import { type Span, firstAfter, overlapping, without } from '../../lib/bytes/spans.js';
+import { type Span, firstAfter, overlapping, totalOf, without } from '../../lib/bytes/spans.js';
+import { codeOf } from '../../lib/errors.js';
 import type { CacheLedger, Item } from './cache-ledger.js';
 
 /** Neighbouring pieces are stored together up to this size, since each write to a store has its price. */
 export const SEGMENT_SIZE = 256 * 1024;
-const SEGMENTS_IN_MEMORY = 8;
+const MOST_IN_MEMORY = 16 * SEGMENT_SIZE;
+/** Each write takes several turns of the event loop, which in a busy game are frames, so many go side by side. */
+const WAVE = { items: 128, bytes: 8 * SEGMENT_SIZE };
 /** What may wait for a store that is slower than the network. More is not cached. */
 const LARGEST_BACKLOG = 256 * 2 ** 20;
 
@@ -24,16 +27,21 @@ interface Unsaved {
   isDropped?: boolean;
 }
 
-const isIndex = ({ name }: Segment): boolean => name.endsWith('.index.jcache');
+export const isIndex = ({ name }: Segment): boolean => name.endsWith('.index.jcache');
 
 /** What a cache holds of one version of one file. */
 export class CachedFile implements KeptRanges {
   /** Whether the store failed to take some of what a mount reads. */
   lacksIndex = false;
+  damage: Error | undefined;
   private segments: Segment[] = [];
   private readonly recent = new Map<Segment, Promise<Bytes | undefined>>();
+  private recentBytes = 0;
   private readonly unsaved: Unsaved[] = [];
-  private writing: Unsaved | undefined;
+  private writing: Unsaved[] = [];
+  /** What has been stored since `onStored` was last called. */
+  private readonly fresh: Segment[] = [];
+  private onStored: ((spans: Span[]) => Promise<void>) | undefined;
   private backlog = 0;
   private saving: Promise<void> | undefined;
   private removing: Promise<void> | undefined;
@@ -57,6 +65,26 @@ export class CachedFile implements KeptRanges {
     return this.segments.filter(isIndex);
   }
 
+  /** The items that it reads. */
+  get names(): string[] {
+    return this.segments.flatMap(({ name }) => (this.ledger.has(name) ? name : []));
+  }
+
+  get size(): number {
+    return totalOf(this.segments);
+  }
+
+  /** Has `listener` look at all that this visit stores, before that counts as `saved`. */
+  afterStoring(listener: (spans: Span[]) => Promise<void>): void {
+    this.onStored = listener;
+    if (this.fresh.length > 0) this.saving ??= this.save();
+  }
+
+  /** Puts the parts of items that have been split in their places. */
+  replace(parts: ReadonlyMap<string, readonly Item[]>): void {
+    for (const { name, start } of [...this.segments]) this.append(start, parts.get(name) ?? []);
+  }
+
   /** Keeps the index from being evicted for entries, so that a full cache starts. */
   protect(): void {
     for (const { name } of this.index) this.ledger.protect(name);
@@ -70,6 +98,10 @@ export class CachedFile implements KeptRanges {
 
   has(offset: number): boolean {
     return this.segmentAt(offset) !== undefined;
+  }
+
+  holds(span: Span): boolean {
+    return without(span, this.under(span)).length === 0;
   }
 
   hadAtStart(offset: number): boolean {
@@ -88,23 +120,21 @@ export class CachedFile implements KeptRanges {
     const segment = this.segmentAt(start);
     if (!segment) return undefined;
     const reading = this.recent.get(segment) ?? this.ledger.read(segment.name);
-    this.recent.set(segment, reading);
-    if (this.recent.size > SEGMENTS_IN_MEMORY) this.recent.delete(this.recent.keys().next().value!);
+    this.remember(segment, reading);
     const bytes = await reading;
     if (bytes?.length !== segment.end - segment.start) return void this.remove([segment]);
     return end <= segment.end ? bytes.slice(start - segment.start, end - segment.start) : undefined;
   }
 
-  /** The `most` bytes before `end`, or as many as the file has, if all are held. */
-  async readBefore(end: number, most: number): Promise<Bytes | undefined> {
-    const start = Math.max(0, end - most);
+  /** A span of any number of segments, if all of it is held. */
+  async readAll({ start, end }: Span): Promise<Bytes | undefined> {
     const parts = await Promise.all(
       this.under({ start, end }).map((one) =>
         this.read({ start: Math.max(one.start, start), end: Math.min(one.end, end) }),
       ),
     );
-    const bytes = concat(parts.flatMap((part) => part ?? []));
-    return bytes.length === end - start ? bytes : undefined;
+    const bytes = parts.length === 1 ? parts[0] : concat(parts.flatMap((part) => part ?? []));
+    return bytes?.length === end - start ? bytes : undefined;
   }
 
   add(start: number, bytes: Uint8Array): void {
@@ -128,8 +158,9 @@ export class CachedFile implements KeptRanges {
     this.kind = 'data';
   }
 
-  drop(span: Span): void {
-    for (const other of [...this.unsaved, this.writing ?? []].flat())
+  drop(span: Span, damage = this.damage): void {
+    this.damage = damage;
+    for (const other of [...this.unsaved, ...this.writing])
       if (other.start < span.end && span.start < other.end) other.isDropped = true;
     this.remove(this.under(span));
   }
@@ -151,16 +182,44 @@ export class CachedFile implements KeptRanges {
   private async save(): Promise<void> {
     await runtime.nextTurn();
     try {
-      while ((this.writing = this.unsaved.shift())) {
-        await this.write(this.writing);
-        this.backlog -= this.writing.end - this.writing.start;
-      }
+      do {
+        this.writing = this.nextWave();
+        const writes = this.writing.map((next) => this.write(next));
+        await Promise.allSettled(writes);
+        await Promise.all(writes);
+        this.backlog -= totalOf(this.writing);
+        this.writing = [];
+        await this.onStored?.(this.fresh.splice(0));
+      } while (this.unsaved.length > 0 || (this.onStored && this.fresh.length > 0));
       if (!this.isStopped) this.saving = undefined;
     } catch (error) {
-      this.lacksIndex = this.writing?.kind === 'index';
+      this.lacksIndex ||= this.unsaved.some(({ kind }) => kind === 'index');
       this.isStopped = true;
       this.unsaved.length = 0;
+      if (codeOf(error) === 'ENOSPC') await this.ledger.leaveRoom().catch(() => {});
       this.onFailure(error);
+    }
+  }
+
+  /** None of them overlap, so that no byte is stored twice. */
+  private nextWave(): Unsaved[] {
+    const wave: Unsaved[] = [];
+    for (let next; (next = this.unsaved[0]) && wave.length < WAVE.items && totalOf(wave) < WAVE.bytes;) {
+      const { start, end } = next;
+      if (wave.some((other) => other.start < end && start < other.end)) break;
+      wave.push(this.unsaved.shift()!);
+    }
+    return wave;
+  }
+
+  private remember(segment: Segment, reading: Promise<Bytes | undefined>): void {
+    if (this.recent.has(segment)) return;
+    this.recent.set(segment, reading);
+    this.recentBytes += segment.end - segment.start;
+    for (const oldest of this.recent.keys()) {
+      if (this.recentBytes <= MOST_IN_MEMORY) break;
+      this.recent.delete(oldest);
+      this.recentBytes -= oldest.end - oldest.start;
     }
   }
 
@@ -170,14 +229,16 @@ export class CachedFile implements KeptRanges {
     for (const { start, end } of without(next, this.under(next))) {
       const segment = { name: `${this.prefix}${start}.${next.kind}.jcache`, start, end };
       const own = bytes.subarray(start - next.start, end - next.start);
-      if (
-        next.isDropped ||
-        !(await this.ledger.write(segment.name, [own], isIndex(segment))) ||
-        this.isStopped
-      )
-        return;
+      if (next.isDropped) return;
+      const isStored = await this.ledger.write(segment.name, [own], isIndex(segment)).catch((error) => {
+        this.lacksIndex ||= isIndex(segment);
+        throw error;
+      });
+      if (!isStored || this.isStopped) return;
       if (next.isDropped) return this.ledger.remove([segment.name]);
       this.insert(segment);
+      this.fresh.push(segment);
+      if (this.onStored) this.remember(segment, Promise.resolve(own));
       if (isIndex(segment)) this.ledger.protect(segment.name);
     }
   }

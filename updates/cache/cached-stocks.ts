@@ -4,8 +4,10 @@ import type { HttpClient } from '../../io/http/http-client.js';
 import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
 import { ArchiveStore } from '../content-store.js';
 import { type StoredContent, actualContents, blobsOf, recordedContents } from '../contents.js';
-import type { CachedUrl, Copy } from './cached-url.js';
+import type { Reuse } from '../reuse.js';
+import type { Copy } from './cached-url.js';
 import { CachedVersion } from './cached-version.js';
+import type { Visit } from './open-cached.js';
 
 /** Besides a URL's own earlier version, the archives that were used last are searched, up to this many. */
 const MOST_OTHERS = 8;
@@ -40,6 +42,17 @@ export class CachedStock extends ArchiveStore {
     return new CachedStock(index, copy, isEarlierVersion, blobs, context);
   }
 
+  /** For the copy of the very version that `index` is of: those of its blobs that have been taken over already. */
+  takenOver(index: JpakIndex, blobs: readonly JpakEntry[][]): Reuse[] {
+    return blobs
+      .map((files) => files.filter(({ number }) => this.index.isMoved(number)))
+      .filter((files) => files.length > 0)
+      .map((files) => {
+        const wanted = { index, files, hash: '', root: undefined };
+        return { wanted, from: { ...wanted, index: this.index } };
+      });
+  }
+
   /** Its blobs that might serve these. */
   candidatesFor(sought: readonly JpakEntry[][], needsBases: boolean): JpakEntry[][] {
     const sizes = new Set(sought.map(([file]) => file.size));
@@ -61,18 +74,40 @@ export class CachedStock extends ArchiveStore {
   }
 }
 
-/** The URL's own earlier version comes first. */
+/** What a new version can take over from. */
+export interface Stocks {
+  /** The version itself, if an update has been at work on it. */
+  readonly own: CachedStock | undefined;
+  /** The version that a running game has open. */
+  readonly open: CachedStock | undefined;
+  /** The URL's version that last opened. */
+  readonly previous: CachedStock | undefined;
+  /** The last two, and then other archives. */
+  readonly all: readonly CachedStock[];
+}
+
 export async function openStocks(
-  url: CachedUrl,
+  { url, copy }: Visit,
   client: HttpClient,
   context: ArchiveContext,
-): Promise<CachedStock[]> {
+  running?: Copy,
+): Promise<Stocks> {
   const unchecked = { ...context, publicKey: undefined };
-  const previous = url.previous();
-  const stocks = [previous && (await CachedStock.open(previous, client, unchecked, true))];
-  for await (const copy of url.others()) {
-    if (copy.version.isJpak !== false) stocks.push(await CachedStock.open(copy, client, unchecked));
-    if (stocks.length > MOST_OTHERS) break;
-  }
-  return stocks.filter((stock) => stock !== undefined);
+  const opened = new Map<string, CachedStock | undefined>();
+  const stockOf = async (
+    one: Copy | undefined,
+    isEarlierVersion = true,
+  ): Promise<CachedStock | undefined> => {
+    if (!one || one.version.isJpak === false) return undefined;
+    if (!opened.has(one.id))
+      opened.set(one.id, await CachedStock.open(url.afresh(one), client, unchecked, isEarlierVersion));
+    return opened.get(one.id);
+  };
+  const own = copy.kept || url.isDownloaded ? await stockOf(copy) : undefined;
+  await running?.file.saved();
+  const open = await stockOf(running);
+  const previous = await stockOf(url.previous());
+  for (const other of (await url.others()).slice(0, MOST_OTHERS)) await stockOf(other.copy, other.isInSeries);
+  const all = [...opened.values()].filter((stock) => stock !== undefined).filter((stock) => stock !== own);
+  return { own, open, previous, all };
 }

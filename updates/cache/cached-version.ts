@@ -1,5 +1,5 @@
 import { Column } from '../../formats/jpak/column.js';
-import type { JpakEntry, JpakIndex } from '../../formats/jpak/jpak-index.js';
+import { type JpakEntry, JpakIndex } from '../../formats/jpak/jpak-index.js';
 import { FIRST_CHAIN } from '../../formats/jpak/layout.js';
 import { Placements } from '../../formats/jpak/placements.js';
 import { splitSections } from '../../formats/jpak/sections.js';
@@ -8,7 +8,15 @@ import type { HttpClient } from '../../io/http/http-client.js';
 import { HttpStream, type StreamOptions } from '../../io/http/http-stream.js';
 import type { RemoteFile } from '../../io/http/remote-file.js';
 import { type Span, merged, spanOf } from '../../lib/bytes/spans.js';
+import type { OpenArchive } from '../../sources/storage/open-archive.js';
+import type { Opening } from '../../sources/storage/url-cache.js';
+import type { CachedFile } from './cached-file.js';
 import type { Copy } from './cached-url.js';
+import { StoredBlobs } from './stored-blobs.js';
+
+/** Without its hashes, the next release has the cache hash every file. They are fetched once they add so little. */
+const HELD_PER_BYTE_OF_HASHES = 32;
+const QUICKLY_HASHED = 4 * 2 ** 20;
 
 /** Where the files lie that have not moved. One that is out of place fails when it is read. */
 function unmovedSpans(index: JpakIndex): Span[] {
@@ -27,20 +35,39 @@ function unmovedSpans(index: JpakIndex): Span[] {
 /** The bytes of one version of an archive: from the cache, and else from the server if there is one. */
 export class CachedVersion {
   readonly stream: HttpStream;
+  readonly #file: CachedFile;
   /** What may be fetched unasked. */
   #wanted: (() => Span[]) | undefined;
 
   constructor(client: HttpClient, { file, version }: Copy, remote?: RemoteFile, options?: StreamOptions) {
+    this.#file = file;
     const all = { ...options, cached: file, wanted: () => this.#wanted?.() };
     this.stream = remote
       ? HttpStream.open(client, remote, all)
       : new HttpStream(new Downloader(client, undefined, all), version.size);
   }
 
+  /** Opens the archive. From then on, what is stored of a .jpak is checked. */
+  async probe(probe: Opening['probe']): Promise<OpenArchive> {
+    const archive = await probe(this.stream);
+    const { index } = archive;
+    if (!(index instanceof JpakIndex)) return archive;
+    const blobs = new StoredBlobs(index, this.#file);
+    const { hashesRange } = index;
+    let enough = Math.max(QUICKLY_HASHED, HELD_PER_BYTE_OF_HASHES * hashesRange.length);
+    this.#file.afterStoring(async (spans) => {
+      await blobs.check(spans);
+      if (this.#file.size < enough) return;
+      enough = Infinity;
+      this.stream.prefetch([hashesRange], {}).catch(() => {});
+    });
+    return archive;
+  }
+
   /** Whether all of a file's stored bytes are in the cache. */
   holds(index: JpakIndex, file: JpakEntry): boolean {
     try {
-      return this.stream.downloader.lacking(spanOf(index.rangeOf(file)), () => false).length === 0;
+      return this.stream.holds(index.rangeOf(file));
     } catch {
       return false;
     }

@@ -38,9 +38,10 @@ async function hasSameDirectory(client: HttpClient, { file, version }: Copy): Pr
 export async function checkCopy(client: HttpClient, copy: Copy): Promise<Version | undefined> {
   const { file, version: known } = copy;
   const { size } = known;
-  const end = await file.readBefore(size, size <= HEAD_SIZE ? HEAD_SIZE : COMPARED_BYTES);
+  const end = await file.readAll({ start: size <= HEAD_SIZE ? 0 : size - COMPARED_BYTES, end: size });
   if (!end) return undefined;
-  const head = (known.isJpak ? undefined : await file.readBefore(Math.min(size, 8), 8)) ?? new Uint8Array();
+  const head =
+    (known.isJpak ? undefined : await file.readAll({ start: 0, end: Math.min(size, 8) })) ?? new Uint8Array();
   const consume = async (answer: Answer): Promise<Version | undefined> => {
     const isPlainRange = answer.status === 206 && !isCompressed(answer);
     const seen = versionOf(answer, isPlainRange ? placeOf(answer).size : NaN);

@@ -1,13 +1,15 @@
 import { checkOptions } from '../../lib/check-options.js';
 import { VfsError } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
+import type { Found } from '../../lib/found.js';
+import { offerRoom } from '../../lib/services/room.js';
 import type { RequestOptions } from '../../io/http/http-options.js';
 import type { CommonOptions } from '../../lib/plugins/plugin.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import type { OpenArchive } from '../../sources/storage/open-archive.js';
 import type { Opening, UrlCache } from '../../sources/storage/url-cache.js';
 import { CacheLedger } from './cache-ledger.js';
-import type { CacheState } from './open-cached.js';
+import type { CacheState } from './cache-state.js';
 
 /** For `HttpCache`. */
 export interface HttpCacheOptions {
@@ -22,7 +24,8 @@ export interface HttpCacheOptions {
  * After an update it fetches only the files that changed. Pass it as `cache` to `openStorage` or `loadVfs`. All the archives that share it share its bound.
  */
 export class HttpCache implements UrlCache {
-  readonly #state: CacheState;
+  /** @internal */
+  readonly state: CacheState;
 
   /** `store` is usually `openIndexedDb(name, { inMemory: false })` or a folder. The caller closes it, last. */
   constructor(store: FileSource, options: HttpCacheOptions) {
@@ -32,22 +35,23 @@ export class HttpCache implements UrlCache {
     if (!(options?.maxBytes >= 0))
       throw new VfsError('EINVAL', 'An HttpCache needs "maxBytes", the most that it may keep.');
     const ledger = new CacheLedger(store, options.maxBytes);
-    this.#state = { ledger, reached: new Set(), keyOf: options.keyOf ?? String };
+    this.state = { ledger, reached: new Set(), keyOf: options.keyOf ?? String, open: new Map() };
+    offerRoom(store, (bytes) => ledger.giveWay(bytes));
   }
 
   /** How many bytes it holds. */
   get size(): number {
-    return this.#state.ledger.size;
+    return this.state.ledger.size;
   }
 
   /** Removes all that it holds. Other files in the store stay. */
   clear(): Promise<void> {
-    return this.#state.ledger.remove();
+    return this.state.ledger.remove();
   }
 
   /** @internal */
   async openFile(url: string | URL, options: CommonOptions & RequestOptions): Promise<VirtualStream> {
-    return (await import('./cached-archive.js')).openCachedFile(this.#state, url, options);
+    return (await import('./cached-archive.js')).openCachedFile(this.state, url, options);
   }
 
   /** @internal */
@@ -56,6 +60,11 @@ export class HttpCache implements UrlCache {
     options: CommonOptions & RequestOptions,
     opening: Opening,
   ): Promise<OpenArchive> {
-    return (await import('./cached-archive.js')).openCachedArchive(this.#state, url, options, opening);
+    return (await import('./cached-archive.js')).openCachedArchive(this.state, url, options, opening);
+  }
+
+  /** @internal */
+  async evict(archive: OpenArchive, files: readonly Found[]): Promise<void> {
+    return (await import('./cached-archive.js')).evictFiles(this.state, archive, files);
   }
 }

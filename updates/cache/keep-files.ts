@@ -8,12 +8,13 @@ import { type Placed, type Reuse, isCopy, isFailedReuse, writeReused } from '../
 import { Sink } from '../../formats/jpak/sink.js';
 import type { Item } from './cache-ledger.js';
 import { SEGMENT_SIZE, type Segment } from './cached-file.js';
-import type { CachedUrl, Kept } from './cached-url.js';
+import { type CachedUrl, warn } from './cached-url.js';
+import type { Kept } from './records.js';
 import { LOST } from '../../io/http/downloader.js';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import { type Span, spanOf, totalOf, without } from '../../lib/bytes/spans.js';
 import type { CachedStock } from './cached-stocks.js';
-import type { Update } from './take-over.js';
+import type { NewVersion } from './take-over.js';
 
 /** A reuse, with where its source lies in the cache. */
 interface Located {
@@ -83,7 +84,7 @@ function encodeTable({ table, chains }: JpakIndex, places: ReadonlyMap<Reuse, Pl
 
 /** Gives what `CachedVersion.withKeptFiles` reads. A file that cannot be made is left to be fetched. */
 export async function keepFiles(
-  { index, visit: { url }, context, warn }: Update,
+  { index, version, visit: { url }, context }: NewVersion,
   reuses: readonly Reuse[],
   stocks: readonly CachedStock[],
 ): Promise<Kept | undefined> {
@@ -111,7 +112,7 @@ export async function keepFiles(
     } catch (error) {
       if (!isFailedReuse(error)) throw error;
       if (reuse.delta && (error as Error).cause !== LOST)
-        warn('A delta fails, so its file is fetched whole', error);
+        warn(version.stream.downloader.client, 'A delta fails, so its file is fetched whole', error);
     }
     // In a full cache, each write would otherwise evict just what is to be read next.
     const spent = segments.filter((one) => !starts.has(one) && !moving[step + 1]?.segments.includes(one));

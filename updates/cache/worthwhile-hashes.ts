@@ -37,20 +37,27 @@ function worthwhileBlocks(index: JpakIndex, lacking: Blobs, held: Blobs): Set<nu
   return elsewhere > loss ? new Set(all) : paying;
 }
 
-/** Those of the `lacking` blobs whose hashes are worth fetching, given the `held` ones that might serve them. */
+/**
+ * Those of the `lacking` blobs whose hashes are worth fetching, given the `held` ones that might serve them. With
+ * `offline`, the same index with no server behind it, only the hashes that the cache has are used.
+ */
 export async function worthwhileContents(
   index: JpakIndex,
   lacking: Blobs,
   held: Blobs,
   options: ReadOptions,
+  offline?: JpakIndex,
 ): Promise<StoredContent[]> {
   const blocks = worthwhileBlocks(index, lacking, held);
   if (blocks.size === 0) return [];
-  const stream = index.openHashes();
+  const stream = (offline ?? index).openHashes();
   const hashes = new Uint8Array(stream.size);
   await Promise.all(
-    [...blocks].map(async (block) =>
-      hashes.set(await stream.read(block * BLOCK_SIZE, BLOCK_SIZE, options), block * BLOCK_SIZE),
+    [...blocks].map((block) =>
+      stream.read(block * BLOCK_SIZE, BLOCK_SIZE, options).then(
+        (bytes) => hashes.set(bytes, block * BLOCK_SIZE),
+        (error) => (offline ? blocks.delete(block) : Promise.reject(error)),
+      ),
     ),
   );
   const known = lacking.map((files) => files.filter((file) => blocks.has(blockOf(file))));

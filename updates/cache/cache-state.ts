@@ -1,0 +1,13 @@
+import type { OpenArchive } from '../../sources/storage/open-archive.js';
+import type { CacheLedger } from './cache-ledger.js';
+import type { Copy } from './cached-url.js';
+
+/** What the URLs of one cache share. */
+export interface CacheState {
+  readonly ledger: CacheLedger;
+  /** The origins that have sent a real file. A web page from one of them is not a Wi-Fi portal's. */
+  readonly reached: Set<string>;
+  readonly keyOf: (url: URL) => string;
+  /** What each open archive reads. No update removes any of it. */
+  readonly open: Map<OpenArchive, Copy>;
+}
