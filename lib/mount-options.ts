@@ -11,6 +11,8 @@ export interface MountOptions {
   at?: string;
   /** The folder of the source that appears there. Default: its root. */
   from?: string;
+  /** What this `Vfs` calls it. Default: the source's own name. A source that is mounted again needs one. */
+  name?: string;
   /** Goes just above the source of this name, and not to the bottom. */
   above?: string;
   /** Goes above all others. */

@@ -37,9 +37,9 @@ export class Vfs extends FileSource {
     coreOf(this).mounts = this.#mounts;
   }
 
-  /** What is mounted, winner first. */
+  /** What is mounted, each once, winner first. */
   get sources(): FileSource[] {
-    return this.#mounts.map((mount) => mount.core.source);
+    return [...new Set(this.#mounts.map((mount) => mount.core.source))];
   }
 
   /** One source, to ask it alone. Sources in a nested `Vfs`, such as single mods, are found too. */
@@ -59,6 +59,8 @@ export class Vfs extends FileSource {
     if (options.top && options.above !== undefined) {
       throw new VfsError('EINVAL', 'A source is mounted either on top or above another one, not both.');
     }
+    if (options.name !== undefined && (typeof options.name !== 'string' || options.name === ''))
+      throw new VfsError('EINVAL', "A source's name must be text that is not empty.");
     const bottom = this.#mounts.length;
     this.#put(
       source,
@@ -151,14 +153,15 @@ export class Vfs extends FileSource {
 /** Of two sources with one name, the one that got it by default is numbered. Two given names are an error. */
 function makeNameUnique(mount: Mount, others: Mount[]): void {
   const { core } = mount;
-  const twin = others.find((other) => other.core === core);
-  const rival = twin ?? others.find((other) => isNamed(other, core.name));
+  const isUnnamed = ({ options }: Mount): boolean => options.name === undefined;
+  const twin = others.find((other) => other.core === core && isUnnamed(other) && isUnnamed(mount));
+  const rival = twin ?? others.find((other) => isNamed(other, nameIn(mount)));
   if (!rival) return;
-  const renamed = [mount, rival].find((candidate) => candidate.core.hasDefaultName);
+  const renamed = [mount, rival].find((candidate) => isUnnamed(candidate) && candidate.core.hasDefaultName);
   if (!renamed || twin) {
-    const advice = twin ? 'To show it in two places, mount it in a nested Vfs.' : 'Give each its own name.';
-    throw new VfsError('EINVAL', `A source named ${quote(core.name)} is mounted already. ${advice}`, {
-      source: core.name,
+    const advice = twin ? 'To mount it again, give the option "name".' : 'Give each its own name.';
+    throw new VfsError('EINVAL', `A source named ${quote(nameIn(mount))} is mounted already. ${advice}`, {
+      source: nameIn(mount),
     });
   }
   const name = nameIn(renamed);

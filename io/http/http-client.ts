@@ -98,6 +98,8 @@ export function absoluteUrl(url: string | URL): URL {
 /** GETs one URL, with time-outs and retries. It adds no header but `Range`, so it causes no preflight. */
 export class HttpClient {
   readonly url: string;
+  /** Where redirects led when the URL first answered. Without any, it is the URL. */
+  answeredAt: string | undefined;
   #ignoresRanges = false;
   #hasHadRange = false;
 
@@ -208,6 +210,7 @@ export class HttpClient {
         return chunk;
       };
       const movedTo = response.redirected ? response.url : undefined;
+      this.answeredAt ??= movedTo ?? this.url;
       return await consume({ status, headers: response.headers, movedTo, next });
     } finally {
       signal?.removeEventListener('abort', abort);

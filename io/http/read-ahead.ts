@@ -4,7 +4,7 @@ const LARGEST_WINDOW = 4 * 2 ** 20;
 /** Reads this close count as following each other: archives put small headers and tables between files. */
 const SLACK = 512;
 /** A reader that skips more than this has gone elsewhere. */
-const LARGEST_SKIP = 256 * 1024;
+const LARGEST_SKIP = 32 * 1024;
 /** With what it skips and what is fetched ahead, a trail spans at most this many times the bytes that were read. */
 const MOST_SPREAD = 4;
 const MOST_TRAILS = 32;
@@ -52,18 +52,25 @@ export class Trail {
     return this.#ahead(this.#trend > 0);
   }
 
-  /** The window is twice what has been read, so a short trail wastes little. It is renewed before it runs out. */
+  /** The window is renewed before it runs out. */
   #ahead(isUp: boolean): Span {
     const { start, end } = this.read;
     const left = isUp ? this.#reach.end - end : start - this.#reach.start;
     const allowed = MOST_SPREAD * this.bytes - (lengthOf(this.#reach) - left);
-    const window = Math.min(2 * this.bytes, allowed, LARGEST_WINDOW);
+    const window = Math.min(windowAfter(end - start), allowed, LARGEST_WINDOW);
     const length = left < window / (window < LARGEST_WINDOW ? 4 : 2) ? window : left;
     const span = isUp ? { start: end, end: end + length } : { start: start - length, end: start };
     this.#reach = joined(this.#reach, span);
     return span;
   }
 }
+
+/**
+ * A window is wasted where its trail ends. A small one costs less than the round trips that it saves. After that it is
+ * a quarter of the trail, so that a first screen fetches little more than itself, and from 1 MiB it grows with it.
+ */
+const windowAfter = (length: number): number =>
+  Math.max(Math.min(2 * length, 128 * 1024), length / 4, length - 768 * 1024);
 
 const lengthOf = ({ start, end }: Span): number => end - start;
 const joined = (a: Span, b: Span): Span => ({

@@ -71,11 +71,13 @@ export class RemoteFile implements Origin {
   /** Asks with a GET and a plain range: signed URLs refuse HEAD, and a range from the end needs a preflight. */
   static async open(client: HttpClient, mayBePortal = false): Promise<RemoteFile> {
     const { signal } = client.options;
-    const consume = async (answer: Answer): Promise<RemoteFile | undefined> => {
+    const consume = async (answer: Answer, isRange = true): Promise<RemoteFile | undefined> => {
       client.noteAnswer({ isWhole: answer.status === 200 });
       if (answer.status === 200) {
         const bytes = await receiveWhole(client, answer);
         refuseWebPage(client, answer, bytes, mayBePortal);
+        // A file: URL sends just the range, and calls it the whole.
+        if (isRange && bytes.length === HEAD_SIZE) return undefined;
         return new RemoteFile(client, versionOf(answer, bytes.length), bytes);
       }
       if (answer.status === 416 || !isPlaced(answer, HEAD_SIZE)) return undefined;
@@ -93,7 +95,7 @@ export class RemoteFile implements Origin {
     };
     return (
       (await client.get({ range: () => `0-${HEAD_SIZE - 1}`, signal, consume })) ??
-      ((await client.get({ signal, consume })) as RemoteFile)
+      ((await client.get({ signal, consume: (answer) => consume(answer, false) })) as RemoteFile)
     );
   }
 
@@ -106,6 +108,7 @@ export class RemoteFile implements Origin {
     isForLater?: boolean,
   ): Promise<void> {
     let position = start;
+    let isRange = true;
     const deliver = (chunk: Uint8Array, offset: number): void => {
       const wanted = chunk.subarray(position - offset, Math.max(0, end - offset));
       receive(wanted, position);
@@ -121,7 +124,11 @@ export class RemoteFile implements Origin {
       this.seemsReplaced ||= !isSame;
       // Bytes are handed on as they come only if the declared length shows the file to be the same.
       if (answer.status === 200)
-        return this.#keepWhole(answer, lengthOf(answer) === this.end ? deliver : undefined);
+        return this.#keepWhole(
+          answer,
+          isRange ? end - position : NaN,
+          lengthOf(answer) === this.end ? deliver : undefined,
+        );
       const before = position;
       let offset = place.start ?? position;
       // Reading on to the end of the body keeps the connection open for the next request.
@@ -129,7 +136,8 @@ export class RemoteFile implements Origin {
         deliver(chunk, offset);
       if (position === before) throw new Setback('The server sent another range than was asked for');
     };
-    const range = (): string | undefined => (this.#servesRanges ? `${position}-${end - 1}` : undefined);
+    const range = (): string | undefined =>
+      (isRange = this.#servesRanges) ? `${position}-${end - 1}` : undefined;
 
     while (position < end) {
       const whole = await this.#whole;
@@ -141,11 +149,13 @@ export class RemoteFile implements Origin {
   }
 
   /** Of several requests that are answered with the whole file, the first downloads it for all. */
-  async #keepWhole(answer: Answer, onChunk?: Receiver): Promise<void> {
+  async #keepWhole(answer: Answer, asked: number, onChunk?: Receiver): Promise<void> {
     if (this.#whole) return;
     const download = receiveWhole(this.client, answer, onChunk).then((bytes) => {
-      if (bytes.length !== this.version.size) throw changed();
-      return bytes;
+      if (bytes.length === this.version.size) return bytes;
+      if (bytes.length !== asked) throw changed();
+      this.#servesRanges = false;
+      return (this.#whole = undefined);
     });
     this.#whole = download.catch(() => (this.#whole = undefined));
     await download;

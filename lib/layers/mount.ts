@@ -33,6 +33,7 @@ export class Mount {
     readonly core: SourceCore,
     readonly options: MountOptions,
   ) {
+    this.alias = options.name;
     this.#at = cleanPath(options.at ?? '');
     this.#from = cleanPath(options.from ?? '');
     this.#filter = confinement(options);
@@ -64,7 +65,7 @@ export class Mount {
 
   /** Starts passing the source's notices up, and the watched paths down. */
   attach(): void {
-    this.#isCounted = !this.options.anonymous;
+    this.#isCounted = !this.options.anonymous && this.options.name === undefined;
     if (this.#isCounted) uses.set(this.core, (uses.get(this.core) ?? 0) + 1);
     (this.core.owners ??= new Set()).add(this.owner);
     this.core.listeners.add(this.#forward);

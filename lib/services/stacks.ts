@@ -25,7 +25,9 @@ function coresBelow(core: SourceCore): SourceCore[] {
     const mounts = owner.mounts ?? [];
     const lower = mounts.slice(mounts.findIndex((mount) => mount.core === core) + 1);
     const inner = lower.flatMap((mount) => mount.core.family());
-    const shown = inner.filter((one) => !one.mounts && !one.closing && !owner.standings?.get(one)?.hidden);
+    const shown = inner.filter(
+      (one) => one !== core && !one.mounts && !one.closing && !owner.standings?.get(one)?.hidden,
+    );
     return [...shown, ...coresBelow(owner)];
   });
 }

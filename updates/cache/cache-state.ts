@@ -1,3 +1,4 @@
+import type { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import type { OpenArchive } from '../../sources/storage/open-archive.js';
 import type { CacheLedger } from './cache-ledger.js';
 import type { Copy } from './cached-url.js';
@@ -10,4 +11,6 @@ export interface CacheState {
   readonly keyOf: (url: URL) => string;
   /** What each open archive reads. No update removes any of it. */
   readonly open: Map<OpenArchive, Copy>;
+  /** By URL, so that two sources of one archive do not download its update twice. */
+  readonly updating: Map<string, SerialQueue>;
 }

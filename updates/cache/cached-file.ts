@@ -54,9 +54,14 @@ export class CachedFile implements KeptRanges {
     private readonly prefix: string,
     private readonly onFailure: (error: unknown) => void,
   ) {
-    for (const { name, length } of ledger.list(prefix)) {
-      const start = parseInt(name.slice(prefix.length));
-      this.insert({ name, start, end: start + length, isFromEarlierVisit: true });
+    this.catchUp();
+  }
+
+  /** Takes in the segments that other visits have stored. */
+  catchUp(): void {
+    for (const { name, length } of this.ledger.list(this.prefix)) {
+      const start = parseInt(name.slice(this.prefix.length));
+      if (!this.has(start)) this.insert({ name, start, end: start + length, isFromEarlierVisit: true });
     }
   }
 

@@ -104,7 +104,6 @@ export async function openStocks(
     return opened.get(one.id);
   };
   const own = copy.kept || url.isDownloaded ? await stockOf(copy) : undefined;
-  await running?.file.saved();
   const open = await stockOf(running);
   const previous = await stockOf(url.previous());
   for (const other of (await url.others()).slice(0, MOST_OTHERS)) await stockOf(other.copy, other.isInSeries);

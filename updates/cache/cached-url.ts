@@ -111,6 +111,10 @@ export class CachedUrl {
   async begin(version: Version): Promise<Copy> {
     // Another tab may have gone on while the server was asked.
     const record = await this.#readOwn();
+    if (record && this.series !== undefined && record.version.size === version.size) {
+      this.#record = record;
+      return this.latest()!;
+    }
     const previous = record?.isUnsettled ? record.previous : record;
     const mayInherit = previous || recordedHashes(this.ledger).some((hash) => hash !== this.hash);
     await this.#write({

@@ -5,6 +5,8 @@ import { downloadSize, prefetch } from '../../io/http/prefetch.js';
 import { type Span, spanOf } from '../../lib/bytes/spans.js';
 import { VfsError, quote } from '../../lib/errors.js';
 import { displayUrl } from '../../lib/paths/location.js';
+import { abortable } from '../../lib/tasks/abortable.js';
+import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import { OpenArchive } from '../../sources/storage/open-archive.js';
 import type { RemoteArchive } from '../../sources/storage/remote-archive.js';
 import { type Plan, deltaRangesOf } from '../plan.js';
@@ -36,9 +38,25 @@ function missingSpans({ index, version }: NewVersion, plan: Plan, needs: (path: 
   return [...files.map((file) => index.rangeOf(file)), ...deltaRangesOf(plan)].map(spanOf);
 }
 
-function clientFor({ url, options }: Successor, signal?: AbortSignal): HttpClient {
-  // The game's own loading bar is not for this.
-  return new HttpClient(url, { ...options, signal, onProgress: undefined });
+/** Runs a step of an update after those that have begun, on what the store holds by then. */
+function inTurn<T>(
+  successor: Successor,
+  signal: AbortSignal | undefined,
+  step: (client: HttpClient) => Promise<T>,
+): Promise<T> {
+  const { cache, url, open, options } = successor;
+  if (!cache.updating.has(url)) cache.updating.set(url, new SerialQueue());
+  const queue = cache.updating.get(url)!;
+  const turn = abortable(queue.idle, signal);
+  const done = queue.run(async () => {
+    signal?.throwIfAborted();
+    await open?.copy.file.saved();
+    await cache.ledger.refresh();
+    open?.copy.file.catchUp();
+    // The game's own loading bar is not for this.
+    return step(new HttpClient(url, { ...options, signal, onProgress: undefined }));
+  });
+  return turn.then(() => done);
 }
 
 async function withVersion<T>(
@@ -69,8 +87,11 @@ export class ComingArchive {
   ) {}
 
   /** `undefined` if the server has what is open. */
-  static async find(successor: Successor, signal?: AbortSignal): Promise<ComingArchive | undefined> {
-    const client = clientFor(successor, signal);
+  static find(successor: Successor, signal?: AbortSignal): Promise<ComingArchive | undefined> {
+    return inTurn(successor, signal, (client) => ComingArchive.#find(successor, client));
+  }
+
+  static async #find(successor: Successor, client: HttpClient): Promise<ComingArchive | undefined> {
     const visit = await visitServer(await CachedUrl.read(successor.cache, client), client);
     const { archive, copy } = successor.open ?? {};
     if (visit.copy.id === copy?.id) return undefined;
@@ -87,28 +108,35 @@ export class ComingArchive {
     });
   }
 
-  /** `onProgress` gets how much of `found.bytes` is done. A delta that fails leaves its file to the second round. */
-  async download(signal: AbortSignal | undefined, onProgress: (loaded: number) => void): Promise<void> {
-    await this.successor.open?.copy.file.saved();
-    const held = this.successor.open?.copy.file.names.join() ?? '';
-    const client = clientFor(this.successor, signal);
-    const visit = await this.#visit(client);
-    if (held === this.#downloadedFor && (visit.url.isDownloaded || visit.url.isSettled)) return;
-    const hadDeltas = await this.#round(visit, client, onProgress);
-    if (hadDeltas) await this.#round(await this.#visit(client), client, onProgress, false);
-    this.#downloadedFor = held;
+  /** `onProgress` gets how much of `found.bytes` is done. */
+  download(signal: AbortSignal | undefined, onProgress: (loaded: number) => void): Promise<void> {
+    return inTurn(this.successor, signal, async (client) => {
+      const held = this.successor.open?.copy.file.names.join() ?? '';
+      let visit = await this.#visit(client);
+      if (held === this.#downloadedFor && (visit.url.isDownloaded || visit.url.isSettled)) return;
+      // A second round fetches the file of a delta that failed, and makes up for another tab that got in the way.
+      if (!(await this.#round(visit, client, onProgress, true))) {
+        visit = await this.#visit(client);
+        if (!(await this.#round(visit, client, onProgress, false))) throw this.#noRoom();
+      }
+      this.#downloadedFor = held;
+    });
   }
 
-  async apply(): Promise<void> {
-    const url = await CachedUrl.read(this.successor.cache, clientFor(this.successor));
-    if (url.latest()?.id !== this.found.id) throw this.#replaced();
-    if (!(await url.settle())) throw this.#noRoom();
+  apply(): Promise<void> {
+    return inTurn(this.successor, undefined, async (client) => {
+      const url = await CachedUrl.read(this.successor.cache, client);
+      if (url.latest()?.id !== this.found.id) throw this.#replaced();
+      if (!(await url.settle())) throw this.#noRoom();
+    });
   }
 
-  async discard(): Promise<void> {
-    const url = await CachedUrl.read(this.successor.cache, clientFor(this.successor));
-    this.#downloadedFor = undefined;
-    if (url.latest()?.id === this.found.id) await url.discard();
+  discard(): Promise<void> {
+    return inTurn(this.successor, undefined, async (client) => {
+      const url = await CachedUrl.read(this.successor.cache, client);
+      this.#downloadedFor = undefined;
+      if (url.latest()?.id === this.found.id) await url.discard();
+    });
   }
 
   /** The server is asked only if the cache no longer has the version that was found. */
@@ -120,12 +148,12 @@ export class ComingArchive {
     return visitServer(url, client);
   }
 
-  /** Resolves to whether any file was to be made by a delta. */
+  /** Resolves to whether the download is certain to be complete. */
   #round(
     visit: Visit,
     client: HttpClient,
     report: (loaded: number) => void,
-    usesDeltas = true,
+    usesDeltas: boolean,
   ): Promise<boolean> {
     const { successor, found } = this;
     return withVersion(successor, visit, client, async (next) => {
@@ -149,9 +177,10 @@ export class ComingArchive {
           report(found.bytes - Math.round(left * (1 - loaded / (total || 1)))),
       });
       const hasDeltas = plan.reuses.some(({ delta }) => delta);
-      if (!isWhole || !(await keepPlanned(next, plan, stocks, (kept) => visit.url.stage(kept, !hasDeltas))))
-        throw this.#noRoom();
-      return hasDeltas;
+      if (!isWhole) throw this.#noRoom();
+      return (
+        (await keepPlanned(next, plan, stocks, (kept) => visit.url.stage(kept, !hasDeltas))) && !hasDeltas
+      );
     });
   }
 

@@ -35,7 +35,13 @@ export class HttpCache implements UrlCache {
     if (!(options?.maxBytes >= 0))
       throw new VfsError('EINVAL', 'An HttpCache needs "maxBytes", the most that it may keep.');
     const ledger = new CacheLedger(store, options.maxBytes);
-    this.state = { ledger, reached: new Set(), keyOf: options.keyOf ?? String, open: new Map() };
+    this.state = {
+      ledger,
+      reached: new Set(),
+      keyOf: options.keyOf ?? String,
+      open: new Map(),
+      updating: new Map(),
+    };
     offerRoom(store, (bytes) => ledger.giveWay(bytes));
   }
 

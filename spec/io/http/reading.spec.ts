@@ -53,11 +53,11 @@ describe('an archive at a URL', () => {
     expect(host.requests).toHaveLength(1);
   });
 
-  test.each([2, 3, 5, 20])('every %d. file fetches at most three times its own bytes', async (step) => {
+  test.each([2, 3, 5, 20])('every %d. file fetches little more than its own bytes', async (step) => {
     await mount();
     await game.expectFiles(storage, sprites(60, 0, step));
-    expect(host.sent).toBeLessThanOrEqual(3 * 60 * SPRITE_SIZE);
-    if (step <= 3) expect(host.requests).toHaveLength(1);
+    expect(host.sent).toBeLessThanOrEqual(60 * (1.1 * SPRITE_SIZE + 2000));
+    expect(host.requests.length).toBeLessThan(60);
   });
 
   test('scattered files that are read in turn fetch only themselves', async () => {
