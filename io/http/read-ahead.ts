@@ -67,10 +67,10 @@ export class Trail {
 
 /**
  * A window is wasted where its trail ends. A small one costs less than the round trips that it saves. After that it is
- * a quarter of the trail, so that a first screen fetches little more than itself, and from 1 MiB it grows with it.
+ * a quarter of the trail, so that a first screen fetches little more than itself. A long trail is a bulk read.
  */
 const windowAfter = (length: number): number =>
-  Math.max(Math.min(2 * length, 128 * 1024), length / 4, length - 768 * 1024);
+  Math.max(Math.min(2 * length, 128 * 1024), length / 4, 2 * (length - 640 * 1024));
 
 const lengthOf = ({ start, end }: Span): number => end - start;
 const joined = (a: Span, b: Span): Span => ({
