@@ -136,8 +136,10 @@ export class RemoteFile implements Origin {
         deliver(chunk, offset);
       if (position === before) throw new Setback('The server sent another range than was asked for');
     };
-    const range = (): string | undefined =>
-      (isRange = this.#servesRanges) ? `${position}-${end - 1}` : undefined;
+    const range = (): string | undefined => {
+ isRange = this.#servesRanges;
+ return isRange ? `${position}-${end - 1}` : undefined;
+};
 
     while (position < end) {
       const whole = await this.#whole;

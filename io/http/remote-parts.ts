@@ -130,8 +130,10 @@ class RemotePart implements Origin {
       }
       if (position === before) throw new Setback('The server sent another range than was asked for');
     };
-    const range = (): string | undefined =>
-      (isRange = this.#servesRanges) ? `${position - shift}-${end - shift - 1}` : undefined;
+    const range = (): string | undefined => {
+ isRange = this.#servesRanges;
+ return isRange ? `${position - shift}-${end - shift - 1}` : undefined;
+};
     const { options } = this.head;
     const client = new HttpClient(url, {
       ...options,

@@ -17,7 +17,7 @@ const numbered = (count, size, nameOf) =>
 const WAYS = {
   'Promise.all': (vfs, paths) => Promise.all(paths.map((path) => vfs.readFile(path))),
   async readFiles(vfs, paths) {
-    for await (const _ of vfs.readFiles(paths));
+    for await (const file of vfs.readFiles(paths)) void file;
   },
   preload: (vfs, paths) => vfs.preload(paths),
   prefetch: (vfs, paths) => vfs.prefetch(paths),
