@@ -137,9 +137,9 @@ export class RemoteFile implements Origin {
       if (position === before) throw new Setback('The server sent another range than was asked for');
     };
     const range = (): string | undefined => {
- isRange = this.#servesRanges;
- return isRange ? `${position}-${end - 1}` : undefined;
-};
+      isRange = this.#servesRanges;
+      return isRange ? `${position}-${end - 1}` : undefined;
+    };
 
     while (position < end) {
       const whole = await this.#whole;

@@ -131,9 +131,9 @@ class RemotePart implements Origin {
       if (position === before) throw new Setback('The server sent another range than was asked for');
     };
     const range = (): string | undefined => {
- isRange = this.#servesRanges;
- return isRange ? `${position - shift}-${end - shift - 1}` : undefined;
-};
+      isRange = this.#servesRanges;
+      return isRange ? `${position - shift}-${end - shift - 1}` : undefined;
+    };
     const { options } = this.head;
     const client = new HttpClient(url, {
       ...options,
