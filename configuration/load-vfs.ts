@@ -30,6 +30,8 @@ export interface LoadOptions extends CommonOptions, HttpOptions, ValueOptions {
   publicKey?: PublicKeys;
   /** @internal The file's bytes, for a page that has them already. */
   contents?: Bytes;
+  /** @internal Is told each path on disk that the file names, whether or not anything is there. */
+  onPath?(path: string): void;
   /** @internal Reads the file as a page would, for a tool that builds one. */
   forPage?: {
     /** What to open in place of a source. It is called for each, winner first. */
@@ -126,7 +128,7 @@ export async function loadVfs(location: string | URL, options: LoadOptions): Pro
   signal?.throwIfAborted();
   const limits = resolveLimits(options.limits);
   const plugins = new PluginSet(options.plugins);
-  const origin = new Origin(location, limits);
+  const origin = new Origin(location, limits, options.onPath);
   const { file } = origin;
   const bytes =
     options.contents ??

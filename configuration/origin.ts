@@ -44,6 +44,7 @@ export class Origin {
   constructor(
     location: string | URL,
     private readonly limits: Limits,
+    private readonly onPath?: (path: string) => void,
   ) {
     const page = globalThis.document?.baseURI ?? globalThis.location?.href;
     this.isRemote = isRemote(location);
@@ -73,7 +74,9 @@ export class Origin {
     if (!this.isRemote) {
       if (isRemote(written)) return written;
       enforceLimit(this.limits, 'pathLength', written.length);
-      return resolveWrittenPath(disk.path.dirname(this.absolute), written);
+      const path = resolveWrittenPath(disk.path.dirname(this.absolute), written);
+      this.onPath?.(path);
+      return path;
     }
     // A relative path names the same file as it would on disk, except that it may have a query.
     const escaped = SCHEME.test(written)

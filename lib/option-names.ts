@@ -27,7 +27,7 @@ export const PUBLIC_OPTIONS = [
 // prettier-ignore
 export const INTERNAL_OPTIONS = [
   'anonymous', 'cacheFolder', 'confirm', 'contents', 'defaultName', 'feed', 'follow', 'forPage', 'headersOrigin',
-  'isInBatch', 'onBytes', 'optional', 'readsToEnd', 'refusesAnyKey', 'sift', 'unnumbered', 'verbatim',
+  'isInBatch', 'onBytes', 'onPath', 'optional', 'readsToEnd', 'refusesAnyKey', 'sift', 'unnumbered', 'verbatim',
 ] as const;
 
 export type OptionName = (typeof PUBLIC_OPTIONS | typeof INTERNAL_OPTIONS)[number];

@@ -63,6 +63,7 @@ const ALSO_ALLOWED = {
     'io/disk/watching/watch-path.js',
   ],
   'packager-ui': [
+    'lib/streams/virtual-stream.js',
     'packer/shipping/',
     'serving/local/',
     'engine/live/messages.js',

@@ -1,6 +1,6 @@
 import { type FileSource, VfsError } from '../../index.js';
 import { checkOptions } from '../../lib/check-options.js';
-import { superviseReads } from '../../lib/services/supervise-reads.js';
+import { plainPathOf, superviseReads } from '../../lib/services/supervise-reads.js';
 import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import { assertSource } from '../assert-source.js';
 import { graphsOn } from './held-assets.js';
@@ -85,13 +85,28 @@ class Connection {
     if (!this.#isLost) this.#timer?.ref?.();
   }
 
+  /** The Packager knows no defined paths, so each is named as the file that it is. */
+  #heldAssets(): LiveReport['assets'] {
+    const held = [...(graphsOn.get(this.source) ?? [])].flatMap((graph) => graph.held());
+    return held.slice(0, MOST_ASSETS).map((asset) => ({ ...asset, path: this.#plainPathOf(asset.path) }));
+  }
+
+  #plainPathOf(path: string): string {
+    try {
+      return (path.includes(':') && plainPathOf(this.source, path)) || path;
+    } catch {
+      // The last report is made while the source closes.
+      return path;
+    }
+  }
+
   async #post(news: Partial<LiveReport>): Promise<LiveOrders> {
     const { waiting } = this.#gate;
     const report = {
       ...news,
       game: this.#game,
       name: this.source.name,
-      assets: [...(graphsOn.get(this.source) ?? [])].flatMap((graph) => graph.held()).slice(0, MOST_ASSETS),
+      assets: this.#heldAssets(),
       layers: this.#switches.layers,
       waiting: waiting.slice(0, MOST_WAITING),
       waitingCount: waiting.length,

@@ -16,6 +16,7 @@ export class LayerSwitches {
 
   constructor(private readonly root: FileSource) {}
 
+  /** Winner first. */
   get layers(): LiveLayer[] {
     return this.#switchesIn(this.root, []);
   }
@@ -40,10 +41,10 @@ export class LayerSwitches {
       depth: around.length,
     });
     if (hasMods(group)) {
-      return group.mods.map(({ name, enabled, error }) => ({
+      return group.mods.reverse().map(({ name, enabled, reason }) => ({
         ...place(name),
         isOn: enabled,
-        fixed: error?.message,
+        fixed: reason?.code === 'disabled' ? undefined : reason?.message,
         flip: () => (enabled ? group.disable(name) : group.enable(name)),
       }));
     }

@@ -1,5 +1,6 @@
 import { type Bytes, type FileSource, VfsError, normalizePath } from '../../index.js';
 import { checkOptions } from '../../lib/check-options.js';
+import { reportMissing } from '../../lib/services/supervise-reads.js';
 import { assertSource } from '../assert-source.js';
 import { quoted } from '../asset-error.js';
 import { decodeText } from '../decode-text.js';
@@ -125,7 +126,9 @@ export class LuaModules {
     const name = textOf(lauxlib.luaL_checkstring(thread, 1));
     const path = this.find(name);
     if (path === undefined) {
-      const tried = this.candidates(name).map((candidate) => `\n\tno file '${candidate}'`);
+      const candidates = this.candidates(name);
+      if (candidates.length > 0) reportMissing(this.source, candidates[0]);
+      const tried = candidates.map((candidate) => `\n\tno file '${candidate}'`);
       lua.lua_pushstring(thread, luaString(tried.join('')));
       return 1;
     }

@@ -14,6 +14,7 @@ import { restorePlace } from './remembering.js';
 import { guarded, request } from './requests.js';
 import { chainOf, select, selectedItems, state, update } from './store.js';
 import { folderOf, inFolder, nameOf } from './tree.js';
+import { compare } from './views/compare-view.js';
 
 /** For when the control that had the focus has gone, or has nothing left to act on. */
 export const focusFiles = (): void => document.querySelector<HTMLElement>('main [role=grid]')?.focus();
@@ -24,6 +25,7 @@ export const start = guarded(async () => {
   if (view) await showView(view);
   update({ setup });
   void follow();
+  if (state.tab === 'Compare') await compare(state.comparison);
   if (setup.locked) await openPath(setup.locked);
 });
 

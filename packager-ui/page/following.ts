@@ -4,6 +4,8 @@ import { call } from './api.js';
 import { FRESH, state, update } from './store.js';
 import { folderOf, withListing } from './tree.js';
 
+const RETRY_MS = 2000;
+
 let revision = -1;
 
 /** Shows the server's view, keeping the user's place as far as it still exists. */
@@ -38,12 +40,16 @@ export async function follow(): Promise<void> {
     void follow();
   };
   document.addEventListener('visibilitychange', onVisibility, { once: true });
-  try {
-    while (!document.hidden && !signal.aborted) {
-      await showView(await call('follow', { revision, since: state.tree.version }, { signal }));
+  while (!document.hidden && !signal.aborted) {
+    try {
+      // A page that was cut off asks for an answer at once, to learn that it is back.
+      const known = state.isCutOff ? -1 : revision;
+      await showView(await call('follow', { revision: known, since: state.tree.version }, { signal }));
       update({ isCutOff: false });
+    } catch {
+      if (signal.aborted) return;
+      update({ isCutOff: true });
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
-  } catch {
-    if (!signal.aborted) update({ isCutOff: true });
   }
 }

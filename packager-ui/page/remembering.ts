@@ -18,7 +18,11 @@ export function restoreTheme(): void {
 
 export function rememberPlace(): void {
   const { work, tab, folder, showsThumbnails } = state;
-  sessionStorage.setItem('place', JSON.stringify({ id: work?.id, tab, folder, showsThumbnails }));
+  const { older, newer } = state.comparison;
+  sessionStorage.setItem(
+    'place',
+    JSON.stringify({ id: work?.id, tab, folder, showsThumbnails, comparison: { older, newer } }),
+  );
 }
 
 export function restorePlace(work: WorkState): void {

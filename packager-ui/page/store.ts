@@ -68,7 +68,7 @@ export function enterFolder(folder: string): void {
 
 /** Goes to the folder of a path, and selects it there. */
 export function reveal(path: string): void {
-  if (!state.tree.byPath.has(path)) return;
+  if (path === '' || !state.tree.byPath.has(path)) return;
   enterFolder(folderOf(path));
   select(path);
 }

@@ -11,6 +11,7 @@ import {
   diff,
   pack,
 } from '../../index.js';
+import { warningOf } from '../../packer/shipping/withheld.js';
 import { settingsOf, withSettings } from './build-settings.js';
 import { featuresOf } from './chains.js';
 import { encryptedSourceIn } from './encryption.js';
@@ -31,8 +32,15 @@ import type { BuildSummary, CallRequest, CallResult, Versions } from './protocol
 import type { Work } from './work.js';
 
 function summaryOf(result: PackResult, output: string, secret: Secret | undefined): BuildSummary {
-  const { files, size, storedSize, duplicates, reused } = result;
-  const warnings = result.warnings.map(({ message }) => message);
+  const { files, size, storedSize, duplicates, reused, withheld = [] } = result;
+  // The library's words for these name options of the command line.
+  const plain = new Map(
+    withheld.map((one) => [
+      warningOf(one).message,
+      `“${one.path ?? one.source}” is left out: ${one.reason}.`,
+    ]),
+  );
+  const warnings = result.warnings.map(({ message }) => plain.get(message) ?? message);
   if (typeof secret === 'string' && secret !== secret.trim()) {
     const advice = '“--secret-file” drops such spaces, so give it in JADE_VFS_SECRET.';
     warnings.push(`The password begins or ends with a space. ${advice}`);

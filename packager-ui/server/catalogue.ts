@@ -1,17 +1,12 @@
 import { statSync } from 'node:fs';
-import {
-  type Entry,
-  type FileSource,
-  type LeftOut,
-  type OpenProject,
-  type PackRule,
-  StorageSource,
-} from '../../index.js';
+import { type Entry, type FileSource, type OpenProject, type PackRule, StorageSource } from '../../index.js';
 import { batchSlice } from '../../lib/tasks/time-slice.js';
+import type { Objection } from '../../packer/shipping/withheld.js';
 import { ruleChooser } from './chains.js';
 import { folderOf, inFolder, isWithin, keyOf } from './listed-paths.js';
-import type { Chain, FileRow, Listing } from './protocol.js';
+import type { Chain, FileRow, LeftOutRow, Listing } from './protocol.js';
 import { type Stored, storedIn } from './stored-sizes.js';
+import type { Withholding } from './withholding.js';
 
 /** Past this many paths, listing everything is quicker than looking for each in the catalogue. */
 const MOST_PATHS = 50;
@@ -38,7 +33,17 @@ export interface Survey {
   keys: string[] | undefined;
   folders: Name[];
   files: FileRecord[];
-  leftOut: LeftOut[];
+  leftOut: LeftOutRow[];
+  /** Stands for the rule that its files have passed. */
+  rule: string | undefined;
+}
+
+interface Surveying {
+  /** All that can differ from the catalogue. Default: anything. */
+  paths: string[] | undefined;
+  /** Absent where nothing is built. */
+  withholding: Withholding | undefined;
+  signal: AbortSignal | undefined;
 }
 
 /** What decides how a file will be stored. */
@@ -63,17 +68,23 @@ function stampOf(source: FileSource): string {
 export class Catalogue {
   readonly files = new Map<string, FileRecord>();
   readonly folders = new Map<string, Name>();
-  leftOut: LeftOut[] = [];
+  leftOut: LeftOutRow[] = [];
   /** Rises with each change, also from one catalogue to the next. */
   version = ++versions;
   #lastChange: Listing | undefined;
   #built = new Map<string, { identity: string; stored: Stored | undefined }>();
   #chains = '';
+  #rule: string | undefined;
 
-  /** Looks at a project without changing the catalogue. `paths` are all that can differ from it. */
-  async survey(open: OpenProject, paths: string[] | undefined, signal?: AbortSignal): Promise<Survey> {
-    const roots = paths && paths.length <= MOST_PATHS ? this.#rootsOf(open, paths) : undefined;
-    const survey: Survey = { keys: roots?.map(keyOf), folders: [], files: [], leftOut: [] };
+  /** Looks at a project without changing the catalogue. */
+  async survey(open: OpenProject, { paths, withholding, signal }: Surveying): Promise<Survey> {
+    const rule = withholding?.stamp;
+    const isSameRule = rule === this.#rule;
+    const roots = paths && isSameRule && paths.length <= MOST_PATHS ? this.#rootsOf(open, paths) : undefined;
+    const leftOut: LeftOutRow[] = (roots ?? ['']).flatMap((path) => open.leftOut(path));
+    const survey: Survey = { keys: roots?.map(keyOf), folders: [], files: [], leftOut, rule };
+    const withholds = (path: string, objection: Objection | undefined): boolean =>
+      !!objection && leftOut.push({ path, kind: 'private', reason: objection.reason }) > 0;
     const holders = new Map<FileSource, { stamp: string; stored?: Map<string, Stored> }>();
 
     const visit = async (entries: Entry[], folder: string): Promise<void> => {
@@ -82,6 +93,7 @@ export class Catalogue {
         signal?.throwIfAborted();
         const path = inFolder(folder, name);
         const key = keyOf(path);
+        if (withholds(path, withholding?.byName(path))) continue;
         if (type === 'directory') {
           survey.folders.push({ path, key });
           await visit(open.source.list(`/${path}`), path);
@@ -94,6 +106,8 @@ export class Catalogue {
         }
         const { stamp, stored } = holders.get(source)!;
         const identity = `${stamp} ${original} ${size} ${modified?.getTime()}`;
+        const hasPassed = isSameRule && this.files.get(path)?.identity === identity;
+        if (!hasPassed && withholds(path, withholding?.byContents(path, size))) continue;
         survey.files.push({
           path,
           key,
@@ -110,12 +124,12 @@ export class Catalogue {
     for (const entry of this.#entriesAt(open, roots ?? [])) {
       await visit([entry], folderOf(entry.path.replace(/^\//, '')));
     }
-    survey.leftOut = (roots ?? ['']).flatMap((path) => open.leftOut(path));
     return survey;
   }
 
   /** Takes a survey in place of what was known of its paths. */
-  adopt({ keys, folders, files, leftOut }: Survey, chains: Chains): void {
+  adopt({ keys, folders, files, leftOut, rule }: Survey, chains: Chains): void {
+    this.#rule = rule;
     const isSurveyed = (key: string): boolean => !keys || keys.some((root) => isWithin(root, key));
     const removed: string[] = [];
     const dropAllBut = (known: Map<string, Name>, found: Name[]): void => {

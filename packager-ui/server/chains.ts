@@ -74,6 +74,24 @@ export function rulesAfterMoves(
   });
 }
 
+/** A rule's pattern is matched against files alone, so one that names only folders is made to take what they hold. */
+export function withFolderPatterns(
+  rules: readonly PackRule[],
+  { files, folders }: Record<'files' | 'folders', ReadonlyMap<string, unknown>>,
+): PackRule[] {
+  const widened = (pattern: string): string => {
+    if (/[*?]|\/$/.test(pattern)) return pattern;
+    const glob = new Glob(pattern);
+    const named = [...folders.keys()].filter((path) => glob.matches(path));
+    if (named.length === 0 || [...files.keys()].some((path) => glob.matches(path))) return pattern;
+    const isAtAnyDepth = !pattern.includes('/') && named.some((path) => path.includes('/'));
+    return `${isAtAnyDepth ? '**/' : ''}${pattern}/`;
+  };
+  return rules.map((rule) =>
+    rule.pattern ? { ...rule, pattern: [rule.pattern].flat().map(widened) } : rule,
+  );
+}
+
 /** Adds a value to the list under a key. */
 export function addTo<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Value): void {
   if (!groups.get(key)?.push(value)) groups.set(key, [value]);

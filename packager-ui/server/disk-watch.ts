@@ -15,12 +15,11 @@ export class DiskWatch {
 
   constructor(private readonly onChange: () => void) {}
 
-  /** `shallow` are folders of which only the list of names matters. */
-  follow(deep: string[], shallow: string[] = []): void {
-    const wanted = new Set([...deep, ...shallow]);
+  follow(paths: string[]): void {
+    const wanted = new Set(paths);
     for (const [path, stop] of this.#stops) if (!wanted.has(path) && this.#stops.delete(path)) stop();
     for (const path of wanted) {
-      if (!this.#stops.has(path)) this.#stops.set(path, this.#watch(path, deep.includes(path)));
+      if (!this.#stops.has(path)) this.#stops.set(path, this.#watch(path));
     }
   }
 
@@ -29,15 +28,15 @@ export class DiskWatch {
     this.#gathering.cancel();
   }
 
-  #watch(path: string, isDeep: boolean): () => void {
-    let folder = isDeep ? this.#watchFolder(path) : undefined;
+  #watch(path: string): () => void {
+    let folder = this.#watchFolder(path);
     const onChange = (): void => {
       // A folder may have come, gone or taken a file's place.
       void folder?.close();
-      folder = isDeep ? this.#watchFolder(path) : undefined;
+      folder = this.#watchFolder(path);
       this.#gathering.schedule();
     };
-    const stop = watchPath(path, onChange, this.#onError, { looksInside: !isDeep });
+    const stop = watchPath(path, onChange, this.#onError);
     return () => {
       stop();
       void folder?.close();

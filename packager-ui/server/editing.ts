@@ -3,7 +3,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
 import { type ProjectEdit, VfsError } from '../../index.js';
 import type { Survey } from './catalogue.js';
-import { addTo, coveredBy, rulesAfterMoves, rulesWithout } from './chains.js';
+import { addTo, coveredBy, rulesAfterMoves, rulesWithout, withFolderPatterns } from './chains.js';
 import { assertNotImported, deletionsFor } from './imports.js';
 import { describe, folderOf, inFolder, keyOf } from './listed-paths.js';
 import type { CallRequest } from './protocol.js';
@@ -62,10 +62,11 @@ function labelled(work: Work, label: string, targets: string[]): (survey: Survey
     const keys = new Set(targets.map(keyOf));
     const isArriving = coveredBy(targets);
     const known = new Set(work.catalogue.leftOut.map(({ path }) => path));
-    const lost = leftOut.filter(
-      ({ path }) => keys.has(keyOf(path)) || (isArriving(path) && !known.has(path)),
-    );
-    const whole = lost.filter(({ path }) => keys.has(keyOf(path)));
+    const lost = leftOut
+      .filter(({ kind }) => kind !== 'deleted' && kind !== 'replaced')
+      .filter(({ path }) => keys.has(keyOf(path)) || (isArriving(path) && !known.has(path)));
+    // What is private can be allowed only once it is in the project.
+    const whole = lost.filter(({ path, kind }) => keys.has(keyOf(path)) && kind !== 'private');
     if (whole.length > 0 && whole.length >= keys.size) {
       const advice = whole[0].kind === 'excluded' ? ' Change “Leave out” under Filters first.' : '';
       throw new VfsError('EINVAL', `${describe(targets)} would be left out: ${whole[0].reason}.${advice}`);
@@ -131,7 +132,8 @@ export async function remove(work: Work, request: CallRequest<'remove'>): Promis
   if (paths.length === 0) return;
   const edits = deletionsFor(work, paths).map((path) => ({ delete: path }));
   const rules = rulesWithout(work.project.rules ?? [], paths);
-  await work.change(`Deleted ${describe(paths)}`, { edits: appended(work, edits), rules });
+  const label = `${request.isUnread ? 'Left out' : 'Deleted'} ${describe(paths)}`;
+  await work.change(label, { edits: appended(work, edits), rules });
 }
 
 export function makeFolder(work: Work, { into, name }: CallRequest<'makeFolder'>): Promise<void> {
@@ -148,6 +150,7 @@ export function setChain(work: Work, { paths, filters }: CallRequest<'setChain'>
 
 const SETTINGS = {
   exclude: 'Changed what is left out',
+  allow: 'Changed what is allowed',
   imports: 'Changed what is imported',
   order: 'Changed the order',
   filters: 'Changed filters',
@@ -157,7 +160,8 @@ const SETTINGS = {
 export async function configure(work: Work, request: CallRequest<'configure'>): Promise<void> {
   const names = (Object.keys(SETTINGS) as (keyof typeof SETTINGS)[]).filter((name) => request[name]);
   if (names.length === 0) return;
-  await work.change(SETTINGS[names[0]], Object.fromEntries(names.map((name) => [name, request[name]])));
+  const settings = { ...request, rules: request.rules && withFolderPatterns(request.rules, work.catalogue) };
+  await work.change(SETTINGS[names[0]], Object.fromEntries(names.map((name) => [name, settings[name]])));
 }
 
 /** Takes the inputs and edits that cannot be used out of the project. */

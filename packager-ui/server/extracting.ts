@@ -1,8 +1,10 @@
 import { type CommonOptions, Vfs, VfsError, extract as extractSource } from '../../index.js';
+import { shippedView } from '../../packer/shipping/shipped-view.js';
 import { coveredBy } from './chains.js';
 import { assertOriginalsKept } from './losses.js';
-import { folderOf } from './listed-paths.js';
+import { folderOf, inFolder } from './listed-paths.js';
 import type { CallRequest, CallResult } from './protocol.js';
+import { plainly } from './verifying.js';
 import type { Work } from './work.js';
 
 /** The innermost folder that holds all the paths. */
@@ -23,15 +25,21 @@ export async function extract(
   const below = (path: string): string => path.slice(from ? from.length + 1 : 0);
   const files = [...work.catalogue.files.keys()];
   assertOriginalsKept(work, to, (paths ? files.filter(coveredBy(paths)) : files).map(below));
+  await using shipped = shippedView(work.open.source, { secrets: work.inputs.secretsInUse });
   await using view = new Vfs({ name: work.name });
-  view.mount(work.open.source, { from: `/${from}`, keepOpen: true });
+  view.mount(work.whyReadOnly ? work.open.source : shipped, { from: `/${from}`, keepOpen: true });
   try {
     const options = { ...job, paths: paths?.map((path) => `/${below(path)}`), force: replace };
     const { files, size, warnings } = await extractSource(view, to, options);
     return { files, size, warnings: warnings.map(({ message }) => message) };
   } catch (error) {
-    if (replace || (error as VfsError).code !== 'EEXIST') throw error;
-    const message = `That folder has “${(error as VfsError).path}” already. Files of the same name will be replaced.`;
+    const { code, path } = error as VfsError;
+    if (code === 'ERR_VFS_CORRUPT' && path) {
+      const source = work.open.originOf(inFolder(from, path))?.source.name ?? work.name;
+      throw new VfsError(code, plainly({ code, path, source }), { cause: error });
+    }
+    if (replace || code !== 'EEXIST') throw error;
+    const message = `That folder has “${path}” already. Files of the same name will be replaced.`;
     throw new VfsError('REPLACES', message);
   }
 }

@@ -8,10 +8,16 @@ export type Settings = Pick<OpenSourceOptions, 'plugins' | 'secret' | 'variables
 const keyOfSecret = (path: string, name: string | undefined): string =>
   name === undefined ? path : `${path}\0${name}`;
 
+let versions = 0;
+
 /** The sources that one piece of work reads, each opened once. Their passwords stay in memory, and end with it. */
 export class Inputs {
   readonly sources = new Map<string, FileSource>();
   readonly warnings = new Set<string>();
+  /** The paths on disk that the configurations name, such as a load order, or an optional archive that is absent. */
+  readonly namedPaths = new Set<string>();
+  /** Differs for each time that the disk is read afresh. */
+  readonly version = ++versions;
   readonly #secrets = new Map<string, Secret>();
 
   constructor(readonly settings: Settings) {}
@@ -30,6 +36,11 @@ export class Inputs {
     return this.typedFor(path) ?? this.settings.secret;
   }
 
+  /** What a secret of the source at a path can be remembered under: the path, and each name that has been asked for. */
+  keysFor(path: string): string[] {
+    return [path, ...Object.keys(this.#namedSecretsOf(path)).map((name) => keyOfSecret(path, name))];
+  }
+
   /** For the option `secrets` of a build, so that their files stay out even where nothing is encrypted with them. */
   get secretsInUse(): Record<string, Secret> {
     const { secret } = this.settings;
@@ -38,7 +49,7 @@ export class Inputs {
 
   /** The source stays open until `close`. */
   async get(path: string, signal?: AbortSignal): Promise<FileSource> {
-    if (!this.sources.has(path)) this.sources.set(path, await this.#open(path, this.warnings, signal));
+    if (!this.sources.has(path)) this.sources.set(path, await this.#open(path, this, signal));
     return this.sources.get(path)!;
   }
 
@@ -69,14 +80,20 @@ export class Inputs {
     return Object.fromEntries(own.map(([key, secret]) => [key.slice(prefix.length), secret]));
   }
 
-  async #open(path: string, warnings?: Set<string>, signal?: AbortSignal): Promise<FileSource> {
+  /** `notes` is told what the opening finds. */
+  async #open(
+    path: string,
+    notes?: Pick<Inputs, 'warnings' | 'namedPaths'>,
+    signal?: AbortSignal,
+  ): Promise<FileSource> {
     try {
       return await openSource(path, {
         ...this.settings,
         signal,
         secret: this.#secrets.get(path) ?? this.settings.secret,
         secrets: this.#namedSecretsOf(path),
-        onWarning: ({ message }) => warnings?.add(message),
+        onWarning: ({ message }) => notes?.warnings.add(message),
+        onPath: (named) => notes?.namedPaths.add(named),
       });
     } catch (error) {
       const { code, secretName } = error as VfsError;

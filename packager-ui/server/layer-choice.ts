@@ -1,6 +1,7 @@
 // Which sources of the work's configuration ship. Saves, mods and development servers do only when they are chosen.
 import { type FileSource, type ProjectInput, VfsError } from '../../index.js';
 import { chooseLayers } from '../../packer/shipping/own-state.js';
+import { keyOf } from './listed-paths.js';
 import type { CallRequest } from './protocol.js';
 import type { Work } from './work.js';
 
@@ -43,9 +44,12 @@ export function shipLayer(work: Work, { name, ships }: CallRequest<'shipLayer'>)
   const isUsual = String(names) === String(namesOf(chooseLayers(configuration, undefined).ships));
   if (names.length === 0 && !isUsual)
     throw new VfsError('EINVAL', 'At least one layer must ship. Choose another one first.');
+  const present = namesOf(() => true).map(keyOf);
   const inputs = project.inputs!.map((input) => {
     if (!isConfiguration(work, input)) return input;
-    const chosen = { ...inputOf(input), layers: isUsual ? undefined : names };
+    // An optional layer that is away stays chosen.
+    const away = inputOf(input).layers?.filter((one) => !present.includes(keyOf(one))) ?? [];
+    const chosen = { ...inputOf(input), layers: isUsual ? undefined : [...names, ...away] };
     return Object.values(chosen).filter(Boolean).length > 1 ? chosen : chosen.path;
   });
   return work.change(`${ships ? 'Chose to ship' : 'Left out'} the layer “${name}”`, { inputs });

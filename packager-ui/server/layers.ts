@@ -35,15 +35,18 @@ function tally(sources: (FileSource | undefined)[]): (source: FileSource) => num
 
 const familyOf = (source: FileSource): FileSource[] => [source, ...innerSources(source).flatMap(familyOf)];
 
-/** Where the mods of the work's configuration lie, loaded or not. */
-export function modPathsOf({ configuration }: Work): string[] {
-  const groups = (configuration ? familyOf(configuration) : []) as Partial<ModsSource>[];
-  return groups.flatMap(({ mods = [] }) => mods.map(({ path }) => path));
+/** The mods that a source has at any depth, loaded or not. */
+export function modsIn(source: FileSource | undefined): ModInfo[] {
+  return ((source ? familyOf(source) : []) as Partial<ModsSource>[]).flatMap(({ mods = [] }) => mods);
 }
 
-function leftOutMod({ name, manifest, reason }: ModInfo, depth: number): LayerInfo {
+export const isLocked = ({ error }: ModInfo): boolean => error?.code === 'ERR_VFS_SECRET';
+
+function leftOutMod(mod: ModInfo, depth: number): LayerInfo {
+  const { name, manifest, reason } = mod;
+  const whyLeftOut = isLocked(mod) ? 'It is encrypted.' : reason!.message;
   const nothing = { isGroup: false, writable: false, wins: 0, hidden: 0, definedPaths: {} };
-  return { name, kind: 'Mod', depth, manifest, whyLeftOut: reason!.message, ...nothing };
+  return { name, kind: 'Mod', depth, manifest, whyLeftOut, isLocked: isLocked(mod), ...nothing };
 }
 
 /** The layers of the work's configuration as the game has them, winner first, and where they clash. */

@@ -18,7 +18,15 @@ class Run {
   readonly #totals = { next: 0, dropped: 0, bytes: 0 };
   #heardAt = Date.now();
 
-  constructor(public latest: LiveReport) {}
+  /** How often each path had been missed when the user cleared. A game counts from its start. */
+  readonly #cleared: Map<string, number>;
+
+  constructor(
+    public latest: LiveReport,
+    cleared: LiveReport['missing'] = [],
+  ) {
+    this.#cleared = new Map(cleared.map(({ path, times }) => [path, times]));
+  }
 
   get isConnected(): boolean {
     return Date.now() - this.#heardAt < SILENCE_MS;
@@ -36,7 +44,10 @@ class Run {
   }
 
   view(game: string | undefined, from = 0): LiveRun {
-    const { name, missing, assets, layers, waiting, waitingCount } = this.latest;
+    const { name, assets, layers, waiting, waitingCount } = this.latest;
+    const missing = this.latest.missing
+      .map((miss) => ({ ...miss, times: miss.times - (this.#cleared.get(miss.path) ?? 0) }))
+      .filter(({ times }) => times > 0);
     const lacking = this.#totals.next - (game === this.#id ? from : 0);
     return {
       ...{ name, missing, assets, layers, waiting, waitingCount, ...this.#totals },
@@ -80,7 +91,7 @@ export class LiveSession {
     if (layer) this.#switches.set(...layer);
     if (!clear) return;
     this.read.clear();
-    this.#run = this.#run?.isConnected ? new Run(this.#run.latest) : undefined;
+    this.#run = this.#run?.isConnected ? new Run(this.#run.latest, this.#run.latest.missing) : undefined;
   }
 
   view(game: string | undefined, from: number | undefined): LiveView {

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { type CommonOptions, VfsError, listPlugins } from '../../index.js';
 import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import * as building from './building.js';
@@ -15,8 +15,10 @@ import { extract } from './extracting.js';
 import { importedIn } from './imports.js';
 import { Inputs, type Settings } from './inputs.js';
 import { shipLayer } from './layer-choice.js';
-import { layersOf, modPathsOf, reportLayers } from './layers.js';
+import { layersOf, modsIn, reportLayers } from './layers.js';
+import { allow, idlePatternsOf, leftOutOf } from './left-out.js';
 import { LiveSession } from './live-session.js';
+import { unlockMod } from './locked-mods.js';
 import { originalsOf } from './losses.js';
 import type { CallName, CallRequest, CallResult, Envelope, Setup, View } from './protocol.js';
 import { unreadIn, useReadOrder } from './read-files.js';
@@ -40,6 +42,7 @@ const IMMEDIATE: readonly string[] = [
   'browse',
   'layersOf',
   'leftOut',
+  'idlePatterns',
   'duplicates',
   'imported',
   'live',
@@ -88,7 +91,10 @@ export class Packager {
     layersOf: ({ path }) => layersOf(this.work(), path),
     layers: () => reportLayers(this.work()),
     shipLayer: this.#thenView(shipLayer),
-    leftOut: () => this.work().catalogue.leftOut,
+    unlockMod: this.#thenView(unlockMod),
+    leftOut: () => leftOutOf(this.work()),
+    allow: this.#thenView(allow),
+    idlePatterns: () => idlePatternsOf(this.work()),
     duplicates: (_, job) => findDuplicates(this.work(), job),
     imported: () => [...importedIn(this.work())],
     live: (request) => {
@@ -179,8 +185,8 @@ export class Packager {
       this.#shown = shown;
       this.#revision++;
       this.#revisions.emit('next');
-      const mods = modPathsOf(work);
-      this.#disk.follow([...originalsOf(work), ...mods], mods.map(dirname));
+      const mods = modsIn(work.configuration).map(({ path }) => path);
+      this.#disk.follow([...originalsOf(work), ...work.inputs.namedPaths, ...mods]);
     }
     return { revision: this.#revision, work: state, listing: work.catalogue.listingSince(since) };
   }

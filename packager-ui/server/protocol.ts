@@ -62,6 +62,8 @@ export interface WorkState {
   /** Whether a build can be encrypted without asking for a password. */
   hasSecret: boolean;
   hasLayers: boolean;
+  /** Differs whenever the layers may, even where no file of the archive does. */
+  layersVersion: number | undefined;
   /** Whether a running game's reads are held. */
   isHolding: boolean;
   unsaved: boolean;
@@ -71,6 +73,7 @@ export interface WorkState {
   filters: Chain;
   rules: readonly PackRule[];
   exclude: readonly string[];
+  allow: readonly string[];
   imports: readonly ImportRule[];
   /** Why files could not be imported. Nothing is built while there are any. */
   importFailures: string[];
@@ -124,6 +127,11 @@ export interface DiskListing {
   entries: { name: string; path: string; isFolder: boolean; size: number }[];
 }
 
+/** For a `layer`, the path is its name. That and what is `private` are left out for safety, and can be let in. */
+export interface LeftOutRow extends Omit<LeftOut, 'kind'> {
+  kind: LeftOut['kind'] | 'private' | 'layer';
+}
+
 export interface LayerPart {
   layer: string;
   deleted: boolean;
@@ -145,6 +153,8 @@ export interface LayerInfo {
   manifest?: ModManifest;
   /** For a mod that is not loaded. */
   whyLeftOut?: string;
+  /** Whether that is for want of its password. */
+  isLocked?: boolean;
   /** For one of the configuration's own sources that the archive goes without. */
   whyNotShipped?: string | undefined;
 }
@@ -207,10 +217,11 @@ export interface Calls {
   add(request: { paths: string[]; into: string; contentsOnly?: boolean; replace?: boolean }): View;
   move(request: { paths: string[]; into: string; replace?: boolean }): View;
   rename(request: { path: string; name: string }): View;
-  remove(request: { paths: string[] }): View;
+  /** `isUnread` words the step as leaving files out. */
+  remove(request: { paths: string[]; isUnread?: boolean }): View;
   makeFolder(request: { into: string; name: string }): View;
   setChain(request: { paths: string[]; filters: Chain }): View;
-  configure(request: Pick<Project, 'filters' | 'rules' | 'exclude' | 'imports' | 'order'>): View;
+  configure(request: Pick<Project, 'filters' | 'rules' | 'exclude' | 'allow' | 'imports' | 'order'>): View;
   forgetMissing(request: object): View;
   /** Makes the settings the project's, without a build. */
   keepSettings(request: BuildRequest & { replace?: boolean }): View;
@@ -221,7 +232,13 @@ export interface Calls {
   layers(request: object): LayerReport;
   /** Chooses whether one of the configuration's own sources goes into the archive. */
   shipLayer(request: { name: string; ships: boolean }): View;
-  leftOut(request: object): LeftOut[];
+  /** Opens an encrypted mod of the configuration. */
+  unlockMod(request: { name: string; secret: string }): View;
+  leftOut(request: object): LeftOutRow[];
+  /** Lets a file or folder ship that looks private. */
+  allow(request: { path: string }): View;
+  /** The patterns that match nothing. */
+  idlePatterns(request: object): { rules: string[]; exclude: string[] };
   duplicates(request: object): string[][];
   /** Each file that was imported, with what was made of it. */
   imported(request: object): [from: string, made: string[]][];

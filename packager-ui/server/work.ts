@@ -18,6 +18,7 @@ import { History, pathsBetween } from './history.js';
 import type { Inputs } from './inputs.js';
 import { beginningOf } from './opening.js';
 import type { BuildSettings, WorkState } from './protocol.js';
+import { Withholding } from './withholding.js';
 
 interface Showing {
   inputs?: Inputs;
@@ -242,7 +243,8 @@ export class Work {
           },
         },
       );
-      const survey = await this.catalogue.survey(open, paths, signal);
+      const withholding = this.whyReadOnly ? undefined : new Withholding(open, inputs.secretsInUse);
+      const survey = await this.catalogue.survey(open, { paths, withholding, signal });
       check?.(open, survey, skipped);
       const { filters, rules = [] } = open.project;
       this.catalogue.adopt(survey, { filters: filters ?? defaultChain(plugins), isChosen: !!filters, rules });

@@ -158,7 +158,7 @@ export class Assembly {
   private apply(tree: ProjectTree, edit: ProjectEdit): void {
     if ('add' in edit) tree.put(this.nodeOnDisk(edit.add), edit.to);
     else if ('move' in edit) tree.move(edit.move, edit.to);
-    else if ('delete' in edit) tree.remove(edit.delete);
+    else if ('delete' in edit) tree.delete(edit.delete);
     else tree.makeFolder(edit.folder);
   }
 

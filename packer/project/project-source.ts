@@ -11,7 +11,7 @@ import type { ProjectTree, TreeNode } from './project-tree.js';
 /** A file or folder that a project's inputs have, but its archive does not. */
 export interface LeftOut {
   path: string;
-  kind: 'excluded' | 'litter' | 'own' | 'unusable' | 'imported';
+  kind: 'excluded' | 'litter' | 'own' | 'unusable' | 'imported' | 'deleted' | 'replaced';
   /** Completes “It is left out: …”. */
   reason: string;
 }

@@ -3,10 +3,24 @@ import type { FileSource } from '../../lib/file-source.js';
 import { type StoredEntry, fileAt, topEntriesOf } from '../../lib/services/stored-entry.js';
 import { nearestName } from '../../lib/paths/nearest-name.js';
 import { fold } from '../../lib/paths/fold.js';
-import { cleanPath, folderOf, nameOf, partsOf, pathWithin } from '../../lib/paths/path.js';
+import { cleanPath, folderOf, joinPath, nameOf, partsOf, pathWithin } from '../../lib/paths/path.js';
+
+/** What an edit has taken out of a project. */
+export interface Dropped {
+  path: string;
+  kind: 'deleted' | 'replaced';
+  reason: string;
+}
+
+const REASONS = {
+  deleted: 'an edit of the project takes it out',
+  replaced: 'an edit of the project puts another file in its place',
+};
 
 /** A file or folder of a project. A folder is read from its input when it is first looked into. */
 export class TreeNode {
+  /** What edits have taken out of this folder. It moves with the folder. */
+  readonly dropped: { name: string; kind: Dropped['kind'] }[] = [];
   private groups: Map<string, TreeNode[]> | undefined;
 
   constructor(
@@ -45,6 +59,17 @@ export class TreeNode {
     this.byFoldedName().set(fold(node.name), rest);
   }
 
+  /** What edits have taken out of it at any depth, if it lies at `path`. A folder that was never read has had none. */
+  droppedBelow(path: string): Dropped[] {
+    if (!this.groups) return [];
+    return [
+      ...this.dropped.map(({ name, kind }) => ({ path: joinPath(path, name), kind, reason: REASONS[kind] })),
+      ...this.children.flatMap((child) =>
+        child.groups ? child.droppedBelow(joinPath(path, child.name)) : [],
+      ),
+    ];
+  }
+
   private byFoldedName(): Map<string, TreeNode[]> {
     if (this.groups) return this.groups;
     const listed = this.rootOf ? topEntriesOf(this.rootOf) : (this.stored?.children() ?? []);
@@ -79,7 +104,10 @@ function assertMergeable(node: TreeNode, rival: TreeNode | undefined): void {
 function merge(folder: TreeNode, node: TreeNode, rival: TreeNode | undefined): void {
   assertSameKind(node, rival);
   if (rival?.isFolder) return mergeContents(rival, node);
-  if (rival) folder.detach(rival);
+  if (rival) {
+    folder.detach(rival);
+    folder.dropped.push({ name: rival.name, kind: 'replaced' });
+  }
   folder.attach(node);
 }
 
@@ -87,6 +115,7 @@ function mergeContents(folder: TreeNode, from: TreeNode): void {
   // Rivals are found first, so that two new files that differ only in case do not replace one another.
   const pairs = from.children.map((node) => ({ node, rival: folder.child(node.name) }));
   for (const { node, rival } of pairs) merge(folder, node, rival);
+  for (const dropped of from.dropped) folder.dropped.push(dropped);
 }
 
 /** The names of a project, on which its edits are made. */
@@ -121,7 +150,21 @@ export class ProjectTree {
     merge(folder, node, rival);
   }
 
-  /** What is not there needs no removing, so a project outlives the files that it leaves out. */
+  /** What is not there needs no deleting, so a project outlives the files that it leaves out. */
+  delete(path: string): void {
+    const node = this.remove(path);
+    const isEmptyNewFolder = node && !node.stored && node.children.length === 0;
+    if (node && !isEmptyNewFolder)
+      this.find(folderOf(cleanPath(path)))!.dropped.push({ name: node.name, kind: 'deleted' });
+  }
+
+  /** What edits have taken out, at or below a clean path. */
+  dropped(path: string): Dropped[] {
+    const folder = folderOf(path);
+    const all = this.find(folder)?.droppedBelow(folder) ?? [];
+    return all.filter((one) => pathWithin(path, one.path) !== undefined);
+  }
+
   remove(text: string): TreeNode | undefined {
     const path = cleanPath(text);
     const folder = this.find(folderOf(path));

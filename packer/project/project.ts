@@ -196,6 +196,7 @@ export async function openProject(
       imported,
       leftOut: (path = '') => [
         ...source.leftOut(path),
+        ...tree.dropped(cleanPath(path)),
         ...converted.filter((file) => pathWithin(cleanPath(path), file.path) !== undefined),
       ],
       originOf(path) {

@@ -12,11 +12,22 @@ export function wadOf(lumps) {
 }
 
 /** `pixels` are BGR or BGRA from the bottom row up, or with type 10 their packets. */
-export const tgaOf = (type, width, height, bits, pixels) =>
-  join([0, 0, type], Buffer.alloc(9), u16(width, height), [bits, 0], pixels);
+export const tgaOf = (type, width, height, bits, pixels, alphaBits = 0) =>
+  join([0, 0, type], Buffer.alloc(9), u16(width, height), [bits, alphaBits], pixels);
 
 export const ddsOf = (code, width, height, blocks) =>
   join('DDS ', u32(124, 0x1007, height, width), Buffer.alloc(56), u32(32, 4), code, Buffer.alloc(40), blocks);
+
+/** One row of 32-bit pixels. `masks` are those of red, green, blue and any alpha. */
+export const plainDdsOf = ([red, green, blue, alpha = 0], pixels) =>
+  join(
+    'DDS ',
+    u32(124, 0x1007, 1, pixels.length / 4),
+    Buffer.alloc(56),
+    u32(32, alpha ? 0x41 : 0x40, 0, 32, red, green, blue, alpha),
+    Buffer.alloc(20),
+    pixels,
+  );
 
 /** One post for each column: its top, and then its colour numbers. */
 export function doomPictureOf(height, columns) {

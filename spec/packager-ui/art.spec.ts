@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { MemorySource, pack } from '../../index.js';
 import { PROJECT_ROOT, describeInBrowser } from '../support/browser.js';
 import { ROBOT, qubicleOf } from '../support/qubicle.js';
-import { noise, readTree, tempFolder, until } from '../support/trees.js';
-import { ddsOf, doomPictureOf, doomSoundOf, tgaOf, wadOf } from './art-files.js';
+import { noise, readTree, tempFolder, until, writeTree } from '../support/trees.js';
+import { ddsOf, doomPictureOf, doomSoundOf, plainDdsOf, tgaOf, wadOf } from './art-files.js';
 import { usePackagerPage } from './running-packager.js';
 
 const [RED, BLUE, CLEAR] = ['255,0,0,255', '0,0,255,255', '0,0,0,0'];
@@ -45,6 +45,9 @@ describeInBrowser('art in the Storage Packager', () => {
     const root = tempFolder({
       'plain.tga': tgaOf(2, 1, 2, 24, [255, 0, 0, 0, 0, 255]),
       'runs.tga': tgaOf(10, 3, 1, 32, [0x81, 0, 0, 255, 255, 0, 0, 0, 0, 0]),
+      '16.tga': tgaOf(2, 2, 1, 16, [0, 0xfc, 0, 0], 1),
+      'rgba.dds': plainDdsOf([0xff, 0xff00, 0xff0000, 0xff000000], [255, 0, 0, 255, 0, 0, 0, 0]),
+      'bgrx.dds': plainDdsOf([0xff0000, 0xff00, 0xff], [255, 0, 0, 0]),
       'cut.tga': tgaOf(10, 900, 900, 24, [0x81, 0, 0, 255]),
       'huge.tga': tgaOf(10, 65_535, 65_535, 24, noise(99)),
       'odd.dds': ddsOf('DXT1', 2, 3, redAboveBlue),
@@ -58,6 +61,9 @@ describeInBrowser('art in the Storage Packager', () => {
     expect(await pixels('plain.tga')).toEqual([RED, BLUE]);
     expect(await pixels('runs.tga')).toEqual([RED, RED, CLEAR]);
     expect(await pixels('odd.dds')).toEqual([RED, RED, RED, RED, BLUE, BLUE]);
+    expect(await pixels('16.tga')).toEqual(['248,0,0,255', CLEAR]);
+    expect(await pixels('rgba.dds')).toEqual([RED, CLEAR]);
+    expect(await pixels('bgrx.dds')).toEqual([BLUE]);
     await says('cut.tga', 'cut short');
     await says('huge.tga', 'too large');
     await says('cut.dds', 'cut short');
@@ -65,6 +71,18 @@ describeInBrowser('art in the Storage Packager', () => {
     await says('noise.png', 'It is damaged');
     await says('old.pcx', 'cannot show .pcx');
     await says('noise.ttf', 'It is damaged');
+  });
+
+  test('a thumbnail and the open preview follow their palette', async () => {
+    const root = tempFolder({ IMP: doomPictureOf(1, [[0, 0]]) });
+    const { user, details, pixels } = await gallery(root, '.');
+    await user.press('Show thumbnails');
+    expect(await pixels('IMP')).toEqual(['0,0,0,255']);
+    for (const colour of [RED, BLUE]) {
+      writeTree(root, { PLAYPAL: Buffer.alloc(768, Buffer.from(colour.split(',').slice(0, 3).map(Number))) });
+      for (const place of [details, user.row('IMP')])
+        await until(async () => String(await pixelsOf(place.locator('canvas'))) === colour);
+    }
   });
 
   test("Doom's pictures, flats and sounds are told by their bytes", async () => {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Assets, connectToPackager } from '../../engine/index.js';
+import fengari from 'fengari';
+import { Assets, connectToPackager, installRequire } from '../../engine/index.js';
 import { MemorySource, Vfs, openSource } from '../../index.js';
 import { describeInBrowser } from '../support/browser.js';
 import { failureOf, tempFolder, until } from '../support/trees.js';
@@ -62,7 +63,7 @@ describeInBrowser('the Live view', () => {
     await user.press('Leave them out…');
     await user.dialog('Leave out').getByLabel('later.txt').uncheck();
     await user.press('Leave out');
-    await page.getByText('Deleted “cut.txt”').waitFor();
+    await page.getByText('Left out “cut.txt”').waitFor();
     await user.press('Save project');
     await user.answer('Save project', 'game');
     await page.getByText('Saved game.json').waitFor();
@@ -90,6 +91,24 @@ describeInBrowser('the Live view', () => {
     expect(done).toEqual(['sky.txt']);
     await user.press('Resume');
     await reads[1];
+  });
+
+  test('it goes on after a poll that fails, and links an asset that is named by a defined path', async () => {
+    const root = tempFolder(GAME);
+    const { packager, page, user } = await visit(root, 'base');
+    await using vfs = await openSource(join(root, 'base'));
+    vfs.definePath('Ui', 'ui');
+    await connected(packager, vfs);
+    await user.tab('Live');
+    await page.getByText('Running', { exact: true }).waitFor();
+    await page.route('**/call/live', (route) => route.abort());
+    await page.getByText('Not running').waitFor();
+    await page.unroute('**/call/live');
+    await page.getByText('Running', { exact: true }).waitFor();
+    await new Assets(vfs, { hotReload: false }).load('Ui:hero.txt');
+    await page.getByRole('group', { name: 'Lists' }).getByRole('button', { name: 'Assets' }).click();
+    await user.press('ui/hero.txt');
+    await user.expectNames(['hero.txt']);
   });
 });
 
@@ -199,4 +218,39 @@ test('a preload is held as one read, and what it or a reload misses is reported'
   await until(async () => /a\.txt/.test(await missing()) && /b\.txt/.test(await missing()));
   await disconnect();
   await vfs.close();
+});
+
+test('a mistyped `require` is missed, and clearing empties the list while the game runs', async () => {
+  const packager = await startPackager(tempFolder());
+  const { source, run, disconnect } = await connected(packager, new MemorySource({ 'rules.lua': '' }));
+  const state = fengari.lauxlib.luaL_newstate();
+  fengari.lualib.luaL_openlibs(state);
+  installRequire(state, source, { fengari });
+  const play = () =>
+    fengari.lauxlib.luaL_dostring(state, fengari.to_luastring('require "rules" require "ruels"'));
+  play();
+  await until(async () => (await run()).missing.length > 0);
+  expect((await packager.call('live', { clear: true })).result.run.missing).toEqual([]);
+  play();
+  await disconnect();
+  expect((await run()).missing).toEqual([{ path: 'ruels.lua', times: 1, nearest: 'rules.lua' }]);
+});
+
+test('mods are listed as in Layers, each with the reason why it is left out', async () => {
+  const mod = (id, version) => JSON.stringify({ id, version });
+  const root = tempFolder({
+    'game.xml': '<VFS><FilesSource Type="Mods" Path="mods" Manifest="mod.json"/></VFS>',
+    'mods/dark-1/mod.json': mod('dark', '1.0.0'),
+    'mods/dark-2/mod.json': mod('dark', '2.0.0'),
+    'mods/snow/mod.json': mod('snow', '1.0.0'),
+  });
+  const packager = await startPackager(root, 'game.xml');
+  await using vfs = await openSource(join(root, 'game.xml'), { onWarning() {} });
+  const { run } = await connected(packager, vfs);
+  const { reason } = vfs.sources[0].mods.find(({ name }) => name === 'dark-1');
+  const expected = [['mods'], ['snow'], ['dark-2'], ['dark-1', reason.message]];
+  const { layers } = (await packager.call('layers')).result;
+  expect(reason.code).toBe('superseded');
+  expect(layers.map(({ name, whyLeftOut = [] }) => [name, whyLeftOut].flat())).toEqual(expected);
+  expect((await run()).layers.map(({ name, fixed = [] }) => [name, fixed].flat())).toEqual(expected);
 });

@@ -1,15 +1,23 @@
-// Random edits, changes on the disk, undo, builds and saves, through the server and against a plain model.
-import { readFileSync, renameSync, rmSync } from 'node:fs';
+// Random edits, changes on the disk and to layers, undo, builds and saves, through the server and against a plain model.
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { openProject, openStorage } from '../../index.js';
 import { emptyTree, folderOf, inFolder, nameOf, withListing } from '../../packager-ui/page/tree.js';
-import { contentsOf, noise, tempFolder, writeTree } from '../support/trees.js';
+import { contentsOf, noise, tempFolder, until, writeTree } from '../support/trees.js';
 import { startPackager } from './running-packager.js';
 
 const STEPS = 120;
 const FOLDERS = ['', 'a', 'b', 'a/c'];
 const NAMES = ['one.txt', 'two.txt', 'three.txt', 'four.psd', 'five.psd'];
 const EXTRAS = { 'six.txt': 'extra', 'one.txt': 'extra one', 'seven.psd': 'extra layers' };
+const MODS = {
+  dark: { 'one.txt': 'darkest', 'a/dark.txt': '' },
+  snow: { 'one.txt': 'snowy', 'a/two.txt': 'snowed in' },
+};
+const DLC = { 'one.txt': 'more to play', 'b/dlc.txt': 'dlc' };
+const XML = `<VFS><FilesSource Type="Mods" Path="mods"/><FilesSource Type="HardDisk" Path="dlc" Optional="true"/>
+  <FilesSource Type="HardDisk" Path="art"/></VFS>`;
 
 const isIn = (folder, path) => path === folder || path.startsWith(`${folder}/`);
 
@@ -17,6 +25,10 @@ const isIn = (folder, path) => path === folder || path.startsWith(`${folder}/`);
 class Model {
   disk = { 'one.txt': '1', 'a/two.txt': '22', 'b/four.psd': '4444' };
   isAway = false;
+  hasDlc = false;
+  installed = new Set();
+  /** The last wins. */
+  loadOrder = Object.keys(MODS);
   steps = [{ edits: [], exclude: [] }];
   at = 0;
   /** Of the last build. Undo leaves it. */
@@ -33,8 +45,17 @@ class Model {
     return this.steps[this.at];
   }
 
+  /** The layers that are there and ship. */
+  get shipping() {
+    const { layers = ['dlc', 'art'] } = this.now;
+    return ['mods', ...(this.hasDlc ? ['dlc'] : []), 'art'].filter((name) => layers.includes(name));
+  }
+
   get files() {
-    const files = new Map(this.isAway ? [] : Object.entries(this.disk));
+    const mods = this.loadOrder.filter((name) => this.installed.has(name)).map((name) => MODS[name]);
+    const layers = { mods, dlc: [DLC], art: this.isAway ? [] : [this.disk] };
+    const lowestFirst = this.shipping.reverse().flatMap((name) => layers[name]);
+    const files = new Map(lowestFirst.flatMap(Object.entries));
     for (const { add, from, to } of this.now.edits) {
       if (add) files.set(to, EXTRAS[add]);
       const going = [...files].filter(([path]) => from && isIn(from, path));
@@ -58,12 +79,14 @@ class Model {
   }
 }
 
-test.each([1, 2, 3, 4])('seed %i: what is shown, built and saved is what the model has', async (seed) => {
+const RUNS = [...[1, 2, 3].map((seed) => [seed, 'art']), ...[4, 5, 6].map((seed) => [seed, 'game.xml'])];
+
+test.each(RUNS)('seed %i, %s: what is shown, built and saved is what the model has', async (seed, input) => {
   const model = new Model();
-  const root = tempFolder();
+  const root = tempFolder({ 'game.xml': XML, 'mods/load-order.txt': model.loadOrder.join('\n') });
   writeTree(join(root, 'art'), model.disk);
   writeTree(join(root, 'extra'), EXTRAS);
-  const { call } = await startPackager(root, 'art');
+  const { call } = await startPackager(root, input);
   const dice = noise(10 * STEPS, seed).values();
   const pick = (list) => list[dice.next().value % list.length];
   const art = () => join(root, model.isAway ? 'away' : 'art');
@@ -87,15 +110,54 @@ test.each([1, 2, 3, 4])('seed %i: what is shown, built and saved is what the mod
     } else writeTree(art(), { [path]: (model.disk[path] = 'x'.repeat(20 + written++)) });
   }
   const anything = () => pick([...tree.byPath.keys()].filter(Boolean).sort());
+  const shownSizes = () => Object.fromEntries(tree.files.map(({ path, size }) => [path, size]));
+  const modelSizes = () =>
+    Object.fromEntries(Object.entries(model.files).map(([path, text]) => [path, text.length]));
+  const putOrRemove = (folder, files) =>
+    files ? writeTree(join(root, folder), files) : rmSync(join(root, folder), { recursive: true });
+  /** The Packager must notice by itself. The refresh is for a change that shows in no file. */
+  async function followed() {
+    await until(async () => (await send('view'), isDeepStrictEqual(shownSizes(), modelSizes())));
+    await send('refresh');
+  }
 
-  const moves = {
-    changeDisk: () => (changeDisk(), send('refresh')),
+  const folderMoves = {
     unplug() {
       const from = art();
       model.isAway = !model.isAway && pick([true, false]);
       renameSync(from, art());
       return send('refresh');
     },
+  };
+  const layerMoves = {
+    installMod() {
+      const name = pick(Object.keys(MODS));
+      putOrRemove(`mods/${name}`, !model.installed.delete(name) && model.installed.add(name) && MODS[name]);
+      return followed();
+    },
+    reorderMods() {
+      writeFileSync(join(root, 'mods/load-order.txt'), model.loadOrder.reverse().join('\n'));
+      return followed();
+    },
+    installDlc() {
+      putOrRemove('dlc', (model.hasDlc = !model.hasDlc) && DLC);
+      return followed();
+    },
+    async shipLayer() {
+      const name = pick(model.hasDlc ? ['mods', 'mods', 'dlc'] : ['mods']);
+      const ships = !model.shipping.includes(name);
+      const names = ['mods', 'dlc', 'art'].filter((one) =>
+        one === name ? ships : model.shipping.includes(one),
+      );
+      const isUsual = String(names) === (model.hasDlc ? 'dlc,art' : 'art');
+      const away = !model.hasDlc && model.now.layers?.includes('dlc') ? ['dlc'] : [];
+      model.push({ layers: isUsual ? undefined : [...names, ...away] });
+      expect(await send('shipLayer', { name, ships })).toBeUndefined();
+    },
+  };
+  const moves = {
+    ...(input === 'art' ? folderMoves : layerMoves),
+    changeDisk: () => (changeDisk(), send('refresh')),
     add() {
       const [add, into] = [pick(Object.keys(EXTRAS)), pick(FOLDERS)];
       const edit = { add, to: inFolder(into, add) };
@@ -140,7 +202,7 @@ test.each([1, 2, 3, 4])('seed %i: what is shown, built and saved is what the mod
       expect(await send('saveProject', { path: 'game.json' })).toBeUndefined();
       model.hasFile = true;
       model.saved = model.state;
-      const { source } = await openProject(join(root, 'game.json'), { lenient: true });
+      const { source } = await openProject(join(root, 'game.json'), { lenient: true, onWarning() {} });
       expect(contentsOf(source)).toEqual(model.files);
       await source.close();
       if (pick([true, true, false])) return;
@@ -153,11 +215,11 @@ test.each([1, 2, 3, 4])('seed %i: what is shown, built and saved is what the mod
   for (let step = 0; step < STEPS; step++) {
     const move = pick(Object.keys(moves));
     await moves[move]();
-    const shown = Object.fromEntries(tree.files.map(({ path, size }) => [path, size]));
+    const shown = shownSizes();
     expect({ step, move, shown, unsaved: work.unsaved, canUndo: !!work.undo, canRedo: !!work.redo }).toEqual({
       step,
       move,
-      shown: Object.fromEntries(Object.entries(model.files).map(([path, text]) => [path, text.length])),
+      shown: modelSizes(),
       unsaved: model.saved !== model.state,
       canUndo: model.at > 0,
       canRedo: model.at < model.steps.length - 1,

@@ -92,9 +92,9 @@ test('a signing key is never replaced, and private files are never packed', asyn
   await call('makeKey', { path: 'art/in.key' });
   const request = { ...PLAIN, output: 'a.jpak', keyFile: 'art/in.key', release: 1 };
   expect((await call('build', request)).result.warnings).toEqual([
-    expect.stringContaining('".env" is left out'),
-    expect.stringContaining('"game.key" is left out'),
-    expect.stringContaining('"in.key" is left out'),
+    expect.stringContaining('“.env” is left out'),
+    expect.stringContaining('“game.key” is left out'),
+    expect.stringContaining('“in.key” is left out'),
   ]);
   const archive = await openStorage(join(root, 'a.jpak'));
   expect(archive.getFiles('')).toEqual(['a.txt']);

@@ -14,6 +14,9 @@ export interface ArtJob {
   fit?: number;
 }
 
+/** `needs` are the other files that were read for it, or looked for. */
+export type Answer = Art & { needs?: string[] };
+
 /** `unknown` is a file that holds no art. */
 export type Art =
   | { type: 'picture'; bitmap: ImageBitmap; note?: string }

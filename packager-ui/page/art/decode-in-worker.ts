@@ -1,7 +1,7 @@
 // Files are decoded in workers, so a large one never holds up the page, and a damaged one can be stopped.
 import { state } from '../store.js';
 import { type Item, folderOf } from '../tree.js';
-import type { Art, ArtJob } from './art.js';
+import type { Answer, ArtJob } from './art.js';
 
 const WORKERS = 3;
 const PATIENCE_MS = 20_000;
@@ -22,7 +22,7 @@ export function formatOf({ name, size, children }: Item): ArtJob['format'] | und
   return children || size === 0 || (format === 'lump' && size > LARGEST_LUMP) ? undefined : format;
 }
 
-function jobFor(item: Item, fit: number | undefined): ArtJob {
+export function jobFor(item: Item, fit: number | undefined): ArtJob {
   const palette = ['PLAYPAL', 'playpal', 'PLAYPAL.lmp', 'playpal.lmp'].find((name) =>
     state.tree.byPath.has(name),
   );
@@ -36,7 +36,7 @@ const idle: Worker[] = [];
 const queue: (() => Promise<void>)[] = [];
 let running = 0;
 
-function run(job: ArtJob): Promise<Art> {
+function run(job: ArtJob): Promise<Answer> {
   const worker = idle.pop() ?? new Worker('decoder.js', { type: 'module' });
   return new Promise((resolve) => {
     const giveUp = (message: string): void => {
@@ -62,7 +62,7 @@ async function work(): Promise<void> {
 }
 
 /** With `fit` it is for a thumbnail, and waits behind previews. Once `signal` has aborted, it may never answer. */
-export function decode(item: Item, signal: AbortSignal, fit?: number): Promise<Art> {
+export function decode(item: Item, signal: AbortSignal, fit?: number): Promise<Answer> {
   if (item.size > LARGEST_FILE) return Promise.resolve({ type: 'failure', message: 'It is too large.' });
   return new Promise((resolve) => {
     const turn = async (): Promise<void> =>

@@ -19,7 +19,7 @@ export function MeshPreview({ mesh, name }: { mesh: Mesh; name: string }): VNode
   const [angles, setAngles] = useState(FIRST_ANGLES);
   useEffect(
     () => canvas.current!.getContext('2d')!.putImageData(drawMesh(mesh, angles, SIZE), 0, 0),
-    [angles],
+    [mesh, angles],
   );
   const move = (across: number, down: number): void =>
     setAngles(({ turn, tilt }) => ({

@@ -41,6 +41,8 @@ function Picker({ title, action, wants, start, hint, close }: Wish & { close: Cl
   const [contentsOnly, setContentsOnly] = useState(false);
   const [problem, setProblem] = useState<string>();
   const latest = useRef('');
+  /** For a new folder. Selecting one that exists empties the field, and going into that brings the name back. */
+  const newName = useRef(typed);
 
   const go = async (path: string): Promise<void> => {
     latest.current = path;
@@ -50,6 +52,7 @@ function Picker({ title, action, wants, start, hint, close }: Wish & { close: Cl
     setListing(next);
     setSelection(new Set());
     setCursor(-1);
+    if (wants === 'new folder') setTyped(newName.current);
     setProblem(undefined);
   };
   const around = (path: string): string => path.replace(/[^/\\]*$/, '') || '.';
@@ -169,7 +172,7 @@ function Picker({ title, action, wants, start, hint, close }: Wish & { close: Cl
           value={typed}
           spellcheck={false}
           placeholder="Choose above, or type or paste a path"
-          onInput={(event) => setTyped(event.currentTarget.value)}
+          onInput={(event) => setTyped((newName.current = event.currentTarget.value))}
         />
       </label>
     </Dialog>

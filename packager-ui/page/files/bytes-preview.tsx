@@ -29,8 +29,14 @@ function hexOf(data: Uint8Array): string {
   return lines.join('\n');
 }
 
+interface Props {
+  url: string;
+  size: number;
+  onUnreadable(): void;
+}
+
 /** Markup is only ever shown as its text. */
-export function BytesPreview({ url, size }: { url: string; size: number }): VNode {
+export function BytesPreview({ url, size, onUnreadable }: Props): VNode {
   const [pieces, setPieces] = useState(1);
   const [content, setContent] = useState<Uint8Array | Error>();
   useEffect(() => {
@@ -38,7 +44,7 @@ export function BytesPreview({ url, size }: { url: string; size: number }): VNod
     const { signal } = controller;
     send(url, { headers: { Range: `bytes=0-${pieces * TEXT_PIECE - 1}` }, signal })
       .then(async (response) => setContent(new Uint8Array(await response.arrayBuffer())))
-      .catch((error) => signal.aborted || setContent(error));
+      .catch((error) => signal.aborted || [setContent(error), onUnreadable()]);
     return () => controller.abort();
   }, [pieces]);
 

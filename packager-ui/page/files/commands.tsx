@@ -63,6 +63,7 @@ function Menu({ x, y, close }: { x: number; y: number; close: Close }): VNode {
       aria-label="Selection"
       onClose={() => close()}
       onClick={() => close()}
+      onContextMenu={(event) => event.preventDefault()}
       onKeyDown={onKeyDown}
     >
       {selectionCommands().map((command) => (
@@ -72,6 +73,6 @@ function Menu({ x, y, close }: { x: number; y: number; close: Close }): VNode {
   );
 }
 
-export function showSelectionMenu({ clientX, clientY }: MouseEvent): void {
-  void ask((close) => <Menu x={clientX} y={clientY} close={close} />);
+export function showSelectionMenu({ x, y }: { x: number; y: number }): void {
+  void ask((close) => <Menu x={x} y={y} close={close} />);
 }

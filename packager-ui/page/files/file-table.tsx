@@ -12,6 +12,8 @@ import { formatSize } from '../../format-size.js';
 import { chainText, percent } from '../wording.js';
 import { showSelectionMenu } from './commands.js';
 
+const MENU_INDENT = 32;
+
 interface Column {
   label: string;
   isNumber?: boolean;
@@ -77,6 +79,13 @@ export function FileTable({ items }: { items: Item[] }): VNode {
     update({ selection: selectionAfter(event, rows, index, state.selection), cursor: rows[index].path });
   const include = ({ path }: Item): unknown => state.selection.has(path) || select(path);
   const activate = ({ path, children }: Item): void => (children ? enterFolder(path) : reveal(path));
+  const showMenuAtCursor = (): void => {
+    include(rows[cursor]);
+    const { left, bottom } = (
+      document.querySelector('main .row.cursor') ?? document.activeElement!
+    ).getBoundingClientRect();
+    showSelectionMenu({ x: left + MENU_INDENT, y: bottom });
+  };
   const canEdit = selection.size > 0 && !work!.readOnly;
   const keys = {
     Enter: cursor >= 0 && (() => activate(rows[cursor])),
@@ -86,6 +95,8 @@ export function FileTable({ items }: { items: Item[] }): VNode {
     'Ctrl+Backspace': canEdit && (() => remove()),
     F2: canEdit && selection.size === 1 && (() => rename()),
     F6: canEdit && (() => move()),
+    ContextMenu: cursor >= 0 && showMenuAtCursor,
+    F10: cursor >= 0 && (({ shiftKey }: KeyboardEvent) => shiftKey && showMenuAtCursor()),
     'Ctrl+a': () => update({ selection: new Set(rows.map(({ path }) => path)) }),
     'Ctrl+ ': cursor >= 0 && ((event: KeyboardEvent) => choose(cursor, event)),
   };

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useLayoutEffect, useMemo } from 'preact/hooks';
 import { addFiles, focusFiles, makeFolder, refresh } from '../actions.js';
 import { Breadcrumbs } from '../controls/breadcrumbs.js';
 import { Button } from '../controls/button.js';
 import { EmptyState } from '../controls/empty-state.js';
 import { Icon } from '../controls/icon.js';
 import { enterFolder, state, update } from '../store.js';
-import { search } from '../tree.js';
+import { type Item, search } from '../tree.js';
 import { count } from '../wording.js';
 import { selectionCommands } from './commands.js';
 import { FileTable } from './file-table.js';
@@ -38,12 +38,21 @@ function goToResults(event: KeyboardEvent): void {
   document.activeElement!.dispatchEvent(new KeyboardEvent('keydown', { key: 'Home' }));
 }
 
+/** A command acts on the selection, so that holds nothing that is out of the list, as a renamed search result is. */
+function keepSelectionIn(items: Item[]): void {
+  if (state.selection.size === 0) return;
+  const listed = new Set(items.map(({ path }) => path));
+  const kept = [...state.selection].filter((path) => listed.has(path));
+  if (kept.length < state.selection.size) update({ selection: new Set(kept) });
+}
+
 export function FilesView(): VNode {
   const { tree, folder, query, work, showsThumbnails } = state;
   const items = useMemo(
     () => (query ? search(tree, query) : tree.byPath.get(folder)!.children!),
     [tree, folder, query],
   );
+  useLayoutEffect(() => keepSelectionIn(items), [items, items.length, state.selection]);
   const disabled = !!work!.readOnly;
   return (
     <div class="column">

@@ -31,7 +31,7 @@ function FileInspector({ file }: { file: Item }): VNode {
   const [parts, setParts] = useState<LayerPart[]>([]);
   useEffect(() => {
     if (state.work!.hasLayers) call('layersOf', { path: file.path }).then(setParts, () => {});
-  }, []);
+  }, [state.work!.layersVersion, state.work!.step]);
   const facts = {
     Folder: folderOf(file.path) || 'All files',
     ...sizesOf([file]),

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { fileUrl } from '../api.js';
-import type { Art } from '../art/art.js';
 import { Bitmap } from '../art/bitmap.js';
-import { decode, formatOf } from '../art/decode-in-worker.js';
+import { formatOf } from '../art/decode-in-worker.js';
 import { FontPreview } from '../art/font-preview.js';
 import { MeshPreview } from '../art/mesh-preview.js';
+import { useArt } from '../art/use-art.js';
 import { Button } from '../controls/button.js';
 import { EmptyState } from '../controls/empty-state.js';
 import { Icon } from '../controls/icon.js';
@@ -58,28 +58,27 @@ function WavePreview({ wave, ...showing }: Omit<Showing, 'url'> & { wave: Blob }
   return <MediaPreview {...showing} url={url} kind="audio" />;
 }
 
-/** A file's bytes, under the reason why there is nothing better. */
+/** A file's bytes, under the reason why there is nothing better. Bytes that cannot be read give their own reason. */
 function Unshown({ file, why }: { file: Item; why?: string }): VNode {
+  const [isReadable, setReadable] = useState(true);
   const importer = !state.work!.readOnly && state.setup.importers.find((one) => takes(one, file.path));
   return (
     <>
-      <Notes messages={why ? [why] : []} />
+      <Notes messages={why && isReadable ? [why] : []} />
       {importer && (
         <Button label={`Import ${importer.label}…`} onClick={() => editImport({ type: importer.id })} />
       )}
-      <BytesPreview url={fileUrl(file.path, file.version)} size={file.size} />
+      <BytesPreview
+        url={fileUrl(file.path, file.version)}
+        size={file.size}
+        onUnreadable={() => setReadable(false)}
+      />
     </>
   );
 }
 
 function DecodedPreview({ file, onError }: { file: Item; onError(): void }): VNode {
-  const [art, setArt] = useState<Art>();
-  useEffect(() => {
-    const controller = new AbortController();
-    void decode(file, controller.signal).then(setArt);
-    return () => controller.abort();
-  }, []);
-
+  const art = useArt(file);
   if (!art) return <div class="preview" />;
   if (art.type === 'unknown') return <Unshown file={file} />;
   if (art.type === 'failure')

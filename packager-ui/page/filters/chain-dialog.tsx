@@ -17,9 +17,12 @@ interface Props {
   close: Close;
 }
 
-/** Splits at commas and semicolons, but not inside `{a,b}`. */
+/** Splits at commas and semicolons, but not inside `{a,b}`. A name may hold spaces, so they part only as in `*.psd *.blend`. */
 export const splitPatterns = (text: string): string[] =>
-  (text.match(/(?:\{[^}]*\}|[^,;])+/g) ?? []).map((pattern) => pattern.trim()).filter(Boolean);
+  (text.match(/(?:\{[^}]*\}|[^,;])+/g) ?? [])
+    .flatMap((part) => part.split(/(?<=\.\w+)\s+(?=\*)/))
+    .map((pattern) => pattern.trim())
+    .filter(Boolean);
 
 function Step({
   chain,

@@ -1,7 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { PackRule } from '../../../index.js';
-import type { Chain } from '../../server/protocol.js';
+import type { CallResult, Chain } from '../../server/protocol.js';
+import { call } from '../api.js';
 import { change } from '../change-work.js';
 import { Button } from '../controls/button.js';
 import { Notes } from '../controls/notes.js';
@@ -10,14 +11,14 @@ import { guarded } from '../requests.js';
 import { state } from '../store.js';
 import { formatSize } from '../../format-size.js';
 import { chainText, count } from '../wording.js';
-import { ChainDialog, splitPatterns } from './chain-dialog.js';
+import { ChainDialog } from './chain-dialog.js';
+import { Exclusions } from './exclusions.js';
 import { Reorder } from './reorder.js';
 
 const MOST_NAMED = 4;
 
 const setRules = (rules: readonly PackRule[], seen = state.work!.step): Promise<boolean> =>
   change('configure', { rules, seen });
-const setExclusions = guarded((exclude: readonly string[]) => change('configure', { exclude }));
 
 function subjectOf({ pattern = [], paths = [] }: PackRule): string {
   const names = [pattern, paths].flat();
@@ -52,6 +53,8 @@ function RuleCard(props: {
   chain: Chain;
   files: number;
   size: number;
+  /** Those of its patterns that match nothing. */
+  idle?: string[];
   children: ComponentChildren;
 }): VNode {
   return (
@@ -59,49 +62,15 @@ function RuleCard(props: {
       <div class="grow">
         <strong class="clip">{props.subject}</strong>
         <p class="muted">
-          {props.files > 0
-            ? `${count(props.files, 'file')}, ${formatSize(props.size)}`
-            : 'No file is left for this rule.'}
+          {props.files > 0 && `${count(props.files, 'file')}, ${formatSize(props.size)}. `}
+          {props.idle?.length
+            ? `Nothing matches ${props.idle.map((pattern) => `“${pattern}”`).join(' or ')}.`
+            : props.files === 0 && 'No file is left for this rule.'}
         </p>
       </div>
       <span class="chip">{chainText(props.chain, state.setup)}</span>
       {props.children}
     </li>
-  );
-}
-
-function Exclusions(): VNode {
-  const { exclude } = state.work!;
-  const onSubmit = (event: Event): void => {
-    event.preventDefault();
-    const form = event.currentTarget as HTMLFormElement;
-    void setExclusions([...new Set([...exclude, ...splitPatterns(form.querySelector('input')!.value)])]);
-    form.reset();
-  };
-  return (
-    <>
-      <h2>Leave out</h2>
-      <p class="muted">
-        Files and folders that match stay out of the archive. Litter such as Thumbs.db always does.
-      </p>
-      <form class="field-row" onSubmit={onSubmit}>
-        <input class="grow" required aria-label="Names to leave out" placeholder="*.psd, *.blend, .git" />
-        <Button label="Leave out" />
-      </form>
-      <ul class="wrap">
-        {exclude.map((pattern) => (
-          <li class="chip">
-            {pattern}
-            <Button
-              label={`Take ${pattern} in again`}
-              icon="close"
-              look="icon"
-              onClick={() => setExclusions(exclude.filter((other) => other !== pattern))}
-            />
-          </li>
-        ))}
-      </ul>
-    </>
   );
 }
 
@@ -124,6 +93,8 @@ export function FiltersView(): VNode {
   const usesFilters = state.setup.formats
     .find(({ id }) => id === settings.format)
     ?.features.includes('filters');
+  const [idle, setIdle] = useState<CallResult<'idlePatterns'>>({ rules: [], exclude: [] });
+  useEffect(() => void call('idlePatterns', {}).then(setIdle, () => {}), [tree, work]);
   const totals = useMemo(() => {
     const sums = [filters, ...rules].map(() => ({ files: 0, size: 0 }));
     for (const { rule, size } of tree.files) {
@@ -151,7 +122,12 @@ export function FiltersView(): VNode {
         )}
         <ol class="stack">
           {rules.map((rule, index) => (
-            <RuleCard subject={subjectOf(rule)} chain={rule.filters} {...totals[index + 1]}>
+            <RuleCard
+              subject={subjectOf(rule)}
+              chain={rule.filters}
+              idle={[rule.pattern ?? []].flat().filter((pattern) => idle.rules.includes(pattern))}
+              {...totals[index + 1]}
+            >
               <Button label="Edit" onClick={() => editRule(index)} />
               <Reorder list={rules} index={index} name="the rule" set={guarded((list) => setRules(list))} />
             </RuleCard>
@@ -164,7 +140,7 @@ export function FiltersView(): VNode {
             <Button label="Edit" onClick={editDefault} />
           </RuleCard>
         </ol>
-        <Exclusions />
+        <Exclusions idle={idle.exclude} />
         <Order />
       </fieldset>
     </div>

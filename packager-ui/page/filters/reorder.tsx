@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { Button } from '../controls/button.js';
+import { Button, RemoveButton } from '../controls/button.js';
 
 interface Props<Member> {
   list: readonly Member[];
@@ -11,7 +11,17 @@ interface Props<Member> {
 /** The buttons that move one member of a list, or remove it. */
 export function Reorder<Member>({ list, index, name, set }: Props<Member>): VNode {
   const without = list.toSpliced(index, 1);
-  const moveTo = (place: number): unknown => set(without.toSpliced(place, 0, list[index]));
+  const moveTo = async (place: number): Promise<void> => {
+    const members = document.activeElement?.closest('li')?.parentElement?.children;
+    await set(without.toSpliced(place, 0, list[index]));
+    // The focus goes along, so that the same key moves the same member again.
+    requestAnimationFrame(() => {
+      const buttons = [
+        ...(members?.[place]?.querySelectorAll<HTMLElement>('[aria-label^="Move "]:enabled') ?? []),
+      ];
+      buttons.at(place < index ? 0 : -1)?.focus();
+    });
+  };
   return (
     <>
       <Button
@@ -28,7 +38,7 @@ export function Reorder<Member>({ list, index, name, set }: Props<Member>): VNod
         disabled={index === without.length}
         onClick={() => moveTo(index + 1)}
       />
-      <Button label={`Remove ${name}`} icon="close" look="icon" onClick={() => set(without)} />
+      <RemoveButton label={`Remove ${name}`} remove={() => set(without)} />
     </>
   );
 }

@@ -3,8 +3,8 @@ import { useMemo } from 'preact/hooks';
 import { formatSize } from '../../format-size.js';
 import type { LiveRead, LiveRun } from '../../server/live-protocol.js';
 import { EmptyState } from '../controls/empty-state.js';
+import { PathLink } from '../controls/path-link.js';
 import { VirtualList } from '../controls/virtual-list.js';
-import { reveal, state } from '../store.js';
 import { count, duration } from '../wording.js';
 import { spanOf } from './timeline.js';
 
@@ -29,21 +29,6 @@ export function List<Row>({ label, rows, none, children }: ListProps<Row>): VNod
   );
 }
 
-/** A link to the file, if the work has it. */
-export function Path({ path }: { path: string }): VNode {
-  if (!state.tree.byPath.has(path))
-    return (
-      <bdi class="clip grow" title={path}>
-        {path}
-      </bdi>
-    );
-  return (
-    <button type="button" class="clip grow link" title={path} onClick={() => reveal(path)}>
-      {path}
-    </button>
-  );
-}
-
 /** Each read has a bar at its place among `all`. */
 export function Reads({ label, rows, all }: { label: string; rows: LiveRead[]; all: LiveRead[] }): VNode {
   const { start, length } = useMemo(() => spanOf(all), [all]);
@@ -52,7 +37,7 @@ export function Reads({ label, rows, all }: { label: string; rows: LiveRead[]; a
     <List label={label} rows={rows} none="The game has read nothing yet">
       {([path, layer, bytes, began, took]) => (
         <>
-          <Path path={path} />
+          <PathLink path={path} />
           <span class="clip muted layer" title={layer}>
             {layer}
           </span>
@@ -72,7 +57,7 @@ export function Missing({ run }: { run: LiveRun }): VNode {
     <List label="Missing files" rows={run.missing} none="The game has found every file that it tried to read">
       {({ path, times, nearest }) => (
         <>
-          <Path path={path} />
+          <PathLink path={path} />
           <span class="clip grow muted" title={nearest}>
             {nearest && `Did you mean ${nearest}?`}
           </span>
@@ -88,7 +73,7 @@ export function HeldAssets({ run }: { run: LiveRun }): VNode {
     <List label="Assets" rows={run.assets} none="The game holds nothing through the engine’s Assets">
       {({ path, holders, dependents }) => (
         <>
-          <Path path={path} />
+          <PathLink path={path} />
           <span class="muted">
             {[holders > 0 && count(holders, 'handle'), dependents > 0 && count(dependents, 'other asset')]
               .filter(Boolean)

@@ -6,11 +6,12 @@ import { call } from '../api.js';
 import { announceChange, change } from '../change-work.js';
 import { Button } from '../controls/button.js';
 import { EmptyState } from '../controls/empty-state.js';
+import { PathLink } from '../controls/path-link.js';
 import { type Close, Dialog, ask } from '../dialogs/dialog.js';
 import { showError } from '../dialogs/prompts.js';
 import { state } from '../store.js';
 import { count } from '../wording.js';
-import { List, Path } from './live-lists.js';
+import { List } from './live-lists.js';
 
 const sizeOf = (path: string): number => state.tree.byPath.get(path)?.size ?? 0;
 const totalOf = (paths: string[]): string =>
@@ -24,7 +25,7 @@ function LeaveOutDialog({ paths, close }: { paths: string[]; close: Close }): VN
   const toggle = (path: string): void =>
     setKept(new Set([...kept, path].filter((other) => other !== path || !kept.has(path))));
   const submit = async (): Promise<void> => {
-    if (await change('remove', { paths: going, seen })) announceChange();
+    if (await change('remove', { paths: going, isUnread: true, seen })) announceChange();
     close();
   };
   return (
@@ -89,7 +90,7 @@ export function Unread({ files }: { files: number }): VNode | null {
         />
       </div>
       <List label="Unread files" rows={paths} none="Every file has been read">
-        {(path) => [<Path path={path} />, <span class="number muted">{formatSize(sizeOf(path))}</span>]}
+        {(path) => [<PathLink path={path} />, <span class="number muted">{formatSize(sizeOf(path))}</span>]}
       </List>
     </>
   );

@@ -5,6 +5,7 @@ import { call } from '../api.js';
 import { guarded } from '../requests.js';
 
 const ASK_EVERY_MS = 200;
+const RETRY_MS = 1000;
 
 /** Follows the running game while the view is open. The run's `reads` are all that the timeline holds. */
 export function useLive(): [LiveView | undefined, (command: LiveCommand) => Promise<void>] {
@@ -24,12 +25,14 @@ export function useLive(): [LiveView | undefined, (command: LiveCommand) => Prom
 
   useEffect(() => {
     let isOpen = true;
-    // That the Packager has stopped is said above every view.
+    // That the Packager has stopped is said above every view. Here, nothing is known of the game meanwhile.
+    const showLost = (): void =>
+      setView((last) => (last?.run ? { ...last, run: { ...last.run, isConnected: false } } : last));
     const ask = (): unknown =>
       isOpen &&
       send({}).then(
         () => setTimeout(ask, ASK_EVERY_MS),
-        () => {},
+        () => [showLost(), setTimeout(ask, RETRY_MS)],
       );
     ask();
     return () => void (isOpen = false);

@@ -16,7 +16,7 @@ import { baseName } from '../wording.js';
 const TONES = { added: 'chip-good', changed: 'chip-warning', deleted: 'chip-bad' };
 const KINDS = Object.keys(TONES) as (keyof typeof TONES)[];
 
-const compare = guarded(async ({ older, newer }: Partial<Versions>) => {
+export const compare = guarded(async ({ older, newer }: Partial<Versions>) => {
   update({ comparison: { older, newer } });
   if (!older) return;
   const changes = await request('compare', { older, newer }, 'Comparing');

@@ -3,15 +3,25 @@ import { useEffect, useState } from 'preact/hooks';
 import type { ModManifest } from '../../../index.js';
 import type { LayerInfo, LayerPart, LayerReport } from '../../server/protocol.js';
 import { announceChange, change } from '../change-work.js';
+import { Button } from '../controls/button.js';
 import { EmptyState } from '../controls/empty-state.js';
+import { PathLink } from '../controls/path-link.js';
 import { VirtualList } from '../controls/virtual-list.js';
+import { askText } from '../dialogs/prompts.js';
 import { guarded, request } from '../requests.js';
-import { reveal, state } from '../store.js';
+import { state } from '../store.js';
 import { count } from '../wording.js';
 
 export const shipLayer = guarded(
   async (name: string, ships: boolean) => (await change('shipLayer', { name, ships })) && announceChange(),
 );
+
+function unlock(name: string): void {
+  const question = { title: 'Password needed', action: 'Unlock', value: '', isPassword: true };
+  void askText({ ...question, message: `“${name}” is encrypted.` }, async (secret) => {
+    await change('unlockMod', { name, secret });
+  });
+}
 
 /** The layer that wins a file, then those that it hides. Where the winner does not ship, it tells which does. */
 export function LayerParts({ parts }: { parts: LayerPart[] }): VNode {
@@ -89,6 +99,7 @@ function LayerCard({ layer }: { layer: LayerInfo }): VNode {
       {whyNotShipped && <p>{`Not in the archive: ${whyNotShipped}.`}</p>}
       {manifest && <Manifest manifest={manifest} />}
       {whyLeftOut && <p class="error">{`Left out. ${whyLeftOut}`}</p>}
+      {layer.isLocked && <Button label="Unlock…" icon="lock" onClick={() => unlock(name)} />}
       <DefinedPaths paths={layer.definedPaths} />
     </li>
   );
@@ -127,9 +138,7 @@ export function LayersView(): VNode | null {
           <VirtualList label="Conflicts" role="list" rows={conflicts}>
             {({ path, parts }, id) => (
               <div id={id} key={id} role="listitem" class="row conflict">
-                <button type="button" class="clip link" title={path} onClick={() => reveal(path)}>
-                  {path}
-                </button>
+                <PathLink path={path} />
                 <LayerParts parts={parts} />
               </div>
             )}

@@ -1,5 +1,5 @@
 // A worker that answers each ArtJob with an Art. A format's code is loaded when a file first needs it.
-import type { Art, ArtJob } from '../art.js';
+import type { Answer, Art, ArtJob } from '../art.js';
 import { FIRST_ANGLES, drawMesh } from '../draw-mesh.js';
 import { decodeLump } from './doom.js';
 
@@ -29,8 +29,9 @@ async function bitmapOf(image: ImageData | Blob, fit = Infinity): Promise<ImageB
   );
 }
 
-async function artFor(job: ArtJob): Promise<Art> {
+async function artFor(job: ArtJob, needs: string[]): Promise<Art> {
   const decoded = await decode(job, async (path) => {
+    if (path !== job.path) needs.push(path);
     const response = await fetch(new URL(`file?${new URLSearchParams({ path })}`, job.base));
     if (!response.ok) throw new Error(await response.text());
     return new Uint8Array(await response.arrayBuffer());
@@ -42,6 +43,7 @@ async function artFor(job: ArtJob): Promise<Art> {
 }
 
 addEventListener('message', async ({ data }: MessageEvent<ArtJob>) => {
-  const art = await artFor(data).catch(({ message }): Art => ({ type: 'failure', message }));
-  postMessage(art, { transfer: art.type === 'picture' ? [art.bitmap] : [] });
+  const needs: string[] = [];
+  const art = await artFor(data, needs).catch(({ message }): Art => ({ type: 'failure', message }));
+  postMessage({ ...art, needs } satisfies Answer, { transfer: art.type === 'picture' ? [art.bitmap] : [] });
 });

@@ -2,6 +2,7 @@ import { TGALoader } from 'three/addons/loaders/TGALoader.js';
 import { checkSize, damaged, imageOf } from './pixels.js';
 
 const HEADER_SIZE = 18;
+const TRUE_COLOUR_TYPES = [2, 10];
 const RUN_LENGTH_TYPES = [9, 10, 11];
 
 /** The loader makes up whatever a file lacks, so where its pixels end is found first. */
@@ -29,6 +30,11 @@ export function decodeTga(bytes: Uint8Array<ArrayBuffer>): ImageData {
     rgba = (new TGALoader().parse(bytes.buffer) as unknown as { data: Uint8Array }).data;
   } catch (cause) {
     throw new Error('It is damaged, or a rare kind of TGA.', { cause });
+  }
+  // The loader takes the top bit of a 16-bit pixel for "clear". It means "opaque", where the header counts it at all.
+  if (bytes[16] === 16 && TRUE_COLOUR_TYPES.includes(bytes[2])) {
+    const hasAlpha = (bytes[17] & 0xf) > 0;
+    for (let at = 3; at < rgba.length; at += 4) rgba[at] = hasAlpha ? 255 - rgba[at] : 255;
   }
   // Many programs leave an alpha channel that they do not use at zero.
   const isClear = rgba.every((value, at) => at % 4 !== 3 || value === 0);
