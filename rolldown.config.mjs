@@ -112,11 +112,13 @@ const standIn = join(root, 'scripts/yauzl-in-pages.mjs');
 /** All that mounts and reads a .jpak at a URL. Left to a user's bundler it becomes dozens of chunks, each compressed apart. */
 const pageCore = chunkOf('core', /^(api\/reading|io\/http\/http-stream)/);
 
+const RELAY = 'serving/worker/service-worker';
+
 const web = {
   ...shared,
   platform: 'browser',
   input: inputsOf([
-    ...entriesOf('web').filter((name) => name !== 'index'),
+    ...entriesOf('web').filter((name) => name !== 'index' && name !== RELAY),
     ...modulesIn('api'),
     ...modulesIn('integrations/vite/page'),
   ]),
@@ -134,11 +136,21 @@ const web = {
   output: { ...output, dir: 'dist/web', codeSplitting: { groups: [pageCore] } },
 };
 
+/** It shares no chunk with the rest, since a Service Worker cannot load one. */
+const webRelay = { ...shared, input: inputsOf([RELAY]), output: { ...output, dir: 'dist/web' } };
+
 /** For pages whose bundler builds no Service Worker. */
 const serviceWorker = {
   ...shared,
   input: './serving/worker/ready-worker.ts',
   output: { file: 'dist/jade-vfs-worker.js', format: 'iife', comments: output.comments },
+};
+
+/** The Vite plugin adds it to the Service Worker of vite-plugin-pwa. */
+const pwaAddition = {
+  ...shared,
+  input: './integrations/vite/worker/addition.ts',
+  output: { file: 'dist/pwa-addition.js', format: 'iife', minify: true },
 };
 
 /**
@@ -147,7 +159,7 @@ const serviceWorker = {
  */
 const webIndex = { ...shared, input: './index.ts', external: /^\.\/api\//, output: { dir: 'dist/web' } };
 
-export const javaScript = [esm, cjs, web, webIndex, serviceWorker];
+export const javaScript = [esm, cjs, web, webIndex, webRelay, serviceWorker, pwaAddition];
 
 /** Joins what tsc has declared in `folder` into a file for each entry, and one that they share. */
 export async function declarations(folder) {

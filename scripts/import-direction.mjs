@@ -56,6 +56,13 @@ const ALSO_ALLOWED = {
   'integrations/three': FOR_ENGINES,
   'integrations/vite': [
     'serving/local/',
+    'serving/worker/',
+    'io/http/',
+    // A built page loads these ahead of their use.
+    'formats/jpak/hashes-and-deltas.js',
+    'lib/platform/web/pako-inflate.js',
+    'lib/services/reading-code.js',
+    'updates/cache/check-for-update.js',
     'packer/asset-paths.js',
     'formats/jpak/signing/keys.js',
     'packer/shipping/',

@@ -3,16 +3,19 @@ import { readFileSync } from 'node:fs';
 import { type Plugin, type ResolvedConfig, type ViteDevServer, version } from 'vite';
 import { packageFile } from '../../serving/local/package-file.js';
 import { type Vfs, VfsError } from '../../index.js';
-import { buildsThePages, emitRelease, releaseTag } from './bundling.js';
+import { buildsThePages, emitArchives, emitRelease, emitReleaseFile, releaseTag } from './bundling.js';
 import { SERVED_AT, belowBase, serveGame } from './development.js';
 import type { Game } from './game.js';
 import { noticeLooseRequests } from './loose-requests.js';
 import { type JadeVfsOptions, checkArguments } from './vite-options.js';
 import { secretsOfPage } from './page-configuration.js';
 import type { OpenVfsOptions } from './page/open-options.js';
+import type { ReleaseFile } from './page/release-file.js';
 import { preloadTags } from './preloads.js';
+import { extendPwaWorker, findPwaWorker, workerLink } from './pwa.js';
 import { nodeModule, servedModule, serverModule } from './virtual-module.js';
 import { type Built, ViteProject } from './vite-project.js';
+import { INLINE_WORKER, forgetWorkers, tellInlineWorker } from './web-workers.js';
 
 export type { JadeVfsOptions, OpenVfsOptions };
 
@@ -61,7 +64,11 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
   let resolved: ResolvedConfig;
   /** Vite bundles each web worker on its own. They share the page's release. */
   let building: Promise<Built> | undefined;
-  const build = (): Promise<Built> => (building ??= projectOf(resolved).build());
+  /** What the bundle holds, once a page or a worker has imported the virtual module. */
+  let built: Built | undefined;
+  const build = async (): Promise<Built> => (built = await (building ??= projectOf(resolved).build()));
+  let releaseFile: ReleaseFile | undefined;
+  let pwaWorker: string | undefined;
   let isInPages = false;
   /** The release that the pages of this build are to name. */
   let tagged: Built | undefined;
@@ -70,17 +77,20 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
     name: `${NAME}:workers`,
     resolveId,
     async load(id) {
-      return id === RESOLVED ? emitRelease(this, await build(), false) : undefined;
+      return id === RESOLVED ? emitRelease(this, await build()) : undefined;
     },
   };
 
   return {
     name: NAME,
 
-    config: () => ({
+    config: ({ esbuild }) => ({
       // Vite cannot see into a virtual module, and would reload the first page on meeting the package.
       optimizeDeps: { include: ['jade-vfs', ...(packager ? ['jade-vfs/engine'] : [])] },
       worker: { plugins: () => [forWorkers] },
+      // `await openVfs()` at the top of a module. Later releases of Vite allow that by default.
+      ...(parseInt(version) === 6 &&
+        esbuild !== false && { esbuild: { supported: { 'top-level-await': true, ...esbuild?.supported } } }),
     }),
 
     configResolved(config) {
@@ -103,8 +113,9 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
     },
 
     buildStart({ input }) {
-      if (resolved.command === 'build' && this.environment.config.consumer === 'client')
-        isInPages = buildsThePages(resolved, Object.values(input));
+      if (resolved.command !== 'build' || this.environment.config.consumer !== 'client') return;
+      isInPages = buildsThePages(resolved, Object.values(input));
+      pwaWorker ??= findPwaWorker(resolved);
     },
 
     resolveId: { filter: { id: /^virtual:jade-vfs$/ }, handler: resolveId },
@@ -123,10 +134,23 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
           return servedModule(config.base + SERVED_AT, project.keys.pick(secretsOfPage(game)), packager);
         }
         if (consumer === 'server') return serverModule();
-        const built = await build();
+        const code = emitRelease(this, await build(), { isInPages, isPwa: pwaWorker !== undefined });
         tagged = isInPages ? built : undefined;
-        return emitRelease(this, built, isInPages);
+        return code;
       },
+    },
+
+    transform: {
+      filter: { id: INLINE_WORKER },
+      handler(code, id) {
+        const told =
+          built && INLINE_WORKER.test(id) && tellInlineWorker(code, id, () => emitArchives(this, built!));
+        return told ? { code: told, map: { mappings: '' } } : undefined;
+      },
+    },
+
+    watchChange() {
+      return built && forgetWorkers(this, built.inputs, resolved);
     },
 
     buildEnd() {
@@ -135,11 +159,15 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
 
     transformIndexHtml: {
       order: 'post',
-      handler: (_, page) =>
-        tagged && [
-          releaseTag(tagged, page.path, resolved),
-          ...preloadTags(tagged.release, RESOLVED, page, resolved),
-        ],
+      handler: (_, page) => [
+        ...(tagged
+          ? [
+              releaseTag(tagged, page.path, resolved),
+              ...preloadTags(tagged.release, RESOLVED, page, resolved),
+            ]
+          : []),
+        ...(built && pwaWorker ? [workerLink(pwaWorker, page.path, resolved)] : []),
+      ],
     },
 
     generateBundle: {
@@ -152,12 +180,22 @@ export default function jadeVfs(from: string, options: JadeVfsOptions = {}): Plu
           else if (!/-[\da-f]{16,}\.(bin|jpak)$/.test(name)) guard.check(`"${name}"`, output.source);
         }
         if (options.serviceWorker) this.emitFile({ type: 'asset', fileName: WORKER, source: workerScript() });
+        releaseFile = built && emitReleaseFile(this, built, bundle);
       },
     },
 
     // Vite calls this when a server stops, too.
-    closeBundle() {
-      return served.get(this.environment.getTopLevelConfig())?.vfs.close();
+    closeBundle: {
+      // After vite-plugin-pwa has written its worker.
+      order: 'post',
+      sequential: true,
+      async handler() {
+        await served.get(this.environment.getTopLevelConfig())?.vfs.close();
+        const release = releaseFile;
+        releaseFile = undefined;
+        if (release && pwaWorker && resolved.build.write)
+          await extendPwaWorker(pwaWorker, release, resolved, projectOf(resolved).warn);
+      },
     },
   };
 }

@@ -12,6 +12,10 @@ export function lazyModulesOf({ archives, configuration }: Release): string[] {
     'io/http/remote-parts',
     'formats/jpak/released-files',
     ...(configuration ? ['configuration/load-vfs', 'configuration/source-types/public-keys'] : []),
+    // A source that is kept in memory opens with all that reads it.
+    ...(configuration?.xml.includes(' Database="')
+      ? ['lib/layers/batch', 'lib/layers/merging', 'lib/platform/web/pako-inflate']
+      : []),
     ...(archives.some(({ secret }) => secret) ? ['formats/jpak/unlock', 'chunks/aes-blocks'] : []),
     ...(archives.some(({ publicKey }) => publicKey)
       ? ['formats/jpak/signing/signature', 'formats/jpak/hashes-and-deltas', 'chunks/forge-digest']

@@ -13,6 +13,8 @@ const PART_SIZE = 4 * 2 ** 20;
 
 /** A game as files for a static host. They lie in one folder, and a name never stands for other bytes. */
 export interface Release {
+  /** A hash of the heads and the configuration. */
+  id: string;
   files: Map<string, Uint8Array>;
   /** The head of each layer that was packed, winner first, and what the page opens it with. */
   archives: { file: string; name: string; secret: string | undefined; publicKey: string | undefined }[];
@@ -29,9 +31,12 @@ export interface ReleaseSettings {
   encrypt: boolean;
   sign: boolean;
   packing: PackOptions;
+  /** The heads to build on, by their stems. */
+  published?: ReadonlyMap<string | undefined, string> | undefined;
 }
 
-const hashOf = (data: Uint8Array): string => createHash('sha256').update(data).digest('hex').slice(0, 16);
+export const hashOf = (data: Uint8Array | string): string =>
+  createHash('sha256').update(data).digest('hex').slice(0, 16);
 
 /** Names that every host and file system takes. */
 function stemsOf(layers: readonly ShippedLayer[]): string[] {
@@ -41,7 +46,7 @@ function stemsOf(layers: readonly ShippedLayer[]): string[] {
 
 /** Packs each layer that lies on disk. */
 export async function packRelease(game: Game, settings: ReleaseSettings): Promise<Release> {
-  const { cache, keys, encrypt, sign, packing } = settings;
+  const { cache, keys, encrypt, sign, packing, published } = settings;
   const layers = game.layers.filter(isShipped);
   const stems = stemsOf(layers);
   const secretOf = (layer: ShippedLayer): string | undefined =>
@@ -49,7 +54,12 @@ export async function packRelease(game: Game, settings: ReleaseSettings): Promis
   const secrets = keys.pick([...layers.map(secretOf), ...secretsOfPage(game)]);
   const signingKeys = layers.map((layer) => (sign || layer.needsSignature ? keys.signingKey() : undefined));
 
-  const release: Release = { files: new Map(), archives: [], configuration: undefined, results: [] };
+  const release: Omit<Release, 'id'> = {
+    files: new Map(),
+    archives: [],
+    configuration: undefined,
+    results: [],
+  };
   await withStaging(cache, async (staging) => {
     for (const [at, layer] of layers.entries()) {
       const secretName = secretOf(layer);
@@ -61,6 +71,7 @@ export async function packRelease(game: Game, settings: ReleaseSettings): Promis
         ...packing,
         partSize: packing.partSize ?? layer.packing.partSize ?? PART_SIZE,
         format: 'jpak',
+        previous: published?.get(stems[at]),
         exclude: layer.exclude,
         layers: layer.rule.layers,
         allow: [layer.rule.allow ?? [], layer.packing.allow ?? []].flat(),
@@ -80,11 +91,12 @@ export async function packRelease(game: Game, settings: ReleaseSettings): Promis
       release.results.push(result);
     }
   });
-  if (!game.isConfiguration) return release;
+  if (!game.isConfiguration) return { ...release, id: hashOf(release.archives[0].file) };
 
   const wayTo = (layer: ShippedLayer): Record<string, string | undefined> => {
     const { file, publicKey } = release.archives[layers.indexOf(layer)];
     return { type: 'Storage', path: file, secret: secretOf(layer), publicKey };
   };
-  return { ...release, configuration: { xml: pageConfiguration(game, wayTo, true), secrets } };
+  const xml = pageConfiguration(game, wayTo, true);
+  return { ...release, id: hashOf(xml), configuration: { xml, secrets } };
 }

@@ -31,8 +31,16 @@ export function servedModule(
   );
 }
 
-/** For a built page. `facts` is code that gives its `ReleaseFacts`, unless its HTML has them. */
-export function builtModule({ release, cache }: Built, facts = 'readReleaseTag()'): string {
+/** For `builtModule`. */
+export interface BuiltPlace {
+  /** Code that gives the `ReleaseFacts`, unless the page's HTML has them. */
+  facts?: string;
+  /** It is a page, and has the Service Worker of vite-plugin-pwa. */
+  isPwa: boolean;
+}
+
+/** For a built page or web worker. */
+export function builtModule({ release, cache }: Built, { facts, isPwa }: BuiltPlace): string {
   const { archives, configuration } = release;
   const [opener, module] = configuration
     ? ['openBuilt', 'open-configuration']
@@ -41,14 +49,17 @@ export function builtModule({ release, cache }: Built, facts = 'readReleaseTag()
   return moduleOf(
     [
       `import { ${opener} } from ${inPage(module)};`,
-      `import { withCache } from ${inPage('cache')};`,
-      `import { readReleaseTag } from ${inPage('release-tag')};`,
+      `import { openRelease } from ${inPage('open-release')};`,
+      facts ? '' : `import { readReleaseTag } from ${inPage('release-facts')};`,
+      isPwa ? `import { keepPlayable } from ${inPage('keeper')};` : '',
+      `const game = {
+  facts: ${facts ? `() => (${facts})` : 'readReleaseTag'},
+  database: ${json(cache.database)},
+  mount: (facts, options) => ${opener}(facts, ${json(settings)}, options),
+};`,
+      `const keeper = ${isPwa ? 'keepPlayable(game)' : 'undefined'};`,
     ],
-    `{
-  const facts = ${facts};
-  const cached = await withCache(options, { database: ${json(cache.database)}, maxBytes: facts.maxBytes });
-  return ${opener}(facts, ${json(settings)}, cached);
-}`,
+    'openRelease(game, options, keeper)',
   );
 }
 

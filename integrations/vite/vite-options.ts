@@ -15,6 +15,8 @@ export interface JadeVfsOptions
   encrypt?: boolean;
   /** Signs with the environment's `JADE_VFS_SIGNING_KEY`. The page holds only the public key, and refuses other bytes. */
   sign?: boolean;
+  /** The published site, as a URL or a folder from Vite's root. The build keeps its parts, so that little is new. */
+  previous?: string | URL;
   /** Where the declaration of asset paths goes, from Vite's root. Default: `jade-vfs-env.d.ts`, in `src` if there is one. */
   types?: string | false;
   /** Serves and emits `jade-vfs-worker.js` beside the page, for `serveThroughWorker`. */
@@ -36,6 +38,7 @@ const FIELDS: Record<keyof JadeVfsOptions, true> = {
   packager: true,
   partSize: true,
   plugins: true,
+  previous: true,
   release: true,
   rules: true,
   secrets: true,
@@ -59,4 +62,7 @@ export function checkArguments(from: unknown, options: unknown): void {
     throw new VfsError('EINVAL', `Name a folder, a project file or a configuration XML, as in ${example}.`);
   }
   checkFields<JadeVfsOptions>(options, 'jade-vfs/vite', FIELDS);
+  const { previous = '' } = options as JadeVfsOptions;
+  if (typeof previous !== 'string' && !(previous instanceof URL))
+    throw new VfsError('EINVAL', '"previous" must be the URL or the folder of the published site.');
 }

@@ -7,6 +7,7 @@ import { type Game, type GameOptions, isShipped, openGame } from './game.js';
 import { DEFAULT_SECRET, Keys } from './build-keys.js';
 import { type JadeVfsOptions, packingOf } from './vite-options.js';
 import type { CacheSettings } from './page/cache.js';
+import { publishedHeads } from './published-site.js';
 import { type Release, packRelease } from './release.js';
 
 /** Besides twice the game, which lets an old version stay while the new one comes: room for archives at URLs. */
@@ -126,7 +127,7 @@ export class ViteProject {
 
   /** Packs the game, and closes it. */
   async build(): Promise<Built> {
-    const { plugins, limits, encrypt = false, sign = false } = this.#options;
+    const { plugins, limits, previous, encrypt = false, sign = false } = this.#options;
     const game = await this.open(false);
     try {
       this.declare(game, false);
@@ -137,6 +138,7 @@ export class ViteProject {
         keys: this.keys,
         encrypt,
         sign,
+        published: previous ? await publishedHeads(previous, this.#config.root, this.warn) : undefined,
         packing: { ...packingOf(this.#options), plugins, limits, onWarning: this.warn },
       });
       this.#config.logger.info(`[jade-vfs] ${summaryOf(release.results)}`);

@@ -9,6 +9,7 @@ import {
   type RelayedChunk,
   type RelayedHead,
   type RelayedRequest,
+  WORKER_LINK,
   type Welcome,
   lockName,
   nextMessage,
@@ -41,9 +42,15 @@ async function register(worker: ServeThroughWorkerOptions['worker']): Promise<Se
     if (!globalThis.navigator?.serviceWorker || !navigator.locks)
       throw new Error('it needs HTTPS or localhost');
     await navigator.locks.query();
-    return typeof worker === 'object' && 'scope' in worker
-      ? (worker as ServiceWorkerRegistration)
-      : await navigator.serviceWorker.register(worker);
+    if (typeof worker === 'object' && 'scope' in worker) return worker as ServiceWorkerRegistration;
+    const link = document.querySelector<HTMLLinkElement>(`link[rel=${WORKER_LINK}]`);
+    const script = new URL(
+      link && String(worker).endsWith(`${WORKER_LINK}.js`) ? link.href : worker,
+      document.baseURI,
+    );
+    // `register` would wait for an update that is being installed.
+    const known = await navigator.serviceWorker.getRegistration();
+    return known?.active?.scriptURL === script.href ? known : await navigator.serviceWorker.register(script);
   } catch (cause) {
     const advice = 'If the script is in place, the browser forbids workers here: use createObjectUrls.';
     throw new VfsError(

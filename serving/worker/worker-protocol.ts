@@ -4,6 +4,9 @@
 /** Relative to the worker's scope. */
 export const DEFAULT_PREFIX = 'vfs/';
 
+/** The `rel` of a `<link>` to the page's own worker, if that relays too. It then serves in place of ours. */
+export const WORKER_LINK = 'jade-vfs-worker';
+
 /** The page's id is in the name, because the `clientId` that Chromium reports for a lock is another one. */
 export const lockName = (pageId: string, url: string): string => `jade-vfs: ${pageId} serves ${url}`;
 

@@ -1,8 +1,9 @@
 // Vite projects for tests, run through Vite's own command.
-import { cpSync, mkdirSync, readFileSync, readdirSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { watch } from '../cli/command-line.js';
 import { PROJECT_ROOT } from './browser.js';
+import { startNginx } from './nginx.js';
 import { tempFolder, until } from './trees.js';
 
 export const VITE = join(PROJECT_ROOT, 'node_modules/vite/bin/vite.js');
@@ -22,17 +23,19 @@ export function lend(project, names) {
   }
 }
 
-/** A project whose page has the virtual module as `window.game`. `call` is the plugin's arguments, as code. */
-export function viteProject(call, files, settings = '') {
+/** A project whose page has the virtual module as `window.game`. `call` is the plugin's arguments, as code, and `pwa` is vite-plugin-pwa's. */
+export function viteProject(call, files, settings = '', pwa = undefined) {
+  const [imports, plugins] =
+    pwa === undefined ? ['', ''] : [`import { VitePWA } from 'vite-plugin-pwa';`, `, VitePWA(${pwa})`];
   const project = tempFolder({
     'package.json': '{ "name": "test-game", "type": "module" }',
-    'vite.config.js': `import jadeVfs from 'jade-vfs/vite'; export default { plugins: [jadeVfs(${call})], ${settings} };`,
+    'vite.config.js': `${imports}import jadeVfs from 'jade-vfs/vite'; export default { plugins: [jadeVfs(${call})${plugins}], ${settings} };`,
     'index.html':
-      '<!doctype html><link rel="icon" href="data:,"><script type="module" src="main.js"></script>',
+      '<!doctype html><head><link rel="icon" href="data:,"><script type="module" src="main.js"></script></head>',
     'main.js': `import { asset, openVfs } from 'virtual:jade-vfs'; window.game = { asset, openVfs };`,
     ...files,
   });
-  lend(project, ['jade-vfs']);
+  lend(project, ['jade-vfs', ...(plugins ? ['vite-plugin-pwa', 'workbox-precaching'] : [])]);
   return project;
 }
 
@@ -63,6 +66,21 @@ export function builtFiles(project, folder = 'dist') {
 /** Uploads a build over what a host has. */
 export function deploy(project, folder) {
   cpSync(join(project, 'dist'), folder, { recursive: true });
+}
+
+/** Call it inside a `describe`. Each test gets an nginx, whose `replace(project)` deploys a build and deletes all else. */
+export function useHost() {
+  const host = {
+    replace(project) {
+      for (const name of readdirSync(host.folder)) rmSync(join(host.folder, name), { recursive: true });
+      deploy(project, host.folder);
+    },
+  };
+  // nginx's validators have the time in whole seconds, which two releases here may share.
+  const settings = 'etag off; if_modified_since off; add_header Cache-Control max-age=600;';
+  beforeEach(async () => Object.assign(host, await startNginx((host.folder = tempFolder()), settings)));
+  afterEach(() => host.stop());
+  return host;
 }
 
 /** Call it inside a `describe`. It gives a function that starts `vite dev`, `preview` or `build --watch` for one test. */

@@ -1,5 +1,5 @@
 import { type OpenStorageOptions, Vfs, openStorage } from 'jade-vfs';
-import type { ReleaseFacts } from './release-tag.js';
+import type { ReleaseFacts } from './release-facts.js';
 
 /** A game that is one archive. It needs none of the code for XML. */
 export async function openArchive(

@@ -1,5 +1,5 @@
 import { type LoadOptions, type SourceType, type Vfs, listPlugins, loadVfs, openIndexedDb } from 'jade-vfs';
-import type { ReleaseFacts } from './release-tag.js';
+import type { ReleaseFacts } from './release-facts.js';
 
 /** The type `IndexedDB` with another default, so that a game starts in a frame whose storage is blocked. */
 function storageThatMayBeRefused(): SourceType {

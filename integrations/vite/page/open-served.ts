@@ -3,6 +3,7 @@
 import type { Vfs } from 'jade-vfs';
 import { openConfiguration } from './open-configuration.js';
 import type { OpenVfsOptions } from './open-options.js';
+import { withOpeningProgress } from './opening-progress.js';
 
 /** The page asks with a layer's number. The answer is its listing, and then each change, as `jade-vfs serve` sends them. */
 export const WATCH = 'jade-vfs:watch';
@@ -44,13 +45,15 @@ export async function openServed(
     const layer = /^(\d+)\/\?jade-vfs=watch$/.exec(String(url).replace(root, ''))?.[1];
     return layer ? changesOf(Number(layer), socket, init?.signal) : (options.fetch ?? fetch)(url, init);
   };
-  const vfs = await openConfiguration(`${root}game.xml`, secrets, {
-    ...options,
-    cache: undefined,
-    // Loose files are not signed.
-    publicKey: undefined,
-    fetch: send,
-  });
+  const vfs = await withOpeningProgress(options, 1, (all) =>
+    openConfiguration(`${root}game.xml`, secrets, {
+      ...all,
+      cache: undefined,
+      // Loose files are not signed.
+      publicKey: undefined,
+      fetch: send,
+    }),
+  );
   // Names follow the server only while something watches.
   vfs.watch('', () => {});
   return vfs;

@@ -41,7 +41,7 @@ test('a name stands for the same bytes in every build', async () => {
   const rewritten = Object.entries(builtFiles(project)).filter(
     ([name, bytes]) => first[name]?.equals(bytes) === false,
   );
-  expect(rewritten.map(([name]) => name)).toEqual(['index.html']);
+  expect(rewritten.map(([name]) => name)).toEqual(['index.html', 'jade-vfs-release.json']);
   expect(await readBuilt(project, '5.ogg')).toBe('changed');
 });
 
@@ -92,6 +92,27 @@ describe('vite build --watch', () => {
     // The watcher may start a little after the first build has ended.
     await until(async () => {
       const text = await readBuilt(project, 'deep/a.txt').catch(() => undefined);
+      if (text === 'old') writeTree(project, { 'assets/deep/a.txt': 'new' });
+      return text === 'new';
+    });
+  });
+
+  test('gives a web worker the new archive too', async () => {
+    const project = viteProject(`'assets'`, {
+      'assets/deep/a.txt': 'old',
+      'main.js': `new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });`,
+      'worker.js': `import { openVfs } from 'virtual:jade-vfs'; openVfs();`,
+    });
+    await startVite(project, 'build');
+    const readAsWorker = async () => {
+      const read = (name) => readFileSync(join(project, 'dist/assets', name), 'utf8');
+      const script = namesIn(project, '.js').find((name) => name.startsWith('worker'));
+      const [head] = /\w+-[\da-f]{16}\.jpak/.exec(read(script));
+      const storage = await openStorage(join(project, 'dist/assets', head));
+      return storage.readFile('deep/a.txt', 'utf8').finally(() => storage.close());
+    };
+    await until(async () => {
+      const text = await readAsWorker().catch(() => undefined);
       if (text === 'old') writeTree(project, { 'assets/deep/a.txt': 'new' });
       return text === 'new';
     });

@@ -32,6 +32,20 @@ const play = (page) =>
     }
   });
 
+const scriptsIn = (text) => text.match(/assets\/[\w.-]+\.js\b/g).sort();
+
+/** Those that have come by the time that the game is open. */
+const scriptsToOpen = (page) =>
+  page
+    .evaluate(async () => {
+      await game.openVfs();
+      return performance
+        .getEntriesByType('resource')
+        .map(({ name }) => name)
+        .join();
+    })
+    .then(scriptsIn);
+
 describeWithNginx('a built game', () => {
   const browser = useBrowser();
   let site, host;
@@ -45,7 +59,7 @@ describeWithNginx('a built game', () => {
   }
 
   test.each([
-    ['a folder, on a host that ignores ranges', `'assets'`, 'no-ranges/', true],
+    ['a folder, on a host that ignores ranges', `'assets', { previous: 'dist' }`, 'no-ranges/', true],
     [
       'a configuration, encrypted, signed and built afresh',
       `'game.xml', { encrypt: true, sign: true }`,
@@ -92,6 +106,7 @@ describeWithNginx('a built game', () => {
       const project = viteProject(`${from}, { sign: true }`, { 'game.xml': XML, 'assets/a.txt': 'true' });
       await publish(project, '', { JADE_VFS_SIGNING_KEY: (await generateSigningKeys()).signingKey });
       const head = readdirSync(join(site, 'assets')).find((name) => name.endsWith('.jpak'));
+      rmSync(join(site, 'assets', head));
       await pack(
         new MemorySource({ 'a.txt': 'false' }),
         join(site, 'assets', head),
@@ -109,27 +124,16 @@ describeWithNginx('a built game', () => {
   ])('names in its HTML just the scripts that it opens with: %s', async (call, folder) => {
     const env = { JADE_VFS_SECRET: KEY, JADE_VFS_SIGNING_KEY: (await generateSigningKeys()).signingKey };
     await publish(viteProject(call, { 'game.xml': XML, 'assets/a.txt': 'a' }, RELATIVE), folder, env);
-    expect(await play(await browser.newPage(host.url + folder))).toEqual({ 'a.txt': 'a' });
-    const scriptsIn = (text) => text.match(/assets\/[\w.-]+\.js\b/g).sort();
-    expect(
-      scriptsIn(
-        host
-          .requests()
-          .map(({ path }) => path)
-          .join(),
-      ),
-    ).toEqual(scriptsIn(readFileSync(join(site, folder, 'index.html'), 'utf8')));
+    const html = readFileSync(join(site, folder, 'index.html'), 'utf8');
+    expect(await scriptsToOpen(await browser.newPage(host.url + folder))).toEqual(scriptsIn(html));
   });
 
-  test('loads at most 60 kB of script with its cache, and has no Service Worker', async () => {
+  test('opens with at most 60 kB of script with its cache, and has no Service Worker', async () => {
     await publish(viteProject(`'assets'`, { 'assets/a.txt': 'text '.repeat(100) }));
-    expect(await play(await browser.newPage(host.url))).toEqual({ 'a.txt': 'text '.repeat(100) });
-    const sizes = host
-      .requests()
-      .filter(({ path }) => path.endsWith('.js'))
-      .map(({ path }) => gzipSync(readFileSync(join(site, path)), { level: 9 }).length);
+    const scripts = await scriptsToOpen(await browser.newPage(host.url));
+    const sizes = scripts.map((path) => gzipSync(readFileSync(join(site, path)), { level: 9 }).length);
     expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(60_000);
-    expect(readdirSync(site)).toEqual(['assets', 'index.html']);
+    expect(readdirSync(site)).toEqual(['assets', 'index.html', 'jade-vfs-release.json']);
   });
 
   test.each([
@@ -154,6 +158,19 @@ describeWithNginx('a built game', () => {
     const page = await browser.newPage(new URL(join(folder, file), host.url).href);
     expect(await play(page)).toEqual({ 'a.txt': 'a' });
     expect(await page.evaluate(async () => (await game.openVfs()).sources[0].name)).toBe('</script> $& é玉');
+  });
+
+  test.each(['./', '/game/'])('opens from an inline web worker, with the base %s', async (base) => {
+    const files = {
+      'assets/a.txt': 'a',
+      'main.js': `import Inline from './worker.js?worker&inline';
+        new Inline().onmessage = ({ data }) => (window.result = data);`,
+      'worker.js': `import { openVfs } from 'virtual:jade-vfs';
+        openVfs().then((vfs) => vfs.readFile('a.txt', 'utf8')).catch(String).then(postMessage);`,
+    };
+    await publish(viteProject(`'assets'`, files, `base: '${base}'`), 'game');
+    const page = await browser.newPage(`${host.url}game/`);
+    expect(await (await page.waitForFunction('window.result')).jsonValue()).toBe('a');
   });
 
   test('opens from a page in a subfolder, from a web worker, and through the Service Worker if asked', async () => {

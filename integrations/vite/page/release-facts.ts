@@ -5,8 +5,16 @@ export const RELEASE_TAG = 'jade-vfs-release';
 export interface ReleaseFacts {
   /** Of the first archive, beside which the others lie. */
   url: string;
+  /** Of the release file, from `url`. */
+  releaseFile: string;
+  /** As in the release file. */
+  assets: string;
+  /** As in the release file. A script cannot hold a hash of itself, so only HTML has it. */
+  build?: string;
   /** For a game that has a configuration. */
   xml?: string | undefined;
+  /** The size of all heads. */
+  headBytes: number;
   /** For the cache. */
   maxBytes: number;
 }
