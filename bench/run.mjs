@@ -1,4 +1,4 @@
-// npm run bench -- <folder> [--only read,calls,pack,scale,write,watch,mods,http,order,updates,engines,art,vite,packager] [--rounds N] [--chart file.svg]
+// npm run bench -- <folder> [--only read,calls,pack,scale,write,saves,watch,mods,http,order,updates,engines,art,vite,packager] [--rounds N] [--chart file.svg]
 // --targets keeps `read`, `calls` and `pack` to the rows that have a target.
 // For `updates`, --newer <folder> measures the step to a later version of the game, and --large adds the 5 GiB cases.
 // For `art`, --large also imports the whole folder.
@@ -16,6 +16,7 @@ const SECTIONS = [
   'pack',
   'scale',
   'write',
+  'saves',
   'watch',
   'mods',
   'http',
@@ -72,6 +73,7 @@ try {
   if (chosen.includes('pack')) (await import('./pack/section.mjs')).benchPacking(job);
   if (chosen.includes('scale')) await (await import('./scale/section.mjs')).benchScale(job);
   if (chosen.includes('write')) (await import('./write/section.mjs')).benchWriting(job);
+  if (chosen.includes('saves')) await (await import('./saves/section.mjs')).benchSaves(job);
   if (chosen.includes('packager')) await (await import('./packager/section.mjs')).benchPackager(job);
   if (chosen.includes('watch')) await (await import('./watch/section.mjs')).benchWatching(job);
   if (chosen.includes('mods')) await (await import('./mods/section.mjs')).benchMods(job);

@@ -3,7 +3,7 @@ import type { Bytes } from './bytes/bytes.js';
 import { checkOptions } from './check-options.js';
 import { VfsError, quote } from './errors.js';
 import type { FileGroup, Found } from './found.js';
-import { catchUpOn, whenCaughtUp } from './layers/catching-up.js';
+import { whenCaughtUp } from './layers/catching-up.js';
 import { copyEntry } from './layers/copying.js';
 import type { Driver } from './layers/driver.js';
 import { findByName } from './layers/find-file.js';
@@ -261,7 +261,6 @@ export abstract class FileSource<F extends Found = Found> {
     options: Types.BatchOptions = {},
   ): AsyncIterableIterator<Types.FileContents> {
     checkOptions(options, 'readFiles', ['encoding']);
-    await catchUpOn(coreOf(this), paths);
     const batch = await (await import('./layers/batch.js')).Batch.start(coreOf(this), paths, options);
     try {
       while (batch.left > 0) {

@@ -1,7 +1,7 @@
 import { type Bytes, type FileSource, writeAtOnce } from '../index.js';
 import { equalBytes } from '../lib/bytes/bytes.js';
 import { catchUpWith } from '../lib/services/shared-files.js';
-import { modifiedOf, namesIn } from '../lib/services/source-facts.js';
+import { modifiedOf, namesIn } from '../lib/services/sizeless-entries.js';
 
 /** A number that counts up, whatever the clock does; the time of the slot's file; and whether it could be read. */
 const OWN_NAME = /^(\d{1,15})-(\d{1,15})\.(save|unread)$/;
@@ -68,10 +68,11 @@ export class Backups {
   }
 
   /** The same without waiting, for bytes that the slot's file had. */
-  addAtOnce(bytes: Bytes, modified: Date | undefined, isWhole: boolean): Promise<void> | undefined {
+  async addAtOnce(bytes: Bytes, modified: Date | undefined, isWhole: boolean): Promise<string | undefined> {
     const { path, twin } = this.#next(modified, isWhole);
     if (twin && equalBytes(this.source.readFileSync(twin), bytes)) return undefined;
-    return writeAtOnce(this.source, path, bytes);
+    await writeAtOnce(this.source, path, bytes);
+    return path;
   }
 
   async prune(count: number): Promise<void> {

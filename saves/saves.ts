@@ -79,7 +79,7 @@ export class Saves {
         throw new VfsError('EBUSY', 'It is being renamed. Await that first.');
       const landing = this.#store.replaceAtOnce(place, this.#codec.encodeAtOnce(files));
       this.#turns.overtake(place);
-      void this.#turns.inOrder([place], () => landing.then(() => this.#store.prune(place, 'quietly')));
+      void this.#turns.inOrder([place], () => landing);
     } catch (error) {
       throw explain(error, `Cannot save the slot ${quote(name)}`);
     }

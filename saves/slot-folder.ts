@@ -2,7 +2,7 @@ import type { FileSource } from '../index.js';
 import { decodeText } from '../lib/bytes/bytes.js';
 import { compareText } from '../lib/paths/path.js';
 import { catchUpWith } from '../lib/services/shared-files.js';
-import { namesIn } from '../lib/services/source-facts.js';
+import { namesIn } from '../lib/services/sizeless-entries.js';
 import { isCut, nameIn, stemOf } from './slot-names.js';
 
 const ENDING = '.save';

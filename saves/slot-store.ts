@@ -1,6 +1,6 @@
 import { type Bytes, type FileSource, type Warning, versionOf, writeAtOnce } from '../index.js';
 import { codeOf, messageOf, quote } from '../lib/errors.js';
-import { modifiedOf } from '../lib/services/source-facts.js';
+import { modifiedOf } from '../lib/services/sizeless-entries.js';
 import { Backups } from './backups.js';
 import type { Contents, SlotCodec } from './slot-codec.js';
 import type { SlotPlace } from './slot-folder.js';
@@ -91,21 +91,26 @@ export class SlotStore {
   }
 
   /** The slot goes first, since the program may end at any moment. What fails later goes to `onWarning`. */
-  replaceAtOnce(place: SlotPlace, bytes: Bytes): Promise<unknown> {
+  replaceAtOnce(place: SlotPlace, bytes: Bytes): Promise<void> {
     const { source } = this;
     const old = this.#readOld(place.file);
     const named =
       place.nameFile && !source.exists(place.nameFile) && writeAtOnce(source, place.nameFile, place.name);
     const saved = writeAtOnce(source, place.file, bytes);
-    const keep = async (): Promise<void> => {
+    const keep = async (): Promise<string | undefined> => {
       const isWhole = !!old && (old.isKnown || this.#decodes(old.bytes));
-      if (old && (!isWhole || this.backupCount > 0))
-        await this.backupsOf(place).addAtOnce(old.bytes, old.modified, isWhole);
+      if (!old || (isWhole && this.backupCount === 0)) return undefined;
+      return this.backupsOf(place).addAtOnce(old.bytes, old.modified, isWhole);
     };
-    return Promise.all([
-      Promise.all([named, saved]).catch((error) => this.warn(place, 'is not saved', error)),
-      keep().catch((error) => this.warn(place, 'has no backup of the version before it', error)),
-    ]);
+    return Promise.allSettled([Promise.all([named, saved]), keep()]).then(async ([slot, backup]) => {
+      if (slot.status === 'rejected') {
+        if (backup.status === 'fulfilled' && backup.value) await source.remove(backup.value).catch(() => {});
+        return this.warn(place, 'is not saved', slot.reason);
+      }
+      if (backup.status === 'rejected')
+        this.warn(place, 'has no backup of the version before it', backup.reason);
+      await this.prune(place, 'quietly');
+    });
   }
 
   /** A clean-up, which never fails. Without the lock it goes `quietly`, since another may be doing the same. */

@@ -1,4 +1,4 @@
-import type { FileSource } from '../index.js';
+import { type FileSource, withLock, writeAtOnce } from '../index.js';
 import { codeOf, concat, quote, withStream } from '../lib/services/conformance.js';
 import { demand, demandBytes } from './findings.js';
 import { letters, noise } from './sample-bytes.js';
@@ -60,6 +60,32 @@ export const CHANGE_RULES: Record<string, WriteRule> = {
     await source.copy(path, beside(path, 'copy.bin'));
     await source.appendFile(path, letters(10));
     await holds(source, beside(path, 'copy.bin'), old);
+  },
+
+  'A linked copy keeps its bytes when the original is replaced': async (source, path, old) => {
+    await source.copy(path, beside(path, 'kept/copy.bin'), { link: true });
+    await source.writeFile(path, letters(10));
+    await holds(source, beside(path, 'kept/copy.bin'), old);
+  },
+
+  'A write at once replaces a file, makes its parents, and wins over a pending write': async (
+    source,
+    path,
+    old,
+  ) => {
+    const write = async (target: string): Promise<void> => writeAtOnce(source, target, old);
+    if (!(await isSupported(write(beside(path, 'deep/er.bin'))))) return;
+    await holds(source, beside(path, 'deep/er.bin'), old);
+    await Promise.all([source.writeFile(path, letters(10)), write(path)]);
+    await holds(source, path, old);
+  },
+
+  'A lock passes on the result of its task, and is free after a failure': async (source, path) => {
+    const failure = new Error('The task failed.');
+    const thrown = await withLock(source, path, () => Promise.reject(failure)).catch((error) => error);
+    demand(thrown === failure, "the task's error is lost");
+    demand((await withLock(source, path, () => 7)) === 7, "the task's result is lost");
+    demandNames(source, `${path}/..`, 'file.bin');
   },
 
   'A rename moves a file, makes its parents, and replaces a file': async (source, path, old) => {

@@ -6,6 +6,7 @@ import { abortable } from '../tasks/abortable.js';
 import { GroupWalk, type Loading, READS_AT_ONCE } from '../tasks/group-walk.js';
 import { type Pausable, inSlices } from '../tasks/pausable.js';
 import { batchSlice } from '../tasks/time-slice.js';
+import { catchUpOn } from './catching-up-batch.js';
 import { type SelectedFile, selectFiles } from './file-selection.js';
 import { type Place, readerOf } from './layer.js';
 import { isGone, readWhole, report, startOfRead } from './reading.js';
@@ -78,6 +79,7 @@ export class Batch {
     options: BatchOptions,
   ): Promise<Batch> {
     const { signal, onProgress } = options;
+    await catchUpOn(core, paths);
     const files = await inSlices(selectFiles(core, paths, options), signal);
     const total = onProgress ? await inSlices(totalSizeOf(files), signal) : 0;
     onProgress?.({ loaded: 0, total });

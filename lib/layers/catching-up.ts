@@ -1,6 +1,5 @@
 import { pathWithin } from '../paths/path.js';
-import { Request } from './request.js';
-import type { SourceCore } from './source-core.js';
+import type { Request } from './request.js';
 
 /**
  * Has the layers that other tabs write to learn what is now at or below the path. `undefined` if there is nothing to
@@ -13,19 +12,6 @@ export function catchUp({ stack, path }: Request): Promise<unknown> | undefined 
     return (inside !== undefined && layer.core.driver.refreshPath!(inside)) || [];
   });
   return pending.length > 0 ? Promise.allSettled(pending) : undefined;
-}
-
-/** The same for the files, folders and globs of a batch. For a glob or a long list, layers learn all that they have. */
-export function catchUpOn(core: SourceCore, paths: string | readonly string[]): Promise<unknown> | undefined {
-  const { shared } = core.stack;
-  if (shared.length === 0) return undefined;
-  const all = [paths].flat();
-  const arePlain = all.length <= 16 && all.every((path) => typeof path === 'string' && !/[*?[{]/.test(path));
-  return Promise.allSettled(
-    arePlain
-      ? all.map((path) => catchUp(new Request(core, path)))
-      : shared.map((layer) => layer.core.driver.refreshPath!('')),
-  );
 }
 
 /** Reads once the layers have caught up. The source does not close meanwhile. */

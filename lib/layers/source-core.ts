@@ -12,6 +12,7 @@ import { type Settled, settle } from './standings.js';
 import type { ReadSupervisor } from './supervisor.js';
 import { WatchedPaths } from './watched-paths.js';
 import { WriteQueue } from './write-queue.js';
+import type { writeBeforeLeaving } from './writing-ahead.js';
 
 /** What a source tells those who mount or watch it. */
 export type Notice =
@@ -34,6 +35,8 @@ export class SourceCore {
   owners: Set<SourceCore> | undefined;
   /** The `Type` under which a configuration has it. */
   declare declaredType?: string;
+  /** For a source whose files outlast a page: takes over a `writeFile` that is made as the page closes. */
+  declare writeBeforeLeaving?: typeof writeBeforeLeaving;
   /** By folded name. */
   readonly definitions = new Map<string, { name: string; folder: string }>();
   readonly listeners = new Set<(notice: Notice) => void>();

@@ -1,4 +1,4 @@
-import { folderOf, pathWithin } from '../paths/path.js';
+import { folderOf } from '../paths/path.js';
 
 /** A change that has not ended. */
 export interface Turn {
@@ -12,19 +12,19 @@ export class WriteQueue {
   readonly #lastAt = new Map<string, Promise<unknown>>();
   /** By folder, the tasks inside it that have come since the last one for the folder itself. */
   readonly #inside = new Map<string, Set<Promise<unknown>>>();
-  readonly #turns = new Set<Turn>();
+  readonly turns = new Set<Turn>();
   readonly #pending = new Set<Promise<unknown>>();
 
   /** Runs `task` after every earlier one at, above or below the folded path has ended, well or badly. */
   run<T>(key: string, task: () => Promise<T>, replaces = false): Promise<T> {
     const turn = { key, replaces };
-    this.#turns.add(turn);
+    this.turns.add(turn);
     const folders: string[] = [];
     for (let path = key; path !== '';) folders.push((path = folderOf(path)));
     const earlier = [key, ...folders].map((path) => this.#lastAt.get(path));
     const result = Promise.all([...earlier, ...(this.#inside.get(key) ?? [])]).then(task);
     const forget = (): void => {
-      this.#turns.delete(turn);
+      this.turns.delete(turn);
       if (this.#lastAt.get(key) === ended) this.#lastAt.delete(key);
       for (const folder of folders) {
         const tasks = this.#inside.get(folder);
@@ -37,13 +37,6 @@ export class WriteQueue {
     for (const folder of folders)
       this.#inside.set(folder, (this.#inside.get(folder) ?? new Set()).add(ended));
     return this.track(result);
-  }
-
-  /** What a new task at the folded path would wait for. */
-  turnsAt(key: string): Turn[] {
-    return [...this.#turns].filter(
-      (turn) => (pathWithin(key, turn.key) ?? pathWithin(turn.key, key)) !== undefined,
-    );
   }
 
   /** Makes `idle` wait for work that is ordered elsewhere. */

@@ -5,7 +5,6 @@ import type { Layer } from './layer.js';
 import type { Request, Verb } from './request.js';
 import type { SourceCore } from './source-core.js';
 import { wraps } from './wrapping.js';
-import type { Turn } from './write-queue.js';
 
 /** The highest writable layer that covers the path. */
 export const coveringLayer = ({ stack, path }: Request): Layer | undefined =>
@@ -64,7 +63,7 @@ function outermost(asked: SourceCore, core: SourceCore): SourceCore {
 }
 
 /** Where writes at or below the path can go. */
-function reachOf({ core, stack, path }: Request, only?: Layer): Reach[] {
+export function reachOf({ core, stack, path }: Request, only?: Layer): Reach[] {
   const reach: Reach[] = [];
   for (const layer of only ? [only] : stack.layers) {
     if (!layer.core.writable) continue;
@@ -75,10 +74,6 @@ function reachOf({ core, stack, path }: Request, only?: Layer): Reach[] {
   }
   return reach;
 }
-
-/** The pending changes that a write of the requested file would wait for. */
-export const turnsAhead = (request: Request, layer: Layer): Turn[] =>
-  reachOf(request, layer).flatMap(({ core, key }) => core.writes.turnsAt(key));
 
 /**
  * Runs `task` after all earlier changes at, above or below the paths, and before all later ones. A change of one file

@@ -1,6 +1,6 @@
-import { type Bytes, asBytes, copyFileData, encodeText } from '../bytes/bytes.js';
+import { type Bytes, asBytes, encodeText } from '../bytes/bytes.js';
 import { checkOptions } from '../check-options.js';
-import { VfsError, codeOf, quote } from '../errors.js';
+import { VfsError, quote } from '../errors.js';
 import type { FileOutput, WriteOptions } from '../source-values.js';
 import { MemoryOutput } from '../streams/memory-output.js';
 import {
@@ -14,15 +14,7 @@ import { type Fill, type WriteData, withData } from '../streams/write-data.js';
 import { shortcutOf } from './shortcuts.js';
 import { type Layer, type Place, readerOf } from './layer.js';
 import type { Request } from './request.js';
-import {
-  assertWritable,
-  attempt,
-  holdSpelling,
-  inTurn,
-  make,
-  turnsAhead,
-  writableLayer,
-} from './write-target.js';
+import { assertWritable, attempt, holdSpelling, inTurn, make, writableLayer } from './write-target.js';
 
 type Flag = NonNullable<WriteOptions['flag']>;
 
@@ -74,57 +66,10 @@ async function appendNow(request: Request, layer: Layer, fill: Fill): Promise<vo
   });
 }
 
-/** Replaces the requested file before returning, and again after the changes that it has overtaken. */
-export function writeAhead(request: Request, layer: Layer, bytes: Bytes): Promise<void> {
-  const { core } = layer;
-  const writer = shortcutOf(core, 'replaceAtOnce', ['createFile']);
-  if (!writer) {
-    const reason = `That needs a replaceAtOnce() method, which ${core.label} lacks.`;
-    throw request.refusal('write', 'ERR_VFS_UNSUPPORTED', reason);
-  }
-  assertWritable(request, layer);
-  const overtakes = turnsAhead(request, layer).length > 0;
-  const { path, release } = holdSpelling(layer, request.path);
-  let landing: Promise<void> | void;
-  try {
-    landing = writer.replaceAtOnce(path, bytes);
-  } catch (error) {
-    release();
-    throw request.failure('write', error, core);
-  } finally {
-    core.announceChange(path);
-  }
-  const landed = attempt(request, 'write', core, [path], async () => landing).finally(release);
-  // Its failure is met when its turn comes.
-  landed.catch(() => {});
-  const again = (): Promise<void> => writeNow(request, layer, (output) => output.write(bytes));
-  return inTurn([request], () => (overtakes ? landed.then(again, again) : landed), layer, true);
-}
-
-/** Whether the running code handles an event after which a page may get no other turn. */
-function isPageLeaving(): boolean {
-  const type = globalThis.event?.type ?? '';
-  return type === 'visibilitychange'
-    ? document.hidden
-    : ['pagehide', 'beforeunload', 'unload', 'freeze'].includes(type);
-}
-
-/** `writeAhead`, if the data is at hand, the source can, and no other call's result changes by it. */
-function writeBeforeLeaving(request: Request, layer: Layer, data: WriteData): Promise<void> | undefined {
-  const isAtHand = typeof data === 'string' || asBytes(data);
-  if (!isAtHand || !turnsAhead(request, layer).every(({ replaces }) => replaces)) return undefined;
-  try {
-    return writeAhead(request, layer, copyFileData(data as Bytes));
-  } catch (error) {
-    if (['ERR_VFS_UNSUPPORTED', 'ERR_VFS_NOT_SYNC'].includes(codeOf(error) ?? '')) return undefined;
-    throw error;
-  }
-}
-
 /** Writes the requested file as the flag says, in its turn. */
 export function writeWhole(request: Request, data: WriteData, flag: Flag): Promise<void> {
   const layer = writableLayer(request);
-  const early = flag === 'w' && isPageLeaving() && writeBeforeLeaving(request, layer, data);
+  const early = flag === 'w' && layer.core.writeBeforeLeaving?.(request, layer, data);
   if (early) return early;
   return withData(data, (fill) =>
     inTurn(

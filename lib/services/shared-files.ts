@@ -6,7 +6,7 @@ import { coreOf } from '../layers/core-of.js';
 import { Request } from '../layers/request.js';
 import type { SourceCore } from '../layers/source-core.js';
 import { coveringLayer, writableLayer } from '../layers/write-target.js';
-import { writeAhead } from '../layers/writing.js';
+import { writeAhead, writeBeforeLeaving } from '../layers/writing-ahead.js';
 import { fold } from '../paths/fold.js';
 import { KeyedQueue } from '../tasks/keyed-queue.js';
 
@@ -18,6 +18,11 @@ import { KeyedQueue } from '../tasks/keyed-queue.js';
 export function writeAtOnce(source: FileSource, path: string, data: FileData): Promise<void> {
   const request = new Request(coreOf(source), path);
   return writeAhead(request, writableLayer(request), copyFileData(data));
+}
+
+/** Has the source's `writeFile` act as `writeAtOnce` while a page is closing. */
+export function hurryWhenLeaving(source: FileSource): void {
+  coreOf(source).writeBeforeLeaving = writeBeforeLeaving;
 }
 
 const locks = /* @__PURE__ */ new WeakMap<SourceCore, KeyedQueue>();

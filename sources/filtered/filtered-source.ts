@@ -3,7 +3,7 @@ import { checkOptions, PROTECTIONS } from '../../lib/check-options.js';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import { FileSource } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
-import { catchUpWith, withLock, writeAtOnce } from '../../lib/services/shared-files.js';
+import { catchUpWith, hurryWhenLeaving, withLock, writeAtOnce } from '../../lib/services/shared-files.js';
 import { givenNameOf } from '../../lib/services/source-facts.js';
 import type { BatchOptions, EachWatched, Entry, WatchEvent } from '../../lib/source-values.js';
 import { versionOf } from '../../lib/version-of.js';
@@ -84,6 +84,7 @@ export class FilteredSource extends FileSource {
       location: source.location,
       writable: source.writable,
     });
+    hurryWhenLeaving(this);
     this.inner = source;
     this.#codec = new FileCodec(filters, resolveLimits(limits), source);
     this.#logs = new LogWriter(source, this.#codec);

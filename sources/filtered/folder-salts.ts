@@ -1,7 +1,7 @@
 // Stretching a password takes a moment for each salt, so new files take the salt that their neighbours have.
 import { toHex } from '../../lib/bytes/bytes.js';
 import type { FileSource } from '../../lib/file-source.js';
-import { namesIn } from '../../lib/services/source-facts.js';
+import { namesIn } from '../../lib/services/sizeless-entries.js';
 import { type VirtualStream, readAndClose } from '../../lib/streams/virtual-stream.js';
 import { readEnvelope } from './envelope.js';
 import { isLog, readLog } from './filtered-log.js';

@@ -5,6 +5,7 @@ import { VfsError, explain, quote } from '../../lib/errors.js';
 import { FileSource } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
 import { lastPartOf } from '../../lib/paths/location.js';
+import { hurryWhenLeaving } from '../../lib/services/shared-files.js';
 import type { EachWatched, Warning } from '../../lib/source-values.js';
 import type { OutputStream, ReadOptions, VirtualStream } from '../../lib/streams/virtual-stream.js';
 import { DiskEntry, DiskFolder } from './disk-folder.js';
@@ -48,6 +49,8 @@ export class HardDiskSource extends FileSource {
     const { name, writable = false, snapshot = false, fs, onWarning } = options;
     const location = absolutePath(dir);
     super({ name, defaultName: lastPartOf(location), location: String(dir), writable });
+    // Electron's windows close as pages do.
+    hurryWhenLeaving(this);
     this.#fs = (fs as Fs | undefined) ?? disk.fs;
     try {
       const stats = unlessMissing(() => this.#fs.statSync(location));

@@ -1,8 +1,9 @@
 import { digest } from '#digest';
 import { type Bytes, concat, toHex } from '../../lib/bytes/bytes.js';
-import { VfsError, quote } from '../../lib/errors.js';
+import { VfsError, codeOf, quote } from '../../lib/errors.js';
 import { folderOf } from '../../lib/paths/path.js';
 import { Connection, resultOf } from './connection.js';
+import { type Note, PartingNotes } from './parting-notes.js';
 
 /** A record of the store `names`. */
 export interface StoredName {
@@ -38,8 +39,8 @@ function complete(
   return Promise.all(found.filter((name) => name !== undefined).map(withBytes));
 }
 
-function newFile(path: string, bytes: Bytes, version: string): StoredName {
-  return { path, type: 'file', size: bytes.length, modified: new Date(), version };
+function newFile(path: string, bytes: Bytes, version: string, time = Date.now()): StoredName {
+  return { path, type: 'file', size: bytes.length, modified: new Date(time), version };
 }
 
 function inTheWay(obstacle: StoredName, path: string): VfsError {
@@ -66,6 +67,7 @@ async function prepare(names: IDBObjectStore, path: string): Promise<StoredName 
  */
 export class FileDatabase {
   readonly #connection: Connection;
+  readonly #notes: PartingNotes;
 
   /** With `withBytes`, entries come with their contents. `onConnect` gets all of them, for each new connection. */
   constructor(
@@ -73,6 +75,7 @@ export class FileDatabase {
     private readonly withBytes: boolean,
     onConnect: (entries: StoredEntry[]) => void,
   ) {
+    this.#notes = new PartingNotes(database);
     this.#connection = new Connection(database, async (names, contents) =>
       onConnect(await complete(await resultOf(names.getAll()), contents, () => withBytes)),
     );
@@ -101,12 +104,48 @@ export class FileDatabase {
     });
   }
 
+  /** A write for a page that may be closing. `isNew` says that it knows of no file at the path. */
+  async writeAtOnce(path: string, bytes: Bytes, isNew: boolean): Promise<StoredEntry> {
+    const note = { path, bytes, isNew, version: toHex(digest.random(8)), time: Date.now() };
+    const writing = this.#writeBlindly(note);
+    this.#notes.leave(note);
+    // A closing page may yet be told that its transaction was aborted. The note is for just that.
+    const file = await writing.catch((error) => {
+      setTimeout(() => this.#notes.drop(note));
+      throw error;
+    });
+    this.#notes.drop(note);
+    return file;
+  }
+
+  /** Finishes the writes that closed pages have noted, unless the file has changed since. Gives their paths. */
+  async finishNoted(): Promise<string[]> {
+    const finished: string[] = [];
+    for (const note of this.#notes.all()) {
+      const { path, bytes, version, time, isNew } = note;
+      const isDue = await this.#connection
+        .transact('readwrite', async (names, contents) => {
+          const there = await nameAt(names, path);
+          if (there ? there.version === version || Number(there.modified) > time : !isNew) return false;
+          await prepare(names, path);
+          names.put(newFile(path, bytes, version, time), path);
+          contents.put(bytes, path);
+          return true;
+        })
+        // With the quota full, the note waits for a later visit.
+        .catch((error) => (['EISDIR', 'ENOTDIR'].includes(codeOf(error)!) ? false : undefined));
+      if (isDue !== undefined) this.#notes.drop(note);
+      if (isDue) finished.push(path);
+    }
+    return finished;
+  }
+
   /**
    * Asks for all of a write, and for its commit, without waiting for any answer: a page that is closing gets none. If
    * the answers then show that another tab had just put something in the way, the write is taken back.
    */
-  async writeBlindly(path: string, bytes: Bytes): Promise<StoredEntry> {
-    const file = newFile(path, bytes, toHex(digest.random(8)));
+  async #writeBlindly({ path, bytes, version, time }: Note): Promise<StoredEntry> {
+    const file = newFile(path, bytes, version, time);
     const before = await this.#connection.transact('readwrite', (names, contents) => {
       const looks = lineOf(path).map((part) => nameAt(names, part));
       for (const folder of lineOf(folderOf(path))) names.put({ path: folder, type: 'directory' }, folder);

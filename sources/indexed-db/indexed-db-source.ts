@@ -6,6 +6,7 @@ import { fold } from '../../lib/paths/fold.js';
 import { joinPath, partsOf } from '../../lib/paths/path.js';
 import { loadReadingCode } from '../../lib/services/reading-code.js';
 import { askForRoom } from '../../lib/services/room.js';
+import { hurryWhenLeaving } from '../../lib/services/shared-files.js';
 import type { Warning } from '../../lib/source-values.js';
 import { BytesStream } from '../../lib/streams/bytes-stream.js';
 import { MemoryOutput } from '../../lib/streams/memory-output.js';
@@ -60,6 +61,7 @@ class IndexedDbSource extends NameTreeSource<StoredEntry> {
   constructor(location: string, options: IndexedDbOptions) {
     const { name, writable = true, inMemory = true } = options;
     super({ name, defaultName: location, location, writable });
+    hurryWhenLeaving(this);
     this.#inMemory = inMemory;
     this.#database = new FileDatabase(location, inMemory, (entries) => this.#take('', entries));
     this.#otherTabs = channelOf(location);
@@ -75,8 +77,12 @@ class IndexedDbSource extends NameTreeSource<StoredEntry> {
   }
 
   /** Resolves once all names are known. */
-  connect(): Promise<void> {
-    return this.#database.connect();
+  async connect(): Promise<void> {
+    await this.#database.connect();
+    for (const path of this.writable ? await this.#database.finishNoted() : []) {
+      await this.refresh(path);
+      this.#otherTabs.postMessage(path);
+    }
   }
 
   protected openFound(file: StoredEntry): VirtualStream {
@@ -129,7 +135,11 @@ class IndexedDbSource extends NameTreeSource<StoredEntry> {
   }
 
   protected override async replaceAtOnce(path: string, bytes: Bytes): Promise<void> {
-    this.#landed(await this.#withRoom(bytes.length, () => this.#database.writeBlindly(path, bytes)));
+    this.#landed(
+      await this.#withRoom(bytes.length, () =>
+        this.#database.writeAtOnce(path, bytes, !this.names.get(path)),
+      ),
+    );
   }
 
   /** A page that is served over plain HTTP from another machine has no locks. */

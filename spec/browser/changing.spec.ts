@@ -19,9 +19,9 @@ describeWithNginx('changing files in IndexedDB', () => {
     return page;
   }
 
-  test('the save-slot screen of the docs prints what its comments say', async () => {
-    const [, module, program] = blocksOf(join(PROJECT_ROOT, 'docs/saves.md')).map(({ text }) => text);
-    const script = `${module}\n${program.replace(/.*slots\.mjs.*/, '')}\nconsole.log('done');`;
+  test('the first example of the docs prints what its comments say', async () => {
+    const [program] = blocksOf(join(PROJECT_ROOT, 'docs/saves.md')).map(({ text }) => text);
+    const script = `${program}\nconsole.log('done');`;
     await site.addPage('slots', script);
     const page = await browser.newPage();
     const printed = [];

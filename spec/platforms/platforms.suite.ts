@@ -5,6 +5,7 @@ import { IN_PAGE } from './jobs/in-page.js';
 import { ON_DISK } from './jobs/on-disk.js';
 import { PACKAGER } from './jobs/packager.js';
 import { RELEASES } from './jobs/releases.js';
+import { SAVES, SLOTS } from './jobs/saves.js';
 import { WATCHING } from './jobs/watching.js';
 import { BROWSERS } from './runners/browsers.js';
 import { RUNTIMES } from './runners/runtimes.js';
@@ -35,9 +36,9 @@ describe('a game', () => {
 
   // The jobs run in order, each on all its platforms at once. One that is a list has a restart between its steps.
   for (const [jobs, runners] of [
-    [{ ...EVERYWHERE, ...RELEASES }, ALL],
+    [{ ...EVERYWHERE, ...RELEASES, ...SLOTS }, ALL],
     [{ ...ON_DISK, ...WATCHING }, RUNTIMES],
-    [{ ...IN_PAGE, ...PACKAGER }, BROWSERS],
+    [{ ...IN_PAGE, ...SAVES, ...PACKAGER }, BROWSERS],
   ]) {
     describe.each(Object.entries(jobs))('%s', (name, job) => {
       for (const platform of platforms.filter((one) => one in runners)) {

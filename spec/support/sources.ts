@@ -28,7 +28,11 @@ export function mendedMemfs(files) {
     fs.rmSync(to, { force: true });
     fs.rename(from, to, done);
   };
-  return { ...fs, rename };
+  const renameSync = (from, to) => {
+    fs.rmSync(to, { force: true });
+    fs.renameSync(from, to);
+  };
+  return { ...fs, rename, renameSync };
 }
 
 export async function archiveOf(files, options = {}) {

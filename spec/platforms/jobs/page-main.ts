@@ -4,6 +4,7 @@ import { EVERYWHERE } from './everywhere.js';
 import { IN_PAGE } from './in-page.js';
 import { PACKAGER } from './packager.js';
 import { RELEASES } from './releases.js';
+import { SAVES, SLOTS } from './saves.js';
 
 const describe = (error) => `${error}\n${error?.stack ?? ''}`;
 const uncaught = new Promise((_, reject) => {
@@ -27,6 +28,8 @@ const place = {
   openSaves: openIndexedDb,
 };
 
-const step = [{ ...EVERYWHERE, ...RELEASES, ...IN_PAGE, ...PACKAGER }[task.name]].flat()[task.step];
+const step = [{ ...EVERYWHERE, ...RELEASES, ...IN_PAGE, ...SAVES, ...SLOTS, ...PACKAGER }[task.name]].flat()[
+  task.step
+];
 const body = await Promise.race([step(place), uncaught]).then(() => 'Done.', describe);
 location.replace(await (await fetch('/ending', { method: 'POST', body })).text());

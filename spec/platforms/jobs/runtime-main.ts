@@ -9,6 +9,7 @@ import { HardDiskSource } from 'jade-vfs';
 import { EVERYWHERE } from './everywhere.js';
 import { ON_DISK } from './on-disk.js';
 import { RELEASES } from './releases.js';
+import { SLOTS } from './saves.js';
 import { WATCHING } from './watching.js';
 
 const project = dirname(resolve(process.argv[1]));
@@ -51,7 +52,7 @@ const place = {
   },
 };
 
-const steps = [{ ...EVERYWHERE, ...RELEASES, ...ON_DISK, ...WATCHING }[task.name]].flat();
+const steps = [{ ...EVERYWHERE, ...RELEASES, ...SLOTS, ...ON_DISK, ...WATCHING }[task.name]].flat();
 await steps[task.step](place);
 if (task.step === steps.length - 1) fs.rmSync(dirname(folder), { recursive: true });
 // A process also ends well when its work is left waiting for nothing.
