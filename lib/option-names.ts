@@ -19,7 +19,7 @@ export const PUBLIC_OPTIONS = [
   'layers', 'lenient', 'level', 'openInput', 'order', 'partSize', 'paths', 'previous', 'release', 'rules', 'signingKey', 'threads',
   'update',
   // Serving, and the smaller entries
-  'allowPrecompiled', 'base', 'fengari', 'globals', 'hotReload', 'instructionLimit', 'loaders', 'prefix',
+  'allowPrecompiled', 'base', 'fengari', 'globals', 'hotReload', 'imports', 'instructionLimit', 'loaders', 'prefix',
   'specialDirectory', 'types', 'wasmUrl', 'worker', 'writeIn',
 ] as const;
 

@@ -1,10 +1,10 @@
 // The entry `jade-vfs/fs` for pages. It has the types of index.ts.
 import { type FileSource, VfsError } from '../../index.js';
-import { importWith } from './modules/module-graph.js';
+import { type ImportOptions, importWith } from './modules/module-graph.js';
 import { pageHost } from './modules/page-host.js';
 
-export function importModule(source: FileSource, path: string): Promise<unknown> {
-  return importWith(pageHost, source, path);
+export function importModule(source: FileSource, path: string, options?: ImportOptions): Promise<unknown> {
+  return importWith(pageHost, source, path, options);
 }
 
 export function createFs(): never {

@@ -14,9 +14,16 @@ async function shortHash(text: string): Promise<string> {
   return Array.from(new Uint8Array(digest, 0, 12), (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
 
-async function opens(path: string, { limits, signal }: ArchiveContext): Promise<boolean> {
+/** Reads all of it, which costs far less than decoding. Damage that showed only in a later read would never be mended. */
+async function isWhole(path: string, { limits, signal }: ArchiveContext): Promise<boolean> {
   try {
-    await (await openStorage(path, { limits, signal })).close();
+    const copy = await openStorage(path, { limits, signal });
+    try {
+      const files = copy.readFiles('', { signal, onWarning: () => {} });
+      while (!(await files.next()).done);
+    } finally {
+      await copy.close();
+    }
     return true;
   } catch {
     // It is absent or damaged, and is made anew either way.
@@ -30,16 +37,16 @@ async function store(
   path: string,
   { limits, signal }: ArchiveContext,
 ): Promise<boolean> {
-  let isWhole = true;
+  let isComplete = true;
   const source = await openStorage(new Uint8Array(), {
     plugins: [{ formats: [{ id: 'decoded', label: 'Decoded', probe: async () => table }] }],
     limits,
-    onWarning: () => (isWhole = false),
+    onWarning: () => (isComplete = false),
   });
   try {
-    if (isWhole)
+    if (isComplete)
       await pack(source, path, { force: true, verbatim: true, limits, signal, onWarning: () => {} });
-    return isWhole;
+    return isComplete;
   } finally {
     await source.close();
   }
@@ -72,7 +79,7 @@ export class ArchiveCache {
     const key = await shortHash(path);
     const name = `${key}-${await shortHash(version)}.jpak`;
     const copy = { entries: [], standIn: `${this.folder}/${name}` };
-    if (await opens(copy.standIn, context)) return copy;
+    if (await isWhole(copy.standIn, context)) return copy;
     const table = await decode();
     if (!table) return undefined;
     try {

@@ -6,16 +6,17 @@ import {
   type ArchiveContext,
   type ArchiveEntry,
   type ArchiveTable,
-  BytesStream,
   VfsError,
   type VirtualStream,
   printable,
-  toReadableStream,
 } from '../../index.js';
+import { concat } from '../../lib/bytes/bytes.js';
 import { enforceExpansion, enforceLimit } from '../../lib/limits.js';
-import { inSlices } from '../../lib/tasks/pausable.js';
+import { type Pausable, inSlices } from '../../lib/tasks/pausable.js';
 import { DecodedFiles } from './decoded-files.js';
+import { gunzip } from './gunzip.js';
 import { type Header, Library, failureOf } from './library.js';
+import { hasFilteredPpmd } from './seven-zip-methods.js';
 import { assertTarEnds, checkCompressedTar } from './tar-end.js';
 
 const MEBIBYTE = 2 ** 20;
@@ -42,27 +43,24 @@ class Decoder {
     private readonly contents: DecodedFiles,
   ) {}
 
-  /** The library checks no CRC of gzip. `undefined` if what is inside is no tar. */
-  async gunzip(stored: Uint8Array): Promise<Uint8Array | undefined> {
+  /** `undefined` if what is inside is no tar. */
+  *gunzip(stored: Uint8Array): Pausable<Uint8Array | undefined> {
     const pieces = [];
     let size = 0;
-    const stream = toReadableStream(new BytesStream(stored)) as ReadableStream<BufferSource>;
-    const reader = stream.pipeThrough(new DecompressionStream('gzip')).getReader();
-    try {
-      for (let next = await reader.read(); !next.done; next = await reader.read()) {
-        this.context.signal?.throwIfAborted();
-        const isFirst = size < HEAD_SIZE;
-        pieces.push(next.value);
-        this.#allow((size += next.value.length));
-        enforceMemory(size, LARGEST_ARCHIVE);
-        if (!isFirst || size < HEAD_SIZE) continue;
-        const head = new Uint8Array(await new Blob(pieces).slice(0, HEAD_SIZE).arrayBuffer());
-        if (identify(head, size)?.kind !== 'tar') return undefined;
-      }
-    } finally {
-      await reader.cancel().catch(() => {});
+    for (const piece of gunzip(stored)) {
+      const isFirst = size < HEAD_SIZE;
+      pieces.push(piece);
+      this.#allow((size += piece.length));
+      enforceMemory(size, LARGEST_ARCHIVE);
+      if (
+        isFirst &&
+        size >= HEAD_SIZE &&
+        identify(concat(pieces).subarray(0, HEAD_SIZE), size)?.kind !== 'tar'
+      )
+        return undefined;
+      yield;
     }
-    return size < HEAD_SIZE ? undefined : new Uint8Array(await new Blob(pieces).arrayBuffer());
+    return size < HEAD_SIZE ? undefined : concat(pieces);
   }
 
   *decode(library: Library, bytes: Uint8Array, kind: Identity['kind']): Generator<void, ArchiveTable> {
@@ -153,7 +151,7 @@ export async function decodeArchive(
   const stored = await archive.read(0, archive.size, context);
   const decoder = new Decoder(archive, context, await DecodedFiles.create({ archive, kind, wasmUrl }));
   try {
-    const bytes = kind === 'gzip' ? await decoder.gunzip(stored) : stored;
+    const bytes = kind === 'gzip' ? await inSlices(decoder.gunzip(stored), context.signal) : stored;
     return (
       bytes &&
       (await inSlices(decoder.decode(library, bytes, kind === 'gzip' ? 'tar' : kind), context.signal))
@@ -162,6 +160,16 @@ export async function decodeArchive(
     context.signal?.throwIfAborted();
     if (/^(xz|bzip2)$/.test(kind) && /Unrecognized archive format|mtree/.test(String(error)))
       return undefined;
-    throw failureOf(error);
+    const failure = failureOf(error);
+    if (
+      kind === '7z' &&
+      failure.code === 'ERR_VFS_CORRUPT' &&
+      hasFilteredPpmd(stored, await Library.load(wasmUrl))
+    ) {
+      const message =
+        'It uses PPMd with a filter such as BCJ, which libarchive cannot read. Unpack it into a folder.';
+      throw new VfsError('ERR_VFS_UNSUPPORTED', message);
+    }
+    throw failure;
   }
 }

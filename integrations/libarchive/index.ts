@@ -9,7 +9,7 @@ import { zipMethods } from './zip-methods.js';
 export interface LibarchiveOptions {
   /** The path of a folder that keeps each decoded archive from the disk as a .jpak. It is made if it is missing. */
   cache?: string;
-  /** For a page: where `libarchive-wasm/dist/libarchive.wasm` is served. */
+  /** For a page or a bundled game: the URL or path of `libarchive-wasm/dist/libarchive.wasm`. */
   wasmUrl?: string | URL;
   /** Told if the cache cannot be written. Default: `console.warn`. */
   onWarning?: (warning: Warning) => void;

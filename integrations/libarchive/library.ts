@@ -3,6 +3,7 @@
 import type { LibarchiveWasm } from 'libarchive-wasm';
 import type { Identity } from '../../formats/signatures.js';
 import { VfsError, printable } from '../../index.js';
+import { loadWasm } from './load-wasm.js';
 
 /** Its constants all lie below this address. */
 const CONSTANTS_END = 2 ** 20;
@@ -11,7 +12,13 @@ const CHUNK = 2 ** 18;
 const RAR_PADDING = 2 ** 15;
 /** The block that ends a RAR 4. Early programs wrote none, and the library would read on into the padding. */
 const RAR4_END = Uint8Array.of(0xc4, 0x3d, 0x7b, 0, 0x40, 7, 0);
-const TYPES: Record<number, Header['type']> = { 0o100000: 'file', 0o040000: 'directory', 0o120000: 'link' };
+/** Some programs write a 7z's modes without these bits. libarchive knows its folders all the same. */
+const TYPES: Record<number, Header['type']> = {
+  0: 'file',
+  0o100000: 'file',
+  0o040000: 'directory',
+  0o120000: 'link',
+};
 
 /** An archive that is open, as addresses in the library's memory. */
 export interface Reader {
@@ -69,15 +76,12 @@ export class Library {
 
   static async load(wasmUrl: string | URL | undefined): Promise<Library> {
     try {
-      const { libarchiveWasm } = await import('./peer.js');
-      // It would print each failure besides throwing it.
-      const settings = { printErr: () => {}, ...(wasmUrl && { locateFile: () => String(wasmUrl) }) };
-      const wasm = await libarchiveWasm(settings as Parameters<typeof libarchiveWasm>[0]);
+      const wasm = await loadWasm(wasmUrl?.toString());
       useUtf8(wasm);
       return new Library(wasm);
     } catch (cause) {
       const advice =
-        'Install libarchive-wasm 1.2. In a page, give the URL of its libarchive.wasm as "wasmUrl".';
+        'Install libarchive-wasm 1.2. In a page or a bundle, give the place of its libarchive.wasm as "wasmUrl".';
       throw new VfsError('ERR_VFS_UNSUPPORTED', `The library that reads it did not load. ${advice}`, {
         cause,
       });

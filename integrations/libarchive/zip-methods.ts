@@ -2,7 +2,7 @@ import type { ZipData, ZipMethod } from '../../index.js';
 import { Library, type Reader, failureOf } from './library.js';
 
 /** The numbers are those of PKWARE's APPNOTE.TXT, section 4.4.5. */
-const METHODS = { bzip2: 12, lzma: 14, xz: 95, ppmd: 98 };
+export const METHODS = { bzip2: 12, lzma: 14, xz: 95, ppmd: 98 };
 const LOCAL_HEADER = 30;
 const LZMA_END_MARK = 2;
 
@@ -42,7 +42,8 @@ export function* checkStream(library: Library, kind: 'xz' | 'bzip2', bytes: Uint
   }
 }
 
-function decode(library: Library, method: number, data: ZipData): Uint8Array {
+/** Decodes data as a ZIP stores it, and checks its CRC. */
+export function decodeMethod(library: Library, method: number, data: ZipData): Uint8Array {
   const reader = openAsZip(library, method, data);
   try {
     const contents = new Uint8Array(data.size);
@@ -62,7 +63,7 @@ export function zipMethods(wasmUrl: string | URL | undefined): ZipMethod[] {
       const library = await Library.load(wasmUrl);
       return (data) => {
         try {
-          return decode(library, method, data);
+          return decodeMethod(library, method, data);
         } catch (error) {
           throw failureOf(error);
         }

@@ -1,8 +1,10 @@
 // A zipped mod's JavaScript, imported through the built package: in Node, as ESM and as CommonJS, and in Chromium.
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { MemorySource } from '../../index.js';
 import { watch } from '../cli/command-line.js';
-import { bundleForBrowser, describeWithNginx, useBrowser } from '../support/browser.js';
+import { PROJECT_ROOT, bundleForBrowser, describeWithNginx, useBrowser } from '../support/browser.js';
 import { projectWith } from '../support/guides.js';
 import { useSite } from '../support/site.js';
 import { packed } from '../support/trees.js';
@@ -32,6 +34,12 @@ const MOD = {
   'data/stats.json': '{ "health": 9 }',
   'broken/missing.js': `import './gone.js';`,
   'broken/syntax.js': `\n\nexport const a = 'open;`,
+  'broken/deep.js': `import '../scripts/typo.js';`,
+  'scripts/typo.js': `export const a = 1;\nlet b = = 2;`,
+  'broken/parses.js': `throw new SyntaxError('its own');`,
+  'api.js': `import api, { spawned, spawn } from 'game:api';
+    spawn('orc');
+    export const shared = [api, spawned, (await import('game:api')).default];`,
   'broken/export.js': `import { nothing } from '../scripts/lib/counter.js';`,
   'broken/outside.js': `import '../../secret.js';`,
   'broken/throws.js': `throw new RangeError('its own');`,
@@ -41,7 +49,7 @@ const MOD = {
 const SCENARIO = `async (zip) => {
   const [vfs, edits] = [new jade.Vfs(), new jade.MemorySource()];
   vfs.mount(edits);
-  vfs.mount(await jade.openStorage(zip));
+  vfs.mount(await jade.openStorage(zip, { name: 'Orcs' }));
   vfs.definePath('Scripts', 'scripts');
   const load = (path) => importModule(vfs, path);
   const [mod, twin] = await Promise.all([load('scripts/main.js'), load('/SCRIPTS/main.js')]);
@@ -55,6 +63,12 @@ const SCENARIO = `async (zip) => {
   await edits.writeFile('data/stats.json', '{ "health": 10 }');
   const edited = await load('scripts/main.js');
   result.edited = [edited.health, edited.live, edited.isEven === mod.isEven];
+
+  const [api, other] = [1, 2].map(() => { const spawned = []; return { spawned, spawn: (name) => spawned.push(name) }; });
+  const given = (object) => importModule(vfs, 'api.js', { imports: { 'game:api': object } });
+  const [{ shared }] = [await given(api), await given(api), await given(other)];
+  result.imports = [shared[0] === api, shared[1] === api.spawned, shared[2] === api, api.spawned, other.spawned];
+  result.refused = await given('text').catch(({ code }) => code);
 
   result.errors = {};
   for (const { name, path } of vfs.list('broken'))
@@ -76,7 +90,11 @@ const EXPECTED = {
   defined: true,
   stack: 'scripts/main.js:16',
   edited: [10, [2, 2], true],
+  imports: [true, true, true, ['orc'], ['orc']],
+  refused: 'EINVAL',
   errors: {
+    'deep.js': expect.stringMatching(/^EINVAL Cannot import "scripts\/typo\.js" from "Orcs".* line 2/),
+    'parses.js': 'SyntaxError its own',
     'missing.js': expect.stringMatching(/^ENOENT Cannot import "\.\/gone\.js" from "broken\/missing\.js"/),
     'syntax.js': expect.stringMatching(/^EINVAL Cannot import "broken\/syntax\.js".* line 3/),
     'export.js': expect.stringMatching(/^SyntaxError .*scripts\/lib\/counter\.js.*nothing/),
@@ -120,6 +138,22 @@ describe.each(NODES)('in %s', (node) => {
     };
     expect(await run('game.mjs', files)).toEqual(['string', 'string']);
   });
+});
+
+const hasVfs = (node) => spawnSync(node, ['--experimental-vfs', '-e', 'require("node:vfs")']).status === 0;
+const nodeWithVfs = NODES.find(hasVfs);
+
+(nodeWithVfs ? test : test.skip)('the recipe for node:vfs lets require read an archive', async () => {
+  const docs = readFileSync(join(PROJECT_ROOT, 'docs/api.md'), 'utf8');
+  const recipe = /```\w+\n([^`]*'node:vfs'[^]*?)```/.exec(docs)[1];
+  const scripts = {
+    'main.js': 'module.exports = require("./stats.json").health + require("dice");',
+    'stats.json': '{ "health": 9 }',
+    'node_modules/dice/index.js': 'module.exports = 6;',
+  };
+  const archive = await packed(new MemorySource(scripts));
+  const cwd = projectWith({ 'game.mjs': `${recipe}\nconsole.log(main);`, 'scripts.jpak': archive });
+  expect(String(spawnSync(nodeWithVfs, ['--experimental-vfs', 'game.mjs'], { cwd }).stdout)).toBe('15\n');
 });
 
 describeWithNginx('in Chromium', () => {

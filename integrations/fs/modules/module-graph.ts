@@ -1,6 +1,15 @@
 import { type FileSource, VfsError, normalizePath, printable, toText, versionOf } from '../../../index.js';
+import { checkOptions } from '../../../lib/check-options.js';
+import { GameModules, type Imports } from './game-modules.js';
 import type { ModuleHost } from './module-host.js';
 import { ModuleText, isInSource } from './module-text.js';
+import { findSyntaxFault } from './syntax-fault.js';
+
+/** For `importModule`. */
+export interface ImportOptions {
+  /** Objects of the game, by names such as `game:api`. Each key of one is a named export, and the whole is the default. */
+  imports?: Imports;
+}
 
 /** A module's text can reach only globals, so its `import()` calls find their way back through this list. */
 const IMPORTERS = 'jade-vfs.importers';
@@ -43,13 +52,14 @@ class ModuleGraph {
   constructor(
     private readonly host: ModuleHost,
     private readonly source: FileSource,
+    readonly game: GameModules,
   ) {
     const importer =
       (from: string) =>
       async (ownImport: (name: string, options: unknown) => unknown, name: unknown, options?: unknown) =>
         isInSource(String(name))
           ? this.import(this.#resolve(String(name), from))
-          : ownImport(String(name), options);
+          : ownImport(game.urlOf(String(name)) ?? String(name), options);
     const importers = ((globalThis as Record<symbol, unknown[]>)[Symbol.for(IMPORTERS)] ??= []);
     this.#number = importers.push(importer) - 1;
   }
@@ -68,7 +78,14 @@ class ModuleGraph {
     await visit(entry);
     // All that follows is one step, so two imports at once still share their modules.
     this.#forgetOutdated(files);
-    return this.host.import(this.#define(entry, files).url!);
+    return this.host.import(this.#define(entry, files).url!).catch(async (error) => {
+      // It may also be of a wrong link, or the module's own.
+      for (const [file, { holder, module }] of error?.name === 'SyntaxError' ? files : []) {
+        const fault = await findSyntaxFault({ path: file, source: holder.name }, module.code);
+        if (fault) throw fault;
+      }
+      throw error;
+    });
   }
 
   /** One spelling for each file. For anything else, opening it throws the source's own error. */
@@ -95,7 +112,11 @@ class ModuleGraph {
     const module =
       old && old.holder === holder && version !== undefined && old.version === version
         ? old.module
-        : await ModuleText.parse(this.host, path, toText(await source.readFile(path)));
+        : await ModuleText.parse(
+            this.host,
+            { path, source: holder.name },
+            toText(await source.readFile(path)),
+          );
     const targets = new Map(
       module.specifiers.map((specifier) => [specifier, this.#resolve(specifier, path)]),
     );
@@ -131,6 +152,7 @@ class ModuleGraph {
     const text = module.rewritten({
       url: urlOf(path),
       importer: `globalThis[Symbol.for('${IMPORTERS}')][${this.#number}](${JSON.stringify(path)})`,
+      mappedUrlOf: (name) => this.game.urlOf(name),
       targetOf: (specifier) => {
         const [target, path] = [imported.get(specifier)!, targets.get(specifier)!];
         return { path, url: target.url ?? (target.alias ??= this.host.createAlias(urlOf(path))) };
@@ -141,15 +163,24 @@ class ModuleGraph {
   }
 }
 
-const graphs = /* @__PURE__ */ new WeakMap<FileSource, ModuleGraph>();
+/** One for each set of `imports`. */
+const graphs = /* @__PURE__ */ new WeakMap<FileSource, ModuleGraph[]>();
 
 /** `importModule`, on one platform. */
-export async function importWith(host: ModuleHost, source: FileSource, path: string): Promise<unknown> {
+export async function importWith(
+  host: ModuleHost,
+  source: FileSource,
+  path: string,
+  options: ImportOptions = {},
+): Promise<unknown> {
+  checkOptions(options, 'importModule');
   if (typeof source?.stat !== 'function')
     throw new VfsError(
       'EINVAL',
       'importModule() takes a FileSource and a path. If the source is a promise, await it.',
     );
-  if (!graphs.has(source)) graphs.set(source, new ModuleGraph(host, source));
-  return graphs.get(source)!.import(path);
+  const game = new GameModules(host, options.imports ?? {});
+  const known = graphs.get(source) ?? graphs.set(source, []).get(source)!;
+  if (!known.some((graph) => graph.game.equals(game))) known.push(new ModuleGraph(host, source, game));
+  return known.find((graph) => graph.game.equals(game))!.import(path);
 }

@@ -1,7 +1,7 @@
 // One file as a module: which files it imports, and its text with those imports pointed elsewhere.
 import type { ImportSpecifier } from 'es-module-lexer';
-import { VfsError, printable } from '../../../index.js';
 import type { ModuleHost } from './module-host.js';
+import { type ModulePlace, findSyntaxFault, moduleFault } from './syntax-fault.js';
 
 /** What the lexer's `d` is for a static import and for `import.meta`. For `import()` it is the place of the bracket. */
 const STATIC = -1;
@@ -20,28 +20,29 @@ export interface Surroundings {
   importer: string;
   /** Where a specifier of `specifiers` leads. */
   targetOf(specifier: string): { url: string; path: string };
+  /** The URL for a name that the game has mapped to an object of its own. */
+  mappedUrlOf(name: string): string | undefined;
 }
 
 export class ModuleText {
   private constructor(
     readonly text: string,
-    private readonly code: string,
+    readonly code: string,
     private readonly imports: readonly ImportSpecifier[],
   ) {}
 
   /** A JSON file becomes a module whose default export it is. */
-  static async parse(host: ModuleHost, path: string, text: string): Promise<ModuleText> {
+  static async parse(host: ModuleHost, place: ModulePlace, text: string): Promise<ModuleText> {
     const lex = await host.lexer();
     try {
-      if (!isJson(path)) return new ModuleText(text, text, lex(text)[0]);
+      if (!isJson(place.path)) return new ModuleText(text, text, lex(text)[0]);
       JSON.parse(text);
       return new ModuleText(text, `export default JSON.parse(${JSON.stringify(text)});`, []);
     } catch (cause) {
-      const line = text.slice(0, (cause as { idx?: number }).idx).split('\n').length;
-      const fault = isJson(path)
-        ? `it is not JSON. ${(cause as Error).message}`
-        : `its syntax is wrong, at line ${line} or before.`;
-      throw new VfsError('EINVAL', printable(`Cannot import "${path}": ${fault}`), { path, cause });
+      if (isJson(place.path)) throw moduleFault(place, `it is not JSON. ${(cause as Error).message}`, cause);
+      throw (
+        (await findSyntaxFault(place, text)) ?? moduleFault(place, 'its imports cannot be made out.', cause)
+      );
     }
   }
 
@@ -51,7 +52,7 @@ export class ModuleText {
   }
 
   /** Every line keeps its number. */
-  rewritten({ url, importer, targetOf }: Surroundings): string {
+  rewritten({ url, importer, targetOf, mappedUrlOf }: Surroundings): string {
     const { code } = this;
     let [result, done] = ['', 0];
     const replace = (start: number, end: number, text: string): void => {
@@ -68,6 +69,8 @@ export class ModuleText {
         const target = targetOf(specifier!);
         // JSON arrives as JavaScript, so `with { type: 'json' }` must go.
         replace(start - 1, isJson(target.path) ? statementEnd : end + 1, JSON.stringify(target.url));
+      } else if (mappedUrlOf(specifier!)) {
+        replace(start - 1, end + 1, JSON.stringify(mappedUrlOf(specifier!)));
       }
     }
     return result + code.slice(done);
