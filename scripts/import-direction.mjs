@@ -38,6 +38,7 @@ const ALSO_ALLOWED = {
     'packer/asset-paths.js',
     'packer/shipping/',
     'lib/json/json-size.js',
+    'sources/mods/provided.js',
   ],
   engine: ['lib/services/supervise-reads.js', 'lib/json/', 'lib/limits.js'],
   'integrations/art': ['lib/paths/atlas-names.js'],
@@ -46,6 +47,9 @@ const ALSO_ALLOWED = {
   'integrations/fs': ['lib/services/stored-entry.js'],
   'integrations/libarchive': [
     'lib/limits.js',
+    'lib/bytes/bytes.js',
+    'lib/paths/location.js',
+    'io/disk/file-system.js',
     'formats/signatures.js',
     'formats/rar-check.js',
     'formats/cache-names.js',

@@ -47,6 +47,7 @@ async function install(folder, count) {
     }
   }
   writeFileSync(join(folder, 'load-order.txt'), shuffled(names).join('\n'));
+  return { folder, order: shuffled(names.reverse()) };
 }
 
 function solidArchive({ folder, scratch, rounds }) {
@@ -67,17 +68,24 @@ function solidArchive({ folder, scratch, rounds }) {
 }
 
 export async function benchMods(job) {
-  const tasks = {};
-  for (const count of [FEW, MANY]) {
-    const folder = join(job.scratch, `mods-${count}`);
-    await install(folder, count);
-    tasks[count] = () => run('mods', folder, count);
-  }
-  const mods = interleave(tasks, job.rounds);
+  const sets = [];
+  for (const count of [FEW, MANY]) sets.push(await install(join(job.scratch, `mods-${count}`), count));
+  const tasks = sets.map(
+    ({ folder, order }) =>
+      () =>
+        run('mods', folder, order),
+  );
+  const onDisk = Object.values(interleave({ ...tasks }, job.rounds));
+  const hasBrowser = process.env.CHROMIUM_PATH ?? hasProgram('chromium');
+  const inPage = hasBrowser ? await (await import('./in-page.mjs')).timeInIndexedDb(sets, job) : undefined;
   const solid = hasProgram('7z') ? solidArchive(job) : undefined;
 
   const times = (...results) => `${results.map(({ time }) => figure(time)).join(' / ')} ms`;
-  const rows = [[`Open, order and rescan ${FEW} / ${figure(MANY)} mods`, times(mods[FEW], mods[MANY])]];
+  const work = `Open, order and apply a profile to ${FEW} / ${figure(MANY)} mods`;
+  const rows = [
+    [`${work}, on a disk`, times(...onDisk)],
+    [`${work}, in IndexedDB`, inPage ? times(...inPage) : 'needs Chromium'],
+  ];
   rows.push(
     solid
       ? [
@@ -88,7 +96,8 @@ export async function benchMods(job) {
   );
   printTable('Mods', ['Work', 'Time'], rows);
   printTargets('Mods targets', [
-    ['Time for 10 × the mods', mods[MANY].time / mods[FEW].time, 'at most', 15],
+    ['Time for 10 × the mods, on a disk', onDisk[1].time / onDisk[0].time, 'at most', 15],
+    ['Time for 10 × the mods, in IndexedDB', inPage?.[1].time / inPage?.[0].time, 'at most', 15],
     [
       'A solid 7z in shuffled order, against one pass',
       solid?.shuffled.time / solid?.onePass.time,

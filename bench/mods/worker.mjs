@@ -4,14 +4,10 @@ import { ArchiveReader, libarchiveWasm } from 'libarchive-wasm';
 import { openMods, openStorage } from '../../dist/esm/index.js';
 import libarchive from '../../dist/esm/integrations/libarchive/index.js';
 import { shuffled } from '../measure.mjs';
+import { timeMods } from './workload.mjs';
 
 const TASKS = {
-  async mods(folder, count) {
-    const mods = await openMods(folder, { manifest: 'mod.json', strict: true });
-    mods.setOrder(shuffled(mods.mods.map(({ name }) => name)));
-    await mods.rescan();
-    if (mods.sources.length !== Number(count)) throw new Error('A mod is left out.');
-  },
+  mods: (folder, order) => timeMods(openMods, () => folder, order.split(',')),
   /** The library alone, in the archive's own order. */
   async onePass(archive) {
     const reader = new ArchiveReader(await libarchiveWasm(), new Int8Array(readFileSync(archive)));
@@ -27,5 +23,5 @@ const [task, ...parameters] = process.argv.slice(2);
 // Loading code would flatter the ratio of many mods to few.
 if (task === 'mods') await openMods([]);
 const start = performance.now();
-await TASKS[task](...parameters);
-console.log(JSON.stringify({ time: performance.now() - start }));
+const time = (await TASKS[task](...parameters)) ?? performance.now() - start;
+console.log(JSON.stringify({ time }));

@@ -31,7 +31,8 @@ export async function createMods(
     game: await context.below(),
   };
   if (database === undefined) return openMods(folders, options);
-  const store = await openIndexedDb(String(database));
+  // A game must start where the browser refuses storage. Installing a mod then fails with that reason.
+  const store = await openIndexedDb(String(database), { ifRefused: 'reject', onWarning: context.onWarning });
   try {
     return await openMods(store, { ...options, keepOpen: false });
   } catch (error) {

@@ -1,95 +1,75 @@
 // The mods screen. It only shows `mods.mods` and passes on clicks: hot reload brings each change into the game.
-import { type ModInfo, type ModsSource, type Vfs, openMods } from 'jade-vfs';
+import { type ModInfo, type ModsSource, type Vfs, openIndexedDb, openMods } from 'jade-vfs';
 import { element, notify } from './hud.js';
 
-class ModsScreen {
-  constructor(
-    private readonly mods: ModsSource,
-    private readonly files: File[],
-  ) {}
+const screen = element<HTMLDialogElement>('mods');
 
-  /** A file takes the place of an earlier one of its name. */
-  async add(added: File[]): Promise<void> {
-    if (added.length === 0) return;
-    for (const file of added) {
-      this.forget(file.name);
-      this.files.push(file);
-    }
-    await this.rescan();
-    const isLeftOut = ({ path, enabled }: ModInfo): boolean =>
-      !enabled && added.some(({ name }) => name === path);
-    if (this.mods.mods.some(isLeftOut)) element<HTMLDialogElement>('mods').showModal();
-  }
+function rowOf(mods: ModsSource, { name, manifest, reason }: ModInfo, at: number, all: ModInfo[]): Node {
+  const row = document.importNode(element<HTMLTemplateElement>('mod-row').content, true);
+  const part = (selector: string): HTMLInputElement => row.querySelector(selector)!;
+  const onClick = (selector: string, action: () => unknown): void => {
+    part(selector).id = `${selector} ${name}`;
+    part(selector).onclick = () =>
+      Promise.resolve()
+        .then(action)
+        .then(() => mods.saveOrder())
+        .catch(notify)
+        .finally(() => draw(mods));
+  };
 
-  private forget(name: string): void {
-    const at = this.files.findIndex((file) => file.name === name);
-    if (at >= 0) this.files.splice(at, 1);
-  }
-
-  private async rescan(): Promise<void> {
-    await this.mods.rescan();
-    this.draw();
-  }
-
-  private draw(): void {
-    element('mod-list').replaceChildren(...this.mods.mods.map((mod, at, all) => this.rowOf(mod, at, all)));
-  }
-
-  private rowOf({ name, path, manifest, reason }: ModInfo, at: number, all: ModInfo[]): Node {
-    const row = document.importNode(element<HTMLTemplateElement>('mod-row').content, true);
-    const part = (selector: string): HTMLInputElement => row.querySelector(selector)!;
-    const onClick = (selector: string, action: () => unknown): void =>
-      part(selector).addEventListener(
-        'click',
-        () =>
-          void Promise.resolve()
-            .then(action)
-            .catch(notify)
-            .finally(() => this.draw()),
-      );
-
-    const isOff = reason?.code === 'disabled';
-    part('.title').textContent = `${manifest?.title ?? name} ${manifest?.version ?? ''}`;
-    part('.reason').textContent = isOff ? '' : (reason?.message ?? '');
-    part('input').checked = !isOff;
-    part('.earlier').disabled = at === 0;
-    onClick('input', () => (isOff ? this.mods.enable(name) : this.mods.disable(name)));
-    onClick('.earlier', () =>
-      this.mods.setOrder(all.map((mod) => mod.name).toSpliced(at - 1, 2, name, all[at - 1].name)),
-    );
-    onClick('.remove', () => {
-      this.forget(path);
-      return this.rescan();
-    });
-    return row;
-  }
+  const isOff = reason?.code === 'disabled';
+  const names = (): string[] => all.map((mod) => mod.name);
+  part('.title').textContent = `${manifest?.title ?? name} ${manifest?.version ?? ''}`;
+  part('.reason').textContent = isOff ? '' : (reason?.message ?? '');
+  part('input').checked = !isOff;
+  part('.earlier').disabled = at === 0;
+  onClick('input', () => (isOff ? mods.enable(name) : mods.disable(name)));
+  onClick('.earlier', () => mods.setOrder(names().toSpliced(at - 1, 2, name, all[at - 1].name)));
+  onClick('.remove', () => mods.uninstall(name));
+  return row;
 }
 
-/** Takes the mods that are dropped on the page, or chosen with its button. */
+/** The focus goes back to the control that had it or, if that can no longer take it, to the nearest. */
+function draw(mods: ModsSource): void {
+  const focused = element('mod-list').querySelector(':focus');
+  element('mod-list').replaceChildren(...mods.mods.map((...place) => rowOf(mods, ...place)));
+  if (!focused) return;
+  const again = element<HTMLInputElement>(focused.id);
+  (again?.disabled ? again.parentElement!.querySelector('input')! : (again ?? element('choose-mod'))).focus();
+}
+
+/** Keeps the mods that are dropped on the page, or chosen with its button. */
 export async function acceptMods(vfs: Vfs): Promise<void> {
-  const files: File[] = [];
-  const mods = await openMods([], {
-    items: files,
+  const onWarning = ({ message }: { message: string }): void => notify(message);
+  const store = await openIndexedDb('jade-lagoon-mods', { ifRefused: 'memory', onWarning });
+  const mods = await openMods(store, {
     manifest: 'mod.json',
     unwrap: true,
     game: vfs.source('Base'),
-    onWarning: ({ message }) => notify(message),
+    onWarning,
   });
   vfs.mount(mods, { top: true });
+  mods.onChange(() => draw(mods));
+  draw(mods);
 
-  const screen = new ModsScreen(mods, files);
-  const take = (list: FileList | null | undefined): void =>
-    void screen.add(Array.from(list ?? [])).catch(notify);
+  const install = (file: File): void =>
+    void mods.install(file).then(({ enabled }) => enabled || screen.showModal(), notify);
   addEventListener('dragover', (event) => event.preventDefault());
   addEventListener('drop', (event) => {
     event.preventDefault();
-    take(event.dataTransfer?.files);
+    for (const item of Array.from(event.dataTransfer?.items ?? [])) {
+      const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+      if (entry?.isDirectory) notify(`"${entry.name}" is a folder. Zip it, and drop the ZIP file.`);
+      else if (file) install(file);
+    }
   });
   const chooser = element<HTMLInputElement>('mod-file');
   chooser.addEventListener('change', () => {
-    take(chooser.files);
+    Array.from(chooser.files!).forEach(install);
     chooser.value = '';
   });
   element('choose-mod').addEventListener('click', () => chooser.click());
-  element('show-mods').addEventListener('click', () => element<HTMLDialogElement>('mods').showModal());
+  element('show-mods').addEventListener('click', () => screen.showModal());
+  // Keys are caught on their way down, before the game's listeners get them.
+  addEventListener('keydown', (event) => screen.open && event.stopPropagation(), { capture: true });
 }

@@ -1,5 +1,5 @@
 import { withManifests } from '../support/mods.js';
-import { tempFolder } from '../support/trees.js';
+import { tempFolder, writeTree } from '../support/trees.js';
 import { run, succeed } from './command-line.js';
 
 const game = (order) =>
@@ -46,4 +46,27 @@ test('a configuration without mods is a failure, and takes no flags for folders'
     stderr: expect.stringContaining('no mods folder'),
   });
   expect((await run(folder, 'mods game.xml --unwrap')).status).toBe(2);
+});
+
+test('it installs, switches and uninstalls mods, and moves the choices to another folder as a profile', async () => {
+  const folder = game('a\n-b');
+  writeTree(folder, {
+    ...withManifests({ new: { dependencies: { base: '^2' } } }),
+    'other/c/x': '',
+    'other/d/x': '',
+  });
+  const flags = '--manifest mod.json --provides base=2.1';
+  const changes = '--install new --uninstall hd --enable b --disable c --save-profile mine.json';
+  const states = ({ json }) => json.mods.map(({ name, enabled }) => `${name} ${enabled}`);
+  expect((await succeed(folder, `mods mods ${flags} ${changes}`)).stderr).toBe('');
+  expect(states(await succeed(folder, `mods mods ${flags} --json`))).toEqual([
+    'b true',
+    'c false',
+    'new true',
+  ]);
+  expect((await succeed(folder, 'mods other --profile mine.json')).stderr).toContain(
+    '"new", which is not installed',
+  );
+  expect((await run(folder, 'mods other --enable c --disable typo')).status).toBe(1);
+  expect(states(await succeed(folder, 'mods other --json'))).toEqual(['c false', 'd false']);
 });

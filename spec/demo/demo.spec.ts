@@ -128,7 +128,7 @@ describeInBrowser('the demo', () => {
       await shows(page, 'message', 'Gather jade');
     });
 
-    test('the mods screen says why a mod is left out, and switches and orders mods', async () => {
+    test('the mods screen says why a mod is left out, and switches and orders mods for good', async () => {
       const page = await openGame();
       const titles = async () =>
         (await page.locator('#mod-list .title').allTextContents()).map((text) => text.trim());
@@ -151,21 +151,35 @@ describeInBrowser('the demo', () => {
       await page.getByRole('dialog').getByText('It needs "winter" ^1, which is not installed').waitFor();
       await drop(page, 'winter.zip', files['winter.zip']);
       await shows(page, 'headline', 'Frost Bay');
-      await drop(page, 'zen.zip', await mod({}, 'Zen Bay'));
+      await drop(page, 'bay.zip', await mod({}, 'Zen Bay'));
       await shows(page, 'headline', 'Zen Bay');
-      expect(await titles()).toEqual(['Winter night 1.0.0', '<b>Frost</b>', 'zen.zip']);
+      expect(await titles()).toEqual(['Winter night 1.0.0', '<b>Frost</b>', 'bay.zip']);
       await page.locator('#mod-list .earlier').last().click();
       await shows(page, 'headline', 'Frost Bay');
       await page.getByLabel('Winter night').click();
       await shows(page, 'mod-list', '"winter.zip" is disabled');
       await shows(page, 'headline', 'Zen Bay');
+      expect(await page.evaluate('document.activeElement.parentElement.textContent')).toContain('Winter');
+
+      await page.keyboard.press('ArrowUp', { delay: 500 });
+      expect(await textOf(page, 'prompt')).toContain('Steer');
+      await page.reload();
+      await shows(page, 'headline', 'Zen Bay');
+      await page.click('#show-mods');
+      expect(await titles()).toEqual(['Winter night 1.0.0', 'bay.zip', '<b>Frost</b>']);
+      await page.getByLabel('Winter night').click();
+      await shows(page, 'headline', 'Frost Bay');
     });
 
     test('a mod that is broken or no mod at all is explained, and its scripts have no io or os', async () => {
       const page = await openGame();
       await drop(page, 'notes.txt', Buffer.from('not an archive'));
-      await shows(page, 'mod-list', 'Cannot open');
-      await page.click('#close-mods');
+      await shows(page, 'notice', 'Cannot install "notes.txt"');
+      const session = await page.context().newCDPSession(page);
+      const data = { items: [], files: [join(demo, 'mods/Winter')], dragOperationsMask: 1 };
+      for (const type of ['dragEnter', 'dragOver', 'drop'])
+        await session.send('Input.dispatchDragEvent', { type, x: 200, y: 100, data });
+      await shows(page, 'notice', '"Winter" is a folder');
       const script = { 'My mod/Scripts/rules.lua': '\nerror(("<b>%s %s</b>"):format(io, os))' };
       await drop(page, 'wrapped.zip', await packed(new MemorySource(script), { format: 'zip' }));
       await shows(page, 'notice', 'Scripts:rules.lua:2: <b>nil nil</b>');

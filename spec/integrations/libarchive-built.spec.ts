@@ -85,9 +85,8 @@ describeWithArchivers('jade-vfs/libarchive', () => {
 
     test('odd archives open, and one that the library cannot read is not called damaged', () => {
       const folder = project();
-      // 7-Zip gives a program BCJ by itself.
-      const program = tempFolder({ 'a.exe': readFileSync('/bin/ls'), ...FILES });
-      const ppmd = (flags) => archiveBy(`7z a -t7z -m0=PPMd ${flags} OUT`, program);
+      const program = tempFolder({ 'a.exe': noise(1000), 'b.txt': 'b' });
+      const ppmd = (flags) => archiveBy(`7z a -t7z -m0=PPMd -mf=BCJ ${flags} OUT`, program);
       const archives = {
         'modes.7z': withoutTypeBits(),
         'p.7z': ppmd('-mhc=on'),

@@ -1,4 +1,5 @@
 import type { FileSource } from '../../../lib/file-source.js';
+import { withLock } from '../../../lib/services/shared-files.js';
 import type { WriteData } from '../../../lib/streams/write-data.js';
 import { versionOf } from '../../../lib/version-of.js';
 import type { Candidate } from '../mod-candidates.js';
@@ -55,8 +56,8 @@ export class SourceModFolder implements ModFolder {
     return this.source.remove(`/${name}`, { recursive: true });
   }
 
-  locked<T>(_name: string, task: () => Promise<T>): Promise<T> {
-    return task();
+  locked<T>(name: string, task: () => Promise<T>): Promise<T> {
+    return withLock(this.source, `/${name}`, task);
   }
 
   watch(onChange: () => void, onError: (error: unknown) => void): () => void {
