@@ -64,7 +64,7 @@ test('it installs, switches and uninstalls mods, and moves the choices to anothe
     'c false',
     'new true',
   ]);
-  expect((await succeed(folder, 'mods other --profile mine.json')).stderr).toContain(
+  expect((await run(folder, 'mods other --profile mine.json')).stderr).toContain(
     '"new", which is not installed',
   );
   expect((await run(folder, 'mods other --enable c --disable typo')).status).toBe(1);

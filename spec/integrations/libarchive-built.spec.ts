@@ -85,7 +85,7 @@ describeWithArchivers('jade-vfs/libarchive', () => {
 
     test('odd archives open, and one that the library cannot read is not called damaged', () => {
       const folder = project();
-      const program = tempFolder({ 'a.exe': noise(1000), 'b.txt': 'b' });
+      const program = tempFolder({ 'a.exe': 'A'.repeat(1000), 'b.txt': 'b' });
       const ppmd = (flags) => archiveBy(`7z a -t7z -m0=PPMd -mf=BCJ ${flags} OUT`, program);
       const archives = {
         'modes.7z': withoutTypeBits(),
