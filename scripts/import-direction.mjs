@@ -48,8 +48,7 @@ const ALSO_ALLOWED = {
   'integrations/libarchive': [
     'lib/limits.js',
     'lib/bytes/bytes.js',
-    'lib/paths/location.js',
-    'io/disk/file-system.js',
+    'io/read-location.js',
     'formats/signatures.js',
     'formats/rar-check.js',
     'formats/cache-names.js',

@@ -1,9 +1,7 @@
 // When the package fails to load its own .wasm file, it rejects a promise that nobody can reach, which ends a Node
 // process. So the file is loaded here, and the package is only handed an instance.
 import type { LibarchiveWasm } from 'libarchive-wasm';
-import { disk } from '#disk';
-import { absolutePath } from '../../io/disk/file-system.js';
-import { isRemote } from '../../lib/paths/location.js';
+import { readLocation } from '../../io/read-location.js';
 
 type Start = (settings: object) => Promise<LibarchiveWasm>;
 
@@ -21,17 +19,11 @@ async function usualPlace(start: Start): Promise<string> {
   return place!;
 }
 
-async function compile(place: string): Promise<WebAssembly.Module> {
-  if (!isRemote(place)) return WebAssembly.compile(disk.fs.readFileSync(absolutePath(place)));
-  const response = await fetch(place);
-  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
-  return WebAssembly.compile(await response.arrayBuffer());
-}
-
 /** A new instance of the library. */
 export async function loadWasm(wasmUrl: string | undefined): Promise<LibarchiveWasm> {
   const start = (await import('./peer.js')).libarchiveWasm as Start;
-  if (!modules.has(wasmUrl)) modules.set(wasmUrl, await compile(wasmUrl ?? (await usualPlace(start))));
+  if (!modules.has(wasmUrl))
+    modules.set(wasmUrl, await WebAssembly.compile(await readLocation(wasmUrl ?? (await usualPlace(start)))));
   return new Promise((resolve, reject) => {
     const instantiateWasm = (
       imports: WebAssembly.Imports,

@@ -85,7 +85,8 @@ describeWithArchivers('jade-vfs/libarchive', () => {
 
     test('odd archives open, and one that the library cannot read is not called damaged', () => {
       const folder = project();
-      const program = tempFolder({ 'a.exe': 'A'.repeat(1000), 'b.txt': 'b' });
+      // Whether the library fails on these methods depends on the last bytes.
+      const program = tempFolder({ 'b.txt': 'hello\n', 'c.bin': 'A'.repeat(1000) });
       const ppmd = (flags) => archiveBy(`7z a -t7z -m0=PPMd -mf=BCJ ${flags} OUT`, program);
       const archives = {
         'modes.7z': withoutTypeBits(),
