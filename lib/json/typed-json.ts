@@ -64,6 +64,8 @@ class Rewriter {
     const end = start + word.length;
     if (this.text[this.#endOfGap(end)] === ':' && /^[\p{ID_Continue}$]+$/u.test(word)) {
       this.#replace(start, end, `"${word}"`);
+    } else if (word === 'NaN') {
+      this.#replace(start, end, 'null');
     } else if (word.length < 100 && NUMBER.test(word) && !STRICT_NUMBER.test(word)) {
       const size = String(Number(word.replace(/^[-+]/, ''))).replace('Infinity', '1e999');
       this.#replace(start, end, word.startsWith('-') ? `-${size}` : size);
