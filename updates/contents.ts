@@ -3,7 +3,6 @@ import { digest } from '#digest';
 import { hexAt } from '../lib/bytes/bytes.js';
 import { drain } from '../lib/streams/drain.js';
 import type { ByteRange, ReadOptions } from '../lib/streams/virtual-stream.js';
-import { Gate } from '../lib/tasks/gate.js';
 import type { JpakEntry, JpakIndex } from '../formats/jpak/jpak-index.js';
 import { type Chain, FIRST_CHAIN, HASH_SIZE } from '../formats/jpak/layout.js';
 import { tableRootsOf } from '../formats/jpak/signing/table-roots.js';
@@ -98,7 +97,6 @@ export async function actualContents(
   blobs: readonly JpakEntry[][],
   options: HashingOptions,
 ): Promise<StoredContent[]> {
-  const gate = new Gate(READS_AT_ONCE);
   const read = async (files: JpakEntry[]): Promise<StoredContent | never[]> => {
     try {
       options.signal?.throwIfAborted();
@@ -107,7 +105,12 @@ export async function actualContents(
       return [];
     }
   };
-  const contents = await Promise.all(blobs.map((files) => gate.run(() => read(files))));
+  const contents = new Array<StoredContent | never[]>(blobs.length);
+  const queue = blobs.entries();
+  const readAll = async (): Promise<void> => {
+    for (const [at, files] of queue) contents[at] = await read(files);
+  };
+  await Promise.all(Array.from({ length: READS_AT_ONCE }, readAll));
   options.signal?.throwIfAborted();
   return contents.flat();
 }

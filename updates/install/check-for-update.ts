@@ -8,7 +8,7 @@ import type { Update, UpdateOptions } from '../update.js';
 import type { Installed } from './installed.js';
 import type { PullOptions } from './pull-options.js';
 import { type Attempt, isSameRelease, planFor, stage } from './staging.js';
-import { Updater, adopt, applyNext, isReady } from './updater.js';
+import { Updater, adopt, applyNext, isDeclined, isReady } from './updater.js';
 
 /** The build that a check found. */
 interface Offer extends Pick<Update, 'release' | 'contentId' | 'bytes'> {
@@ -23,8 +23,7 @@ async function isNews(installed: Installed, index: JpakIndex): Promise<boolean> 
       !isReady(current, installed) ||
       JSON.stringify(releaseOf(current.index)) !== JSON.stringify(releaseOf(index))
     );
-  const declined = await installed.declined();
-  return !declined || !isSameRelease(declined.index, index);
+  return !(await isDeclined(installed, index));
 }
 
 async function findOffer(updater: Updater, attempt: Attempt): Promise<Offer | undefined> {
@@ -72,7 +71,7 @@ async function discard({ installed, stash }: Attempt, { identity }: Offer): Prom
   const origin = (await installed.beside('next'))?.origin;
   await installed.close();
   if (!origin || equalBytes(origin, identity)) await installed.place.discardNext();
-  if (await stash.holds(identity)) await stash.clear();
+  if (stash.isEmpty || (await stash.holds(identity))) await stash.clear();
 }
 
 /** It changes nothing, and so waits for no other process. */

@@ -89,6 +89,11 @@ export class Published {
     signal.throwIfAborted();
   }
 
+  /** Frees the memory of what has been read from the stash. An install reads each byte once. */
+  freeMemory(): void {
+    this.remote?.stream.downloader.pieces.clear((piece) => piece.users > 0);
+  }
+
   /** Drops the bytes of these entries from the stash, and returns the error for the first. */
   reject(entries: readonly number[]): unknown {
     const { index, source } = this;

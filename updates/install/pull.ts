@@ -7,8 +7,8 @@ import type { Copy } from './copy.js';
 import { isSameForm } from './form.js';
 import type { Published } from './published.js';
 import type { PullOptions, PullResult } from './pull-options.js';
-import { type Attempt, isSameRelease, planFor, stage } from './staging.js';
-import { Updater, adopt, applyNext, isReady } from './updater.js';
+import { type Attempt, planFor, stage } from './staging.js';
+import { Updater, adopt, applyNext, isDeclined, isReady } from './updater.js';
 
 type Outcome = Omit<PullResult, 'downloaded'> & { toCome?: number };
 
@@ -59,9 +59,7 @@ async function update(attempt: Attempt, published: Published): Promise<Outcome> 
   const { installed, options } = attempt;
   const { index, identity } = published;
   if (isReady(installed.current, installed, identity)) return unchanged(attempt);
-  const declined = await installed.declined();
-  if (declined && isSameRelease(declined.index, index) && !isSameRelease(installed.current!.index, index))
-    return keepToRollback(attempt);
+  if (await isDeclined(installed, index)) return keepToRollback(attempt);
 
   const { contentId, release } = index;
   const outcomeOf = ({ reuses }: Plan): Outcome => ({
@@ -88,12 +86,7 @@ export async function pull(from: string | URL, to: string | URL, options: PullOp
     const { installed } = attempt;
     const confirmed = await updater.confirmed(attempt);
     if (confirmed && confirmed === installed.current) return unchanged(attempt);
-    if (
-      confirmed &&
-      confirmed === (await installed.declined()) &&
-      !isSameRelease(installed.current!.index, confirmed.index)
-    )
-      return keepToRollback(attempt);
+    if (confirmed && (await isDeclined(installed, confirmed.index))) return keepToRollback(attempt);
     if (confirmed && !dryRun && confirmed === (await installed.beside('next'))) {
       await confirmed.scan({ signal });
       if (confirmed.isWhole) return takeDownloaded(attempt, confirmed);

@@ -173,7 +173,11 @@ export async function stage(attempt: Attempt, published: Published, planned: Pla
   }
   onFetched(1);
 
-  const onShare = meter.begin('installing', key, sizeOf(layout));
+  const onInstalled = meter.begin('installing', key, sizeOf(layout));
+  const onShare = (share: number): void => {
+    published.freeMemory();
+    onInstalled(share);
+  };
   const blame = (blobs: readonly Reuse[]): unknown => {
     const fetched = blobs.filter(({ wanted, from }) => wanted === from);
     return fetched.length > 0
@@ -183,6 +187,6 @@ export async function stage(attempt: Attempt, published: Published, planned: Pla
   await place.dropOutgoing();
   await writeCopy(installed, 'next', target, layout, { signal: options.signal, onShare, blame });
   await reformPrevious(attempt, target);
-  onShare(1);
+  onInstalled(1);
   return plan;
 }

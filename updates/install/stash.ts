@@ -66,6 +66,11 @@ export class Stash {
     this.#unwritten = new Map(earlier ? earlier.#unwritten : []);
   }
 
+  /** Whether it has nothing of any build. */
+  get isEmpty(): boolean {
+    return !this.#names().some((name) => PREFIX.test(name));
+  }
+
   /** What has been fetched of one build. */
   async open(identity: Uint8Array, onFailure: (error: unknown) => void): Promise<CachedFile> {
     return this.#fileOf(await prefixOf(identity), onFailure);

@@ -3,10 +3,10 @@ import { ArchiveStore, type ContentStore } from '../content-store.js';
 import { type HashingOptions, type StoredContent, actualContents, isDelta } from '../contents.js';
 
 /** Reads blobs of one archive, and gives those that do not hold what is recorded of them. */
-export async function damagedAmong(
-  contents: readonly StoredContent[],
+export async function damagedAmong<Content extends StoredContent>(
+  contents: readonly Content[],
   options: HashingOptions,
-): Promise<StoredContent[]> {
+): Promise<Content[]> {
   if (contents.length === 0) return [];
   const blobs = contents.map(({ files }) => files);
   const actual = new Map(

@@ -28,6 +28,16 @@ export const isReady = (
   equalBytes(copy.origin!, identity!) &&
   isSameForm(copy.form, installed.form);
 
+/** Whether this is the release that the install was rolled back from. */
+export async function isDeclined(installed: Installed, release: Numbered): Promise<boolean> {
+  const declined = await installed.declined();
+  return (
+    declined !== undefined &&
+    isSameRelease(declined.index, release) &&
+    !isSameRelease(installed.current!.index, release)
+  );
+}
+
 /** Takes up a `next` that an earlier call has written, if the rules still allow it. */
 export async function adopt(attempt: Attempt, next: Copy): Promise<void> {
   attempt.installed.assertReplaceableBy(next.index);
@@ -47,6 +57,22 @@ export async function applyNext({ installed, stash, options }: Attempt, next: Nu
       if (applied.current) await writeSpare(place.pathOf('spare'), applied.current.index);
     }),
   );
+}
+
+/** For `run`. */
+export interface Step extends Pick<PullOptions, 'signal' | 'onProgress'> {
+  verb: string;
+  changes: boolean;
+  /** Reads and checks the installed files first. */
+  isCareful?: boolean;
+}
+
+async function scan(copy: Copy, meter: Meter, signal: AbortSignal | undefined): Promise<void> {
+  const total = (await copy.stock()).contents.reduce((sum, { files }) => sum + files[0].size, 0);
+  const onShare = meter.begin('checking', toHex(copy.origin ?? new Uint8Array()) + total, total);
+  let hashed = 0;
+  await copy.scan({ signal, onHashed: (length) => onShare((hashed += length) / total) });
+  onShare(1);
 }
 
 /** One archive, and where its updates come from. It holds nothing open between its steps. */
@@ -91,7 +117,8 @@ export class Updater {
   ): Promise<T> {
     const options = { ...this.#options, signal, onProgress: undefined };
     const place = new InstallPlace(this.#path, options);
-    const meter = new Meter(disk.path.join(new Stash(this.#path).folder, 'progress.json'), onProgress);
+    const { folder } = new Stash(this.#path);
+    const meter = new Meter(disk.path.join(folder, 'progress.json'), onProgress);
     const attempt = (careful: boolean): Promise<T> =>
       Installed.using(place, options, async (installed) => {
         signal?.throwIfAborted();
@@ -110,7 +137,7 @@ export class Updater {
           return attempt(true);
         })
         .catch((error) => {
-          if (changes && (signal?.aborted || disk.fs.existsSync(new Stash(this.#path).folder))) meter.save();
+          if (changes && (signal?.aborted || disk.fs.existsSync(folder))) meter.save();
           throw error;
         });
     try {
@@ -138,42 +165,22 @@ export class Updater {
     { installed, stash, options }: Attempt,
     use: (published: Published) => Promise<T>,
   ): Promise<T> {
-    const using = async <R>(
-      publicKey: PullOptions['publicKey'],
-      job: (published: Published) => Promise<R>,
-    ): Promise<R> => {
+    const open = async (publicKey: PullOptions['publicKey']): Promise<Published> => {
       const published = await Published.open(this.#remote ?? this.from, stash, { ...options, publicKey });
       try {
         installed.assertReplaceableBy(published.index);
-        return await job(published);
-      } finally {
+        return published;
+      } catch (error) {
         await published.close();
+        throw error;
       }
     };
-    let isOpen = false;
-    return using(installed.publicKey, (published) => ((isOpen = true), use(published))).catch(
-      async (error) => {
-        // The caller gave no key, so the rules explain a wrong signer better than the reader does.
-        if (!isOpen && codeOf(error) === 'ERR_VFS_SIGNATURE' && installed.publicKey !== options.publicKey)
-          await using(undefined, async () => {});
-        throw error;
-      },
-    );
+    const published = await open(installed.publicKey).catch(async (error) => {
+      // The caller gave no key, so the rules explain a wrong signer better than the reader does.
+      if (codeOf(error) === 'ERR_VFS_SIGNATURE' && installed.publicKey !== options.publicKey)
+        await (await open(undefined)).close();
+      throw error;
+    });
+    return use(published).finally(() => published.close());
   }
-}
-
-/** For `run`. */
-export interface Step extends Pick<PullOptions, 'signal' | 'onProgress'> {
-  verb: string;
-  changes: boolean;
-  /** Reads and checks the installed files first. */
-  isCareful?: boolean;
-}
-
-async function scan(copy: Copy, meter: Meter, signal: AbortSignal | undefined): Promise<void> {
-  const total = (await copy.stock()).contents.reduce((sum, { files }) => sum + files[0].size, 0);
-  const onShare = meter.begin('checking', toHex(copy.origin ?? new Uint8Array()) + total, total);
-  let hashed = 0;
-  await copy.scan({ signal, onHashed: (length) => onShare((hashed += length) / total) });
-  onShare(1);
 }

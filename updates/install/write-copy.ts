@@ -71,21 +71,16 @@ class CopyWriter {
 
   /** Reads back, as a game would, every blob that was not there before. */
   async check(copy: Copy | undefined): Promise<void> {
-    const stock = await copy?.stock();
-    if (!stock || !copy!.isWhole) throw corrupt('Its index is false');
-    const byEntry = new Map(
-      this.#blobs.flatMap((blob) => blob.wanted.files.map(({ number }) => [number, blob])),
-    );
-    const blobOf = ({ files }: StoredContent): Reuse | undefined =>
-      files.map(({ number }) => byEntry.get(number)).find(Boolean);
-    const fresh = stock.contents.filter(blobOf);
+    if (!copy?.isWhole) throw corrupt('Its index is false');
+    // Its entries are those of the published index.
+    const fresh = this.#blobs.map((blob) => ({ ...blob.wanted, index: copy.index, blob }));
     const total = fresh.reduce((sum, { files }) => sum + files[0].size, 1);
     const onHashed = (length: number): void => {
       this.#checked += length / total;
       this.#report();
     };
     const damaged = await damagedAmong(fresh, { signal: this.options.signal, onHashed });
-    if (damaged.length > 0) throw this.options.blame(damaged.map((content) => blobOf(content)!));
+    if (damaged.length > 0) throw this.options.blame(damaged.map(({ blob }) => blob));
   }
 
   #report(): void {

@@ -99,6 +99,15 @@ describe.each([
   });
 });
 
+test('a download for a release that is then rolled back does not bring that release back', async () => {
+  const player = await startPlayer(PARTS);
+  for (const release of [1, 2]) await player.publish(release).then(() => player.pull());
+  await (await player.check({ exclude: 'dlc' })).download();
+  await rollBack(player.path);
+  expect(await player.check({ exclude: 'dlc' })).toBeUndefined();
+  expect(await player.pull({ exclude: 'dlc' })).toMatchObject({ release: 1, changed: false });
+});
+
 test('a one-file fix writes that file and the index, and the two releases share the rest', async () => {
   const player = await startPlayer(PARTS);
   await player.publish(1);
