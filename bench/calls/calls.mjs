@@ -37,6 +37,8 @@ const MOUNTS = {
   archive: async ({ jpak }) => vfsOf(await openStorage(jpak)),
   'archive under a folder': async ({ jpak, overlay }) =>
     vfsOf(new HardDiskSource(overlay), await openStorage(jpak)),
+  'archive under a snapshot': async ({ jpak, overlay }) =>
+    vfsOf(new HardDiskSource(overlay, { snapshot: true }), await openStorage(jpak)),
   XML: ({ xml }) => loadVfs(xml),
 };
 
@@ -52,6 +54,9 @@ const findSome = (count) => (finder, job) =>
   sum(some(job.names, count), (name) => Number(Boolean(finder.findFile(basename(name)))));
 
 const looseRead = loose((at, { names }) => sum(names, (name) => fs.readFileSync(at(name)).length));
+const looseOverlaid = loose((at, { names, overlay }) =>
+  sum(names, (name) => (fs.existsSync(`${overlay}/${name}`) ? 0 : fs.readFileSync(at(name)).length)),
+);
 const looseStat = loose((at, { names }) => sum(names, (name) => fs.statSync(at(name)).size));
 const looseList = loose((at) => filesIn(at('')).length);
 const looseAsync = loose((at, { names }) =>
@@ -64,13 +69,16 @@ const looseLanes = loose((at, { names }) => {
 });
 
 /** A glob for each of so many folders. */
-const globs = (count) => async () => {
-  const folders = Array.from({ length: count }, (_, number) => `units/unit${number}`);
-  const files = Object.fromEntries(folders.map((folder) => [`${folder}/idle.png`, folder]));
-  const vfs = vfsOf(await openStorage((await pack(new MemorySource(files))).bytes));
-  const patterns = folders.map((folder) => `${folder}/*.png`);
-  return () => bytesOfBatch(vfs, patterns);
-};
+const globs =
+  (count) =>
+  async ({ output }) => {
+    const folders = Array.from({ length: count }, (_, number) => `units/unit${number}`);
+    const files = Object.fromEntries(folders.map((folder) => [`${folder}/idle.png`, folder]));
+    await pack(new MemorySource(files), join(output, 'units.jpak'));
+    const vfs = vfsOf(await openStorage(join(output, 'units.jpak')));
+    const patterns = folders.map((folder) => `${folder}/*.png`);
+    return () => bytesOfBatch(vfs, patterns);
+  };
 
 const SAVE = Buffer.alloc(2 ** 20, 'save');
 const SLOTS = Array.from({ length: 100 }, (_, number) => `slot${number % 4}.sav`);
@@ -153,9 +161,12 @@ export const CALLS = {
   'Archive under a folder: `readFileSync`': [
     on('archive under a folder', readAll),
     '`existsSync`, then a read',
-    loose((at, { names, overlay }) =>
-      sum(names, (name) => (fs.existsSync(`${overlay}/${name}`) ? 0 : fs.readFileSync(at(name)).length)),
-    ),
+    looseOverlaid,
+  ],
+  'Archive under a snapshot: `readFileSync`': [
+    on('archive under a snapshot', readAll),
+    '`existsSync`, then a read',
+    looseOverlaid,
   ],
   'XML: `loadVfs` and `readFileSync`': [on('XML', readAll), '`node:fs`', looseRead],
   '`jade-vfs/fs`: `readFileSync`': [

@@ -21,9 +21,9 @@ const jade = (...words) => [process.execPath, benchFile('../dist/esm/cli/bin.js'
 /** In the shape of `CALLS`, with a command line for each way. */
 const commands = ({ jpak, zip, output, names }) => ({
   'CLI: `extract`': [
-    jade('extract', jpak, '-o', output),
+    jade('extract', jpak, '-o', join(output, 'game')),
     '`unzip`',
-    ['unzip', '-q', zip, '-d', output],
+    ['unzip', '-q', zip, '-d', join(output, 'game')],
     { most: 1 / 1.1 },
   ],
   'CLI: `verify`': [jade('verify', jpak), '`unzip -t`', ['unzip', '-qt', zip]],

@@ -28,12 +28,13 @@ export function stampOf(stats: {
 /** @internal A file on disk, read by position through one descriptor. */
 export class FileStream implements VirtualStream, Reader {
   readonly size: number;
-  readonly stamp: string;
+  /** As they were on opening. */
+  readonly #stats: Parameters<typeof stampOf>[0];
   /** The change time on opening, which no program can set back. A rename changes it too, so it is not in the stamp. */
   readonly changedAt: number;
   #descriptor: number;
-  /** What `isOverwritten` compares with. */
-  #expectedStamp: string;
+  /** What `isOverwritten` compares with, once the stream has moved. */
+  #expectedStamp: string | undefined;
   /** As it was on opening. Wine forgets it once a folder around the file is renamed. */
   #device: number;
   /** The calls that use the descriptor right now. */
@@ -54,7 +55,7 @@ export class FileStream implements VirtualStream, Reader {
       this.size = stats.size;
       this.changedAt = stats.ctimeMs;
       this.#device = stats.dev;
-      this.stamp = this.#expectedStamp = stampOf(stats);
+      this.#stats = stats;
       addReader(this);
     } catch (error) {
       fs.closeSync(this.#descriptor);
@@ -62,9 +63,15 @@ export class FileStream implements VirtualStream, Reader {
     }
   }
 
+  get stamp(): string {
+    return stampOf(this.#stats);
+  }
+
   /** Whether the open file has been written to. One that was replaced by a rename has not. */
   get isOverwritten(): boolean {
-    return !this.#closing && stampOf(this.fs.fstatSync(this.#descriptor)) !== this.#expectedStamp;
+    return (
+      !this.#closing && stampOf(this.fs.fstatSync(this.#descriptor)) !== (this.#expectedStamp ?? this.stamp)
+    );
   }
 
   identify(): string {

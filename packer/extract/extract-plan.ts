@@ -16,6 +16,10 @@ export interface PlannedFile {
 
 /** Where an extraction writes. */
 export interface ExtractionPlan {
+  /** The real path of the output folder. */
+  root: string;
+  /** Whether that folder does not exist yet. */
+  isNew: boolean;
   /** The real paths of the folders that it needs, whether they exist or not. */
   folders: Set<string>;
   files: PlannedFile[];
@@ -33,6 +37,24 @@ function realRoot(folder: string): string {
   }
 }
 
+/** Whether anything has that name, even a link that leads nowhere. */
+export const exists = (path: string): boolean =>
+  unlessMissing(() => disk.fs.lstatSync(path, { throwIfNoEntry: false })) !== undefined;
+
+/** Words a failure to write a file. */
+export function failing({ item, target }: PlannedFile): (error: unknown) => never {
+  return (error) => {
+    throw explain(error, `Cannot write ${quote(target)}`, { path: item.path });
+  };
+}
+
+/** Words a failure to make a folder. */
+export function failingToMake(folder: string): (error: unknown) => never {
+  return (error) => {
+    throw explain(error, `Cannot make the folder ${quote(folder)}`, { path: folder });
+  };
+}
+
 function refusal(code: string, reason: string): VfsError {
   return new VfsError(code, `${reason}. Nothing was written.`);
 }
@@ -41,11 +63,12 @@ function refusal(code: string, reason: string): VfsError {
 export function planExtraction(items: readonly Item[], folder: string, force: boolean): ExtractionPlan {
   const { fs, path: paths, isWindows } = disk;
   const root = realRoot(folder);
+  const isNew = !exists(root);
   const realFolders = new Map([[root, root]]);
   const files: PlannedFile[] = [];
 
   const realFolder = (path: string): string => {
-    const real = realFolders.get(path) ?? eventualRealPath(fs, path);
+    const real = realFolders.get(path) ?? (isNew ? path : eventualRealPath(fs, path));
     if (!isInside(root, real)) throw refusal('EINVAL', 'A link in the output folder would take it outside');
     realFolders.set(path, real);
     return real;
@@ -60,7 +83,9 @@ export function planExtraction(items: readonly Item[], folder: string, force: bo
       ? paths.join(realFolder(paths.dirname(full)), paths.basename(full))
       : realFolder(full);
     // An inode on Windows has more bits than a number holds.
-    const existing = unlessMissing(() => fs.lstatSync(target, { bigint: true, throwIfNoEntry: false }));
+    const existing = isNew
+      ? undefined
+      : unlessMissing(() => fs.lstatSync(target, { bigint: true, throwIfNoEntry: false }));
     if (existing?.isDirectory() === isFile) throw refusal('EEXIST', `${quote(target)} is in the way`);
     if (!isFile) return;
     if (existing && !force) throw refusal('EEXIST', `${quote(target)} exists. Use --force to overwrite`);
@@ -74,5 +99,5 @@ export function planExtraction(items: readonly Item[], folder: string, force: bo
       throw explain(error, `Cannot extract ${quote(item.path)}`, { path: item.path });
     }
   }
-  return { folders: new Set(realFolders.values()), files, force };
+  return { root, isNew, folders: new Set(realFolders.values()), files, force };
 }

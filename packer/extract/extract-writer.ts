@@ -1,5 +1,5 @@
 import { disk } from '#disk';
-import { VfsError, explain, quote } from '../../lib/errors.js';
+import { VfsError, quote } from '../../lib/errors.js';
 import { fold } from '../../lib/paths/fold.js';
 import { StoredEntry } from '../../lib/services/stored-entry.js';
 import { type ReadOptions, chunksOf, withStream } from '../../lib/streams/virtual-stream.js';
@@ -8,7 +8,7 @@ import { call, unlessMissing } from '../../io/disk/file-system.js';
 import { NewFolders } from '../../io/disk/new-folders.js';
 import { syncFolder } from '../../io/disk/syncing.js';
 import { sweepFolder, temporaryPathIn } from '../../io/disk/temporary-files.js';
-import type { ExtractionPlan, PlannedFile } from './extract-plan.js';
+import { type ExtractionPlan, type PlannedFile, failing, failingToMake } from './extract-plan.js';
 import type { Reporter } from '../reporter.js';
 import { steady } from '../input/steady-input.js';
 
@@ -28,11 +28,11 @@ async function forEachOf<T>(values: Iterable<T>, task: (value: T) => Promise<voi
 }
 
 /** Files whose names differ only in case or normalisation. A disk may take them for one, so they go in turn. */
-function groupTwins(files: readonly PlannedFile[]): PlannedFile[][] {
+export function groupTwins(files: readonly PlannedFile[]): PlannedFile[][] {
   const groups = new Map<string, PlannedFile[]>();
   for (const file of files) {
     const key = fold(file.target);
-    groups.set(key, [...(groups.get(key) ?? []), file]);
+    if (!groups.get(key)?.push(file)) groups.set(key, [file]);
   }
   return [...groups.values()];
 }
@@ -59,12 +59,6 @@ function assertFree(file: PlannedFile, twins: readonly PlannedFile[]): void {
     ? `this disk takes it for ${quote(twin.item.path)}. Extract each to a folder of its own`
     : `${quote(target)} has appeared in the meantime`;
   throw new VfsError('EEXIST', `Cannot extract ${quote(item.path)}: ${reason}.`, { path: item.path });
-}
-
-function failing({ item, target }: PlannedFile): (error: unknown) => never {
-  return (error) => {
-    throw explain(error, `Cannot write ${quote(target)}`, { path: item.path });
-  };
 }
 
 /** What an extraction has done so far, all of which it can take back until it replaces the first file. */
@@ -116,9 +110,7 @@ class Extraction {
   async #prepare(folder: string): Promise<void> {
     this.signal?.throwIfAborted();
     await sweepFolder(disk.fs, folder);
-    await this.#folders.make(folder).catch((error) => {
-      throw explain(error, `Cannot make the folder ${quote(folder)}`, { path: folder });
-    });
+    await this.#folders.make(folder).catch(failingToMake(folder));
   }
 
   async #stage(file: PlannedFile, exclusive: boolean, reading: ReadOptions): Promise<void> {

@@ -4,8 +4,9 @@ import { filesAt } from '../../lib/services/stored-entry.js';
 import { parsePath, pathWithin } from '../../lib/paths/path.js';
 import type { Warning } from '../../lib/source-values.js';
 import { absolutePath } from '../../io/disk/file-system.js';
-import { planExtraction } from './extract-plan.js';
-import { writeExtraction } from './extract-writer.js';
+import { type ExtractionPlan, planExtraction } from './extract-plan.js';
+import { groupTwins, writeExtraction } from './extract-writer.js';
+import { NewTree } from './new-tree.js';
 import { type OpenSourceOptions, type SourceInput, withInput } from '../input/open-input.js';
 import { Item, takeInventory } from '../input/inventory.js';
 import { Reporter } from '../reporter.js';
@@ -57,9 +58,16 @@ export function extract(
   return withInput(from, { ...options, onWarning: reporter.warn }, async (source) => {
     const folder = absolutePath(to);
     const items = select(source, options.paths, reporter);
-    const plan = planExtraction(items, folder, options.force ?? false);
+    const makePlan = (): ExtractionPlan => planExtraction(items, folder, options.force ?? false);
+    const plan = makePlan();
     const size = reporter.expect(items);
-    await writeExtraction(plan, reporter, options.signal);
+    // Names that a disk may take for one need the care that each file gets in a folder that exists.
+    if (!plan.isNew || groupTwins(plan.files).length < plan.files.length) {
+      await writeExtraction(plan, reporter, options.signal);
+    } else if (!(await new NewTree(plan, reporter).write(options.signal))) {
+      reporter.expect(items);
+      await writeExtraction(makePlan(), reporter, options.signal);
+    }
     return { files: plan.files.length, size, warnings: reporter.warnings };
   });
 }

@@ -1,14 +1,21 @@
 import type { Dirent, Stats } from 'node:fs';
 import { disk } from '#disk';
 import type { Found } from '../../lib/found.js';
-import { joinPath } from '../../lib/paths/path.js';
+import { joinPath, nameOf } from '../../lib/paths/path.js';
 import { isTemporaryName } from '../../io/disk/temporary-files.js';
 import { stampOf } from '../../io/disk/file-stream.js';
 import { type Fs, isInside, realPath, unlessMissing } from '../../io/disk/file-system.js';
+import { leadsTo } from '../../io/disk/leads-to.js';
 import { NameIndex } from './name-index.js';
 
 /** What is kept of a `stat`. A pack holds one for every file, and the whole is ten times as large. */
 type Facts = Required<Parameters<typeof stampOf>[0]> & { ctimeMs: number };
+
+/** `path.join` for a path that is clean already, at a tenth of the cost. */
+function pathBelow(folder: string, path: string): string {
+  const { sep } = disk.path;
+  return (folder.endsWith(sep) ? folder : folder + sep) + (sep === '/' ? path : path.replaceAll('/', sep));
+}
 
 /** @internal A name on disk. It is `stat`ed only if its size or time is asked for. */
 export class DiskEntry implements Found {
@@ -88,13 +95,11 @@ export class DiskFolder {
   lookUp(path: string): DiskEntry | undefined {
     if (path === '') return this.root();
     const { fs } = this;
-    const { join, basename } = disk.path;
-    const full = join(this.location, path);
+    const full = pathBelow(this.location, path);
     const stats = unlessMissing(() => fs.lstatSync(full, { throwIfNoEntry: false }));
-    if (!stats || !(stats.isFile() || stats.isDirectory()) || isTemporaryName(basename(full)))
-      return undefined;
-    const real = join(this.#realRoot, path);
-    if (realPath(fs, full) !== real) return undefined;
+    if (!stats || !(stats.isFile() || stats.isDirectory()) || isTemporaryName(nameOf(path))) return undefined;
+    const real = pathBelow(this.#realRoot, path);
+    if (!leadsTo(fs, full, real)) return undefined;
     return new DiskEntry(this, path, stats.isFile() ? 'file' : 'directory', real, [], this.factsOf(stats));
   }
 
@@ -112,16 +117,15 @@ export class DiskFolder {
 
   /** What `list` would give for one name. */
   child(folder: DiskEntry, name: string): DiskEntry | undefined {
-    const full = disk.path.join(folder.real, name);
+    const full = pathBelow(folder.real, name);
     const stats = unlessMissing(() => this.fs.lstatSync(full, { throwIfNoEntry: false }));
     return stats && this.#child(folder, name, stats);
   }
 
   #child(folder: DiskEntry, name: string, dirent: Dirent | Stats): DiskEntry {
     const { fs } = this;
-    const { sep } = disk.path;
     const path = joinPath(folder.path, name);
-    const full = (folder.real.endsWith(sep) ? folder.real : folder.real + sep) + name;
+    const full = pathBelow(folder.real, name);
     const skipped = (reason: string): DiskEntry =>
       new DiskEntry(this, path, 'skipped', full, [], undefined, reason);
     const entry = (

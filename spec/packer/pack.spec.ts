@@ -244,6 +244,36 @@ describe('extract', () => {
     await expect(extract(source, out, { paths: ['*.ogg'] })).rejects.toMatchObject({ code: 'ENOENT' });
   });
 
+  describe('into a folder that is not there', () => {
+    const PLAIN = { 'a.txt': 'a', 'art/b.png': 'b', 'art/ui/c.png': 'c' };
+
+    test('shows nothing until all is written', async () => {
+      const home = tempFolder();
+      const out = join(home, 'new', 'game');
+      const onProgress = jest.fn(() => expect(existsSync(out)).toBe(false));
+      await extract(new MemorySource({ ...PLAIN, 'empty/': '' }), out, { onProgress });
+      expect(onProgress).toHaveBeenCalledTimes(3);
+      expect([readTree(out), readdirSync(join(out, 'empty'))]).toEqual([PLAIN, []]);
+      expect(readdirSync(join(home, 'new'))).toEqual(['game']);
+    });
+
+    test('leaves nothing when it is cancelled', async () => {
+      const [home, stop] = [tempFolder(), new AbortController()];
+      const options = { signal: stop.signal, onProgress: () => stop.abort('enough') };
+      await expect(extract(new MemorySource(PLAIN), join(home, 'new', 'game'), options)).rejects.toBe(
+        'enough',
+      );
+      expect(readdirSync(home)).toEqual([]);
+    });
+
+    test('shares it with another extraction that is faster', async () => {
+      const home = tempFolder();
+      const others = { 'art/d.png': 'd' };
+      await Promise.all([PLAIN, others].map((files) => extract(new MemorySource(files), join(home, 'game'))));
+      expect([readTree(join(home, 'game')), readdirSync(home)]).toEqual([{ ...PLAIN, ...others }, ['game']]);
+    });
+  });
+
   test('overwrites only with force, and otherwise writes nothing', async () => {
     const out = tempFolder({ 'art/b.png': 'mine' });
     await expect(extract(new MemorySource(FILES), out)).rejects.toMatchObject({
