@@ -51,7 +51,9 @@ describe('a name', () => {
 });
 
 describe('on a disk that ignores case and normalisation', () => {
-  const stored = (path) => join(dirname(path), basename(path).normalize('NFC').toLowerCase());
+  const isFolder = (path) => fs.statSync(path, { throwIfNoEntry: false })?.isDirectory();
+  const stored = (path) =>
+    isFolder(path) ? path : join(dirname(path), basename(path).normalize('NFC').toLowerCase());
   beforeEach(() => {
     const { lstatSync, rename, renameSync, unlink } = fs;
     jest.spyOn(fs, 'lstatSync').mockImplementation((path, options) => lstatSync(stored(path), options));
