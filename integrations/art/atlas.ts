@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { type BatchImporter, type ImportFile, type ImportStep, VfsError, pathKey } from '../../index.js';
-import { ATLAS_FOLDER, JOINED } from '../../lib/paths/atlas-names.js';
+import { ATLAS_FOLDER, JOINED, leadOf } from '../../lib/paths/atlas-names.js';
 import { type PageSettings, type Tools, drawPage } from './atlas-page.js';
 import { inspect } from './images.js';
 import { type Sprite, divideIntoPages } from './page-division.js';
@@ -44,6 +44,11 @@ function groupsOf(sprites: Sprite[], joinFolders: boolean): Map<string, Sprite[]
     if (!groups.has(folder)) groups.set(folder, []);
     groups.get(folder)!.push(sprite);
   }
+  // In the order in which a reader compares them with the names of pages.
+  for (const [folder, group] of groups) {
+    const leads = new Map(group.map((sprite) => [sprite, leadOf(sprite.file.path.slice(folder.length))]));
+    group.sort((a, b) => Number(leads.get(a)! > leads.get(b)!) - Number(leads.get(a)! < leads.get(b)!));
+  }
   return groups;
 }
 
@@ -54,7 +59,7 @@ function groupsOf(sprites: Sprite[], joinFolders: boolean): Map<string, Sprite[]
 function stepFor(tools: Tools, folder: string, sprites: Sprite[], settings: AtlasSettings): ImportStep {
   const names = sprites.map(({ file }) => file.path.slice(folder.length));
   const hash = createHash('sha256').update(JSON.stringify(names.map((name) => pathKey(`/${name}`))));
-  const stem = (settings.joinFolders ? JOINED : '') + hash.digest('hex').slice(0, 12);
+  const stem = `${leadOf(names[0])}.${hash.digest('hex').slice(0, 12)}${settings.joinFolders ? JOINED : ''}`;
   const image = `${stem}.${settings.format}`;
   return {
     files: sprites.map(({ file }) => file),
@@ -76,7 +81,7 @@ export const atlas: BatchImporter = {
   id: 'atlas',
   label: 'Sprites as atlases',
   endings: ['.png'],
-  version: 1,
+  version: 2,
   options: [
     {
       name: 'pageSize',

@@ -51,7 +51,7 @@ function meritOfCut(before: string, after: string): number {
   return crc32(right.at(-1)!) - sharedFolders * 2 ** 32;
 }
 
-/** The sprites must be in the order of their paths, and each must fit on a page by itself. */
+/** The sprites must be in the order of their names, and each must fit on a page by itself. */
 export function divideIntoPages(potpack: Potpack, sprites: Sprite[], spacing: Spacing): Sprite[][] {
   const count = sprites.length;
   if (count <= MOST_SPRITES && layOut(potpack, sprites, spacing)) return [sprites];

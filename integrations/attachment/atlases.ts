@@ -1,68 +1,54 @@
 // Finds the sprites that the importer `atlas` has packed, by the paths that they had as files.
-import { type Entry, type FileSource, VfsError, pathKey, printable, versionOf } from '../../index.js';
-import { ATLAS_FOLDER, JOINED, isSheetName, mayBeSprite } from '../../lib/paths/atlas-names.js';
+import { type Bytes, type FileSource, VfsError, pathKey, printable, versionOf } from '../../index.js';
+import { ATLAS_FOLDER, JOINED, leadOf, mayBeSprite } from '../../lib/paths/atlas-names.js';
 import { depthOf } from '../../lib/services/layer-depth.js';
+import { TimeSlice } from '../../lib/tasks/time-slice.js';
+import {
+  type Listed,
+  type Sheet,
+  type Sprite,
+  keyOf,
+  listSheets,
+  parentOf,
+  readSheet,
+} from './atlas-sheets.js';
 
-/** As a sprite sheet has it, in pixels. */
-export interface Frame {
-  frame: { x: number; y: number; w: number; h: number };
-  trimmed: boolean;
-  spriteSourceSize: { x: number; y: number; w: number; h: number };
-  sourceSize: { w: number; h: number };
+const EARLY_MS = 1000;
+
+const ignore = (): void => {};
+
+/** Gives each folder's value once in a run of a script, in which a level may ask for thousands of sprites. */
+function forOneRun<T>(valueOf: (folder: string) => T): (folder: string) => T {
+  const values = new Map<string, T>();
+  return (folder) => {
+    if (values.size === 0) queueMicrotask(() => values.clear());
+    if (!values.has(folder)) values.set(folder, valueOf(folder));
+    return values.get(folder)!;
+  };
 }
 
-/** A sprite on its page. */
-export interface Sprite extends Frame {
-  /** The path of the page's image. */
-  page: string;
-  /** Differs whenever that image does. */
-  stamp: string;
-}
-
-interface Sheet {
-  image: string;
-  /** By `keyOf` their names. */
-  frames: Map<string, Frame>;
-}
-
-/** A sheet's file, as a folder shows it at the moment. */
-interface Listed {
-  entry: Entry;
-  /** The one whose sprites it holds. Like every folder here, it is empty or ends with `/` or `:`. */
-  folder: string;
-  depth: number;
-  reading?: Promise<Sheet>;
-}
-
-const keyOf = (name: string): string => pathKey(`/${name}`);
-
-/** The folder that a file or folder lies in. The top has none. */
-function parentOf(path: string): string | undefined {
-  const top = /^(\/|[^/:]*:)?/.exec(path)![0];
-  if (path === top) return undefined;
-  return path.slice(0, Math.max(top.length, path.lastIndexOf('/', path.length - 2) + 1));
-}
-
-async function readSheet(source: FileSource, path: string): Promise<Sheet> {
-  const text = await source.readFile(path, 'utf8');
-  try {
-    const { frames, meta } = JSON.parse(text) as { frames: Record<string, Frame>; meta: { image: string } };
-    const named = Object.entries(frames).map(([name, frame]) => [keyOf(name), frame] as const);
-    return { image: meta.image, frames: new Map(named) };
-  } catch (cause) {
-    throw new VfsError('ERR_VFS_ASSET', `"${printable(path)}" is not the sheet of an atlas.`, {
-      path,
-      cause,
-    });
-  }
-}
-
+/** The atlases of a source, as it is at each moment. */
 export class Atlases {
-  /** By folder. It lasts for one run of a script, in which a level may ask for thousands of sprites. */
-  readonly #listings = new Map<string, Listed[]>();
-  readonly #sheets = new Map<string, { stamp: string; reading: Promise<Sheet> }>();
+  readonly #sheets = new Map<string, { stamp: string; reading: Promise<Sheet>; isRead?: boolean }>();
+  /** Pages that were asked for together with their sheets, by path. */
+  readonly #early = new Map<string, { stamp: string; bytes: Promise<Bytes> }>();
   readonly #holders = new WeakMap<FileSource, number>();
   #holderCount = 0;
+  readonly #turn = new TimeSlice(0);
+  readonly #sheetsIn = forOneRun((folder) => listSheets(this.source, folder));
+
+  /** The sheets that may hold a sprite of the folder, winner first. */
+  readonly #sheetsFor = forOneRun((own) => {
+    const sheets = [...this.#sheetsIn(own)];
+    for (let folder = parentOf(own); folder !== undefined; folder = parentOf(folder))
+      sheets.push(...this.#sheetsIn(folder).filter(({ entry }) => entry.name.endsWith(`${JOINED}.json`)));
+    return sheets.sort((a, b) => a.depth - b.depth);
+  });
+
+  readonly #filesIn = forOneRun((folder) => {
+    const entries = this.source.stat(folder)?.type === 'directory' ? this.source.list(folder) : [];
+    return new Set(entries.map(({ name }) => name));
+  });
 
   constructor(private readonly source: FileSource) {}
 
@@ -73,7 +59,36 @@ export class Atlases {
 
   /** The folders in which a change may move the sprite. */
   foldersOver(path: string): string[] {
-    return [...new Set(this.#sheetsOver(path).map(({ folder }) => folder + ATLAS_FOLDER))];
+    return [...new Set(this.#sheetsOver(path).map(({ folder }) => folder))].map(
+      (folder) => folder + ATLAS_FOLDER,
+    );
+  }
+
+  /**
+   * For a path that is covered: asks for the sheets together with the page that their names point to, which saves a
+   * round trip. It resolves once the requests are on their way, so that the work for each sprite is done meanwhile.
+   */
+  async prepare(path: string): Promise<void> {
+    const own = parentOf(path)!;
+    if (this.#filesIn(own).has(path.slice(own.length))) return;
+    let likely: Listed | undefined;
+    for (const sheet of this.#sheetsOver(path)) {
+      void this.#open(sheet);
+      const isCloser = !likely || (sheet.depth === likely.depth && sheet.lead > likely.lead);
+      if (isCloser && sheet.lead <= leadOf(path.slice(sheet.folder.length))) likely = sheet;
+    }
+    const sheet = likely && this.#sheets.get(likely.entry.path);
+    if (!sheet || sheet.isRead) return;
+    if (likely!.likelyImage) this.#readEarly(likely!.likelyImage, sheet.reading);
+    // A remote source gathers reads for one turn of the event loop.
+    await this.#nextTurn();
+    await this.#nextTurn();
+  }
+
+  /** The file's bytes, if `prepare` has asked for them just now. */
+  earlyBytes(path: string): Promise<Bytes> | undefined {
+    const early = this.#early.get(path);
+    return early && early.stamp === this.stampOf(path) ? early.bytes : undefined;
   }
 
   /** The sprite, unless no atlas has it, or a layer above that atlas has or deletes the path. */
@@ -83,11 +98,10 @@ export class Atlases {
     // A patch that moves a file into an atlas deletes the file.
     const lowest = fileDepth < Infinity && this.source.exists(path) ? fileDepth - 1 : fileDepth;
     const listed = this.#sheetsOver(path).filter(({ depth }) => depth <= lowest);
-    const sheets = await Promise.all(listed.map((one) => (one.reading ??= this.#read(one.entry))));
-    for (const [at, { folder }] of listed.entries()) {
-      const frame = sheets[at].frames.get(keyOf(path.slice(folder.length)));
-      const page = `${folder}${ATLAS_FOLDER}/${sheets[at].image}`;
-      if (frame) return { ...frame, page, stamp: this.stampOf(page) };
+    const sheets = await Promise.all(listed.map((sheet) => this.#open(sheet)));
+    for (const [at, { frames, page, stamp }] of sheets.entries()) {
+      const frame = frames.get(keyOf(path.slice(listed[at].folder.length)));
+      if (frame) return { ...frame, page, stamp };
     }
     return undefined;
   }
@@ -110,37 +124,44 @@ export class Atlases {
     return `${pathKey(path)} ${this.#holders.get(entry.source)} ${depthOf(this.source, path)} ${version}`;
   }
 
-  /** Winner first. */
   #sheetsOver(path: string): Listed[] {
-    const own = mayBeSprite(path) ? parentOf(path) : undefined;
-    const sheets: Listed[] = [];
-    for (let folder = own; folder !== undefined; folder = parentOf(folder))
-      sheets.push(
-        ...this.#sheetsIn(folder).filter(({ entry }) => folder === own || entry.name.startsWith(JOINED)),
-      );
-    return sheets.sort((a, b) => a.depth - b.depth);
+    return mayBeSprite(path) ? this.#sheetsFor(parentOf(path)!) : [];
   }
 
-  #sheetsIn(folder: string): Listed[] {
-    let listed = this.#listings.get(folder);
-    if (listed) return listed;
-    const { source } = this;
-    const atlas = folder + ATLAS_FOLDER;
-    listed = (source.stat(atlas)?.type === 'directory' ? source.list(atlas) : [])
-      .filter(({ name }) => isSheetName(name))
-      .map((entry) => ({ entry, folder, depth: depthOf(source, entry.path) }));
-    if (this.#listings.size === 0) queueMicrotask(() => this.#listings.clear());
-    this.#listings.set(folder, listed);
-    return listed;
+  #open(listed: Listed): NonNullable<Listed['reading']> {
+    if (listed.reading) return listed.reading;
+    listed.reading = this.#read(listed.entry.path).then(({ image, frames }) => {
+      const page = `${listed.folder}${ATLAS_FOLDER}/${image}`;
+      return { frames, page, stamp: this.stampOf(page) };
+    });
+    // Whoever needs the sheet reports its failure.
+    listed.reading.catch(ignore);
+    return listed.reading;
   }
 
-  #read({ path }: Entry): Promise<Sheet> {
+  #read(path: string): Promise<Sheet> {
     const stamp = this.stampOf(path);
     const known = this.#sheets.get(path);
     if (known?.stamp === stamp) return known.reading;
-    const reading = readSheet(this.source, path);
-    this.#sheets.set(path, { stamp, reading });
-    reading.catch(() => this.#sheets.delete(path));
-    return reading;
+    const sheet = { stamp, reading: readSheet(this.source, path), isRead: false };
+    this.#sheets.set(path, sheet);
+    sheet.reading.then(
+      () => (sheet.isRead = true),
+      () => this.#sheets.delete(path),
+    );
+    return sheet.reading;
+  }
+
+  /** The bytes are kept until those who wait for the sheet have had their turn. */
+  #readEarly(path: string, sheet: Promise<Sheet>): void {
+    if (this.#early.has(path)) return;
+    const bytes = this.source.readFile(path);
+    this.#early.set(path, { stamp: this.stampOf(path), bytes });
+    void Promise.allSettled([bytes, sheet]).then(() => setTimeout(() => this.#early.delete(path), EARLY_MS));
+  }
+
+  #nextTurn(): Promise<unknown> {
+    this.#turn.isSpent();
+    return this.#turn.renewal!;
   }
 }

@@ -1,7 +1,8 @@
 import { type Bytes, type FileSource, VfsError } from '../../index.js';
 import { checkOptions } from '../../lib/check-options.js';
 import { SerialQueue } from '../../lib/tasks/serial-queue.js';
-import { Atlases, type Sprite } from './atlases.js';
+import type { Sprite } from './atlas-sheets.js';
+import { Atlases } from './atlases.js';
 import { type Whereabouts, findUrl, whereaboutsOf } from './find-url.js';
 import { toBitmap, toImage } from './images.js';
 
@@ -80,7 +81,7 @@ export class Attachment {
 
   /** The bytes fill their buffer, so an engine may take that. */
   async read(path: string, signal?: AbortSignal): Promise<Bytes> {
-    const bytes = await this.source.readFile(path, { signal });
+    const bytes = await (this.atlases.earlyBytes(path) ?? this.source.readFile(path, { signal }));
     return bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes);
   }
 

@@ -1,4 +1,4 @@
-import type { Frame } from './atlases.js';
+import type { Frame } from './atlas-sheets.js';
 
 /** A sprite as an image of its own, for what counts from its corner: a sheet, a font, a grid or a pattern. */
 export function cutOut(

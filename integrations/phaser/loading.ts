@@ -71,7 +71,7 @@ const fillFromAtlas =
   (request: () => void): Fill =>
   async (files, file, path, signal) => {
     const isImage = file.useImageElementLoad !== undefined;
-    if (!isImage) await files.atlases.refuse(path);
+    await (isImage ? files.atlases.prepare(path) : files.atlases.refuse(path));
     const sprite = await files.atlases.find(path);
     if (!sprite && !files.source.exists(path)) return request;
     if (!isImage) return fillRequest(files, file, path, signal);

@@ -1,6 +1,6 @@
 // Gives a sprite of an atlas as a texture on its page, which all the page's sprites share.
 import type Phaser from 'phaser';
-import type { Sprite } from '../attachment/atlases.js';
+import type { Sprite } from '../attachment/atlas-sheets.js';
 import type { Attachment, Reload } from '../attachment/attachment.js';
 import { cutOut } from '../attachment/cut-out.js';
 import { toImage } from '../attachment/images.js';

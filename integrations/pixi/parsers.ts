@@ -42,6 +42,7 @@ async function loadImage(job: Job): Promise<unknown> {
   const settings = { resolution: resolutionOf(job), ...asset.data };
   const asBitmap = !!parser.config?.preferCreateImageBitmap;
   if (files.atlases.covers(path)) {
+    await files.atlases.prepare(path);
     if (!namedByOthers.has(url) && Object.keys(settings).every((name) => FOR_PAGES.includes(name)))
       return (
         (await loadSprite({ files, path, url, loader, settings, asBitmap })) ?? job.load(url, asset, loader)

@@ -7,7 +7,7 @@ import {
   type TextureSource,
   type TextureSourceOptions,
 } from 'pixi.js';
-import type { Sprite } from '../attachment/atlases.js';
+import type { Sprite } from '../attachment/atlas-sheets.js';
 import type { Attachment } from '../attachment/attachment.js';
 import { SharedPages } from '../attachment/shared-pages.js';
 import { replacePixels } from './hot-reload.js';

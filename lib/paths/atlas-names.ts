@@ -5,10 +5,17 @@ import { folderOf, joinPath } from './path.js';
 /** Lies in the folder of the sprites that it holds. */
 export const ATLAS_FOLDER = '_atlas';
 
-/** Starts the name of a page that also holds sprites of subfolders. */
-export const JOINED = 'joined-';
+/** Ends the stem of a page that also holds sprites of subfolders. */
+export const JOINED = '.joined';
 
-export const isSheetName = (name: string): boolean => /^(joined-)?[\da-f]{12}\.json$/.test(name);
+export const isSheetName = (name: string): boolean => /\.[\da-f]{12}(\.joined)?\.json$/.test(name);
+
+/** A page's name starts with this of its first sprite, so a reader can guess the page before it has the sheets. */
+export const leadOf = (sprite: string): string =>
+  sprite
+    .slice(0, 48)
+    .replace(/\.png$/i, '')
+    .replace(/[^\w+-]/g, '-');
 
 export const mayBeSprite = (path: string): boolean => /\.png$/i.test(path);
 

@@ -165,7 +165,7 @@ describeWithNginx('sprites in an atlas', () => {
       BLUE,
       9,
       'repeat',
-      expect.stringMatching(/sprite in the atlas "_atlas\/joined-/),
+      expect.stringMatching(/sprite in the atlas "_atlas\/.*joined/),
     ]);
   });
 
@@ -214,7 +214,7 @@ describeWithNginx('sprites in an atlas', () => {
   test('three.js is told which atlas has the sprite, and does not ask the network for it', async () => {
     const page = await openPage('three');
     expect(await coloursOf(page, 'units/hero.png', 'units/online.png')).toEqual([
-      expect.stringMatching(/sprite in the atlas "units\/_atlas\/\w+\.webp"/),
+      expect.stringMatching(/sprite in the atlas "units\/_atlas\/a\.\w+\.webp"/),
       YELLOW,
     ]);
     expect(fetched()).toEqual(['/units/online.png']);

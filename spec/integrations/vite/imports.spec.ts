@@ -24,7 +24,7 @@ describe("the plugin's `imports`", () => {
     writeTree(project, { 'assets/units/hero.png': png(YELLOW) });
     let changed = [];
     while (changed.length === 0) changed = (await versions()).filter((line) => !before.includes(line));
-    expect(changed).toEqual([expect.stringMatching(/^units\/_atlas\/\w+\.webp /)]);
+    expect(changed).toEqual([expect.stringMatching(/^units\/_atlas\/hero\.\w+\.webp /)]);
     writeTree(project, { 'assets/units/foe.png': png(YELLOW) });
     await until(() => readFileSync(join(project, 'jade-vfs-env.d.ts'), 'utf8').includes('"units/foe.png"'));
   });
