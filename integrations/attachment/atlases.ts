@@ -47,7 +47,7 @@ export class Atlases {
 
   readonly #filesIn = forOneRun((folder) => {
     const entries = this.source.stat(folder)?.type === 'directory' ? this.source.list(folder) : [];
-    return new Set(entries.map(({ name }) => name));
+    return new Set(entries.map(({ name }) => keyOf(name)));
   });
 
   constructor(private readonly source: FileSource) {}
@@ -57,11 +57,12 @@ export class Atlases {
     return this.#sheetsOver(path).length > 0;
   }
 
-  /** The folders in which a change may move the sprite. */
+  /** The folders in which a change may move or replace the sprite. None if no atlas covers it. */
   foldersOver(path: string): string[] {
-    return [...new Set(this.#sheetsOver(path).map(({ folder }) => folder))].map(
-      (folder) => folder + ATLAS_FOLDER,
-    );
+    if (!this.covers(path)) return [];
+    const own = parentOf(path)!;
+    const joined = this.#sheetsOver(path).filter(({ folder }) => folder !== own);
+    return [own, ...new Set(joined.map(({ folder }) => folder + ATLAS_FOLDER))];
   }
 
   /**
@@ -69,8 +70,7 @@ export class Atlases {
    * round trip. It resolves once the requests are on their way, so that the work for each sprite is done meanwhile.
    */
   async prepare(path: string): Promise<void> {
-    const own = parentOf(path)!;
-    if (this.#filesIn(own).has(path.slice(own.length))) return;
+    if (this.#isFile(path)) return;
     let likely: Listed | undefined;
     for (const sheet of this.#sheetsOver(path)) {
       void this.#open(sheet);
@@ -94,10 +94,12 @@ export class Atlases {
   /** The sprite, unless no atlas has it, or a layer above that atlas has or deletes the path. */
   async find(path: string): Promise<Sprite | undefined> {
     if (!this.covers(path)) return undefined;
-    const fileDepth = depthOf(this.source, path);
+    const all = this.#sheetsOver(path);
+    // A miss is slow, and nothing lies above the top layer.
+    const rival = all.at(-1)!.depth > 0 || this.#isFile(path) ? depthOf(this.source, path) : Infinity;
     // A patch that moves a file into an atlas deletes the file.
-    const lowest = fileDepth < Infinity && this.source.exists(path) ? fileDepth - 1 : fileDepth;
-    const listed = this.#sheetsOver(path).filter(({ depth }) => depth <= lowest);
+    const lowest = rival < Infinity && this.source.exists(path) ? rival - 1 : rival;
+    const listed = all.filter(({ depth }) => depth <= lowest);
     const sheets = await Promise.all(listed.map((sheet) => this.#open(sheet)));
     for (const [at, { frames, page, stamp }] of sheets.entries()) {
       const frame = frames.get(keyOf(path.slice(listed[at].folder.length)));
@@ -122,6 +124,11 @@ export class Atlases {
     if (!this.#holders.has(entry.source)) this.#holders.set(entry.source, this.#holderCount++);
     const version = versionOf(this.source, path) ?? entry.size;
     return `${pathKey(path)} ${this.#holders.get(entry.source)} ${depthOf(this.source, path)} ${version}`;
+  }
+
+  #isFile(path: string): boolean {
+    const own = parentOf(path)!;
+    return this.#filesIn(own).has(keyOf(path.slice(own.length)));
   }
 
   #sheetsOver(path: string): Listed[] {

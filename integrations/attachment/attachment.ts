@@ -4,6 +4,7 @@ import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import type { Sprite } from './atlas-sheets.js';
 import { Atlases } from './atlases.js';
 import { type Whereabouts, findUrl, whereaboutsOf } from './find-url.js';
+import { FolderWatchers } from './folder-watchers.js';
 import { toBitmap, toImage } from './images.js';
 
 /** For `attach`. */
@@ -33,8 +34,7 @@ export interface EngineUrls {
 /** What the entries for all engines share: a source as an engine sees it, from `attach` until it is undone. */
 export class Attachment {
   readonly atlases: Atlases;
-  /** By folder of an atlas: who is told of its changes, all by one watcher. */
-  readonly #atlasWatchers = new Map<string, { listeners: Set<() => void>; stop(): void }>();
+  readonly #folderWatchers: FolderWatchers;
   readonly #pageImages = new Map<string, WeakRef<Promise<HTMLImageElement | ImageBitmap>>>();
   readonly #cleanUps = new Set<() => void>();
   readonly #collected = new FinalizationRegistry<() => void>((stop) => stop());
@@ -51,6 +51,7 @@ export class Attachment {
       throw new VfsError('EINVAL', 'attach takes a FileSource first. If yours is a promise, await it.');
     checkOptions(options, 'attach');
     this.atlases = new Atlases(source);
+    this.#folderWatchers = new FolderWatchers(source);
     this.#firstPage = engine.page();
   }
 
@@ -122,10 +123,11 @@ export class Attachment {
     const kept = loading.then(keep, () => keep());
     void loads.run(() => kept);
     const onChange = (): void => void loads.run(refresh).catch(onError);
-    const stops = [
-      this.source.watch(path, onChange, { onError }),
-      ...this.atlases.foldersOver(path).map((folder) => this.#watchAtlas(folder, onChange, onError)),
-    ];
+    const folders = this.atlases.foldersOver(path);
+    const stops =
+      folders.length > 0
+        ? folders.map((folder) => this.#folderWatchers.add(folder, { path, onChange }, onError))
+        : [this.source.watch(path, onChange, { onError })];
     const stop = this.untilDetached(() => stops.forEach((end) => end()));
     return loading;
   }
@@ -147,22 +149,4 @@ export class Attachment {
   #isFile(path: string): boolean {
     return this.source.stat(path)?.type === 'file';
   }
-
-  #watchAtlas(folder: string, listener: () => void, onError: (error: unknown) => void): () => void {
-    const watchers = this.#atlasWatchers;
-    if (!watchers.has(folder)) watchers.set(folder, watchFolder(this.source, folder, onError));
-    const { listeners, stop } = watchers.get(folder)!;
-    listeners.add(listener);
-    return () =>
-      void (listeners.delete(listener) && listeners.size === 0 && watchers.delete(folder) && stop());
-  }
-}
-
-function watchFolder(
-  source: FileSource,
-  folder: string,
-  onError: (error: unknown) => void,
-): { listeners: Set<() => void>; stop(): void } {
-  const listeners = new Set<() => void>();
-  return { listeners, stop: source.watch(folder, () => listeners.forEach((tell) => tell()), { onError }) };
 }

@@ -1,4 +1,5 @@
 import { type Bytes, VfsError, printable } from '../../index.js';
+import { ATLAS_FOLDER } from '../../lib/paths/atlas-names.js';
 import { mediaTypeOf } from '../../serving/media-types.js';
 
 /**
@@ -52,8 +53,9 @@ export async function toBitmap(
   path: string,
   options?: ImageBitmapOptions,
 ): Promise<ImageBitmap> {
-  // A worker has no `<img>`.
-  const inline = bytes.length <= LARGEST_INLINE && hasPlainDepth(bytes) && typeof Image === 'function';
+  // An `<img>` is decoded on the main thread, and a page of an atlas has many pixels for its bytes. A worker has no `<img>`.
+  const isSmall = bytes.length <= LARGEST_INLINE && !path.includes(`${ATLAS_FOLDER}/`);
+  const inline = isSmall && hasPlainDepth(bytes) && typeof Image === 'function';
   const encoded = inline ? await toImage(bytes, path) : blobOf(bytes, path);
   return createImageBitmap(encoded, options).catch((cause: unknown) => {
     throw undecodable(path, cause);
