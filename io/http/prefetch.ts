@@ -52,16 +52,13 @@ async function storeBatch(
   onArrival: (length: number) => void,
 ): Promise<void> {
   const { cached, pieces, origins } = downloader;
-  // A part that came whole may have brought some of it since.
-  await cached!.saved();
   downloader.signal.throwIfAborted();
+  // A part that came whole may have brought some of it since.
   const rest = batch.flatMap((span) => without(span, cached!.under(span)));
-  // What is in memory and not in the cache has been evicted, or has failed its check.
-  for (const piece of rest.flatMap((span) => pieces.under(span)))
-    if (piece.bytes && piece.users === 0) pieces.drop(piece);
   const held = [...new Set(rest.flatMap(({ start, end }) => downloader.ask(start, end, true)))];
   for (const piece of held) {
     pieces.use(piece, 1);
+    // It may have been evicted while it stayed in memory.
     if (piece.bytes) cached!.add(piece.start, piece.bytes);
   }
   const failures = await downloader.wait(held, signal, onArrival).then(
@@ -88,6 +85,8 @@ export async function prefetch(
   const uncached = (): Span[] => merged(spans).flatMap((span) => without(span, cached.under(span)));
   await cached.saved();
   const { damage } = cached;
+  // Bytes that failed their check in the cache may still be in memory.
+  if (damage) downloader.pieces.clear((piece) => piece.users > 0);
   const holes = uncached();
   const total = totalOf(holes);
   let loaded = 0;

@@ -70,7 +70,7 @@ export class Trail {
  * a quarter of the trail, so that a first screen fetches little more than itself. A long trail is a bulk read.
  */
 const windowAfter = (length: number): number =>
-  Math.max(Math.min(2 * length, 128 * 1024), length / 4, 2 * (length - 640 * 1024));
+  Math.max(Math.min(2 * length, 128 * 1024), Math.floor(length / 4), 2 * (length - 640 * 1024));
 
 const lengthOf = ({ start, end }: Span): number => end - start;
 const joined = (a: Span, b: Span): Span => ({

@@ -1,30 +1,16 @@
-import { runtime } from '#runtime';
 import type { KeptRanges } from '../../io/http/kept-ranges.js';
 import { type Bytes, concat } from '../../lib/bytes/bytes.js';
 import { type Span, firstAfter, overlapping, totalOf, without } from '../../lib/bytes/spans.js';
 import { codeOf } from '../../lib/errors.js';
 import type { CacheLedger, Item } from './cache-ledger.js';
+import { SEGMENT_SIZE, SegmentWriter, type Unsaved } from './segment-writer.js';
 
-/** Neighbouring pieces are stored together up to this size, since each write to a store has its price. */
-export const SEGMENT_SIZE = 256 * 1024;
-const MOST_IN_MEMORY = 16 * SEGMENT_SIZE;
-/** Each write takes several turns of the event loop, which in a busy game are frames, so many go side by side. */
-const WAVE = { items: 128, bytes: 8 * SEGMENT_SIZE };
-/** What may wait for a store that is slower than the network. More is not cached. */
-const LARGEST_BACKLOG = 256 * 2 ** 20;
+const MOST_IN_MEMORY = 32 * SEGMENT_SIZE;
 
 /** A stored stretch of the file. Its name is `<prefix><start>.<index or data>.jcache`, unless it was carried over. */
 export interface Segment extends Span {
   readonly name: string;
   readonly isFromEarlierVisit?: boolean;
-}
-
-interface Unsaved {
-  start: number;
-  end: number;
-  parts: Uint8Array[];
-  kind: 'index' | 'data';
-  isDropped?: boolean;
 }
 
 export const isIndex = ({ name }: Segment): boolean => name.endsWith('.index.jcache');
@@ -37,13 +23,11 @@ export class CachedFile implements KeptRanges {
   private segments: Segment[] = [];
   private readonly recent = new Map<Segment, Promise<Bytes | undefined>>();
   private recentBytes = 0;
-  private readonly unsaved: Unsaved[] = [];
-  private writing: Unsaved[] = [];
+  private readonly writer = new SegmentWriter((wave) => this.store(wave));
   /** What has been stored since `onStored` was last called. */
   private readonly fresh: Segment[] = [];
   private onStored: ((spans: Span[]) => Promise<void>) | undefined;
-  private backlog = 0;
-  private saving: Promise<void> | undefined;
+  private checking: Promise<void> | undefined;
   private removing: Promise<void> | undefined;
   private kind: Unsaved['kind'] = 'index';
   private isStopped = false;
@@ -82,7 +66,7 @@ export class CachedFile implements KeptRanges {
   /** Has `listener` look at all that this visit stores, before that counts as `saved`. */
   afterStoring(listener: (spans: Span[]) => Promise<void>): void {
     this.onStored = listener;
-    if (this.fresh.length > 0) this.saving ??= this.save();
+    this.checking = this.store([]);
   }
 
   /** Puts the parts of items that have been split in their places. */
@@ -143,20 +127,7 @@ export class CachedFile implements KeptRanges {
   }
 
   add(start: number, bytes: Uint8Array): void {
-    if (this.isStopped || this.backlog > LARGEST_BACKLOG) return;
-    const end = start + bytes.length;
-    // Several requests deliver side by side, so the piece before this one need not be the latest.
-    const before = this.unsaved
-      .slice(-16)
-      .find((other) => other.end === start && other.kind === this.kind && !other.isDropped);
-    if (before && end - before.start <= SEGMENT_SIZE) {
-      before.parts.push(bytes);
-      before.end = end;
-    } else {
-      this.unsaved.push({ start, end, parts: [bytes], kind: this.kind });
-    }
-    this.backlog += bytes.length;
-    this.saving ??= this.save();
+    if (!this.isStopped) this.writer.add(start, bytes, this.kind);
   }
 
   mounted(): void {
@@ -165,56 +136,39 @@ export class CachedFile implements KeptRanges {
 
   drop(span: Span, damage = this.damage): void {
     this.damage = damage;
-    for (const other of [...this.unsaved, ...this.writing])
-      if (other.start < span.end && span.start < other.end) other.isDropped = true;
+    this.writer.drop(span);
     this.remove(this.under(span));
   }
 
   forget(): void {
     this.isStopped = true;
     this.segments = [];
-    this.unsaved.length = 0;
+    this.writer.drop({ start: 0, end: Infinity });
     const removeAll = (): Promise<void> =>
       this.ledger.remove(this.ledger.list(this.prefix).map(({ name }) => name));
-    this.saving = this.saved().then(removeAll).catch(this.onFailure);
+    this.removing = this.saved().then(removeAll).catch(this.onFailure);
   }
 
   async saved(): Promise<void> {
-    await this.saving;
-    await this.removing;
+    const { removing } = this;
+    await Promise.all([this.writer.flush(), this.checking, removing]);
+    // A check may have dropped something. What `forget` removes waits for this call, and is not waited for.
+    if (!this.isStopped) await this.removing;
   }
 
-  private async save(): Promise<void> {
-    await runtime.nextTurn();
+  /** After one failure, nothing more is stored. */
+  private async store(wave: readonly Unsaved[]): Promise<void> {
     try {
-      do {
-        this.writing = this.nextWave();
-        const writes = this.writing.map((next) => this.write(next));
-        await Promise.allSettled(writes);
-        await Promise.all(writes);
-        this.backlog -= totalOf(this.writing);
-        this.writing = [];
-        await this.onStored?.(this.fresh.splice(0));
-      } while (this.unsaved.length > 0 || (this.onStored && this.fresh.length > 0));
-      if (!this.isStopped) this.saving = undefined;
+      const writes = wave.map((next) => this.write(next));
+      await Promise.allSettled(writes);
+      await Promise.all(writes);
+      await this.onStored?.(this.fresh.splice(0));
     } catch (error) {
-      this.lacksIndex ||= this.unsaved.some(({ kind }) => kind === 'index');
+      if (this.isStopped) return;
       this.isStopped = true;
-      this.unsaved.length = 0;
       if (codeOf(error) === 'ENOSPC') await this.ledger.leaveRoom().catch(() => {});
       this.onFailure(error);
     }
-  }
-
-  /** None of them overlap, so that no byte is stored twice. */
-  private nextWave(): Unsaved[] {
-    const wave: Unsaved[] = [];
-    for (let next; (next = this.unsaved[0]) && wave.length < WAVE.items && totalOf(wave) < WAVE.bytes;) {
-      const { start, end } = next;
-      if (wave.some((other) => other.start < end && start < other.end)) break;
-      wave.push(this.unsaved.shift()!);
-    }
-    return wave;
   }
 
   private remember(segment: Segment, reading: Promise<Bytes | undefined>): void {
@@ -230,6 +184,7 @@ export class CachedFile implements KeptRanges {
 
   /** Stores those of the bytes that are not stored yet. */
   private async write(next: Unsaved): Promise<void> {
+    if (this.isStopped) return void (this.lacksIndex ||= next.kind === 'index');
     const bytes = concat(next.parts);
     for (const { start, end } of without(next, this.under(next))) {
       const segment = { name: `${this.prefix}${start}.${next.kind}.jcache`, start, end };
@@ -239,7 +194,7 @@ export class CachedFile implements KeptRanges {
         this.lacksIndex ||= isIndex(segment);
         throw error;
       });
-      if (!isStored || this.isStopped) return;
+      if (!isStored) return;
       if (next.isDropped) return this.ledger.remove([segment.name]);
       this.insert(segment);
       this.fresh.push(segment);

@@ -1,14 +1,16 @@
+import { runtime } from '#runtime';
 import { checkOptions } from '../../lib/check-options.js';
 import { VfsError } from '../../lib/errors.js';
 import type { FileSource } from '../../lib/file-source.js';
 import type { Found } from '../../lib/found.js';
 import { offerRoom } from '../../lib/services/room.js';
+import { writeAtOnce } from '../../lib/services/shared-files.js';
 import type { RequestOptions } from '../../io/http/http-options.js';
 import type { CommonOptions } from '../../lib/plugins/plugin.js';
 import type { VirtualStream } from '../../lib/streams/virtual-stream.js';
 import type { OpenArchive } from '../../sources/storage/open-archive.js';
 import type { Opening, UrlCache } from '../../sources/storage/url-cache.js';
-import { CacheLedger } from './cache-ledger.js';
+import { CacheLedger, type CacheStore } from './cache-ledger.js';
 import type { CacheState } from './cache-state.js';
 
 /** For `HttpCache`. */
@@ -17,6 +19,23 @@ export interface HttpCacheOptions {
   maxBytes: number;
   /** What a URL is cached under. Default: all of it. Each set of `headers` has its own copy. For signed URLs, leave the signature out. */
   keyOf?: (url: URL) => string;
+}
+
+/** An ordinary write to IndexedDB waits for answers, each of which takes a frame of a busy game, and holds up the next. */
+function committingAtOnce(store: FileSource): CacheStore {
+  return {
+    list: () => store.list(),
+    readFile: (name) => store.readFile(name),
+    remove: (name) => store.remove(name),
+    writeFile(name, bytes) {
+      try {
+        return writeAtOnce(store, name, bytes);
+      } catch {
+        // Not every source can.
+        return store.writeFile(name, bytes);
+      }
+    },
+  };
 }
 
 /**
@@ -34,7 +53,10 @@ export class HttpCache implements UrlCache {
       throw new VfsError('EINVAL', 'An HttpCache needs a writable source to keep its files in.');
     if (!(options?.maxBytes >= 0))
       throw new VfsError('EINVAL', 'An HttpCache needs "maxBytes", the most that it may keep.');
-    const ledger = new CacheLedger(store, options.maxBytes);
+    const ledger = new CacheLedger(
+      runtime.platform === 'web' ? committingAtOnce(store) : store,
+      options.maxBytes,
+    );
     this.state = {
       ledger,
       reached: new Set(),

@@ -4,9 +4,9 @@ import { RemoteFile } from '../../io/http/remote-file.js';
 import { VfsError, codeOf } from '../../lib/errors.js';
 import { displayUrl } from '../../lib/paths/location.js';
 import type { CacheState } from './cache-state.js';
-import { SEGMENT_SIZE } from './cached-file.js';
 import { CachedUrl, type Copy, warn } from './cached-url.js';
 import { check, checkCopy } from './check-copy.js';
+import { SEGMENT_SIZE } from './segment-writer.js';
 
 /** A URL that has been opened through a cache. */
 export interface Visit {

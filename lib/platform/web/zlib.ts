@@ -1,10 +1,13 @@
-// pako is as large as a third of the rest, so a page loads it only for synchronous reads, and for writes.
+// pako is as large as a third of the rest, so a page loads it only for synchronous reads, many small ones, and writes.
 import { VfsError } from '../../errors.js';
 import type { Zlib } from '../contracts.js';
 
 /** Below this many bytes of output, pako is done before a `DecompressionStream` is set up. */
 const SMALLEST_FOR_NATIVE = 32 * 1024;
+/** After so many of those, pako is worth its download. */
+const MOST_SMALL_FOR_NATIVE = 200;
 
+let smallOnes = 0;
 let inflater: typeof import('./pako-inflate.js') | undefined;
 let compressor: typeof import('./compressor.js') | undefined;
 
@@ -55,6 +58,7 @@ export const zlib: Zlib = {
   deflateSync,
 
   async inflate(bytes, size) {
+    if (size < SMALLEST_FOR_NATIVE && ++smallOnes === MOST_SMALL_FOR_NATIVE) prepareSync().catch(() => {});
     try {
       if (!inflater || size >= SMALLEST_FOR_NATIVE) return await inflateNatively(bytes, size);
     } catch {
