@@ -25,6 +25,7 @@ const SECTIONS = [
   'engines',
   'art',
   'vite',
+  'page',
   'packager',
 ];
 
@@ -89,6 +90,7 @@ try {
   if (chosen.includes('art'))
     await (await import('./art/section.mjs')).benchArt({ ...job, large: values.large });
   if (chosen.includes('vite')) await (await import('./vite/section.mjs')).benchVite(job);
+  if (chosen.includes('page')) await (await import('./page/section.mjs')).benchPage(job);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

@@ -17,6 +17,7 @@ export async function startHost(folder) {
     response.writeHead(first ? 206 : 200, {
       ...range,
       'Content-Length': end - start + 1,
+      ...(path.endsWith('.js') && { 'Content-Type': 'text/javascript' }),
       ETag: `"${mtimeMs}"`,
     });
     createReadStream(path, { start, end }).pipe(response);
