@@ -9,7 +9,7 @@ import { chromium } from 'playwright-core';
 import { benchFile, filesIn, medians } from '../measure.mjs';
 
 const SCRIPT = `
-  import { MemorySource, openIndexedDb, openMods } from 'jade-vfs';
+  import { MemorySource, openIndexedDb, openMods } from '../../dist/web/index.js';
   import { timeMods } from './workload.mjs';
   window.fill = async (name, files) => {
     const store = await openIndexedDb(name);

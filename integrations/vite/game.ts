@@ -73,9 +73,10 @@ function isOnDisk({ type, options: { path } }: Declared): boolean {
   return type.id !== 'DevServer' && typeof path === 'string' && !/^(https?:|data:|\/\/)/i.test(path);
 }
 
-/** An empty source in the place of one that only a page can open. */
-const standInFor = (type: SourceType): SourceType => ({
+/** An empty source in the place of one that only a page can open. Mods in a database are the player's, as saves are. */
+const standInFor = ({ type, options }: Declared): SourceType => ({
   ...type,
+  id: type.id === 'Mods' && options.database !== undefined ? 'IndexedDB' : type.id,
   create: ({ writable }, { name }) => new MemorySource({}, { name, writable: writable === true }),
 });
 
@@ -186,8 +187,7 @@ export async function openGame(path: string, options: GameOptions): Promise<Game
   const elements = new Map<Declared, Element>();
   const excludedFrom = ({ mount }: Declared): string[] => [options.exclude ?? [], mount.exclude ?? []].flat();
   const adapt = (written: Declared): Declared => {
-    if (!isOnDisk(written))
-      return { ...written, type: standInFor(written.type), secret: undefined, filters: [] };
+    if (!isOnDisk(written)) return { ...written, type: standInFor(written), secret: undefined, filters: [] };
     // A folder's secret only says what to encrypt it with, so development needs none.
     const secret = ['HardDisk', 'Project'].includes(written.type.id) ? undefined : written.secret;
     const type =

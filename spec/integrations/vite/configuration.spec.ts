@@ -75,6 +75,24 @@ describeInBrowser('a configuration XML', () => {
     },
   );
 
+  test('mods in a database reach the page, and are kept across a reload', async () => {
+    const sources = ['Type="Mods" Name="Mods" Database="mods"', 'Type="HardDisk" Path="assets"'];
+    const modded = viteProject(`'game.xml'`, { 'game.xml': xml(...sources), 'assets/a.txt': 'base' });
+    expect(await build(modded)).not.toContain('left out');
+    const page = await browser.newPage((await startVite(modded, 'preview')).url);
+    await page.evaluate(
+      async (bytes) =>
+        void (await (
+          await game.openVfs()
+        )
+          .source('Mods')
+          .install(new File([Uint8Array.from(bytes)], 'm.jpak'))),
+      [...(await packed(new MemorySource({ 'a.txt': 'mod' })))],
+    );
+    await page.reload();
+    expect(await page.evaluate(async () => (await game.openVfs()).readFile('a.txt', 'utf8'))).toBe('mod');
+  });
+
   test('a build holds nothing excluded, no path of this machine and no other variable, and names what is absent', () => {
     const all = Object.values(builtFiles(project)).join();
     for (const text of ['raw artwork', 'secret rules', 'not-for-players', project])
