@@ -65,11 +65,11 @@ async function zipJs() {
  */
 export const READERS = {
   'jade-vfs, installed, readFiles': { input: 'installed', load: jade('readFiles'), isBatch: true },
-  'jade-vfs, installed': { input: 'installed', load: jade('readFileSync') },
+  'jade-vfs, installed, readFileSync': { input: 'installed', load: jade('readFileSync') },
   'jade-vfs, stored, readFiles': { input: 'stored', load: jade('readFiles'), isBatch: true },
-  'jade-vfs, readFiles': { input: 'jpak', load: jade('readFiles'), isBatch: true },
+  'jade-vfs, deflated, readFiles': { input: 'jpak', load: jade('readFiles'), isBatch: true },
   'jade-vfs, readFiles on the ZIP': { input: 'zip', load: jade('readFiles'), isBatch: true },
-  'jade-vfs': { input: 'jpak', load: jade('readFileSync') },
+  'jade-vfs, deflated, readFileSync': { input: 'jpak', load: jade('readFileSync') },
   'jade-vfs, encrypted': { input: 'sealed', load: jade('readFileSync', KEY) },
   'jade-vfs, async': { input: 'jpak', load: jade('readFile'), inFlight: 32 },
   'jade-vfs on the ZIP': { input: 'zip', load: jade('readFileSync') },

@@ -20,7 +20,7 @@ import {
 import { READERS } from './readers.mjs';
 
 const INSTALLED = 'jade-vfs, installed, readFiles';
-const DEFLATED = 'jade-vfs, readFiles';
+const DEFLATED = 'jade-vfs, deflated, readFiles';
 const LOOSE = ['loose files', 'loose files, async'];
 const WITH_TARGETS = [INSTALLED, DEFLATED, ...LOOSE];
 const PHYSFS = { PhysicsFS: 'zip', 'PhysicsFS, stored ZIP': 'storedZip' };
@@ -29,8 +29,8 @@ const ALSO_COLD = [
   ...WITH_TARGETS,
   ...Object.keys(PHYSFS),
   'jade-vfs, stored, readFiles',
-  'jade-vfs, installed',
-  'jade-vfs',
+  'jade-vfs, installed, readFileSync',
+  'jade-vfs, deflated, readFileSync',
   '@electron/asar',
 ];
 

@@ -47,25 +47,20 @@ export class Stats extends Kind {
     const { type, size, source, modified } = entry;
     const time = modified?.getTime() ?? 0;
     const rights = (type === 'file' ? 0o444 : 0o555) | (source.writable ? 0o200 : 0);
-    const numbers = {
-      dev: 0,
-      mode: (type === 'file' ? constants.S_IFREG : constants.S_IFDIR) | rights,
-      nlink: 1,
-      uid: process.getuid?.() ?? 0,
-      gid: process.getgid?.() ?? 0,
-      rdev: 0,
-      blksize: 4096,
-      ino: inode,
-      size,
-      blocks: Math.ceil(size / BLOCK_SIZE),
-    };
+    const number = bigint ? BigInt : Number;
     const fields = this as unknown as Record<string, unknown>;
-    const asAsked = bigint ? BigInt : Number;
-    for (const [name, value] of Object.entries(numbers)) fields[name] = asAsked(value);
-    for (const name of ['atime', 'mtime', 'ctime', 'birthtime']) {
-      fields[name] = new Date(time);
-      fields[`${name}Ms`] = asAsked(time);
-      if (bigint) fields[`${name}Ns`] = BigInt(time) * 1_000_000n;
-    }
+    fields.dev = fields.rdev = number(0);
+    fields.mode = number((type === 'file' ? constants.S_IFREG : constants.S_IFDIR) | rights);
+    fields.nlink = number(1);
+    fields.uid = number(process.getuid?.() ?? 0);
+    fields.gid = number(process.getgid?.() ?? 0);
+    fields.blksize = number(4096);
+    fields.ino = number(inode);
+    fields.size = number(size);
+    fields.blocks = number(Math.ceil(size / BLOCK_SIZE));
+    fields.atimeMs = fields.mtimeMs = fields.ctimeMs = fields.birthtimeMs = number(time);
+    if (bigint)
+      fields.atimeNs = fields.mtimeNs = fields.ctimeNs = fields.birthtimeNs = BigInt(time) * 1_000_000n;
+    for (const name of ['atime', 'mtime', 'ctime', 'birthtime']) fields[name] = new Date(time);
   }
 }
