@@ -1,6 +1,6 @@
 // Times each call that a game or a developer makes, beside what they would do without jade-vfs.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { pack } from '../../dist/esm/index.js';
 import {
@@ -30,7 +30,7 @@ const commands = ({ jpak, zip, output, names }) => ({
   'CLI: `list`': [jade('list', jpak), '`unzip -l`', ['unzip', '-l', zip]],
   'CLI: `cat`': [jade('cat', jpak, names[0]), '`node -e 0`', [process.execPath, '-e', '0']],
   'CLI: `pull` from a path': [
-    jade('pull', jpak, join(output, 'game.jpak')),
+    jade('pull', jpak, '-o', join(output, 'game.jpak')),
     '`unzip` and `sync`',
     ['sh', '-c', 'unzip -q "$0" -d "$1" && sync', zip, output],
   ],
@@ -64,10 +64,11 @@ export async function benchCalls({ folder, scratch, rounds, targetsOnly }) {
   const calls = Object.entries({ ...CALLS, ...(hasProgram('unzip') && commands(job)) }).filter(
     ([, [, , , { most } = {}]]) => most || !targetsOnly,
   );
+  const aside = join(scratch, 'calls.earlier');
   let runs = 0;
   const task = (name, side, way) => () => {
     // Some disks are slow to make files where others have just been removed, so earlier output is only moved away.
-    if (runs++ > 0) renameSync(job.output, `${job.output}-${runs}`);
+    if (runs++ > 0) renameSync(job.output, join(aside, String(runs)));
     mkdirSync(job.output);
     if (hasProgram('sync')) execFileSync('sync');
     return Array.isArray(way)
@@ -75,6 +76,8 @@ export async function benchCalls({ folder, scratch, rounds, targetsOnly }) {
       : runJson(process.execPath, [benchFile('calls/worker.mjs'), name, side, job.file]);
   };
   const rows = calls.map(([name, [ourWay, beside, otherWay, { alike, most } = {}]]) => {
+    rmSync(aside, { recursive: true, force: true });
+    mkdirSync(aside);
     const { ours, other } = interleave(
       { ours: task(name, 'ours', ourWay), other: task(name, 'other', otherWay) },
       rounds,
