@@ -117,6 +117,22 @@ export const ON_DISK = {
     await closing(await jade.openStorage(path, options), (game) => holds(game, SECOND));
   },
 
+  async 'applies a release and rolls it back, while it plays each'(place) {
+    const [path, options] = [
+      join(place.folder, 'game', 'base.jpak'),
+      { secret: KEY, publicKey: place.publicKey },
+    ];
+    const playing = [];
+    for (const release of [1, 2]) {
+      await (await jade.checkForUpdate(await publish(place, release), path, options)).apply();
+      playing.push(await jade.openStorage(path, options));
+    }
+    await jade.rollBack(path);
+    playing.push(await jade.openStorage(path, options));
+    for (const [at, files] of [FIRST, SECOND, FIRST].entries())
+      await closing(playing[at], (game) => holds(game, files));
+  },
+
   async 'gives libraries an fs and a real path'({ folder, shared }) {
     const archive = await jade.openStorage(`${shared}base.jpak`, { secret: KEY });
     const inner = createFs(archive);
