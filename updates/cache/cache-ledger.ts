@@ -39,6 +39,8 @@ export class CacheLedger {
   /** The writes under way, and the room that has been made for them. */
   private readonly writes = new Set<Promise<unknown>>();
   private reserved = 0;
+  /** What it held when the store was first found full. */
+  private fullAt: number | undefined;
   size = 0;
 
   constructor(
@@ -100,27 +102,31 @@ export class CacheLedger {
     const stored = concat([...parts, new Uint8Array(CHECKSUM_SIZE)]);
     const length = stored.length - CHECKSUM_SIZE;
     viewOf(stored).setUint32(length, checksumOf(name, stored.subarray(0, length)), true);
+    const before = this.size;
     try {
       return await this.put(name, stored);
     } catch (error) {
-      if (codeOf(error) !== 'ENOSPC' || !isVital || !(await this.giveWay(stored.length))) throw error;
-      return this.put(name, stored);
+      if (codeOf(error) !== 'ENOSPC') throw error;
+      this.fullAt ??= this.size;
+      if (!isVital) throw error;
+      // Writes that fail together count from the same size, so that one eviction serves them all.
+      await this.shrinkTo(before - stored.length);
+      return this.put(name, stored).catch(async (again) => {
+        if (codeOf(again) !== 'ENOSPC' || !(await this.giveWay(stored.length))) throw again;
+        return this.put(name, stored);
+      });
     }
   }
 
   /** Evicts so many bytes, or all that it may. Resolves to whether there were any. */
   giveWay(bytes: number): Promise<boolean> {
-    return this.changes.run(async () => {
-      await Promise.allSettled(this.writes);
-      const { victims } = this.victimsFor(bytes);
-      await this.evict(victims);
-      return victims.length > 0;
-    });
+    return this.evictInTurn(() => bytes);
   }
 
   /** For a store that has turned out to be full. One without a bound, such as a paused download's, keeps all. */
-  leaveRoom(): Promise<boolean> {
-    return this.giveWay(this.maxBytes === Infinity ? 0 : Math.min(this.size / 8, ROOM_FOR_SAVES));
+  async leaveRoom(): Promise<void> {
+    const { fullAt = this.size } = this;
+    if (this.maxBytes < Infinity) await this.shrinkTo(fullAt - Math.min(fullAt / 8, ROOM_FOR_SAVES));
   }
 
   /** Without names, removes all that is there when its turn comes. */
@@ -150,6 +156,19 @@ export class CacheLedger {
     const present = new Set(items.map(({ name }) => name));
     for (const name of this.sizes.keys()) if (!present.has(name)) this.strike(name);
     for (const { name, size } of items) if (this.sizes.get(name) !== size) this.note(name, size);
+  }
+
+  private shrinkTo(bound: number): Promise<boolean> {
+    return this.evictInTurn(() => this.size - bound);
+  }
+
+  private evictInTurn(bytes: () => number): Promise<boolean> {
+    return this.changes.run(async () => {
+      await Promise.allSettled(this.writes);
+      const { victims } = this.victimsFor(bytes());
+      await this.evict(victims);
+      return victims.length > 0;
+    });
   }
 
   /** Room is made for one write at a time, and the writes themselves go side by side. */

@@ -42,7 +42,7 @@ test.each([0, 1000, 20_000, 31_000])('a store with %i bytes left keeps most of t
   await visit();
   site.bend = undefined;
   await visit(version(2));
-  expect(site.sent).toBeLessThan(850_000);
+  expect(site.sent).toBeLessThan(750_000);
 });
 
 test('a store that fails to take the new index keeps the earlier version', async () => {
