@@ -50,8 +50,8 @@ async function fixTargets({ site, scratch, host }, title, versions, signingKey) 
 /** The game, and nine times its size beside it in files of 1 MiB. */
 function tenfold({ folder, scratch }, versions) {
   const more = join(scratch, 'tenfold');
-  for (let number = 0; number < (9 * diskUse(folder)) / 2 ** 20; number++)
-    writeNoise(more, `${number}.bin`, 1);
+  const count = (9 * diskUse(folder)) / 2 ** 20;
+  for (let number = 0; number < count; number++) writeNoise(more, `${number}.bin`, 1);
   return versions.map((version) => {
     const vfs = new Vfs();
     vfs.mount(typeof version === 'string' ? new HardDiskSource(version) : version);
