@@ -17,8 +17,7 @@ export function buildsThePages({ build, experimental }: ResolvedConfig, inputs: 
   return !build.manifest && !experimental.renderBuiltUrl && inputs.every((input) => input.endsWith('.html'));
 }
 
-/** Emits the files, and gives the code for the URL of the first archive. */
-export function emitArchives(context: Rollup.PluginContext, { release, inputs }: Built): string {
+function emitFiles(context: Rollup.PluginContext, { release, inputs }: Built): string {
   const { assetsDir } = context.environment.config.build;
   const references = new Map<string, string>();
   for (const [name, source] of release.files)
@@ -29,6 +28,17 @@ export function emitArchives(context: Rollup.PluginContext, { release, inputs }:
   return first
     ? `new URL(import.meta.ROLLUP_FILE_URL_${references.get(first.file)}, location.href).href`
     : 'location.href';
+}
+
+/** What each bundle has emitted. A page and its inline workers all ask. */
+const emitted = new WeakMap<object, { built: Built; url: string }>();
+
+/** Emits the files, and gives the code for the URL of the first archive. */
+export function emitArchives(context: Rollup.PluginContext, built: Built): string {
+  const { environment } = context;
+  if (emitted.get(environment)?.built !== built)
+    emitted.set(environment, { built, url: emitFiles(context, built) });
+  return emitted.get(environment)!.url;
 }
 
 /** Emits the files, and gives the code of the virtual module. */

@@ -5,7 +5,7 @@ import { basename, join } from 'node:path';
 import { PROJECT_ROOT, describeWithNginx, useBrowser } from '../support/browser.js';
 import { startNginx } from '../support/nginx.js';
 import { noise, tempFolder, until, writeTree } from '../support/trees.js';
-import { build, deploy, lend, useVite } from '../support/vite.js';
+import { build, deploy, lend, useHost, useVite } from '../support/vite.js';
 import { crc32, deflateSync } from 'node:zlib';
 
 const WINDOW = { viewport: { width: 320, height: 240 } };
@@ -79,6 +79,44 @@ describeWithNginx('the Vite starters', () => {
     );
     return project;
   }
+
+  describe('vite-offline', () => {
+    const own = useHost();
+
+    test('offers the next release while it is played, and then starts on it offline', async () => {
+      const project = install('vite-offline');
+      await build(project);
+      own.replace(project);
+      const page = await browser.newPage(undefined, WINDOW);
+      // Chromium looks for a new worker only when it has time to spare, and drawing in software can leave it none.
+      await page.addInitScript(
+        'requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 500)',
+      );
+      await page.goto(own.url);
+      await page.getByText('Ready to play offline.').waitFor();
+      await page.reload();
+      await page.getByText('Ready to play offline.').waitFor();
+      await showsGem(page, JADE);
+
+      const script = readFileSync(join(project, 'main.js'), 'utf8').replace(
+        'level.title',
+        `level.title + ' 2'`,
+      );
+      writeTree(project, { 'assets/sprites/gem.png': png(96, RED), 'main.js': script });
+      await build(project);
+      own.replace(project);
+      await page.reload();
+      const restart = page.getByRole('button', { name: 'Restart to update' });
+      await restart.waitFor();
+      await showsGem(page, JADE);
+      expect(await page.title()).toBe('A gem');
+
+      await own.stop();
+      await Promise.all([page.waitForEvent('load'), restart.click()]);
+      await showsGem(page, RED);
+      expect(await page.title()).toBe('A gem 2');
+    });
+  });
 
   describe.each(['vite-pixi', 'vite-phaser', 'vite-three'])('%s', (name) => {
     test('has at most five lines that are ours', () => {

@@ -150,9 +150,14 @@ describeWithNginx('a new release of a built game', () => {
     /** Closes the game, and starts it again. A worker that waits takes over in between. */
     async function restart(page) {
       const next = await page.context().newPage();
-      await page.goto('about:blank');
-      await next.waitForTimeout(500);
-      await next.goto(host.url);
+      await page.close();
+      await until(async () => {
+        await next.goto('about:blank');
+        await next.waitForTimeout(200);
+        await next.goto(host.url);
+        const isSettled = `${registration}.then((it) => !it.waiting && it.active === navigator.serviceWorker.controller)`;
+        return next.evaluate(isSettled);
+      });
       return next;
     }
 

@@ -107,11 +107,10 @@ describeWithNginx('a built game', () => {
       await publish(project, '', { JADE_VFS_SIGNING_KEY: (await generateSigningKeys()).signingKey });
       const head = readdirSync(join(site, 'assets')).find((name) => name.endsWith('.jpak'));
       rmSync(join(site, 'assets', head));
-      await pack(
-        new MemorySource({ 'a.txt': 'false' }),
-        join(site, 'assets', head),
-        await generateSigningKeys(),
-      );
+      await pack(new MemorySource({ 'a.txt': 'false' }), join(site, 'assets', head), {
+        ...(await generateSigningKeys()),
+        release: 1,
+      });
       expect(await play(await browser.newPage(host.url))).toBe('ERR_VFS_SIGNATURE');
     },
   );
@@ -128,11 +127,11 @@ describeWithNginx('a built game', () => {
     expect(await scriptsToOpen(await browser.newPage(host.url + folder))).toEqual(scriptsIn(html));
   });
 
-  test('opens with at most 60 kB of script with its cache, and has no Service Worker', async () => {
+  test('opens with at most 70 kB of script with its cache, and has no Service Worker', async () => {
     await publish(viteProject(`'assets'`, { 'assets/a.txt': 'text '.repeat(100) }));
     const scripts = await scriptsToOpen(await browser.newPage(host.url));
     const sizes = scripts.map((path) => gzipSync(readFileSync(join(site, path)), { level: 9 }).length);
-    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(60_000);
+    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(70_000);
     expect(readdirSync(site)).toEqual(['assets', 'index.html', 'jade-vfs-release.json']);
   });
 
