@@ -1,4 +1,4 @@
-// npm run bench -- <folder> [--only read,calls,pack,scale,write,saves,watch,mods,http,order,updates,engines,art,vite,packager] [--rounds N] [--chart file.svg]
+// npm run bench -- <folder> [--only read,calls,pack,scale,write,saves,watch,mods,http,order,updates,engines,art,vite,page,packager] [--rounds N] [--chart file.svg]
 // --targets keeps `read`, `calls` and `pack` to the rows that have a target.
 // For `updates`, --newer <folder> measures the step to a later version of the game, and --large adds the 5 GiB cases.
 // For `art`, --large also imports the whole folder.
