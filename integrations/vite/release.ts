@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type PackOptions, type PackResult, pack } from '../../index.js';
+import { type PackOptions, type PackResult, VfsError, pack } from '../../index.js';
 import { publicKeyOf } from '../../formats/jpak/signing/keys.js';
 import { type Game, type ShippedLayer, isShipped } from './game.js';
 import { DEFAULT_SECRET, type Keys } from './build-keys.js';
@@ -44,6 +44,14 @@ function stemsOf(layers: readonly ShippedLayer[]): string[] {
   return stems.map((stem, at) => (stems.indexOf(stem) === at ? stem : `${stem}_${at}`));
 }
 
+/** `pack` refuses other keys than those of `previous`, and names an option that the plugin does not have. */
+function withAdviceForVite(error: Error): never {
+  const advice = 'To change the keys, build once without "previous".';
+  if (error instanceof VfsError)
+    error.message = error.message.replace(/To go on all the same, set "force".*/, advice);
+  throw error;
+}
+
 /** Packs each layer that lies on disk. */
 export async function packRelease(game: Game, settings: ReleaseSettings): Promise<Release> {
   const { cache, keys, encrypt, sign, packing, published } = settings;
@@ -81,7 +89,7 @@ export async function packRelease(game: Game, settings: ReleaseSettings): Promis
         secret,
         signingKey,
         unnumbered: true,
-      });
+      }).catch(withAdviceForVite);
       const head = await readFile(output);
       const file = `${stems[at]}-${hashOf(head)}.jpak`;
       for (const name of result.parts!) release.files.set(name, await readFile(join(staging, name)));

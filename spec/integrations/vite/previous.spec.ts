@@ -1,7 +1,7 @@
 // The plugin's option `previous`.
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { openStorage } from 'jade-vfs';
+import { generateSigningKeys, openStorage } from 'jade-vfs';
 import { describeWithNginx } from '../../support/browser.js';
 import { noise, writeTree } from '../../support/trees.js';
 import { build, builtFiles, tryBuild, useHost, viteProject } from '../../support/vite.js';
@@ -41,6 +41,14 @@ test('with the last build as `previous`, only the changed files are in new parts
   const folder = project();
   expect(await build(folder, { SITE: 'dist' })).toMatch(/There is no release at .*starts afresh/);
   expect(await upload(folder, 'dist')).toBeLessThan(4 * 9100);
+});
+
+test('another signing key than the published one is refused, with the way to change it', async () => {
+  const folder = viteProject(`'assets', { sign: true, previous: 'dist' }`, { 'assets/a.txt': 'a' });
+  const newKey = async () => ({ JADE_VFS_SIGNING_KEY: (await generateSigningKeys()).signingKey });
+  await build(folder, await newKey());
+  const { status, log } = await tryBuild(folder, await newKey());
+  expect([status, log]).toEqual([1, expect.stringContaining('build once without "previous"')]);
 });
 
 describeWithNginx('`previous` as a URL', () => {
