@@ -71,7 +71,7 @@ const withWorker = {
 /** Node takes most of a millisecond to load a file, so code that is used together is joined. The first group wins. */
 const nodeChunks = {
   groups: [
-    chunkOf('core', /^index/),
+    chunkOf('core', /^(index|sources\/patches\/fit|lib\/tasks\/group-walk)/),
     chunkOf('jpak', /^formats\/jpak\/(released-files|hashes-and-deltas|unlock|signing\/signature)/),
     chunkOf('http', /^io\/http\//),
     chunkOf('tables', /^formats\/(table|asar|doom-wad|quake-pak|unread-formats)/),
@@ -110,7 +110,7 @@ const cjs = {
 const standIn = join(root, 'scripts/yauzl-in-pages.mjs');
 
 /** All that mounts and reads a .jpak at a URL. Left to a user's bundler it becomes dozens of chunks, each compressed apart. */
-const pageCore = chunkOf('core', /^(api\/reading|io\/http\/http-stream)/);
+const pageCore = chunkOf('core', /^api\/reading/);
 
 const RELAY = 'serving/worker/service-worker';
 

@@ -4,6 +4,7 @@ import { PluginSet } from '../lib/plugins/plugin-set.js';
 import type { Plugin } from '../lib/plugins/plugin.js';
 import { withAllBuiltIns } from './all-built-ins.js';
 
+export { toText } from '../lib/bytes/text.js';
 export type {
   ArchiveContext,
   ArchiveEntry,
@@ -35,6 +36,7 @@ export type {
 } from '../lib/plugins/plugin.js';
 export type { ZipData, ZipMethod } from '../lib/plugins/zip-method.js';
 export type { StackedSource, Stacking, Standing } from '../lib/stacking.js';
+export { versionOf } from '../lib/version-of.js';
 export type { PluginList };
 
 /** Describes the filters, source types, formats and importers that a call with these plugins knows, for help and forms. */

@@ -7,7 +7,6 @@ import type { StorageSource } from '../sources/storage/storage-source.js';
 import { withBuiltIns } from './built-ins.js';
 
 export type { Bytes, FileData } from '../lib/bytes/bytes.js';
-export { toText } from '../lib/bytes/text.js';
 export { VfsError, type VfsErrorCode, printable } from '../lib/errors.js';
 export { FileSource, type SourceSetup } from '../lib/file-source.js';
 export type { FileGroup, Found } from '../lib/found.js';
@@ -35,7 +34,6 @@ export type {
 } from '../lib/source-values.js';
 export type { WriteData } from '../lib/streams/write-data.js';
 export { BytesStream } from '../lib/streams/bytes-stream.js';
-export { toReadableStream } from '../lib/streams/readable-stream.js';
 export type {
   ByteRange,
   OutputStream,
@@ -44,7 +42,6 @@ export type {
   ReadOptions,
   VirtualStream,
 } from '../lib/streams/virtual-stream.js';
-export { versionOf } from '../lib/version-of.js';
 export { Vfs } from '../lib/vfs.js';
 export type { StorageInfo } from '../sources/storage/storage-source.js';
 export { StorageSource } from '../sources/storage/storage-source.js';

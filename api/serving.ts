@@ -1,5 +1,6 @@
-// A source behind URLs, for code that knows only those.
+// A source behind URLs and web streams, for code that knows only those.
 
+export { toReadableStream } from '../lib/streams/readable-stream.js';
 export { type ObjectUrlOptions, type ObjectUrls, createObjectUrls } from '../serving/object-urls.js';
 export { type RequestHandlerOptions, createRequestHandler } from '../serving/request-handler.js';
 export {

@@ -1,4 +1,5 @@
 import { disk } from '#disk';
+import { openUrl } from '#open-url';
 import { runtime } from '#runtime';
 import type { Bytes } from '../lib/bytes/bytes.js';
 import { VfsError, quote } from '../lib/errors.js';
@@ -60,8 +61,7 @@ export class Origin {
 
   async read(options: CommonOptions & HttpOptions): Promise<Bytes> {
     const stream = this.isRemote
-      ? await (options.cache?.openFile(this.absolute, options) ??
-          (await import('../io/http/http-stream.js')).openHttpStream(this.absolute, options))
+      ? await (options.cache?.openFile(this.absolute, options) ?? openUrl(this.absolute, options))
       : openOnDisk(this.absolute);
     return withStream(stream, () => {
       enforceLimit(this.limits, 'configSize', stream.size);

@@ -34,7 +34,7 @@ import {
   withStream,
 } from './streams/virtual-stream.js';
 import type { WriteData } from './streams/write-data.js';
-import { decodeFile } from './bytes/text.js';
+import { decodeFile } from './bytes/encodings.js';
 
 /** What a subclass tells `FileSource` about itself. */
 export interface SourceSetup {

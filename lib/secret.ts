@@ -1,5 +1,6 @@
 import { digest } from '#digest';
-import { type Bytes, asBytes, concat, copy, encodeText, fromHex, toHex } from './bytes/bytes.js';
+import { type Bytes, asBytes, concat, copy, encodeText, toHex } from './bytes/bytes.js';
+import { fromHex } from './bytes/hex.js';
 import { VfsError } from './errors.js';
 
 /** A password, or a key: 32 bytes, or `hex:` and 64 digits. A key opens at once; a password is stretched first. */

@@ -1,6 +1,6 @@
 // What the blobs of an archive hold: as it records that, or as reading them shows.
 import { digest } from '#digest';
-import { hexAt } from '../lib/bytes/bytes.js';
+import { hexAt } from '../lib/bytes/hex.js';
 import { drain } from '../lib/streams/drain.js';
 import type { ByteRange, ReadOptions } from '../lib/streams/virtual-stream.js';
 import type { JpakEntry, JpakIndex } from '../formats/jpak/jpak-index.js';

@@ -1,6 +1,7 @@
 import { quote } from '../../lib/errors.js';
 import type { Warning } from '../../lib/source-values.js';
-import { decodeAs, toText, unicodeFormOf } from '../../lib/bytes/text.js';
+import { toText, unicodeFormOf } from '../../lib/bytes/text.js';
+import { decodeAs } from '../../lib/bytes/encodings.js';
 import { describePosition, mistake } from './position.js';
 
 const WESTERN = 'windows-1252';

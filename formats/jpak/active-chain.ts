@@ -3,7 +3,8 @@ import { type BlobSettings, type BlobSink, createBlob } from '../../filters/blob
 import type { BlobRecord } from '../../filters/blob/stored-blob.js';
 import type { BlockFilter } from '../../filters/block/block-filter.js';
 import { capabilitiesOf } from '../../filters/block/capabilities.js';
-import { concat, fromHex } from '../../lib/bytes/bytes.js';
+import { concat } from '../../lib/bytes/bytes.js';
+import { fromHex } from '../../lib/bytes/hex.js';
 import type { Filter } from '../../lib/plugins/filter.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
 import { type ReadOptions, type VirtualStream, withOutput } from '../../lib/streams/virtual-stream.js';

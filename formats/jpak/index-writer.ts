@@ -1,5 +1,6 @@
 import type { BlobRecord } from '../../filters/blob/stored-blob.js';
-import { type Bytes, concat, encodeText, fromHex } from '../../lib/bytes/bytes.js';
+import { type Bytes, concat, encodeText } from '../../lib/bytes/bytes.js';
+import { fromHex } from '../../lib/bytes/hex.js';
 import { compareText, folderOf, nameOf } from '../../lib/paths/path.js';
 import type { PackItem } from '../../lib/plugins/archive-format.js';
 import { byteString } from './byte-string.js';

@@ -2,7 +2,7 @@ import { runtime } from '#runtime';
 import { yauzl } from '#yauzl';
 import type { Entry } from 'yauzl';
 import { VfsError, quote } from '../../lib/errors.js';
-import { decodeWith } from '../../lib/bytes/text.js';
+import { decodeWith } from '../../lib/bytes/encodings.js';
 import { asUtf8 } from '../table/byte-names.js';
 import { EXTRA, FLAG } from './records.js';
 

@@ -12,7 +12,8 @@ import {
 } from '../../index.js';
 import { concat } from '../../lib/bytes/bytes.js';
 import { enforceExpansion, enforceLimit } from '../../lib/limits.js';
-import { type Pausable, inSlices } from '../../lib/tasks/pausable.js';
+import type { Pausable } from '../../lib/tasks/pausable.js';
+import { inSlices } from '../../lib/tasks/time-slice.js';
 import { DecodedFiles } from './decoded-files.js';
 import { gunzip } from './gunzip.js';
 import { type Header, Library, failureOf } from './library.js';

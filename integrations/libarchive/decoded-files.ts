@@ -1,7 +1,8 @@
 // The contents of a decoded archive. They can be let go, as for a disabled mod, and are then decoded again when read.
 import type { Identity } from '../../formats/signatures.js';
 import { BytesStream, VfsError, type VirtualStream } from '../../index.js';
-import { type Pausable, atOnce, inSlices } from '../../lib/tasks/pausable.js';
+import { type Pausable, atOnce } from '../../lib/tasks/pausable.js';
+import { inSlices } from '../../lib/tasks/time-slice.js';
 import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import { Library, failureOf } from './library.js';
 

@@ -2,7 +2,8 @@ import type { FileGroup, Found } from '../found.js';
 import type { ReadOptions } from '../streams/virtual-stream.js';
 import { abortable } from '../tasks/abortable.js';
 import { visitGroups } from '../tasks/group-walk.js';
-import { type Pausable, inSlices } from '../tasks/pausable.js';
+import type { Pausable } from '../tasks/pausable.js';
+import { inSlices } from '../tasks/time-slice.js';
 import type { Layer, Place } from './layer.js';
 
 /** Grouping pauses after so many files. */

@@ -1,15 +1,9 @@
 // What the library knows of a source beyond its public members.
 import type { FileSource } from '../file-source.js';
-import { listFolders } from '../layers/layer-stack.js';
-import type { Place } from '../layers/layer.js';
 import { coreOf } from '../layers/core-of.js';
-import { Request } from '../layers/request.js';
-import { formatPath } from '../paths/path.js';
 
 export { isFileSource } from '../layers/core-of.js';
-
-/** As in `"Base" (base.jpak)`, for messages. */
-export const labelOf = (source: FileSource): string => coreOf(source).label;
+export { labelOf } from './archive-facts.js';
 
 /** The name, unless it is a default one. */
 export const givenNameOf = (source: FileSource): string | undefined =>
@@ -42,20 +36,6 @@ export function declareType(source: FileSource, type: string): void {
 export const holdersIn = (source: FileSource): FileSource[] => [
   ...new Set(coreOf(source).stack.layers.map((layer) => layer.core.source)),
 ];
-
-/** Records whether the source can tell its names, or reads files by name only. */
-export function declareListable(source: FileSource, listable: boolean): void {
-  coreOf(source).listable = listable;
-}
-
-/** The paths of its deletion marks, in name order. */
-export function deletionsOf(source: FileSource): string[] {
-  const marksIn = (folder: readonly Place[]): string[] =>
-    listFolders(folder, true).flatMap(({ place: { type, path }, folders }) =>
-      type === 'directory' ? marksIn(folders) : type === 'deleted' ? formatPath(path) : [],
-    );
-  return marksIn(new Request(coreOf(source), '').folder());
-}
 
 /** How often the source has reported a change, if it promises to report each. */
 export function changeCountOf(source: FileSource): number | undefined {

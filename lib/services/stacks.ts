@@ -3,7 +3,7 @@ import type { FileSource } from '../file-source.js';
 import type { Found } from '../found.js';
 import { coreOf } from '../layers/core-of.js';
 import { sharesOf } from '../layers/preloading.js';
-import type { Notice, SourceCore } from '../layers/source-core.js';
+import type { Notice } from '../layers/source-core.js';
 import { mountedLayers } from '../layers/standings.js';
 import type { StackedSource } from '../stacking.js';
 
@@ -19,22 +19,6 @@ export const refusalsIn = (source: FileSource): { source: FileSource; error: Err
   coreOf(source).stack.layers.flatMap(({ core, refusal }) =>
     refusal ? { source: core.source, error: refusal } : [],
   );
-
-function coresBelow(core: SourceCore): SourceCore[] {
-  return [...(core.owners ?? [])].flatMap((owner) => {
-    const mounts = owner.mounts ?? [];
-    const lower = mounts.slice(mounts.findIndex((mount) => mount.core === core) + 1);
-    const inner = lower.flatMap((mount) => mount.core.family());
-    const shown = inner.filter(
-      (one) => one !== core && !one.mounts && !one.closing && !owner.standings?.get(one)?.hidden,
-    );
-    return [...shown, ...coresBelow(owner)];
-  });
-}
-
-/** The open innermost sources that show below one, nearest first, in every `Vfs` that holds it. */
-export const sourcesBelow = (source: FileSource): FileSource[] =>
-  coresBelow(coreOf(source)).map((core) => core.source);
 
 /** Has every `Vfs` that holds the source call `standingIn` again when it is next used. */
 export const outdateStandings = (source: FileSource): void => coreOf(source).reshape();

@@ -1,4 +1,5 @@
 import { runtime } from '#runtime';
+import type { Pausable } from './pausable.js';
 
 /** Bounds how long work that never waits may go on before the event loop gets a turn. */
 export class TimeSlice {
@@ -19,3 +20,16 @@ export class TimeSlice {
 
 /** All batches of reads share one, since they share the event loop. */
 export const batchSlice = /* @__PURE__ */ new TimeSlice(3);
+
+/** Does the work within the slices that batches have. Short work is done before this returns. */
+export async function inSlices<Result>(
+  work: Pausable<Result>,
+  signal: AbortSignal | undefined,
+): Promise<Result> {
+  for (;;) {
+    signal?.throwIfAborted();
+    const step = work.next();
+    if (step.done) return step.value;
+    while (batchSlice.isSpent()) await batchSlice.renewal;
+  }
+}

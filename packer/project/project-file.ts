@@ -4,7 +4,7 @@ import { VfsError } from '../../lib/errors.js';
 import { JsonFault } from '../../lib/json/json-fault.js';
 import { parseJsonTree } from '../../lib/json/json-tree.js';
 import { type Limits, enforceLimit } from '../../lib/limits.js';
-import { decodeFile } from '../../lib/bytes/text.js';
+import { decodeFile } from '../../lib/bytes/encodings.js';
 import { unlessMissing } from '../../io/disk/file-system.js';
 
 /** Refuses the slips of hand editing that are valid JSON. */

@@ -1,5 +1,5 @@
 import type { FileSource } from '../../lib/file-source.js';
-import { sourcesBelow } from '../../lib/services/stacks.js';
+import { sourcesBelow } from '../../lib/services/sources-below.js';
 import { contentOf, lineageOf } from './lineage.js';
 
 /**

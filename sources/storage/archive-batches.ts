@@ -3,7 +3,6 @@ import type { ArchiveIndex } from '../../formats/archive-index.js';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import type { FileGroup, Found } from '../../lib/found.js';
 import type { ByteRange, ReadOptions } from '../../lib/streams/virtual-stream.js';
-import { visitGroups } from '../../lib/tasks/group-walk.js';
 import type { BufferedHost } from './buffered-host.js';
 import type { HostStream } from './open-archive.js';
 import { type RunShape, planRuns } from './plan-runs.js';
@@ -15,6 +14,12 @@ const REMOTE: RunShape = { size: 4 * 2 ** 20, ranges: Infinity, gap: 0, file: 4 
 
 /** Fewer are most likely a loader's few scattered reads in flight, for which runs cost more than they save. */
 const FEWEST_GATHERED = 64;
+
+let walking: Promise<typeof import('../../lib/tasks/group-walk.js') | undefined> | undefined;
+
+/** Loaded for the first reads that are gathered. A page that cannot fetch it reads them one by one. */
+const loadWalking = (): NonNullable<typeof walking> =>
+  (walking ??= import('../../lib/tasks/group-walk.js').catch(() => undefined));
 
 /** A read that has been put off. `start` does nothing the second time. */
 interface Waiting {
@@ -61,12 +66,13 @@ export class ArchiveBatches {
     for (const waiting of this.#waiting) void waiting.start();
   }
 
-  #plan(): void {
+  async #plan(): Promise<void> {
     const reads = this.#unplanned.splice(0);
-    if (reads.length < FEWEST_GATHERED) return reads.forEach((read) => void read.start());
+    const code = reads.length >= FEWEST_GATHERED && (await loadWalking());
+    if (!code) return reads.forEach((read) => void read.start());
     const groups = [...this.#groupsOf(reads, (read) => read.range)].filter((group) => group !== undefined);
     // Each read reports its own failure, so nothing stops the others.
-    void visitGroups(groups, (read) => read.start(), new AbortController());
+    void code.visitGroups(groups, (read) => read.start(), new AbortController());
   }
 
   *#groupsOf<File>(

@@ -16,6 +16,7 @@ import {
   readSoon,
 } from '../../lib/streams/virtual-stream.js';
 import { abortable } from '../../lib/tasks/abortable.js';
+import { prepareForPatch } from '../patches/standing.js';
 import { ArchiveBatches } from './archive-batches.js';
 import { ArchivePreloads } from './archive-preloads.js';
 import { BufferedHost } from './buffered-host.js';
@@ -116,6 +117,7 @@ export class OpenArchive {
         const index =
           (table as IndexedTable).index ??
           new (await import('../../formats/table/table-index.js')).TableIndex(table, buffered, limits);
+        if (index.baseId !== undefined) await prepareForPatch();
         host.mounted?.();
         return new OpenArchive(host, data, index, format.id, buffered, limits, onClosed);
       }

@@ -1,4 +1,5 @@
 import { diskArchive } from '#disk-archive';
+import { openUrl } from '#open-url';
 import { zlib } from '#zlib';
 import { asBytes } from '../../lib/bytes/bytes.js';
 import { VfsError, explain, quote } from '../../lib/errors.js';
@@ -57,9 +58,7 @@ export async function openStorage(from: StorageInput, options: OpenStorageOption
   const onDisk = given === undefined || isRemote(given) ? undefined : diskArchive(given, openOuter);
   const openHost = async (): Promise<HostStream> => {
     if (onDisk) return onDisk.open();
-    if (given !== undefined)
-      return (await import('../../io/http/http-stream.js')).openHttpStream(given, options);
-    return streamOf(from);
+    return given === undefined ? streamOf(from) : openUrl(given, options);
   };
   const open = async (openingSignal?: AbortSignal): Promise<OpenArchive> => {
     try {

@@ -2,7 +2,7 @@ import { checkOptions } from '../../lib/check-options.js';
 import type { Bytes } from '../../lib/bytes/bytes.js';
 import { FileSource, type SourceSetup } from '../../lib/file-source.js';
 import type { FileGroup, Found } from '../../lib/found.js';
-import { declareListable, deletionsOf, labelOf } from '../../lib/services/source-facts.js';
+import { declareListable, deletionsOf, labelOf } from '../../lib/services/archive-facts.js';
 import type { ArchiveFacts, EntryDetails } from '../../lib/plugins/archive-format.js';
 import type { BatchOptions } from '../../lib/source-values.js';
 import type { Stacking, Standing } from '../../lib/stacking.js';
@@ -15,8 +15,8 @@ import type {
 import { VfsError } from '../../lib/errors.js';
 import type { IndexedEntry } from '../../formats/table/indexed-entry.js';
 import { deltaBaseOf } from '../patches/delta-bases.js';
-import { standingOfArchive } from '../patches/fit.js';
 import { lineageOf } from '../patches/lineage.js';
+import { standingOf } from '../patches/standing.js';
 import type { OpenArchive } from './open-archive.js';
 import { remoteArchives } from './remote-archive.js';
 
@@ -189,7 +189,7 @@ export class StorageSource extends FileSource {
   }
 
   protected override standingIn(stacking: Stacking): Standing | undefined {
-    return standingOfArchive(stacking);
+    return standingOf(stacking);
   }
 
   protected override startWatching(onError: (error: unknown) => void): () => void | Promise<void> {

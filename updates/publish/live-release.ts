@@ -1,4 +1,5 @@
 import { disk } from '#disk';
+import { openUrl } from '#open-url';
 import { isJpak } from '../../formats/jpak/container.js';
 import { FEATURES, HEADER } from '../../formats/jpak/layout.js';
 import { FileStream } from '../../io/disk/file-stream.js';
@@ -36,9 +37,7 @@ async function withFile<T>(
 ): Promise<T | undefined> {
   let file: VirtualStream;
   try {
-    file = isRemote(location)
-      ? await (await import('../../io/http/http-stream.js')).openHttpStream(location, options)
-      : new FileStream(disk.fs, location);
+    file = isRemote(location) ? await openUrl(location, options) : new FileStream(disk.fs, location);
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw error;

@@ -1,5 +1,6 @@
 // The sections `part` and `past`: which files beside a head hold its contents.
-import { type Bytes, concat, decodeText, encodeText, fromHex, toHex } from '../../../lib/bytes/bytes.js';
+import { type Bytes, concat, decodeText, encodeText, toHex } from '../../../lib/bytes/bytes.js';
+import { fromHex } from '../../../lib/bytes/hex.js';
 import { RecordLayout } from '../../../lib/bytes/record-layout.js';
 import { VfsError, corrupt } from '../../../lib/errors.js';
 import { isReachableName } from '../../../lib/paths/path.js';

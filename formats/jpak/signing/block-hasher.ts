@@ -1,6 +1,7 @@
 import { digest } from '#digest';
 import { BLOCK_SIZE } from '../../../filters/block/block-stream.js';
-import { type Bytes, fromHex } from '../../../lib/bytes/bytes.js';
+import type { Bytes } from '../../../lib/bytes/bytes.js';
+import { fromHex } from '../../../lib/bytes/hex.js';
 
 /** The table of a file's block hashes, and its own hash. */
 export interface HashTable {

@@ -2,7 +2,8 @@
 // its entry's hash. A longer one is followed by a table of its blocks' hashes, and the index has the hash of that.
 import { digest } from '#digest';
 import { BLOCK_SIZE, BlockStream } from '../../../filters/block/block-stream.js';
-import { type Bytes, copy, hexAt, toHex } from '../../../lib/bytes/bytes.js';
+import { type Bytes, copy, toHex } from '../../../lib/bytes/bytes.js';
+import { hexAt } from '../../../lib/bytes/hex.js';
 import { corrupt } from '../../../lib/errors.js';
 import type { ReadOptions, VirtualStream } from '../../../lib/streams/virtual-stream.js';
 import type { JpakEntry, JpakIndex } from '../jpak-index.js';

@@ -1,6 +1,7 @@
 import { digest } from '#digest';
 import { ed25519 } from '#ed25519';
-import { type Bytes, fromHex, toHex } from '../../../lib/bytes/bytes.js';
+import { type Bytes, toHex } from '../../../lib/bytes/bytes.js';
+import { fromHex } from '../../../lib/bytes/hex.js';
 import { VfsError } from '../../../lib/errors.js';
 import type { PublicKeys, SigningKeys } from '../../../lib/plugins/publishing.js';
 import { PUBLIC, formatPublicKey } from './signer.js';

@@ -1,7 +1,8 @@
 // A signature covers what an archive holds, and not where it lies, so that it outlasts `pull` laying it out anew.
 import { digest } from '#digest';
 import { ed25519 } from '#ed25519';
-import { type Bytes, concat, encodeText, equalBytes, fromHex } from '../../../lib/bytes/bytes.js';
+import { type Bytes, concat, encodeText, equalBytes } from '../../../lib/bytes/bytes.js';
+import { fromHex } from '../../../lib/bytes/hex.js';
 import { VfsError } from '../../../lib/errors.js';
 import type { PublicKeys } from '../../../lib/plugins/publishing.js';
 import { joinSections } from '../join-sections.js';

@@ -1,5 +1,5 @@
 import { BLOCK_SIZE } from '../../../filters/block/block-stream.js';
-import { hexAt } from '../../../lib/bytes/bytes.js';
+import { hexAt } from '../../../lib/bytes/hex.js';
 import { corrupt } from '../../../lib/errors.js';
 import type { JpakIndex } from '../jpak-index.js';
 import { FIRST_CHAIN, HASH_SIZE } from '../layout.js';

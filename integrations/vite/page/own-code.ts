@@ -10,6 +10,7 @@ export function loadOwnCode(): void {
     import('../../../io/http/prefetch.js'),
     import('../../../formats/jpak/hashes-and-deltas.js'),
     import('../../../lib/platform/web/pako-inflate.js'),
+    import('../../../sources/patches/fit.js'),
     import('../../../updates/cache/check-for-update.js'),
   ]);
 }
