@@ -23,27 +23,6 @@ export interface StoredContent extends Content {
   readonly files: JpakEntry[];
 }
 
-export function filesOf(index: JpakIndex): JpakEntry[] {
-  const entries = Array.from({ length: index.table.count }, (_, number) => index.entry('', number));
-  return entries.filter(({ number, kind }) => number > 0 && kind >= FIRST_CHAIN && !index.omits(number));
-}
-
-/** The files of each blob, in storage order. A file whose place is damaged comes alone, and first. */
-export function blobsOf(index: JpakIndex): JpakEntry[][] {
-  const blobs = new Map<string, { offset: number; files: JpakEntry[] }>();
-  for (const file of filesOf(index)) {
-    let offset = -file.number;
-    try {
-      ({ offset } = index.rangeOf(file));
-    } catch {
-      // Reading it says what is wrong.
-    }
-    const key = `${offset} ${file.size} ${file.kind}`;
-    if (!blobs.get(key)?.files.push(file)) blobs.set(key, { offset, files: [file] });
-  }
-  return [...blobs.values()].sort((a, b) => a.offset - b.offset).map(({ files }) => files);
-}
-
 /** What an archive says that these blobs hold. `hashes` is its table of them. */
 export function recordedContents(
   index: JpakIndex,

@@ -10,7 +10,8 @@ import { VfsError } from '../lib/errors.js';
 import type { ReadOptions } from '../lib/streams/virtual-stream.js';
 import type { StorageSource } from '../sources/storage/storage-source.js';
 import { ArchiveStore } from './content-store.js';
-import { type StoredContent, blobsOf, recordedContents } from './contents.js';
+import { type StoredContent, recordedContents } from './contents.js';
+import { blobsOf } from './blobs.js';
 import { planUpdate, rangesOf } from './plan.js';
 
 /** The bytes that `pull` fetches, its index included. */

@@ -6,7 +6,7 @@ import { toHex } from '../../lib/bytes/bytes.js';
 import { type Span, merged, overlapping, spanOf, without } from '../../lib/bytes/spans.js';
 import type { Found } from '../../lib/found.js';
 import type { OpenArchive } from '../../sources/storage/open-archive.js';
-import { blobsOf } from '../contents.js';
+import { blobsOf } from '../blobs.js';
 import type { CacheLedger, Item } from './cache-ledger.js';
 import type { CacheState } from './cache-state.js';
 import { type Segment, isIndex } from './cached-file.js';

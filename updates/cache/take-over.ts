@@ -6,7 +6,7 @@ import { VfsError, codeOf } from '../../lib/errors.js';
 import type { ArchiveContext } from '../../lib/plugins/archive-format.js';
 import { abortable } from '../../lib/tasks/abortable.js';
 import { Gate } from '../../lib/tasks/gate.js';
-import { blobsOf } from '../contents.js';
+import { blobsOf } from '../blobs.js';
 import { type Plan, deltaRangesOf, planUpdate } from '../plan.js';
 import { type Release, isOlder, lossesOfReplacing } from '../release-rules.js';
 import { CachedStock, type Stocks, openStocks } from './cached-stocks.js';

@@ -18,10 +18,10 @@ import {
   type HashingOptions,
   type StoredContent,
   actualContents,
-  blobsOf,
   rangeOf,
   recordedContents,
 } from '../contents.js';
+import { blobsOf } from '../blobs.js';
 import { type Form, formOf } from './form.js';
 import { identityOf } from './identity.js';
 import type { PullOptions } from './pull-options.js';

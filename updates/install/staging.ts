@@ -2,7 +2,8 @@
 import { decodeText, toHex } from '../../lib/bytes/bytes.js';
 import { corrupt } from '../../lib/errors.js';
 import { hashStream } from '../../lib/streams/hash-stream.js';
-import { blobsOf, recordedContents } from '../contents.js';
+import { recordedContents } from '../contents.js';
+import { blobsOf } from '../blobs.js';
 import { type Plan, planUpdate, rangesOf } from '../plan.js';
 import { type Reuse, isFailedReuse, openReused } from '../reuse.js';
 import { type Copy, unlessUnreadable } from './copy.js';

@@ -22,7 +22,8 @@ import { JpakIndex } from '../../formats/jpak/jpak-index.js';
 import type { WrittenBlob } from '../../formats/jpak/index-writer.js';
 import type { LargeBlob, PreviousArchive } from '../../formats/jpak/previous-archive.js';
 import { ArchiveStore, type ContentStore } from '../content-store.js';
-import { filesOf, rangeOf, recordedContents } from '../contents.js';
+import { rangeOf, recordedContents } from '../contents.js';
+import { filesOf } from '../blobs.js';
 import { KeptParts } from './kept-parts.js';
 
 /** A blob of the previous archive. Only its outermost protection is run: the checksums, or else the last filter. */
