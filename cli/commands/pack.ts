@@ -116,7 +116,8 @@ async function packProject(file: string, flags: PackFlags, cli: Invocation): Pro
     return [opened, sources] as const;
   });
   try {
-    const plan = await planPack({ sign: project.project.keyFile, ...flags }, cli, project);
+    const { keyFile: sign, previous } = project.project;
+    const plan = await planPack({ sign, previous, ...flags }, cli, project);
     await write(project.source, origins, plan, cli);
   } finally {
     await project.source.close();

@@ -10,7 +10,7 @@ export function settingsOf<Given extends Partial<BuildSettings>>(
   given: Given,
 ): BuildSettings & Pick<Given, 'output'> {
   const { output, format = 'jpak', encrypt = false } = given;
-  const { partSize, keep, release, deltaFrom, keyFile }: Partial<BuildSettings> =
+  const { partSize, keep, release, deltaFrom, keyFile, host, previous }: Partial<BuildSettings> =
     format === 'jpak' ? given : {};
   if (keyFile?.includes('ed25519-secret:'))
     throw new VfsError('EINVAL', 'That is the signing key itself. Give the path of the file that holds it.');
@@ -18,6 +18,8 @@ export function settingsOf<Given extends Partial<BuildSettings>>(
     ...{ output: output && typedPath(output), format, encrypt, partSize, keep, release },
     deltaFrom: deltaFrom?.length ? deltaFrom.map((path) => typedPath(path)) : undefined,
     keyFile: keyFile ? typedPath(keyFile) : undefined,
+    host: partSize ? host : undefined,
+    previous: partSize && previous ? typedPath(previous) : undefined,
   };
 }
 

@@ -9,11 +9,10 @@ import {
   VfsError,
   compare as compareSources,
   diff,
-  pack,
 } from '../../index.js';
 import { warningOf } from '../../packer/shipping/withheld.js';
 import { settingsOf, withSettings } from './build-settings.js';
-import { featuresOf } from './chains.js';
+import { typedPath } from './disk-browser.js';
 import { encryptedSourceIn } from './encryption.js';
 import {
   assertAccepted,
@@ -23,12 +22,16 @@ import {
   lockAt,
   lossOfFile,
   lossOfOutput,
+  lossOfPassword,
   lossesOfBuild,
   originalsOf,
   soleArchiveAt,
 } from './losses.js';
+import { packWithDeltas } from './older-versions.js';
 import { packOptionsOf, secretOf } from './pack-options.js';
 import type { BuildSummary, CallRequest, CallResult, Versions } from './protocol.js';
+import { readKey } from './signing-keys.js';
+import { hostWarningsOf, lossOfKey, partsOf, uploadOf } from './upload.js';
 import type { Work } from './work.js';
 
 function summaryOf(result: PackResult, output: string, secret: Secret | undefined): BuildSummary {
@@ -62,21 +65,23 @@ export async function build(
   request: CallRequest<'build'>,
   job: CommonOptions,
 ): Promise<BuildSummary> {
-  const settings = settingsOf(request);
-  const { output, format, encrypt } = settings;
+  const asked = settingsOf(request);
+  const { output } = asked;
   await work.prepareToBuild(job.signal);
   const isInPlace = soleArchiveAt(work, output) !== undefined;
   if (!isInPlace) assertNotOriginal(work, output);
-  const options = packOptionsOf(work, request, job);
+  const options = await packOptionsOf(work, request, job);
   const { secret, signingKey } = options;
   const lock = await lockAt(work, output, secret);
+  const ownLosses = [...lossesOfBuild(work, asked, lock), ...lossOfKey(work, asked)];
+  const formerParts = await partsOf(output);
 
-  const result = await pack(work.open.source, output, {
+  const result = await packWithDeltas(work, output, asked.deltaFrom, {
     ...options,
-    confirm: (losses) => assertAccepted([...lossesOfBuild(work, settings, lock), ...losses], request),
-    // Under a new password nothing of the old archive can be kept.
-    update: featuresOf(format, job.plugins).includes('update') && lock === (encrypt ? 'same' : 'none'),
+    confirm: (losses) => assertAccepted([...ownLosses, ...losses], request),
   });
+  const { parts, newParts, release } = result;
+  const settings = { ...asked, release };
 
   work.built.add(output);
   if (!request.once) work.nextSecret = undefined;
@@ -96,8 +101,10 @@ export async function build(
     await (request.once ? work.refresh() : work.amend(withSettings(work, settings)));
     if (!request.once) work.markBuilt();
   }
-  const { parts, newParts } = result;
-  return { ...summaryOf(result, output, secret), listable, parts, newParts, signed: !!signingKey };
+  const upload = await uploadOf(output, formerParts);
+  const summary = summaryOf(result, output, secret);
+  summary.warnings.unshift(...hostWarningsOf(upload, settings.host));
+  return { ...summary, listable, parts, newParts, upload, release, signed: !!signingKey };
 }
 
 async function withVersions<T>(
@@ -134,6 +141,7 @@ export function patch(work: Work, request: CallRequest<'patch'>, job: CommonOpti
   const { older, newer, output, approved } = request;
   assertNotOriginal(work, output, [older, newer ?? older, ...originalsOf(work)]);
   const secret = secretOf(request, work.inputs.secretFor(older));
+  const signingKey = request.keyFile ? readKey(typedPath(request.keyFile)) : undefined;
   const { filters, rules } = work.project;
   const isApproved = ({ baseId, contentId }: typeof approved): boolean =>
     baseId === approved.baseId && contentId === approved.contentId;
@@ -144,8 +152,8 @@ export function patch(work: Work, request: CallRequest<'patch'>, job: CommonOpti
     const source =
       secret === undefined && !isTold ? [before, after].map(encryptedSourceIn).find(Boolean) : undefined;
     const exposure = source ? [`“${source.name}” is encrypted, but the patch will not be.`] : [];
-    const confirm = (losses: string[]): void =>
-      assertAccepted([...lossOfFile(output), ...exposure, ...losses], request);
+    const ownLosses = [...lossOfFile(output), ...exposure, ...(await lossOfPassword(work, before, secret))];
+    const confirm = (losses: string[]): void => assertAccepted([...ownLosses, ...losses], request);
     if (!isApproved(await compareSources(before, after, { ...job, ...shippingOf(work) })))
       throw new VfsError('OUTDATED', 'Files have changed since they were compared, so no patch was built.');
 
@@ -155,9 +163,10 @@ export function patch(work: Work, request: CallRequest<'patch'>, job: CommonOpti
       rules,
       ...shippingOf(work),
       secret,
+      signingKey,
       confirm,
     });
     if (secret !== undefined) work.inputs.remember({ [output]: secret });
-    return { ...summaryOf(result, output, secret), deleted: result.deleted.length };
+    return { ...summaryOf(result, output, secret), deleted: result.deleted.length, signed: !!signingKey };
   });
 }

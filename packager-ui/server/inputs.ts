@@ -53,6 +53,11 @@ export class Inputs {
     return this.sources.get(path)!;
   }
 
+  /** The source as it is on disk now. The caller closes it. */
+  open(path: string): Promise<FileSource> {
+    return this.#open(path);
+  }
+
   /** Runs `use` on the source as it is on disk now. */
   async using<T>(path: string, use: (source: FileSource) => Promise<T>): Promise<T> {
     const source = await this.#open(path);

@@ -116,6 +116,18 @@ export function lossesOfBuild(work: Work, settings: BuildRequest, lock: string):
   ];
 }
 
+/** A game opens a patch and what it lies over with one password. */
+export async function lossOfPassword(
+  work: Work,
+  base: FileSource,
+  secret: Secret | undefined,
+): Promise<string[]> {
+  for (const path of secret === undefined ? [] : layerPathsOf(base))
+    if ((await lockAt(work, path, secret)) === 'other')
+      return [`“${basename(path)}” has another password, so a game with that one cannot open the patch.`];
+  return [];
+}
+
 /** Tells whether a path on disk, which need not exist, is one of the work's originals or lies in one. */
 function amongOriginals(work: Work): (path: string) => boolean {
   const originals = new Set(originalsOf(work).map(real));

@@ -10,7 +10,7 @@ import { DiskWatch } from './disk-watch.js';
 import { Drops } from './drops.js';
 import { findDuplicates } from './duplicates.js';
 import * as editing from './editing.js';
-import { estimate } from './estimate.js';
+import { estimate, nextRelease } from './estimate.js';
 import { extract } from './extracting.js';
 import { importedIn } from './imports.js';
 import { Inputs, type Settings } from './inputs.js';
@@ -23,7 +23,7 @@ import { originalsOf } from './losses.js';
 import type { CallName, CallRequest, CallResult, Envelope, Setup, View } from './protocol.js';
 import { unreadIn, useReadOrder } from './read-files.js';
 import { saveProject, writeProject } from './saving.js';
-import { makeKey } from './signing-keys.js';
+import { keyPlace, makeKey } from './signing-keys.js';
 import { verify } from './verifying.js';
 import { Work } from './work.js';
 import { stateOf } from './work-state.js';
@@ -47,6 +47,8 @@ const IMMEDIATE: readonly string[] = [
   'imported',
   'live',
   'unread',
+  'nextRelease',
+  'keyPlace',
 ];
 
 /** All that the pages can ask for. It holds the one state that they show, so closing a page loses nothing. */
@@ -104,7 +106,9 @@ export class Packager {
     },
     unread: () => unreadIn(this.work(), this.live),
     useReadOrder: this.#thenView((work) => useReadOrder(work, this.live)),
-    makeKey: ({ path }) => makeKey(typedPath(path)),
+    keyPlace: ({ output }) => keyPlace(this.work(), typedPath(output)),
+    makeKey: (request) => makeKey(this.work(), request),
+    nextRelease: (request, job) => nextRelease(this.work(), request, job),
     build: (request, job) => building.build(this.work(), request, job),
     estimate: (request, job) => estimate(this.work(), request, job),
     extract: (request, job) => extract(this.work(), { ...request, to: typedPath(request.to) }, job),

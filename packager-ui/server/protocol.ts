@@ -11,6 +11,7 @@ import type {
   Project,
   StorageInfo,
 } from '../../index.js';
+import type { UpdateCost } from '../../updates/update-cost.js';
 import type { LiveCommand, LiveView } from './live-protocol.js';
 
 export type Chain = readonly FilterSpec[];
@@ -30,7 +31,10 @@ export interface Setup {
 }
 
 /** What a project says about a release. Only a .jpak has use for it. */
-export type Publishing = Pick<Project, 'partSize' | 'keep' | 'release' | 'deltaFrom' | 'keyFile'>;
+export type Publishing = Pick<
+  Project,
+  'partSize' | 'keep' | 'release' | 'deltaFrom' | 'keyFile' | 'host' | 'previous'
+>;
 
 /** The fields of the project that say where and how the archive is built. */
 export interface BuildSettings extends Publishing {
@@ -165,6 +169,13 @@ export interface LayerReport {
   conflicts: { path: string; parts: LayerPart[] }[];
 }
 
+/** An archive with all the parts that it keeps, and how many of its former parts the build has deleted. */
+export interface Upload {
+  files: number;
+  size: number;
+  deletedParts: number;
+}
+
 export interface BuildSummary {
   output: string;
   files: number;
@@ -178,7 +189,9 @@ export interface BuildSummary {
   /** The names of its parts, and of those that were not there before. */
   parts?: string[];
   newParts?: string[];
+  upload?: Upload;
   signed?: boolean;
+  release?: number;
   /** For a patch: how many files it deletes. */
   deleted?: number;
   warnings: string[];
@@ -247,12 +260,15 @@ export interface Calls {
   /** The files of the work that no game has read, and how many were read. */
   unread(request: object): { paths: string[]; read: number };
   useReadOrder(request: object): View;
-  /** Writes a new signing key, and never over a file. */
-  makeKey(request: { path: string }): { path: string; publicKey: string };
+  /** A place to offer for a new signing key, which is not uploaded with `output`. */
+  keyPlace(request: { output: string }): string;
+  /** Writes a new signing key, never over a file, and not where it would be uploaded with `output`. */
+  makeKey(request: { path: string; output?: string }): { path: string; publicKey: string };
   /** The settings become the project's, unless they are for `once`. */
   build(request: BuildRequest & { once?: boolean; replace?: boolean }): BuildSummary;
   /** Builds into a temporary folder, to tell how many of its bytes a player of `older` would download. */
-  estimate(request: BuildRequest & { older: string }): { downloaded: number; whole: number };
+  estimate(request: BuildRequest & { older: string }): UpdateCost & { whole: number };
+  nextRelease(request: Publishing & { output: string }): { release?: number };
   extract(request: { to: string; paths?: string[]; replace?: boolean }): {
     files: number;
     size: number;
@@ -267,6 +283,7 @@ export interface Calls {
       output: string;
       encrypt: boolean;
       secret?: string;
+      keyFile?: string;
       replace?: boolean;
     },
   ): BuildSummary;

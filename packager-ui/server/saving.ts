@@ -68,7 +68,7 @@ export async function writeProject(
     if (sep === '/' && near.includes('\\')) return target;
     return near.replaceAll(sep, '/') || '.';
   };
-  const { format: kind, encrypt, deltaFrom, keyFile } = work.settings;
+  const { format: kind, encrypt, deltaFrom, keyFile, previous } = work.settings;
   const project: Project = {
     ...work.project,
     ...work.settings,
@@ -76,6 +76,7 @@ export async function writeProject(
     format: kind === 'jpak' ? undefined : kind,
     encrypt: encrypt || undefined,
     keyFile: keyFile && portable(keyFile),
+    previous: previous && portable(previous),
     deltaFrom: deltaFrom?.map(portable),
   };
   const { version, comment, inputs, edits, output, cache, ...settings } = project;

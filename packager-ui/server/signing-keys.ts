@@ -1,7 +1,10 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { VfsError, generateSigningKeys, toText } from '../../index.js';
-import type { CallResult } from './protocol.js';
+import { typedPath } from './disk-browser.js';
+import type { CallRequest, CallResult } from './protocol.js';
+import { exposureOf, uploadFolderOf } from './upload.js';
+import type { Work } from './work.js';
 
 const LARGEST_KEY_FILE = 4096;
 
@@ -12,7 +15,15 @@ export function readKey(path: string): string {
   return toText(readFileSync(path)).trim();
 }
 
-export async function makeKey(path: string): Promise<CallResult<'makeKey'>> {
+export const keyPlace = (work: Work, output: string): string =>
+  join(dirname(uploadFolderOf(work, output) ?? output), 'publisher.key');
+
+export async function makeKey(work: Work, request: CallRequest<'makeKey'>): Promise<CallResult<'makeKey'>> {
+  const path = typedPath(request.path);
+  for (const output of [request.output, work.project.output]) {
+    const exposure = output && exposureOf(work, path, typedPath(output));
+    if (exposure) throw new VfsError('EINVAL', `${exposure} Choose a place outside that folder.`);
+  }
   if (existsSync(path))
     throw new VfsError(
       'EEXIST',

@@ -104,9 +104,9 @@ export class Work {
     return [...this.inputs.sources.values()].find((source) => source instanceof Vfs);
   }
 
-  /** What encrypts a build when the user types no new password. */
+  /** What encrypts a build when the user types no new password. It is an archive's, since only that has been checked. */
   get secret(): Secret | undefined {
-    const paths = [this.project.output, ...[...this.built].reverse(), this.location];
+    const paths = [this.project.output, ...[...this.built].reverse(), this.archive && this.location];
     return paths.map((path) => this.inputs.typedFor(path)).find(Boolean) ?? this.inputs.settings.secret;
   }
 

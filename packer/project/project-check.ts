@@ -174,6 +174,8 @@ export function checkProject(value: unknown, plugins: PluginSet, limits: Limits)
     release: wholeNumber,
     id: filled,
     deltaFrom: listOf(filled),
+    previous: filled,
+    host: filled,
   };
   return recordOf(fields, ['version'])(value, '') as Project;
 }

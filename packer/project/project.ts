@@ -72,6 +72,10 @@ export interface Project extends PackSettings {
   encrypt?: boolean;
   /** The path of the file with the key that `jade-vfs pack` and the Packager sign with. */
   keyFile?: string;
+  /** The path or URL of the published release that `jade-vfs pack` and the Packager build on. */
+  previous?: string;
+  /** The host whose limits the Packager checks, by its name there. */
+  host?: string;
   /** For people. */
   comment?: string;
 }
@@ -116,7 +120,7 @@ function withAbsolutePaths(project: Project, folder: string): Project {
     isRemote(path)
       ? path
       : disk.path.resolve(folder, path.startsWith('/') ? path : path.replaceAll('\\', '/'));
-  const { inputs, edits, output, cache, keyFile, deltaFrom } = project;
+  const { inputs, edits, output, cache, keyFile, previous, deltaFrom } = project;
   return {
     ...project,
     inputs: inputs?.map((input) =>
@@ -126,6 +130,7 @@ function withAbsolutePaths(project: Project, folder: string): Project {
     output: output && resolve(output),
     ...(cache && { cache: resolve(cache) }),
     ...(keyFile && { keyFile: resolve(keyFile) }),
+    ...(previous && { previous: resolve(previous) }),
     ...(deltaFrom && { deltaFrom: deltaFrom.map(resolve) }),
   };
 }

@@ -21,7 +21,7 @@ import {
   refuseLosses,
   successorOf,
 } from '../../updates/release-rules.js';
-import type { LiveRelease } from '../../updates/publish/live-release.js';
+import { LiveRelease } from '../../updates/publish/live-release.js';
 import { outsideOf, releaseOf } from '../../updates/replaced-file.js';
 import { type PackOutput, cannotWrite, lookAtOutput, outputPath } from '../../updates/archive-output.js';
 import { hashFiles } from '../input/hash-files.js';
@@ -152,6 +152,17 @@ async function predecessors(
   const own = await replacedAt(to, origin, options);
   const all = new Map(own && [[quote(String(to)), own]]);
   return live ? all.set(live.name, await describeFile(live.openHead(), options)) : all;
+}
+
+/** The number and id that would follow those of the archive at `path`, or of `previous`. */
+export async function successorAt(
+  path: string,
+  source: FileSource,
+  options: PackOptions,
+): Promise<Pick<Release, 'release' | 'id'>> {
+  const live = options.previous ? await LiveRelease.open(options.previous, path, options) : undefined;
+  const earlier = await predecessors(path, live, { source, holdsOutput: false }, options);
+  return successorOf([...earlier.values()], false);
 }
 
 /** Fails if the archive may not be written at `to`, or follow `live`. Otherwise it gives the archive's number and id. */

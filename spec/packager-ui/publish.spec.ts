@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { generateSigningKeys, openStorage, pack } from '../../index.js';
 import { describeInBrowser } from '../support/browser.js';
-import { KEY, expectBytes, noise, tempFolder } from '../support/trees.js';
+import { KEY, expectBytes, noise, tempFolder, until } from '../support/trees.js';
 import { PLAIN, startPackager, usePackagerPage } from './running-packager.js';
 
 const LEVEL = noise(200_000);
@@ -44,8 +44,41 @@ describeInBrowser('publishing from the Storage Packager', () => {
     await page.getByText('Saved game.json').waitFor();
     expect(JSON.parse(readFileSync(join(root, 'game.json'), 'utf8'))).toEqual({
       ...{ version: 1, inputs: ['art'], output: 'site/game.jpak' },
-      ...{ partSize: 4 * 2 ** 20, release: 12, deltaFrom: ['v1.jpak'], keyFile: 'publisher.key' },
+      ...{
+        host: 'Cloudflare Pages',
+        partSize: 4 * 2 ** 20,
+        release: 12,
+        deltaFrom: ['v1.jpak'],
+        keyFile: 'publisher.key',
+      },
     });
+  });
+
+  test('the number follows the releases, a figure ends with its settings, and a preset keeps one version', async () => {
+    const root = tempFolder({ ...GAME, 'a.key': (await generateSigningKeys()).signingKey });
+    const { page, user, packager } = await visit(root, 'art');
+    const offers = (number) =>
+      until(async () => (await page.getByLabel('Release number').inputValue()) === number);
+    await user.press('Build…');
+    await page.getByText('Publish:').click();
+    await page.getByLabel('Split for a host').selectOption('CrazyGames');
+    await page.getByLabel('Signing key’s file').fill('a.key');
+    await offers('1');
+    await user.answer('Build the archive', 'site/game.jpak');
+    expect(await user.finish('Archive built')).toContain('It is release 1');
+
+    await user.press('Build…');
+    await offers('2');
+    expect(await page.getByLabel('Split for a host').inputValue()).toBe('CrazyGames');
+    await user.press('Add an older version…');
+    await user.answer('Choose an older version', join(root, 'v1'));
+    await page.getByText(/Its players download 20.* if the host ignores ranges/).waitFor();
+    await page.getByLabel('Encrypt names').check();
+    await page.getByText('Measure to see').waitFor();
+    await page.getByLabel('Encrypt names').uncheck();
+    await user.press('Build');
+    expect(await user.finish('Archive built')).toContain('It is release 2');
+    expect((await packager.call('view')).result.work.settings).toMatchObject({ release: 2, keep: 1 });
   });
 
   test("Layers shows each mod's manifest, and why one is left out", async () => {

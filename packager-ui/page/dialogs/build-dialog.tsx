@@ -4,7 +4,6 @@ import type { BuildRequest } from '../../server/protocol.js';
 import { change } from '../change-work.js';
 import { Button } from '../controls/button.js';
 import { catchUp } from '../following.js';
-import { withHostWarnings } from '../publish/hosts.js';
 import { useRelease } from '../publish/release-fields.js';
 import { guarded, request } from '../requests.js';
 import { state, update } from '../store.js';
@@ -25,7 +24,8 @@ export function BuildDialog({ close }: { close: Close }): VNode {
     settings.encrypt,
     hasSecret ? 'the password that you gave before' : undefined,
   );
-  const release = useRelease(settings);
+  const path = completedPath(output, baseName(stem), format);
+  const release = useRelease(settings, path);
   const can = (feature: string): boolean =>
     !!formats.find(({ id }) => id === format)?.features.includes(feature);
 
@@ -44,7 +44,7 @@ export function BuildDialog({ close }: { close: Close }): VNode {
   const chosen = (): BuildRequest => {
     const encrypt = can('secret') && encryption.isOn;
     return {
-      ...{ output: completedPath(output, baseName(stem), format), format, encrypt, ...release.publishing },
+      ...{ output: path, format, encrypt, ...release.publishing },
       secret: encrypt ? encryption.readSecret() : undefined,
     };
   };
@@ -52,8 +52,7 @@ export function BuildDialog({ close }: { close: Close }): VNode {
     const began = performance.now();
     const summary = await request('build', { ...chosen(), once: !keep, seen }, 'Building').finally(catchUp);
     if (summary || state.work!.step !== seen) close();
-    if (summary)
-      showBuild('Archive built', withHostWarnings(summary, release.host), performance.now() - began);
+    if (summary) showBuild('Archive built', summary, performance.now() - began);
   };
   const keepOnly = guarded(async () => {
     if (!areFieldsValid('input:not([type=password])')) return;
@@ -91,7 +90,11 @@ export function BuildDialog({ close }: { close: Close }): VNode {
       ) : (
         <p class={settings.encrypt ? 'error' : 'muted'}>This format cannot be encrypted.</p>
       )}
-      {isRelease && release.fields((older) => request('estimate', { ...chosen(), older }, 'Measuring'))}
+      {isRelease &&
+        release.fields(
+          (older) => request('estimate', { ...chosen(), older }, 'Measuring'),
+          JSON.stringify([encryption.isOn, encryption.typed]),
+        )}
       <label class="check">
         <input type="checkbox" checked={keep} onChange={() => setKeep(!keep)} />
         Keep these settings in the project

@@ -34,6 +34,8 @@ export function OutputField({ value, set }: { value: string; set(path: string): 
 interface Encryption {
   fields: VNode;
   isOn: boolean;
+  /** The password as it stands in its first field. */
+  typed: string;
   /** Throws if the two passwords differ. */
   readSecret(): string;
 }
@@ -81,6 +83,7 @@ export function useEncryption(initially: boolean, known: string | undefined): En
   return {
     fields,
     isOn: encrypt,
+    typed: secret,
     readSecret() {
       if (encrypt && secret !== repeated) throw new Error('The two passwords differ. Type them again.');
       return secret;

@@ -65,6 +65,7 @@ function Picker({ title, action, wants, start, hint, close }: Wish & { close: Cl
   const submit = async (): Promise<void> => {
     if (typed.trim() === '' && wants !== 'new')
       return finish(selection.size > 0 ? [...selection] : [listing!.path]);
+    if (wants === 'any' && /^https?:/i.test(typed.trim())) return finish([typed.trim()]);
     const { asked } = await call('browse', { path: typed, from: listing?.path });
     if (asked.type === 'missing' && !isNew)
       throw new Error(`There is nothing at “${asked.path}”. Check the spelling.`);

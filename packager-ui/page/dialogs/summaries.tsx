@@ -18,14 +18,20 @@ function Success({ text }: { text: string }): VNode {
   );
 }
 
-function Parts({ output, parts, newParts = [] }: BuildSummary): VNode | null {
-  const upload =
+function WhatToUpload({ output, parts, newParts = [], upload }: BuildSummary): VNode | null {
+  if (!upload || (!parts && upload.deletedParts === 0)) return null;
+  const order =
     newParts.length > 0
       ? `Upload the ${count(newParts.length, 'new part')} first, and then`
       : 'None is new, so upload only';
-  return parts ? (
-    <p>{`Its contents lie beside it in ${count(parts.length, 'part')}. ${upload} “${baseName(output)}”.`}</p>
-  ) : null;
+  const sentences = [
+    parts && `Its contents lie beside it in ${count(parts.length, 'part')}. ${order} “${baseName(output)}”.`,
+    parts &&
+      `With the versions that are kept, the host holds ${formatSize(upload.size)} in ${count(upload.files, 'file')}.`,
+    upload.deletedParts > 0 &&
+      `Deleted ${count(upload.deletedParts, 'old part')}, which the host no longer needs either.`,
+  ];
+  return <p>{sentences.filter(Boolean).join(' ')}</p>;
 }
 
 export function showBuild(title: string, summary: BuildSummary, milliseconds: number): void {
@@ -40,6 +46,7 @@ export function showBuild(title: string, summary: BuildSummary, milliseconds: nu
     `It took ${(milliseconds / 1000).toFixed(1)} seconds.`,
     deleted && `It deletes ${count(deleted, 'file')}.`,
     encrypted && 'Names and contents are encrypted.',
+    summary.release !== undefined && `It is release ${summary.release}.`,
     summary.signed && 'It is signed.',
     reused > 0 && `Reused ${count(reused, 'unchanged file')}.`,
     duplicates > 0 && `${count(duplicates, 'duplicate')} took no room.`,
@@ -63,7 +70,7 @@ export function showBuild(title: string, summary: BuildSummary, milliseconds: nu
           ))}
         </dl>
         <p class="muted">{remarks.filter(Boolean).join(' ')}</p>
-        <Parts {...summary} />
+        <WhatToUpload {...summary} />
         <Notes messages={warnings} />
       </Dialog>
     );

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatSize } from '../../format-size.js';
+import type { Host } from '../../hosts.js';
 import type { CallResult } from '../../server/protocol.js';
 import { Button, RemoveButton } from '../controls/button.js';
 import { areFieldsValid } from '../dialogs/dialog.js';
@@ -15,12 +16,21 @@ interface Props {
   deltaFrom: readonly string[];
   setDeltaFrom(paths: string[]): void;
   measure: Measure;
+  host: Host | undefined;
   /** Differs whenever a setting does, so that no figure outlasts the settings that it was measured with. */
   settings: string;
 }
 
+function downloadOf({ withRanges, withoutRanges, whole }: CallResult<'estimate'>, host?: Host): string {
+  const [size, worst] = [host?.ignoresRanges ? withoutRanges : withRanges, withoutRanges].map((bytes) =>
+    formatSize(bytes),
+  );
+  const otherwise = size === worst ? '' : `, or ${worst} if the host ignores ranges`;
+  return `Its players download ${size} of ${formatSize(whole)}${otherwise}.`;
+}
+
 /** Versions that players have: whether deltas are stored from each, and what its players will download. */
-export function OlderVersions({ deltaFrom, setDeltaFrom, measure, settings }: Props): VNode {
+export function OlderVersions({ deltaFrom, setDeltaFrom, measure, host, settings }: Props): VNode {
   const [versions, setVersions] = useState(deltaFrom);
   const [downloads, setDownloads] = useState<Record<string, string>>({});
   const keyOf = (path: string): string => JSON.stringify([path, settings, state.tree.version]);
@@ -28,12 +38,10 @@ export function OlderVersions({ deltaFrom, setDeltaFrom, measure, settings }: Pr
   const find = guarded(async (path: string) => {
     if (!areFieldsValid('input')) return;
     const result = await measure(path);
-    const text =
-      result && `Its players download ${formatSize(result.downloaded)} of ${formatSize(result.whole)}.`;
-    if (text) setDownloads((known) => ({ ...known, [keyOf(path)]: text }));
+    if (result) setDownloads((known) => ({ ...known, [keyOf(path)]: downloadOf(result, host) }));
   });
   const add = async (): Promise<void> => {
-    const hint = 'An archive or a folder, as players have it now.';
+    const hint = 'An archive, its URL or a folder, as players have it now.';
     const path = await pickPath({ title: 'Choose an older version', action: 'Choose', wants: 'any', hint });
     if (!path || versions.includes(path)) return;
     setVersions([...versions, path]);

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
+import { HOSTS, MIB, hostNamed } from '../../hosts.js';
 import type { Publishing } from '../../server/protocol.js';
-import { HOSTS, type Host, MIB } from './hosts.js';
+import { call } from '../api.js';
 import { type Measure, OlderVersions } from './older-versions.js';
 import { SigningField } from './signing-field.js';
 
@@ -10,8 +11,8 @@ const OWN = 'Parts of another size';
 
 interface Release {
   publishing: Publishing;
-  host: Host | undefined;
-  fields(measure: Measure): VNode;
+  /** `others` stands for the rest of the dialog, on which a measurement depends too. */
+  fields(measure: Measure, others: string): VNode;
 }
 
 interface NumberProps {
@@ -41,27 +42,52 @@ function NumberField({ label, set, ...rest }: NumberProps): VNode {
 
 const numberIn = (text: string): number | undefined => (text === '' ? undefined : Number(text));
 
+/** The number that the server offers for these settings. Why it has none is for the build to tell. */
+function useNextRelease(settings: Publishing & { output: string }, initial?: number): number | undefined {
+  const [next, setNext] = useState(initial);
+  useEffect(() => {
+    let isCurrent = true;
+    void call('nextRelease', settings)
+      .catch(() => undefined)
+      .then((answer) => isCurrent && setNext(answer?.release));
+    return () => void (isCurrent = false);
+  }, [JSON.stringify(settings)]);
+  return next;
+}
+
 /** The part of the Build dialog that makes a build a release. */
-export function useRelease(initial: Publishing): Release {
-  const [split, setSplit] = useState(
-    initial.partSize ? (HOSTS.find(({ partSize }) => partSize === initial.partSize)?.name ?? OWN) : WHOLE,
-  );
+export function useRelease(initial: Publishing, output: string): Release {
+  const [split, setSplit] = useState(initial.partSize ? (hostNamed(initial.host)?.name ?? OWN) : WHOLE);
   const [size, setSize] = useState(String((initial.partSize ?? 8 * MIB) / MIB));
   const [keep, setKeep] = useState(String(initial.keep ?? ''));
-  const [release, setRelease] = useState(String(initial.release ?? ''));
+  const [typedRelease, setRelease] = useState<string>();
+  const [previous, setPrevious] = useState(initial.previous ?? '');
   const [deltaFrom, setDeltaFrom] = useState(initial.deltaFrom ?? []);
   const [keyFile, setKeyFile] = useState(initial.keyFile ?? '');
-  const [isUsed] = useState(split !== WHOLE || release + keyFile !== '' || deltaFrom.length > 0);
+  const [isUsed] = useState(
+    split !== WHOLE || initial.release !== undefined || keyFile !== '' || deltaFrom.length > 0,
+  );
 
-  const host = HOSTS.find(({ name }) => name === split);
-  const parts = { partSize: host?.partSize ?? Math.round(Number(size) * MIB), keep: numberIn(keep) };
+  const host = hostNamed(split);
+  const parts =
+    split === WHOLE
+      ? {}
+      : {
+          host: host?.name,
+          partSize: host?.partSize ?? Math.round(Number(size) * MIB),
+          keep: numberIn(keep) ?? host?.keep,
+          previous: previous.trim() || undefined,
+        };
+  const signing = { keyFile: keyFile.trim() || undefined };
+  const next = useNextRelease({ output, ...parts, ...signing }, initial.release);
+  const release = typedRelease ?? String(next ?? '');
   const publishing = {
-    ...(split !== WHOLE && parts),
+    ...parts,
     release: numberIn(release),
     deltaFrom,
-    keyFile: keyFile.trim() || undefined,
+    ...signing,
   };
-  const fields = (measure: Measure): VNode => (
+  const fields = (measure: Measure, others: string): VNode => (
     <details class="publish" open={isUsed}>
       <summary>Publish: parts, signing and updates</summary>
       <div class="stack">
@@ -84,7 +110,7 @@ export function useRelease(initial: Publishing): Release {
               set={setKeep}
               min={1}
               max={1000}
-              placeholder="2"
+              placeholder={String(host?.keep ?? 2)}
             />
           )}
           <NumberField
@@ -96,10 +122,24 @@ export function useRelease(initial: Publishing): Release {
           />
         </div>
         {host && <p class="muted">{`Parts of ${host.partSize / MIB} MiB. ${host.note}`}</p>}
-        <SigningField value={keyFile} set={setKeyFile} />
-        <OlderVersions {...{ deltaFrom, setDeltaFrom, measure }} settings={JSON.stringify(publishing)} />
+        {split !== WHOLE && (
+          <label class="field">
+            Published release to build on
+            <input
+              defaultValue={previous}
+              placeholder="The last build at this path. Elsewhere, give its URL or folder"
+              spellcheck={false}
+              onChange={(event) => setPrevious(event.currentTarget.value)}
+            />
+          </label>
+        )}
+        <SigningField value={keyFile} set={setKeyFile} output={output} />
+        <OlderVersions
+          {...{ deltaFrom, setDeltaFrom, measure, host }}
+          settings={JSON.stringify([output, others, { ...publishing, release: undefined }])}
+        />
       </div>
     </details>
   );
-  return { publishing, host, fields };
+  return { publishing, fields };
 }

@@ -4,14 +4,13 @@ import { Copyable } from '../controls/copyable.js';
 import { Dialog, ask } from '../dialogs/dialog.js';
 import { pickPath } from '../dialogs/picker.js';
 import { guarded, request } from '../requests.js';
-import { state } from '../store.js';
 import { baseName } from '../wording.js';
 
-async function makeKey(): Promise<string | undefined> {
+async function makeKey(output: string): Promise<string | undefined> {
   const hint = 'Keep it out of your assets and out of version control, and make a backup.';
-  const start = state.work!.stem.replace(/[^/\\]*$/, 'publisher.key');
+  const start = await request('keyPlace', { output });
   const path = await pickPath({ title: 'Save the signing key', action: 'Create', wants: 'new', start, hint });
-  const key = path && (await request('makeKey', { path }));
+  const key = path && (await request('makeKey', { path, output }));
   if (!key) return undefined;
   await ask((close) => (
     <Dialog title="Your public key" dismiss="Done" close={close}>
@@ -24,8 +23,15 @@ async function makeKey(): Promise<string | undefined> {
   return key.path;
 }
 
+interface Props {
+  value: string;
+  set(path: string): void;
+  /** The archive that it signs. */
+  output: string;
+}
+
 /** Takes the key's file, so the key itself never reaches the page. */
-export function SigningField({ value, set }: { value: string; set(path: string): void }): VNode {
+export function SigningField({ value, set, output }: Props): VNode {
   const browse = async (): Promise<void> =>
     set((await pickPath({ title: 'Choose the signing key', action: 'Choose', wants: 'any' })) ?? value);
   return (
@@ -40,7 +46,7 @@ export function SigningField({ value, set }: { value: string; set(path: string):
         />
       </label>
       <Button label="Choose key…" onClick={browse} />
-      <Button label="New key…" onClick={guarded(async () => set((await makeKey()) ?? value))} />
+      <Button label="New key…" onClick={guarded(async () => set((await makeKey(output)) ?? value))} />
     </div>
   );
 }

@@ -9,6 +9,7 @@ import { type Close, Dialog, ask } from '../dialogs/dialog.js';
 import { OutputField, completedPath, useEncryption } from '../dialogs/output-fields.js';
 import { pickPath } from '../dialogs/picker.js';
 import { showBuild } from '../dialogs/summaries.js';
+import { SigningField } from '../publish/signing-field.js';
 import { guarded, request } from '../requests.js';
 import { state, update } from '../store.js';
 import { baseName } from '../wording.js';
@@ -36,15 +37,18 @@ async function choose(side: keyof Versions): Promise<void> {
 
 function PatchDialog({ close }: { close: Close }): VNode {
   const [{ older, newer, changes }] = useState(state.comparison);
-  const [{ stem, step: seen }] = useState(state.work!);
+  const [{ stem, settings, step: seen }] = useState(state.work!);
   const [output, setOutput] = useState(`${stem}-patch.jpak`);
+  const [keyFile, setKeyFile] = useState(settings.keyFile ?? '');
+  const path = completedPath(output, `${baseName(stem)}-patch`, 'jpak');
   const { encrypted, baseId, contentId } = changes!;
   const encryption = useEncryption(encrypted, encrypted ? 'the old version’s password' : undefined);
   const submit = async (): Promise<void> => {
     const began = performance.now();
     const body = {
       ...{ older: older!, newer, seen, approved: { baseId, contentId } },
-      output: completedPath(output, `${baseName(stem)}-patch`, 'jpak'),
+      output: path,
+      keyFile: keyFile.trim(),
       encrypt: encryption.isOn,
       secret: encryption.readSecret(),
     };
@@ -64,6 +68,7 @@ function PatchDialog({ close }: { close: Close }): VNode {
       <p class="muted">Mounted over “{baseName(older!)}”, the patch turns it into the new version.</p>
       <OutputField value={output} set={setOutput} />
       {encryption.fields}
+      <SigningField value={keyFile} set={setKeyFile} output={path} />
     </Dialog>
   );
 }

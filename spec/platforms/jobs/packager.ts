@@ -23,14 +23,14 @@ function userOf(frame) {
     press: async (label) => drawn((await find('button:enabled, label.check', label)).click()),
     async type(label, value) {
       const input = Object.assign((await find('label', label)).control, { value });
-      input.dispatchEvent(new Event('input', { bubbles: true }));
+      for (const type of ['input', 'change']) input.dispatchEvent(new Event(type, { bubbles: true }));
       await drawn();
     },
   };
 }
 
 export const PACKAGER = {
-  async 'opens a folder in the Packager, and builds it'({ shared, platform }) {
+  async 'opens a folder in the Packager, builds it, and publishes it'({ shared, platform }) {
     const src = await (await fetch('/packager', { method: 'POST' })).text();
     const frame = Object.assign(document.createElement('iframe'), { src, width: 1000, height: 700 });
     const user = userOf(document.body.appendChild(frame));
@@ -48,5 +48,24 @@ export const PACKAGER = {
     await user.press(/^Build$/);
     await user.find('dialog h2', /^Archive built$/);
     await holds(await openStorage(`${shared}${platform}/built.jpak`, { secret: PASSWORD }), FIRST);
+    await user.press(/^Done$/);
+
+    await user.press(/^Build…$/);
+    await user.type(/^Save as/, `${platform}/site/game.jpak`);
+    await user.type(/^Split for a host/, 'Cloudflare Pages');
+    await user.type(/^Release number/, '1');
+    await user.press(/^New key…$/);
+    await user.find('[role=option]', /^built\.jpak$/);
+    await user.press(/^Create$/);
+    await user.find('dialog h2', /^Your public key$/);
+    const [publicKey] = /ed25519-public:\w+/.exec(frame.contentDocument.body.textContent);
+    await user.press(/^Done$/);
+    await until(async () => (await user.find('label', /^Signing key/)).control.value);
+    await user.press(/^Build$/);
+    await user.find('dialog p', /It is release 1\. It is signed/);
+    await holds(
+      await openStorage(`${shared}${platform}/site/game.jpak`, { secret: PASSWORD, publicKey }),
+      FIRST,
+    );
   },
 };
