@@ -29,6 +29,10 @@ describeInBrowser('publishing from the Storage Packager', () => {
     const [publicKey] = /ed25519-public:\w+/.exec(await user.finish('Your public key'));
     await user.press('Add an older version…');
     await user.answer('Choose an older version', 'v1.jpak');
+    // This host sends the whole part that holds the changed file.
+    await page.getByText(/Its players download [2-5]\d\d(\.\d)? kB of [\d.]+ kB\.$/).waitFor();
+    await page.getByLabel('Split for a host').selectOption('GitHub Pages');
+    await user.press('Measure');
     await page.getByText(/Its players download 20\d(\.\d)? kB/).waitFor();
     await page.getByLabel('Store deltas').check();
     await user.press('Measure');
