@@ -2,7 +2,7 @@ import type { FileSource, OpenSourceOptions, Plugin, Secret } from '../index.js'
 
 /** What every command gets. Its members are ready by the time a command's action runs. */
 export interface CliContext {
-  /** From `--plugin`. */
+  /** From `--plugin`, and then `jade-vfs/art`. */
   readonly plugins: readonly Plugin[];
   /** From `JADE_VFS_SECRET` or `--secret-file`, or what was typed when `open` asked. */
   readonly secret: Secret | undefined;

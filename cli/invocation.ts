@@ -7,6 +7,7 @@ import {
   VfsError,
   openSource,
 } from '../index.js';
+import art from '../integrations/art/index.js';
 import { withEmptyBrowserStorage } from '../packer/input/browser-storage.js';
 import type { CliContext } from './cli-context.js';
 import { hasCode, withAdvice } from './failure.js';
@@ -50,7 +51,7 @@ export class Invocation implements CliContext {
   static async start(options: GlobalOptions, terminal: Terminal, signal: AbortSignal): Promise<Invocation> {
     const plugins = [];
     for (const name of options.plugin ?? []) plugins.push(await loadPlugin(name));
-    return new Invocation(options, plugins, terminal, signal);
+    return new Invocation(options, [...plugins, art], terminal, signal);
   }
 
   get openOptions(): OpenSourceOptions {

@@ -73,6 +73,7 @@ const ALSO_ALLOWED = {
     'io/disk/watching/watch-path.js',
   ],
   'packager-ui': [
+    'integrations/art/',
     'lib/streams/virtual-stream.js',
     'packer/shipping/',
     'serving/local/',

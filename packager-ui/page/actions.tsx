@@ -1,7 +1,7 @@
 // What the buttons, menus and keys do.
 import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import { call } from './api.js';
-import { announceChange, change, moveInto, openPath, saveProject } from './change-work.js';
+import { announceChange, change, importing, moveInto, openPath, saveProject } from './change-work.js';
 import { BuildDialog } from './dialogs/build-dialog.js';
 import { ask } from './dialogs/dialog.js';
 import { MoveDialog } from './dialogs/move-dialog.js';
@@ -12,7 +12,7 @@ import { ChainDialog } from './filters/chain-dialog.js';
 import { follow, showView } from './following.js';
 import { restorePlace } from './remembering.js';
 import { guarded, request } from './requests.js';
-import { chainOf, select, selectedItems, state, update } from './store.js';
+import { chainOf, select, selectedInArchive, state, update } from './store.js';
 import { folderOf, inFolder, nameOf } from './tree.js';
 import { compare } from './views/compare-view.js';
 
@@ -37,7 +37,7 @@ export async function open(): Promise<void> {
 
 export const addFiles = guarded(async () => {
   const picked = await pickPaths({ title: 'Add files and folders', action: 'Add', wants: 'many' });
-  if (picked && (await change('add', { ...picked, into: state.folder }))) announceChange();
+  if (picked && (await change('add', { ...picked, into: state.folder }, importing()))) announceChange();
 });
 
 export function makeFolder(): void {
@@ -50,7 +50,8 @@ export function makeFolder(): void {
 
 export function rename(path = [...state.selection][0]): void {
   void askText({ title: 'Rename', action: 'Rename', value: nameOf(path) }, async (name) => {
-    if (name.trim() !== nameOf(path) && (await change('rename', { path, name }))) announceChange();
+    if (name.trim() === nameOf(path) || !(await change('rename', { path, name }))) return;
+    announceChange();
     select(inFolder(folderOf(path), name.trim()));
   });
 }
@@ -67,7 +68,7 @@ export const remove = guarded(async () => {
 });
 
 export function setFilters(): void {
-  const items = selectedItems();
+  const items = selectedInArchive();
   const own = state.work!.rules.find(({ paths }) => paths?.includes(items[0].path));
   const subject = items.length === 1 ? `“${items[0].name}”` : `${items.length} items`;
   void ask((close) => (

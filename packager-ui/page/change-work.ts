@@ -11,19 +11,23 @@ import { baseName } from './wording.js';
 /** What the server is working on, so that a double click is one step. */
 const underWay = new Set<string>();
 
-/** Makes a call that changes the work. Tells whether it was made. */
+/** Makes a call that changes the work. Tells whether it was made. With a `title`, it shows its progress. */
 export async function change<Name extends CallName>(
   name: Name,
   body: CallRequest<Name> & Envelope,
+  title?: string,
 ): Promise<boolean> {
   const key = JSON.stringify([name, body]);
   if (underWay.has(key)) return false;
   underWay.add(key);
   const envelope = { seen: state.work?.step, since: state.tree.version };
-  const view = await request(name, { ...envelope, ...body }).finally(() => underWay.delete(key));
+  const view = await request(name, { ...envelope, ...body }, title).finally(() => underWay.delete(key));
   if (view) await showView(view as View);
   return view !== undefined;
 }
+
+/** The title for a change that may give importers much to do. */
+export const importing = (): string | undefined => (state.work?.imports.length ? 'Importing' : undefined);
 
 /** Says what was just done, with a way back. */
 export function announceChange(): void {

@@ -31,6 +31,10 @@ export async function request<Name extends CallName>(
         : undefined;
     }
     if (code === 'STALE') return catchUp().then(() => void update({ toast: { text: message } }));
+    if (code === 'UNIMPORTS') {
+      const isSure = await confirm('Stop importing?', message, 'Go on');
+      return isSure ? request(name, { ...body, unimport: true } as typeof body, title) : undefined;
+    }
     if (code !== 'REPLACES') throw error;
     const [question, action] = ['build', 'patch', 'saveProject', 'keepSettings'].includes(name)
       ? ['Go on?', 'Go on']

@@ -76,4 +76,7 @@ export function reveal(path: string): void {
 export const selectedItems = (): Item[] =>
   [...state.selection].flatMap((path) => state.tree.byPath.get(path) ?? []);
 
+/** The selection without the sources of importers, which the archive will not have. */
+export const selectedInArchive = (): Item[] => selectedItems().filter(({ isSource }) => !isSource);
+
 export const chainOf = ({ rule }: Item): Chain => state.work!.rules[rule]?.filters ?? state.work!.filters;

@@ -1,4 +1,4 @@
-import type { FileRow, Listing } from '../server/protocol.js';
+import type { FileRow, ImportGroup, Listing } from '../server/protocol.js';
 import { KINDS, type Kind, kindOf } from './file-kinds.js';
 
 /** A file or folder of the work. A folder's numbers are totals. */
@@ -20,6 +20,8 @@ export interface Item {
   origin: string;
   /** How a format without filters has stored it. */
   method?: string;
+  /** An importer has replaced it, so it counts in no total. */
+  isSource?: boolean;
   /** Only a folder has them. */
   children?: Item[];
   sortKey?: string;
@@ -31,7 +33,11 @@ export interface Tree {
   version: number;
   root: Item;
   byPath: Map<string, Item>;
+  /** Those that the archive will have. */
   files: Item[];
+  imports: ImportGroup[];
+  /** By the path of each source, and of each file that is made. */
+  importOf: Map<string, ImportGroup>;
 }
 
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
@@ -53,6 +59,7 @@ function total(folder: Item, files: Item[], shares: Set<string>): Record<Kind, n
   const bytes = Object.fromEntries(KINDS.map((kind) => [kind, 0])) as Record<Kind, number>;
   Object.assign(folder, { size: 0, storedSize: 0, files: 0 });
   for (const child of folder.children!) {
+    if (child.isSource) continue;
     if (child.children) {
       for (const [kind, size] of Object.entries(total(child, files, shares))) bytes[kind as Kind] += size;
     } else {
@@ -92,13 +99,18 @@ function fileItem([path, size, rule, origin, storedSize, method, share]: FileRow
   };
 }
 
+function sourceItem({ path, size }: ImportGroup['from'][number], version: number): Item {
+  return { ...fileItem([path, size, -1, ''], version), files: 0, isSource: true };
+}
+
 export function emptyTree(): Tree {
   const root = folderItem('', 0);
-  return { version: 0, root, byPath: new Map([['', root]]), files: [] };
+  return { version: 0, root, byPath: new Map([['', root]]), files: [], imports: [], importOf: new Map() };
 }
 
 /** The tree that a listing leads to. It takes over the items of the old one, which must no longer be used. */
-export function withListing(old: Tree, { version, base, removed, folders, files }: Listing): Tree {
+export function withListing(old: Tree, listing: Listing): Tree {
+  const { version, base, removed, folders, files, imports = old.imports } = listing;
   const { root, byPath } = base === undefined ? emptyTree() : old;
   const gone = new Set<Item>();
   const thinned = new Set<string>();
@@ -114,14 +126,20 @@ export function withListing(old: Tree, { version, base, removed, folders, files 
     byPath.get(folderOf(item.path))!.children!.push(item);
     byPath.set(item.path, item);
   };
+  for (const path of old.importOf.keys()) if (byPath.get(path)?.isSource) drop(path);
   removed.forEach(drop);
   for (const path of folders) add(folderItem(path, version));
   for (const row of files) add(fileItem(row, version));
+  const importOf = new Map<string, ImportGroup>();
+  for (const group of imports) {
+    for (const file of group.from) if (!byPath.has(file.path)) add(sourceItem(file, version));
+    for (const path of [...group.from.map(({ path }) => path), ...group.made]) importOf.set(path, group);
+  }
   for (const path of thinned) {
     const folder = byPath.get(path);
     if (folder?.children) folder.children = folder.children.filter((child) => !gone.has(child));
   }
-  const tree: Tree = { version, root, byPath, files: [] };
+  const tree: Tree = { version, root, byPath, files: [], imports, importOf };
   total(root, tree.files, new Set());
   return tree;
 }

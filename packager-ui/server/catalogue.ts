@@ -3,8 +3,9 @@ import { type Entry, type FileSource, type OpenProject, type PackRule, StorageSo
 import { batchSlice } from '../../lib/tasks/time-slice.js';
 import type { Objection } from '../../packer/shipping/withheld.js';
 import { ruleChooser } from './chains.js';
+import { groupsOf } from './import-groups.js';
 import { folderOf, inFolder, isWithin, keyOf } from './listed-paths.js';
-import type { Chain, FileRow, LeftOutRow, Listing } from './protocol.js';
+import type { Chain, FileRow, ImportGroup, LeftOutRow, Listing } from './protocol.js';
 import { type Stored, storedIn } from './stored-sizes.js';
 import type { Withholding } from './withholding.js';
 
@@ -19,8 +20,6 @@ interface Name {
 interface FileRecord extends Name {
   size: number;
   origin: string;
-  /** The file that an importer made it from. */
-  importedFrom: string | undefined;
   /** Differs whenever the contents may. */
   identity: string;
   /** In the archive that the file comes from. */
@@ -34,6 +33,8 @@ export interface Survey {
   folders: Name[];
   files: FileRecord[];
   leftOut: LeftOutRow[];
+  /** All of them, since a project with imports is always surveyed whole. */
+  imports: ImportGroup[];
   /** Stands for the rule that its files have passed. */
   rule: string | undefined;
 }
@@ -69,6 +70,9 @@ export class Catalogue {
   readonly files = new Map<string, FileRecord>();
   readonly folders = new Map<string, Name>();
   leftOut: LeftOutRow[] = [];
+  imports: ImportGroup[] = [];
+  /** The files that importers have replaced. They can be edited like any other, but the archive will not have them. */
+  sources = new Map<string, Name>();
   /** Rises with each change, also from one catalogue to the next. */
   version = ++versions;
   #lastChange: Listing | undefined;
@@ -81,8 +85,10 @@ export class Catalogue {
     const rule = withholding?.stamp;
     const isSameRule = rule === this.#rule;
     const roots = paths && isSameRule && paths.length <= MOST_PATHS ? this.#rootsOf(open, paths) : undefined;
-    const leftOut: LeftOutRow[] = (roots ?? ['']).flatMap((path) => open.leftOut(path));
-    const survey: Survey = { keys: roots?.map(keyOf), folders: [], files: [], leftOut, rule };
+    const leftOut: LeftOutRow[] = (roots ?? [''])
+      .flatMap((path) => open.leftOut(path))
+      .filter(({ kind }) => kind !== 'imported');
+    const survey: Survey = { keys: roots?.map(keyOf), folders: [], files: [], leftOut, imports: [], rule };
     const withholds = (path: string, objection: Objection | undefined): boolean =>
       !!objection && leftOut.push({ path, kind: 'private', reason: objection.reason }) > 0;
     const holders = new Map<FileSource, { stamp: string; stored?: Map<string, Stored> }>();
@@ -99,7 +105,7 @@ export class Catalogue {
           await visit(open.source.list(`/${path}`), path);
           continue;
         }
-        const { source, path: original, importedFrom } = open.originOf(path)!;
+        const { source, path: original } = open.originOf(path)!;
         if (!holders.has(source)) {
           const stored = source instanceof StorageSource ? await storedIn(source) : undefined;
           holders.set(source, { stamp: stampOf(source), stored });
@@ -113,7 +119,6 @@ export class Catalogue {
           key,
           size,
           origin: source.name,
-          importedFrom,
           identity,
           stored: stored?.get(original),
         });
@@ -124,11 +129,11 @@ export class Catalogue {
     for (const entry of this.#entriesAt(open, roots ?? [])) {
       await visit([entry], folderOf(entry.path.replace(/^\//, '')));
     }
-    return survey;
+    return { ...survey, imports: groupsOf(open.imported, survey.files, survey.folders) };
   }
 
   /** Takes a survey in place of what was known of its paths. */
-  adopt({ keys, folders, files, leftOut, rule }: Survey, chains: Chains): void {
+  adopt({ keys, folders, files, leftOut, imports, rule }: Survey, chains: Chains): void {
     this.#rule = rule;
     const isSurveyed = (key: string): boolean => !keys || keys.some((root) => isWithin(root, key));
     const removed: string[] = [];
@@ -147,17 +152,18 @@ export class Catalogue {
       this.files.set(file.path, known?.identity === file.identity ? { ...file, row: known.row } : file);
     }
     this.leftOut = [...this.leftOut.filter(({ path }) => !isSurveyed(keyOf(path))), ...leftOut];
+    const haveImportsChanged = this.#adoptImports(imports);
 
     const text = JSON.stringify(chains);
     const stale =
       text === this.#chains ? files.map(({ path }) => this.files.get(path)!) : this.files.values();
     const rows = this.#renewRows(stale, chains);
     this.#chains = text;
-    if (removed.length + newFolders.length + rows.length === 0) return;
+    if (removed.length + newFolders.length + rows.length === 0 && !haveImportsChanged) return;
     const base = this.version;
     this.version = ++versions;
     const added = newFolders.map(({ path }) => path);
-    this.#lastChange = { version: this.version, base, removed, folders: added, files: rows };
+    this.#lastChange = { version: this.version, base, removed, folders: added, files: rows, imports };
   }
 
   /** Takes note of the archive that was just built from these files. It shows after the next survey. */
@@ -175,17 +181,26 @@ export class Catalogue {
     if (base === version) return { version, base, removed: [], folders: [], files: [] };
     if (base !== undefined && base === this.#lastChange?.base) return this.#lastChange;
     const files = [...this.files.values()].map(({ row }) => row!);
-    return { version, removed: [], folders: [...this.folders.keys()], files };
+    return { version, removed: [], folders: [...this.folders.keys()], files, imports: this.imports };
   }
 
   /** The paths that equal this one but for case. */
   spellingsOf(path: string): string[] {
     const wanted = keyOf(path);
     const spellings: string[] = [];
-    for (const names of [this.folders, this.files]) {
+    for (const names of [this.folders, this.files, this.sources]) {
       for (const { path, key } of names.values()) if (key === wanted) spellings.push(path);
     }
     return spellings;
+  }
+
+  /** Tells whether they differ from the last. */
+  #adoptImports(imports: ImportGroup[]): boolean {
+    const last = JSON.stringify(this.imports);
+    const replaced = imports.flatMap(({ from }) => from).filter(({ path }) => !this.files.has(path));
+    this.imports = imports;
+    this.sources = new Map(replaced.map(({ path }) => [path, { path, key: keyOf(path) }]));
+    return JSON.stringify(imports) !== last;
   }
 
   /** A path can bring or take the folders around it, so each is widened to a folder that was there and still is. */

@@ -62,23 +62,29 @@ export function rulesWithout(rules: readonly PackRule[], paths: readonly string[
   return mapPaths(rules, (path) => (isGone(path) ? undefined : path));
 }
 
-export function rulesAfterMoves(
-  rules: readonly PackRule[],
-  moves: { move: string; to: string }[],
-): PackRule[] {
+export interface Move {
+  move: string;
+  to: string;
+}
+
+/** Tells where the moves take a path. */
+export function pathAfter(moves: Move[]): (path: string) => string {
   const targets = new Map(moves.map(({ move, to }) => [keyOf(move), to]));
-  return mapPaths(rules, (path) => {
+  return (path) => {
     const keys = keysAround(path);
     const depth = keys.findIndex((key) => targets.has(key));
     return depth < 0 ? path : [targets.get(keys[depth]), ...path.split('/').slice(depth + 1)].join('/');
-  });
+  };
 }
 
+export const rulesAfterMoves = (rules: readonly PackRule[], moves: Move[]): PackRule[] =>
+  mapPaths(rules, pathAfter(moves));
+
 /** A rule's pattern is matched against files alone, so one that names only folders is made to take what they hold. */
-export function withFolderPatterns(
-  rules: readonly PackRule[],
+export function withFolderPatterns<Rule extends Pick<PackRule, 'pattern'>>(
+  rules: readonly Rule[],
   { files, folders }: Record<'files' | 'folders', ReadonlyMap<string, unknown>>,
-): PackRule[] {
+): Rule[] {
   const widened = (pattern: string): string => {
     if (/[*?]|\/$/.test(pattern)) return pattern;
     const glob = new Glob(pattern);

@@ -1,10 +1,17 @@
 // Turns what the user does to files into steps of the project.
 import { readdirSync, statSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
-import { type ProjectEdit, VfsError } from '../../index.js';
+import { type CommonOptions, type OpenProject, type ProjectEdit, VfsError } from '../../index.js';
 import type { Survey } from './catalogue.js';
-import { addTo, coveredBy, rulesAfterMoves, rulesWithout, withFolderPatterns } from './chains.js';
-import { assertNotImported, deletionsFor } from './imports.js';
+import { type Move, addTo, coveredBy, rulesAfterMoves, rulesWithout, withFolderPatterns } from './chains.js';
+import {
+  assertNoNewClash,
+  assertNotMade,
+  assertStillImported,
+  deletionsFor,
+  importsAfterMoves,
+  movesFor,
+} from './imports.js';
 import { describe, folderOf, inFolder, keyOf } from './listed-paths.js';
 import type { CallRequest } from './protocol.js';
 import type { Work } from './work.js';
@@ -35,6 +42,11 @@ function assertFree(work: Work, path: string, own?: string): void {
 
 /** Refuses what no answer could mend, and then asks before anything is replaced. */
 function assertRoom(work: Work, arrivals: Arrival[], replace: boolean | undefined): void {
+  assertNotMade(
+    work,
+    arrivals.map(({ to }) => to),
+  );
+  const sources = new Set([...work.catalogue.sources.values()].map(({ key }) => key));
   const byKey = new Map<string, Arrival[]>();
   for (const arrival of arrivals) addTo(byKey, keyOf(arrival.to), arrival);
   const taken: string[] = [];
@@ -44,7 +56,9 @@ function assertRoom(work: Work, arrivals: Arrival[], replace: boolean | undefine
       const message = `${describe([to])} and ${describe([group[1].to])} would be one name here, and one of them lost.`;
       throw new VfsError('EEXIST', `${message} Rename one first.`);
     }
-    const rival = work.open.source.stat(`/${to}`);
+    const rival = sources.has(keyOf(to))
+      ? { type: 'file', name: posix.basename(to) }
+      : work.open.source.stat(`/${to}`);
     if (rival && (rival.type === 'directory') !== isFolder) {
       const message = `The ${isFolder ? 'file' : 'folder'} “${rival.name}” is there already, and a ${isFolder ? 'folder' : 'file'} cannot replace it.`;
       throw new VfsError('EEXIST', `${message} Rename or delete it first.`);
@@ -57,8 +71,13 @@ function assertRoom(work: Work, arrivals: Arrival[], replace: boolean | undefine
 }
 
 /** Refuses a step of which nothing would show, and has the label of any other say what it leaves out. */
-function labelled(work: Work, label: string, targets: string[]): (survey: Survey) => string {
-  return ({ leftOut }) => {
+function labelled(
+  work: Work,
+  label: string,
+  targets: string[],
+): (survey: Survey, open: OpenProject) => string {
+  return ({ leftOut }, open) => {
+    assertNoNewClash(work, open);
     const keys = new Set(targets.map(keyOf));
     const isArriving = coveredBy(targets);
     const known = new Set(work.catalogue.leftOut.map(({ path }) => path));
@@ -79,6 +98,7 @@ function labelled(work: Work, label: string, targets: string[]): (survey: Survey
 export async function add(
   work: Work,
   { paths, into, contentsOnly, replace }: CallRequest<'add'>,
+  job?: CommonOptions,
 ): Promise<void> {
   const isFolder = (path: string): boolean => !!statSync(path, { throwIfNoEntry: false })?.isDirectory();
   const spills = (path: string): boolean => contentsOnly === true && isFolder(path);
@@ -91,48 +111,66 @@ export async function add(
     to: spills(path) ? into : inFolder(into, basename(path)),
   }));
   const targets = arrivals.map(({ to }) => to);
-  await work.change(labelled(work, `Added ${describe(targets)}`, targets), { edits: appended(work, edits) });
+  await work.change(
+    labelled(work, `Added ${describe(targets)}`, targets),
+    { edits: appended(work, edits) },
+    job,
+  );
 }
 
-function moveTo(work: Work, label: string, moves: { move: string; to: string }[]): Promise<void> {
-  assertNotImported(
+function moveTo(work: Work, label: string, moves: Move[], unimport: boolean | undefined): Promise<void> {
+  const { rules = [], imports } = work.project;
+  const labelOf = labelled(
     work,
-    moves.map(({ move }) => move),
+    label,
+    moves.map(({ to }) => to),
   );
-  const targets = moves.map(({ to }) => to);
-  return work.change(labelled(work, label, targets), {
+  const checked: typeof labelOf = (survey, open) => {
+    const text = labelOf(survey, open);
+    if (!unimport) assertStillImported(work, moves, survey);
+    return text;
+  };
+  return work.change(checked, {
     edits: appended(work, moves),
-    rules: rulesAfterMoves(work.project.rules ?? [], moves),
+    rules: rulesAfterMoves(rules, moves),
+    imports: imports && importsAfterMoves(imports, moves),
   });
 }
 
-export async function move(work: Work, { paths, into, replace }: CallRequest<'move'>): Promise<void> {
+export async function move(
+  work: Work,
+  { paths, into, replace, unimport }: CallRequest<'move'>,
+): Promise<void> {
   const isMoving = coveredBy(paths);
   if (isMoving(into)) throw new VfsError('EINVAL', 'A folder cannot be moved into itself.');
-  const moves = paths
-    .filter((path) => folderOf(path) !== into && !isMoving(folderOf(path)))
-    .map((path) => ({ move: path, to: inFolder(into, posix.basename(path)) }));
+  const leaving = paths.filter((path) => folderOf(path) !== into && !isMoving(folderOf(path)));
+  const moves = movesFor(work, leaving).map((path) => ({
+    move: path,
+    to: inFolder(into, posix.basename(path)),
+  }));
   if (moves.length === 0) return;
   const arrivals = moves.map(({ move, to }) => ({ to, isFolder: work.catalogue.folders.has(move) }));
   assertRoom(work, arrivals, replace);
-  await moveTo(work, `Moved ${describe(paths)}`, moves);
+  await moveTo(work, `Moved ${describe(paths)}`, moves, unimport);
 }
 
-export async function rename(work: Work, { path, name }: CallRequest<'rename'>): Promise<void> {
+export async function rename(work: Work, { path, name, unimport }: CallRequest<'rename'>): Promise<void> {
   const to = inFolder(folderOf(path), checkedName(name));
   if (to === path) return;
   assertFree(work, to, path);
-  await moveTo(work, `Renamed ${describe([path])}`, [{ move: path, to }]);
+  const moves = movesFor(work, [path]).map((move) => ({ move, to }));
+  await moveTo(work, `Renamed ${describe([path])}`, moves, unimport);
 }
 
 export async function remove(work: Work, request: CallRequest<'remove'>): Promise<void> {
-  const { files, folders } = work.catalogue;
-  const paths = request.paths.filter((path) => files.has(path) || folders.has(path));
+  const { files, folders, sources } = work.catalogue;
+  const paths = request.paths.filter((path) => files.has(path) || folders.has(path) || sources.has(path));
   work.assertEditable();
   if (paths.length === 0) return;
-  const edits = deletionsFor(work, paths).map((path) => ({ delete: path }));
+  const going = deletionsFor(work, paths);
+  const edits = going.paths.map((path) => ({ delete: path }));
   const rules = rulesWithout(work.project.rules ?? [], paths);
-  const label = `${request.isUnread ? 'Left out' : 'Deleted'} ${describe(paths)}`;
+  const label = `${request.isUnread ? 'Left out' : 'Deleted'} ${describe(paths)}${going.aside}`;
   await work.change(label, { edits: appended(work, edits), rules });
 }
 
@@ -157,11 +195,19 @@ const SETTINGS = {
   rules: 'Changed filters',
 };
 
-export async function configure(work: Work, request: CallRequest<'configure'>): Promise<void> {
+export async function configure(
+  work: Work,
+  request: CallRequest<'configure'>,
+  job: CommonOptions,
+): Promise<void> {
   const names = (Object.keys(SETTINGS) as (keyof typeof SETTINGS)[]).filter((name) => request[name]);
   if (names.length === 0) return;
-  const settings = { ...request, rules: request.rules && withFolderPatterns(request.rules, work.catalogue) };
-  await work.change(SETTINGS[names[0]], Object.fromEntries(names.map((name) => [name, settings[name]])));
+  const settings = {
+    ...request,
+    rules: request.rules && withFolderPatterns(request.rules, work.catalogue),
+    imports: request.imports && withFolderPatterns(request.imports, work.catalogue),
+  };
+  await work.change(SETTINGS[names[0]], Object.fromEntries(names.map((name) => [name, settings[name]])), job);
 }
 
 /** Takes the inputs and edits that cannot be used out of the project. */

@@ -1,5 +1,6 @@
 // What the inputs have and the archive will not, and the patterns that decide it.
 import { Glob } from '../../index.js';
+import { globOf } from '../glob-of.js';
 import { unshippedIn } from './layer-choice.js';
 import { describe } from './listed-paths.js';
 import type { CallRequest, LeftOutRow } from './protocol.js';
@@ -13,12 +14,6 @@ export function leftOutOf(work: Work): LeftOutRow[] {
     .map(([{ name }, reason]): LeftOutRow => ({ path: name, kind: 'layer', reason }));
   const isPrivate = ({ kind }: LeftOutRow): boolean => kind === 'private';
   return [...layers, ...leftOut.filter(isPrivate), ...leftOut.filter((row) => !isPrivate(row))];
-}
-
-/** A glob for one path. Braces cannot be escaped, so each stands for any character. */
-function globOf(path: string): string {
-  const literal = path.replace(/[*?[]/g, '[$&]').replace(/[{}]/g, '?');
-  return path.includes('/') ? literal : `/${literal}`;
 }
 
 export function allow(work: Work, { path }: CallRequest<'allow'>): Promise<void> {

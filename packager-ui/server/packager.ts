@@ -12,7 +12,7 @@ import { findDuplicates } from './duplicates.js';
 import * as editing from './editing.js';
 import { estimate, nextRelease } from './estimate.js';
 import { extract } from './extracting.js';
-import { importedIn } from './imports.js';
+import { importerNeeds } from './importer-needs.js';
 import { Inputs, type Settings } from './inputs.js';
 import { shipLayer } from './layer-choice.js';
 import { layersOf, modsIn, reportLayers } from './layers.js';
@@ -44,7 +44,7 @@ const IMMEDIATE: readonly string[] = [
   'leftOut',
   'idlePatterns',
   'duplicates',
-  'imported',
+  'importerNeeds',
   'live',
   'unread',
   'nextRelease',
@@ -74,7 +74,7 @@ export class Packager {
       return this.#view(since);
     },
     browse: ({ path, from }) => browse(path, from),
-    open: (request, { signal }) => this.#open(request, signal),
+    open: (request, job) => this.#open(request, job),
     refresh: this.#thenView((work) => this.#refresh(work)),
     beginDrop: () => ({ folder: this.drops.begin() }),
     openDrop: (request) => this.#openDrop(request),
@@ -98,7 +98,7 @@ export class Packager {
     allow: this.#thenView(allow),
     idlePatterns: () => idlePatternsOf(this.work()),
     duplicates: (_, job) => findDuplicates(this.work(), job),
-    imported: () => [...importedIn(this.work())],
+    importerNeeds: () => importerNeeds(this.settings.plugins),
     live: (request) => {
       this.live.command(request);
       if (this.#work && request.hold !== undefined) this.#view(this.#work.catalogue.version);
@@ -196,10 +196,10 @@ export class Packager {
   }
 
   #thenView<Request>(
-    act: (work: Work, request: Request) => Promise<void>,
-  ): (request: Request & Envelope) => Promise<View> {
-    return async (request) => {
-      await act(this.work(), request);
+    act: (work: Work, request: Request, job: CommonOptions) => Promise<void>,
+  ): (request: Request & Envelope, job: CommonOptions) => Promise<View> {
+    return async (request, job) => {
+      await act(this.work(), request, job);
       return this.#view(request.since);
     };
   }
@@ -235,14 +235,14 @@ export class Packager {
     };
   }
 
-  async #open(request: CallRequest<'open'> & Envelope, signal?: AbortSignal): Promise<View> {
+  async #open(request: CallRequest<'open'> & Envelope, job?: CommonOptions): Promise<View> {
     const { path, replace, secrets = {} } = request;
     const old = this.#work;
     if (old?.unsaved && !replace)
       throw new VfsError('UNSAVED', `The changes to “${old.name}” are not saved.`);
     const inputs = new Inputs(this.settings);
     inputs.remember(secrets);
-    const work = await Work.at(path && typedPath(path), inputs, signal);
+    const work = await Work.at(path && typedPath(path), inputs, job);
     // The copy of a dropped archive ends with this process, so it is no place to save to.
     if (this.drops.holds(work.location)) {
       work.history.amend((project) => ({ ...project, output: undefined }));

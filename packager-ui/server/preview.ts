@@ -1,13 +1,14 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { sendFile } from '../../serving/local/local-server.js';
-import { type OpenProject, type VfsError, createRequestHandler } from '../../index.js';
+import { type OpenProject, type VfsError, createRequestHandler, openProject } from '../../index.js';
 import { plainly } from './verifying.js';
+import type { Work } from './work.js';
 
 /**
  * Sends a file of the work. Browsers tell images and sounds by their content, except SVG, which is the one type that
  * is named. Opened as a page, it is a download, and its policy lets nothing run or load.
  */
-export function sendPreview(
+function sendFrom(
   open: OpenProject,
   path: string,
   request: IncomingMessage,
@@ -32,4 +33,22 @@ export function sendPreview(
     return new Response(plainly({ code, message, path, source: open.originOf(path)?.source.name }), answer);
   };
   return sendFile(handlePlainly, url, request, response);
+}
+
+/** Importers take their sources out of the project, so one of those is read from the project without its rules. */
+export function sendPreview(
+  work: Work,
+  path: string,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const { catalogue, inputs } = work;
+  return work.reading(async (open) => {
+    if (!catalogue.sources.has(path)) return sendFrom(open, path, request, response);
+    const plain = await openProject(
+      { version: 1, inputs: open.project.inputs, edits: open.project.edits },
+      { openInput: (input) => inputs.get(input, undefined), lenient: true },
+    );
+    return sendFrom(plain, path, request, response).finally(() => plain.source.close());
+  });
 }

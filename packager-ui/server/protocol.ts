@@ -105,6 +105,15 @@ export type FileRow = [
   share?: string,
 ];
 
+/** Files that an importer converts together, with what it makes of them. */
+export interface ImportGroup {
+  /** Its place in `imports`. */
+  rule: number;
+  from: { path: string; size: number }[];
+  made: string[];
+  failure: string | undefined;
+}
+
 /** Every name of the work, or with `base`, what has changed since that version. A folder comes before those in it. */
 export interface Listing {
   version: number;
@@ -112,6 +121,8 @@ export interface Listing {
   removed: string[];
   folders: string[];
   files: FileRow[];
+  /** All of them. Absent if nothing has changed. */
+  imports?: ImportGroup[];
 }
 
 export interface View {
@@ -228,8 +239,9 @@ export interface Calls {
   beginDrop(request: object): { folder: string };
   openDrop(request: { folder: string }): View;
   add(request: { paths: string[]; into: string; contentsOnly?: boolean; replace?: boolean }): View;
-  move(request: { paths: string[]; into: string; replace?: boolean }): View;
-  rename(request: { path: string; name: string }): View;
+  /** This and `rename` fail with `UNIMPORTS` if an import rule would lose files, unless `unimport` is set. */
+  move(request: { paths: string[]; into: string; replace?: boolean; unimport?: boolean }): View;
+  rename(request: { path: string; name: string; unimport?: boolean }): View;
   /** `isUnread` words the step as leaving files out. */
   remove(request: { paths: string[]; isUnread?: boolean }): View;
   makeFolder(request: { into: string; name: string }): View;
@@ -253,8 +265,8 @@ export interface Calls {
   /** The patterns that match nothing. */
   idlePatterns(request: object): { rules: string[]; exclude: string[] };
   duplicates(request: object): string[][];
-  /** Each file that was imported, with what was made of it. */
-  imported(request: object): [from: string, made: string[]][];
+  /** What to install for each importer that cannot run, by its id. */
+  importerNeeds(request: object): Record<string, string>;
   /** Does what is asked, and gives the reads of the run `game` from the number `from` on. */
   live(request: LiveCommand & { game?: string; from?: number }): LiveView;
   /** The files of the work that no game has read, and how many were read. */

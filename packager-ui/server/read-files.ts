@@ -4,12 +4,14 @@ import type { LiveSession } from './live-session.js';
 import type { CallResult } from './protocol.js';
 import type { Work } from './work.js';
 
-/** Largest first. What an importer made of one file stays or goes together. */
+/** Largest first. What an importer made in one go stays or goes together. */
 export function unreadIn({ catalogue }: Work, { read }: LiveSession): CallResult<'unread'> {
   const files = [...catalogue.files.values()];
   const used = files.filter(({ key }) => read.has(key));
-  const needed = new Set(used.map(({ path, importedFrom }) => importedFrom ?? path));
-  const unread = files.filter(({ path, importedFrom }) => !needed.has(importedFrom ?? path));
+  const needed = new Set(used.map(({ path }) => path));
+  for (const { from, made } of catalogue.imports)
+    if (from.length === 0 || made.some((path) => needed.has(path))) made.forEach((path) => needed.add(path));
+  const unread = files.filter(({ path }) => !needed.has(path));
   return { paths: unread.sort((a, b) => b.size - a.size).map(({ path }) => path), read: used.length };
 }
 

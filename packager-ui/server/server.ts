@@ -118,8 +118,7 @@ async function answer(service: Service, request: IncomingMessage, response: Serv
     running.get(rest[1])?.abort();
     return void response.writeHead(204).end();
   }
-  if (route === 'GET file')
-    return packager.work().reading((open) => sendPreview(open, path, request, response));
+  if (route === 'GET file') return sendPreview(packager.work(), path, request, response);
   if (route === 'PUT drop') {
     await packager.drops.receive(searchParams.get('folder') ?? '', path, request);
     return void response.writeHead(204).end();

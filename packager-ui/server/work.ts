@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import {
+  type CommonOptions,
   type OpenProject,
   type Project,
   type Secret,
@@ -20,11 +21,13 @@ import { beginningOf } from './opening.js';
 import type { BuildSettings, WorkState } from './protocol.js';
 import { Withholding } from './withholding.js';
 
-interface Showing {
+/** Importers may take minutes. */
+type Job = Pick<CommonOptions, 'signal' | 'onProgress'>;
+
+interface Showing extends Job {
   inputs?: Inputs;
   /** All that can differ from what shows. Default: anything. */
   paths?: string[];
-  signal?: AbortSignal;
   /** Throws to refuse the project. */
   check?(open: OpenProject, survey: Survey, skipped: Warning[]): void;
 }
@@ -50,7 +53,6 @@ export class Work {
   readonly built = new Set<string>();
   /** What the project goes without while it is not on the disk. */
   missing: string[] = [];
-  importFailures: string[] = [];
   /** A password that was kept with the settings, and that no build has used yet. */
   nextSecret: string | undefined;
   /** Stands for what the user has done so far. A page that has not seen it may change nothing. */
@@ -66,13 +68,13 @@ export class Work {
   ) {}
 
   /** Opens a folder, an archive, a configuration or a project file; or with no path, nothing yet. */
-  static async at(path: string | undefined, inputs: Inputs, signal?: AbortSignal): Promise<Work> {
+  static async at(path: string | undefined, inputs: Inputs, { signal, onProgress }: Job = {}): Promise<Work> {
     const work = new Work(inputs, path);
     try {
       const { kind, project } = await beginningOf(path, inputs, signal);
       work.kind = kind;
       if (kind === 'project') work.keepIn(path!);
-      await work.restart(project, { signal });
+      await work.restart(project, { signal, onProgress });
     } catch (error) {
       await work.close();
       throw error;
@@ -88,6 +90,10 @@ export class Work {
 
   get settings(): BuildSettings {
     return settingsOf(this.project);
+  }
+
+  get importFailures(): string[] {
+    return this.catalogue.imports.flatMap(({ failure }) => failure ?? []);
   }
 
   get unsaved(): boolean {
@@ -168,18 +174,24 @@ export class Work {
    * Makes one step that can be undone. If one of its edits cannot be made, nothing changes. `labelOf` is shown what
    * the step leads to, and may refuse it.
    */
-  async change(labelOf: string | ((survey: Survey) => string), changes: Partial<Project>): Promise<void> {
+  async change(
+    labelOf: string | ((survey: Survey, open: OpenProject) => string),
+    changes: Partial<Project>,
+    { signal, onProgress }: Job = {},
+  ): Promise<void> {
     this.assertEditable();
     const project = { ...this.project, ...changes };
     const earlierEdits = this.project.edits?.length ?? 0;
     let label = '';
     const declared = await this.#show(project, {
+      signal,
+      onProgress,
       paths: pathsBetween(this.project, project),
       check(open, survey, skipped) {
         const made = new Set(open.project.edits);
         if (open.declared.edits?.slice(earlierEdits).some((edit) => !made.has(edit)))
           throw skipped.at(-1)!.cause;
-        label = typeof labelOf === 'string' ? labelOf : labelOf(survey);
+        label = typeof labelOf === 'string' ? labelOf : labelOf(survey, open);
       },
     });
     this.history.push(label, declared);
@@ -220,10 +232,9 @@ export class Work {
 
   /** Puts a project in the place of the one that shows, and gives it in its checked form. */
   async #show(project: Project | string, showing: Showing): Promise<Project> {
-    const { inputs = this.inputs, paths, signal, check } = showing;
+    const { inputs = this.inputs, paths, signal, onProgress, check } = showing;
     const { plugins } = inputs.settings;
-    const skipped: Warning[] = [];
-    const importFailures: string[] = [];
+    let skipped: Warning[] = [];
     let open: OpenProject | undefined;
     try {
       open = await openProject(
@@ -232,17 +243,19 @@ export class Work {
         {
           plugins,
           signal,
+          onProgress,
           file: this.projectFile,
           openInput: (path) => inputs.get(path, signal),
           lenient: true,
           onWarning: (warning) => {
-            if ((warning.cause as VfsError)?.code === 'ERR_VFS_IMPORT') importFailures.push(warning.message);
-            else if (warning.cause) skipped.push(warning);
+            if (warning.cause) skipped.push(warning);
             // A patch that is only looked at needs no base.
             else if (!this.whyReadOnly) inputs.warnings.add(warning.message);
           },
         },
       );
+      const failedImports = new Set<unknown>(open.imported.map(({ error }) => error));
+      skipped = skipped.filter(({ cause }) => !failedImports.has(cause));
       const withholding = this.whyReadOnly ? undefined : new Withholding(open, inputs.secretsInUse);
       const survey = await this.catalogue.survey(open, { paths, withholding, signal });
       check?.(open, survey, skipped);
@@ -254,7 +267,7 @@ export class Work {
       throw error;
     }
     const old = [this.open?.source, inputs === this.inputs ? undefined : this.inputs];
-    Object.assign(this, { open, inputs, importFailures, missing: skipped.map(({ message }) => message) });
+    Object.assign(this, { open, inputs, missing: skipped.map(({ message }) => message) });
     const closeOld = (): Promise<unknown> => Promise.allSettled(old.map((part) => part?.close()));
     if (this.#readers.size === 0) await closeOld();
     else void Promise.allSettled(this.#readers).then(closeOld);

@@ -5,7 +5,7 @@ export const qubicleImporter: Importer = {
   id: 'qubicle',
   label: 'Qubicle voxel models',
   endings: ['.qb'],
-  version: 1,
+  version: 2,
   options: [
     {
       name: 'folder',

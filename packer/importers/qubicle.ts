@@ -70,12 +70,19 @@ function gridOf(
   return concat([header, box, new Uint8Array(voxels.buffer), path]);
 }
 
+/** Nobody means the spaces around a name that they type. */
+const trimmedPath = (option: unknown = ''): string =>
+  String(option)
+    .split(/[/\\]/)
+    .map((name) => name.trim())
+    .join('/');
+
 export function convertQubicle(input: ImportInput, options: OptionValues): Record<string, FileData> {
   const all = named(readQubicle(input.bytes));
-  const { folder = '', palette, matrices = '' } = options as Record<string, string | undefined>;
-  const grid = String(options.grid || (all.length === 1 ? '{file}' : '{file}-{matrix}'));
+  const [folder, palette] = [options.folder, options.palette].map(trimmedPath);
+  const grid = trimmedPath(options.grid) || (all.length === 1 ? '{file}' : '{file}-{matrix}');
   const pathOf = (template: string, ending: string, values: Record<string, string>): string => {
-    const base = /^[/\\]/.test(folder) ? '' : folderOf(input.path);
+    const base = folder.startsWith('/') ? '' : folderOf(input.path);
     const filled = `${folder}/${template}`.replace(/\{(\w*)\}/g, (text, name) => {
       if (Object.hasOwn(values, name)) return values[name];
       throw new VfsError(
@@ -89,7 +96,7 @@ export function convertQubicle(input: ImportInput, options: OptionValues): Recor
   const palettePath = pathOf(palette || '{file}', '.palette.json', { file: input.name });
   const numbers = new Map<number, number>();
   const files: Record<string, FileData> = {};
-  for (const matrix of chosen(all, matrices)) {
+  for (const matrix of chosen(all, String(options.matrices ?? ''))) {
     const path = pathOf(grid, '.voxels', { file: input.name, matrix: matrix.name });
     if (files[`/${path}`])
       throw new VfsError(

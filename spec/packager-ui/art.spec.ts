@@ -152,7 +152,11 @@ describeInBrowser('art in the Storage Packager', () => {
     await user.answer('Save project', 'game');
     await page.getByText('Saved game.json').waitFor();
     expect(JSON.parse(readTree(root)['game.json']).imports).toEqual([
-      { type: 'qubicle', options: { palette: '{file}', grid: '{matrix}', matrices: 'Body' } },
+      {
+        type: 'qubicle',
+        pattern: ['/robot.qb'],
+        options: { palette: '{file}', grid: '{matrix}', matrices: 'Body' },
+      },
     ]);
   });
 

@@ -16,7 +16,7 @@ const running = [];
 afterEach(() => Promise.all(running.splice(0).map((packager) => packager.stop())));
 
 /** Starts the packager in a folder. `stop()` presses Ctrl-C, and gives all that was printed. */
-export async function launch(cwd, parameters, variables = {}) {
+export async function launch(cwd, parameters, variables = {}, bin = BIN) {
   const env = {
     ...process.env,
     TMPDIR: tempFolder(),
@@ -24,7 +24,7 @@ export async function launch(cwd, parameters, variables = {}) {
     JADE_VFS_SECRET: undefined,
     ...variables,
   };
-  const child = spawn(process.execPath, [BIN, 'gui', ...parameters], { cwd, env });
+  const child = spawn(process.execPath, [bin, 'gui', ...parameters], { cwd, env });
   const ended = once(child, 'close');
   let printed = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (printed += text));

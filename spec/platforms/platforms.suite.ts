@@ -4,6 +4,7 @@ import { EVERYWHERE } from './jobs/everywhere.js';
 import { IN_PAGE } from './jobs/in-page.js';
 import { ON_DISK } from './jobs/on-disk.js';
 import { PACKAGER } from './jobs/packager.js';
+import { PACKAGER_IMPORT } from './jobs/packager-import.js';
 import { RELEASES } from './jobs/releases.js';
 import { SAVES, SLOTS } from './jobs/saves.js';
 import { WATCHING } from './jobs/watching.js';
@@ -38,7 +39,7 @@ describe('a game', () => {
   for (const [jobs, runners] of [
     [{ ...EVERYWHERE, ...RELEASES, ...SLOTS }, ALL],
     [{ ...ON_DISK, ...WATCHING }, RUNTIMES],
-    [{ ...IN_PAGE, ...SAVES, ...PACKAGER }, BROWSERS],
+    [{ ...IN_PAGE, ...SAVES, ...PACKAGER, ...PACKAGER_IMPORT }, BROWSERS],
   ]) {
     describe.each(Object.entries(jobs))('%s', (name, job) => {
       for (const platform of platforms.filter((one) => one in runners)) {

@@ -3,12 +3,13 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { extract, move, remove, rename, setFilters } from '../actions.js';
 import { Button, type ButtonProps } from '../controls/button.js';
 import { type Close, ask } from '../dialogs/dialog.js';
-import { state } from '../store.js';
+import { selectedInArchive, state } from '../store.js';
 
 /** What can be done to the selection, for the toolbar and the context menu. */
 export function selectionCommands(): ButtonProps[] {
   const { selection, work } = state;
   const disabled = selection.size === 0 || !!work!.readOnly;
+  const packed = selectedInArchive().map(({ path }) => path);
   return [
     {
       label: 'Rename',
@@ -22,15 +23,15 @@ export function selectionCommands(): ButtonProps[] {
       label: 'Set filters',
       icon: 'filter',
       hint: 'Choose how the selection is stored',
-      disabled,
+      disabled: disabled || packed.length === 0,
       onClick: setFilters,
     },
     {
       label: 'Extract',
       icon: 'extract',
       hint: 'Copy the selection to your disk',
-      disabled: selection.size === 0,
-      onClick: () => extract([...selection]),
+      disabled: packed.length === 0,
+      onClick: () => extract(packed),
     },
     {
       label: 'Delete',

@@ -6,6 +6,7 @@ import { Icon } from '../controls/icon.js';
 import { selectionAfter } from '../controls/selection.js';
 import { VirtualList } from '../controls/virtual-list.js';
 import { dropTarget, startDrag } from '../dropping.js';
+import { ImportChip } from '../imports/import-details.js';
 import { enterFolder, reveal, select, state, update } from '../store.js';
 import { type Item, folderOf, sortKeyOf } from '../tree.js';
 import { formatSize } from '../../format-size.js';
@@ -43,7 +44,10 @@ function columnsOf(): Column[] {
       key: ratio,
       text: (item) => (ratio(item) < 0 ? '–' : percent(ratio(item), 1)),
     },
-    { label: 'Filters', key: (item) => (item.children ? '' : (item.method ?? chains[item.rule + 1])) },
+    {
+      label: 'Filters',
+      key: (item) => (item.children || item.isSource ? '' : (item.method ?? chains[item.rule + 1])),
+    },
     ...(work!.hasLayers ? [{ label: 'Layer', key: ({ origin }: Item) => origin }] : []),
   ];
 }
@@ -154,7 +158,8 @@ export function FileTable({ items }: { items: Item[] }): VNode {
             ) : (
               <Icon name={item.children ? 'folder' : item.kind} />
             )}
-            <bdi class="clip">{item.name}</bdi>
+            <bdi class={item.isSource ? 'clip muted' : 'clip'}>{item.name}</bdi>
+            {!showsThumbnails && <ImportChip item={item} />}
             {query && !showsThumbnails && <bdi class="clip muted where">{folderOf(item.path)}</bdi>}
           </span>
           {!showsThumbnails &&

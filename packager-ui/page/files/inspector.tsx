@@ -3,6 +3,7 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { LayerPart } from '../../server/protocol.js';
 import { call } from '../api.js';
 import { EmptyState } from '../controls/empty-state.js';
+import { ImportDetails } from '../imports/import-details.js';
 import { chainOf, selectedItems, state } from '../store.js';
 import { type Item, folderOf, trailOf } from '../tree.js';
 import { LayerParts } from '../views/layers-view.js';
@@ -18,7 +19,8 @@ function Facts({ facts }: { facts: Record<string, string> }): VNode {
   );
 }
 
-function sizesOf(items: Item[]): Record<string, string> {
+function sizesOf(all: Item[]): Record<string, string> {
+  const items = all.filter(({ isSource }) => !isSource);
   const size = items.reduce((sum, item) => sum + item.size, 0);
   const stored = items.reduce((sum, item) => sum + (item.storedSize ?? NaN), 0);
   return {
@@ -43,7 +45,8 @@ function FileInspector({ file }: { file: Item }): VNode {
     <>
       <h2>{file.name}</h2>
       <Preview file={file} />
-      <Facts facts={facts} />
+      <Facts facts={file.isSource ? { Folder: facts.Folder, Size: formatSize(file.size) } : facts} />
+      <ImportDetails file={file} />
       {parts.length > 0 && <LayerParts parts={parts} />}
     </>
   );

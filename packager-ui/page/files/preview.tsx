@@ -6,13 +6,9 @@ import { formatOf } from '../art/decode-in-worker.js';
 import { FontPreview } from '../art/font-preview.js';
 import { MeshPreview } from '../art/mesh-preview.js';
 import { useArt } from '../art/use-art.js';
-import { Button } from '../controls/button.js';
 import { EmptyState } from '../controls/empty-state.js';
 import { Icon } from '../controls/icon.js';
 import { Notes } from '../controls/notes.js';
-import { editImport } from '../imports/import-dialog.js';
-import { takes } from '../imports/import-view.js';
-import { state } from '../store.js';
 import type { Item } from '../tree.js';
 import { BytesPreview } from './bytes-preview.js';
 
@@ -61,13 +57,9 @@ function WavePreview({ wave, ...showing }: Omit<Showing, 'url'> & { wave: Blob }
 /** A file's bytes, under the reason why there is nothing better. Bytes that cannot be read give their own reason. */
 function Unshown({ file, why }: { file: Item; why?: string }): VNode {
   const [isReadable, setReadable] = useState(true);
-  const importer = !state.work!.readOnly && state.setup.importers.find((one) => takes(one, file.path));
   return (
     <>
       <Notes messages={why && isReadable ? [why] : []} />
-      {importer && (
-        <Button label={`Import ${importer.label}…`} onClick={() => editImport({ type: importer.id })} />
-      )}
       <BytesPreview
         url={fileUrl(file.path, file.version)}
         size={file.size}
@@ -126,6 +118,6 @@ export function Preview({ file }: { file: Item }): VNode {
   if (format) return <DecodedPreview file={file} onError={showing.onError} />;
   if (kind === 'audio' || kind === 'video') return <MediaPreview {...showing} kind={kind} />;
   if (/^\.(ttf|otf|woff2?)$/.test(ending)) return <FontPreview {...showing} />;
-  const isArt = kind === 'image' || kind === 'model';
+  const isArt = !file.isSource && (kind === 'image' || kind === 'model');
   return <Unshown file={file} why={isArt ? `The Packager cannot show ${ending} files.` : undefined} />;
 }

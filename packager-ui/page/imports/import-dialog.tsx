@@ -7,10 +7,14 @@ import { splitPatterns } from '../filters/chain-dialog.js';
 import { OptionField } from '../filters/option-field.js';
 import { state } from '../store.js';
 
+export const setImports = (imports: readonly ImportRule[], seen = state.work!.step): Promise<boolean> =>
+  change('configure', { imports, seen }, 'Importing');
+
 function ImportDialog({ rule, index, close }: { rule: ImportRule; index?: number; close: Close }): VNode {
   const { label, endings, options: described } = state.setup.importers.find(({ id }) => id === rule.type)!;
   const [{ imports, step: seen }] = useState(state.work!);
-  const [pattern, setPattern] = useState([rule.pattern ?? []].flat().join(', '));
+  const given = [rule.pattern ?? []].flat();
+  const [pattern, setPattern] = useState(given.join(', '));
   const [options, setOptions] = useState<Partial<OptionValues>>(() => {
     const usual = described.map(({ name, type, default: value }) => [
       name,
@@ -20,16 +24,15 @@ function ImportDialog({ rule, index, close }: { rule: ImportRule; index?: number
   });
 
   const submit = async (): Promise<void> => {
-    const patterns = splitPatterns(pattern);
+    // The name of a file may hold a comma.
+    const patterns = pattern === given.join(', ') ? given : splitPatterns(pattern);
     const edited = {
       type: rule.type,
       pattern: patterns.length > 0 ? patterns : undefined,
       options: options as OptionValues,
     };
-    await change('configure', {
-      imports: index === undefined ? [edited, ...imports] : imports.with(index, edited),
-      seen,
-    });
+    const withNew = edited.pattern ? [edited, ...imports] : [...imports, edited];
+    await setImports(index === undefined ? withNew : imports.with(index, edited), seen);
     close();
   };
   return (
@@ -53,7 +56,7 @@ function ImportDialog({ rule, index, close }: { rule: ImportRule; index?: number
   );
 }
 
-/** Without an index, the rule is a new one, and goes to the top. */
+/** Without an index, the rule is a new one. It goes to the top, unless it takes every file. */
 export function editImport(rule: ImportRule, index?: number): void {
   void ask((close) => <ImportDialog rule={rule} index={index} close={close} />);
 }

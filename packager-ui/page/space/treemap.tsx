@@ -25,10 +25,11 @@ type Measure = (item: Item) => number;
 
 function tilesIn(folder: Item, box: Box, measure: Measure, isInner = false): Tile[] {
   const least = (measure(folder) * SMALLEST_TILE) / (box.width * box.height);
-  const parts = folder
-    .children!.filter((item) => measure(item) >= least)
+  const items = folder.children!.filter(({ isSource }) => !isSource);
+  const parts = items
+    .filter((item) => measure(item) >= least)
     .map((item) => ({ item, label: item.name, size: measure(item) }));
-  const small = folder.children!.filter((item) => measure(item) < least);
+  const small = items.filter((item) => measure(item) < least);
   const rest = small.reduce((sum, item) => sum + measure(item), 0);
   if (rest > 0) parts.push({ item: folder, label: count(small.length, 'smaller item'), size: rest });
   parts.sort((a, b) => b.size - a.size);

@@ -4,7 +4,7 @@ import { until } from '../../support/portable.js';
 import { holds } from './checks.js';
 import { FIRST, PASSWORD } from './game.js';
 
-function userOf(frame) {
+export function userOf(frame) {
   /** The last control with such a label, once there is one. */
   async function find(selector, label) {
     const look = () =>

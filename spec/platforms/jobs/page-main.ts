@@ -3,6 +3,7 @@ import { openIndexedDb } from 'jade-vfs';
 import { EVERYWHERE } from './everywhere.js';
 import { IN_PAGE } from './in-page.js';
 import { PACKAGER } from './packager.js';
+import { PACKAGER_IMPORT } from './packager-import.js';
 import { RELEASES } from './releases.js';
 import { SAVES, SLOTS } from './saves.js';
 
@@ -28,8 +29,8 @@ const place = {
   openSaves: openIndexedDb,
 };
 
-const step = [{ ...EVERYWHERE, ...RELEASES, ...IN_PAGE, ...SAVES, ...SLOTS, ...PACKAGER }[task.name]].flat()[
-  task.step
-];
+const step = [
+  { ...EVERYWHERE, ...RELEASES, ...IN_PAGE, ...SAVES, ...SLOTS, ...PACKAGER, ...PACKAGER_IMPORT }[task.name],
+].flat()[task.step];
 const body = await Promise.race([step(place), uncaught]).then(() => 'Done.', describe);
 location.replace(await (await fetch('/ending', { method: 'POST', body })).text());

@@ -26,7 +26,10 @@ export async function startHost({ project, shared }) {
     },
     'PUT /live': async (request) => void (release = await text(request)),
     async 'POST /packager'() {
-      packager = start(shared, 'gui --no-open --json', { TMPDIR: tempFolder() });
+      packager = start(shared, 'gui --no-open --json', {
+        TMPDIR: tempFolder(),
+        JADE_VFS_CACHE: tempFolder(),
+      });
       await until(() => packager.output().endsWith('}\n'));
       packagerUrl = new URL(JSON.parse(packager.output()).url);
       return packagerUrl.pathname;

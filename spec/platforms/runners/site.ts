@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { MemorySource, diff, generateSigningKeys, pack } from '../../../index.js';
 import { GAME_FILES, wav } from '../../browser/game-assets.js';
+import { noisePng } from '../../integrations/engines/art.js';
 import { PROJECT_ROOT, bundleForBrowser } from '../../support/browser.js';
 import { projectWith } from '../../support/guides.js';
 import { KEY, noise, packed, writeTree } from '../../support/trees.js';
@@ -55,6 +56,7 @@ export async function buildSite() {
   });
   await diff(first, new MemorySource(SECOND), join(shared, 'patch.jpak'), { secret: KEY });
   writeTree(join(shared, 'assets'), FIRST);
+  writeTree(join(shared, 'sprites'), { 'hero.png': noisePng(), 'foe.png': noisePng({ side: 8 }) });
 
   // Each is built from nothing, as on a clean machine.
   const { signingKey, publicKey } = await generateSigningKeys();
