@@ -1,6 +1,6 @@
 // Random edits of sources, of what they make and of the rules, through the server and against a plain model.
 import { readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { extname, join } from 'node:path';
 import { openStorage } from '../../index.js';
 import { emptyTree, folderOf, inFolder, nameOf, trailOf, withListing } from '../../packager-ui/page/tree.js';
 import { contentsOf, noise, tempFolder, writeTree } from '../support/trees.js';
@@ -98,7 +98,9 @@ test.each([1, 2, 3])('seed %i: imports show, follow and build as the model has i
     const step = { ...withEdits(edit), rules };
     const next = outcomeOf(disk, step);
     if (next.failures > failures) return expect(await send(name, body)).toBe('EEXIST');
-    const asks = taken.some((path) => isMoving(path) && !next.taken.includes(moved(path, edit)));
+    const keepsRule = (path, to = moved(path, edit)) =>
+      next.taken.includes(to) && extname(to) === extname(path);
+    const asks = taken.some((path) => isMoving(path) && !keepsRule(path));
     if (asks) expect(await send(name, body)).toBe('UNIMPORTS');
     expect(await send(name, { ...body, unimport: asks })).toBeUndefined();
     push(step);
