@@ -1,7 +1,7 @@
 // What the buttons, menus and keys do.
 import { SerialQueue } from '../../lib/tasks/serial-queue.js';
 import { call } from './api.js';
-import { announceChange, change, importing, moveInto, openPath, saveProject } from './change-work.js';
+import { announceChange, change, moveInto, openPath, saveProject } from './change-work.js';
 import { BuildDialog } from './dialogs/build-dialog.js';
 import { ask } from './dialogs/dialog.js';
 import { MoveDialog } from './dialogs/move-dialog.js';
@@ -37,7 +37,7 @@ export async function open(): Promise<void> {
 
 export const addFiles = guarded(async () => {
   const picked = await pickPaths({ title: 'Add files and folders', action: 'Add', wants: 'many' });
-  if (picked && (await change('add', { ...picked, into: state.folder }, importing()))) announceChange();
+  if (picked && (await change('add', { ...picked, into: state.folder }))) announceChange();
 });
 
 export function makeFolder(): void {

@@ -11,11 +11,14 @@ import { baseName } from './wording.js';
 /** What the server is working on, so that a double click is one step. */
 const underWay = new Set<string>();
 
+/** These bring files to new paths, so importers may have much to do. */
+const IMPORTING: readonly CallName[] = ['add', 'move', 'rename'];
+
 /** Makes a call that changes the work. Tells whether it was made. With a `title`, it shows its progress. */
 export async function change<Name extends CallName>(
   name: Name,
   body: CallRequest<Name> & Envelope,
-  title?: string,
+  title = IMPORTING.includes(name) && state.work!.imports.length > 0 ? 'Importing' : undefined,
 ): Promise<boolean> {
   const key = JSON.stringify([name, body]);
   if (underWay.has(key)) return false;
@@ -25,9 +28,6 @@ export async function change<Name extends CallName>(
   if (view) await showView(view as View);
   return view !== undefined;
 }
-
-/** The title for a change that may give importers much to do. */
-export const importing = (): string | undefined => (state.work?.imports.length ? 'Importing' : undefined);
 
 /** Says what was just done, with a way back. */
 export function announceChange(): void {

@@ -1,4 +1,4 @@
-// Which filter chain a file gets, and how rules follow their files.
+// Which filter chain a file gets.
 import { extname } from 'node:path/posix';
 import {
   type EntryDetails,
@@ -20,12 +20,6 @@ export const featuresOf = (format: string, plugins: readonly Plugin[] | undefine
 export function defaultChain(plugins: readonly Plugin[] | undefined): Chain {
   const { options } = listPlugins(plugins).filters.find(({ id }) => id === 'deflate')!;
   return [{ type: 'deflate', ...Object.fromEntries(options.map((option) => [option.name, option.default])) }];
-}
-
-/** The keys of a path and of every folder around it. */
-function keysAround(path: string): string[] {
-  const parts = keyOf(path).split('/');
-  return parts.map((_, depth) => parts.slice(0, depth + 1).join('/'));
 }
 
 function keyCoveredBy(paths: readonly string[]): (key: string) => boolean {
@@ -51,7 +45,10 @@ export function ruleChooser(rules: readonly PackRule[]): (file: { path: string; 
 }
 
 /** Rules with each literal path changed, or dropped by `undefined`. A rule that is left with nothing goes. */
-function mapPaths(rules: readonly PackRule[], change: (path: string) => string | undefined): PackRule[] {
+export function mapPaths(
+  rules: readonly PackRule[],
+  change: (path: string) => string | undefined,
+): PackRule[] {
   return rules
     .map((rule) => ({ ...rule, paths: rule.paths?.flatMap((path) => change(path) ?? []) }))
     .filter(({ pattern, paths }) => pattern !== undefined || paths?.length);
@@ -61,24 +58,6 @@ export function rulesWithout(rules: readonly PackRule[], paths: readonly string[
   const isGone = coveredBy(paths);
   return mapPaths(rules, (path) => (isGone(path) ? undefined : path));
 }
-
-export interface Move {
-  move: string;
-  to: string;
-}
-
-/** Tells where the moves take a path. */
-export function pathAfter(moves: Move[]): (path: string) => string {
-  const targets = new Map(moves.map(({ move, to }) => [keyOf(move), to]));
-  return (path) => {
-    const keys = keysAround(path);
-    const depth = keys.findIndex((key) => targets.has(key));
-    return depth < 0 ? path : [targets.get(keys[depth]), ...path.split('/').slice(depth + 1)].join('/');
-  };
-}
-
-export const rulesAfterMoves = (rules: readonly PackRule[], moves: Move[]): PackRule[] =>
-  mapPaths(rules, pathAfter(moves));
 
 /** A rule's pattern is matched against files alone, so one that names only folders is made to take what they hold. */
 export function withFolderPatterns<Rule extends Pick<PackRule, 'pattern'>>(

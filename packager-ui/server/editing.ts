@@ -3,16 +3,10 @@ import { readdirSync, statSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
 import { type CommonOptions, type OpenProject, type ProjectEdit, VfsError } from '../../index.js';
 import type { Survey } from './catalogue.js';
-import { type Move, addTo, coveredBy, rulesAfterMoves, rulesWithout, withFolderPatterns } from './chains.js';
-import {
-  assertNoNewClash,
-  assertNotMade,
-  assertStillImported,
-  deletionsFor,
-  importsAfterMoves,
-  movesFor,
-} from './imports.js';
+import { addTo, coveredBy, rulesWithout, withFolderPatterns } from './chains.js';
+import { assertNoNewClash, assertNotMade, assertStillImported, deletionsFor, movesFor } from './imports.js';
 import { describe, folderOf, inFolder, keyOf } from './listed-paths.js';
+import { type Move, afterMoves } from './moves.js';
 import type { CallRequest } from './protocol.js';
 import type { Work } from './work.js';
 
@@ -118,28 +112,25 @@ export async function add(
   );
 }
 
-function moveTo(work: Work, label: string, moves: Move[], unimport: boolean | undefined): Promise<void> {
-  const { rules = [], imports } = work.project;
-  const labelOf = labelled(
-    work,
-    label,
-    moves.map(({ to }) => to),
-  );
-  const checked: typeof labelOf = (survey, open) => {
-    const text = labelOf(survey, open);
+function moveTo(
+  work: Work,
+  label: string,
+  moves: Move[],
+  { unimport, ...job }: { unimport?: boolean } & CommonOptions,
+): Promise<void> {
+  const targets = moves.map(({ to }) => to);
+  const checked = (survey: Survey, open: OpenProject): string => {
+    const text = labelled(work, label, targets)(survey, open);
     if (!unimport) assertStillImported(work, moves, survey);
     return text;
   };
-  return work.change(checked, {
-    edits: appended(work, moves),
-    rules: rulesAfterMoves(rules, moves),
-    imports: imports && importsAfterMoves(imports, moves),
-  });
+  return work.change(checked, { ...afterMoves(work.project, moves), edits: appended(work, moves) }, job);
 }
 
 export async function move(
   work: Work,
   { paths, into, replace, unimport }: CallRequest<'move'>,
+  job: CommonOptions,
 ): Promise<void> {
   const isMoving = coveredBy(paths);
   if (isMoving(into)) throw new VfsError('EINVAL', 'A folder cannot be moved into itself.');
@@ -151,15 +142,19 @@ export async function move(
   if (moves.length === 0) return;
   const arrivals = moves.map(({ move, to }) => ({ to, isFolder: work.catalogue.folders.has(move) }));
   assertRoom(work, arrivals, replace);
-  await moveTo(work, `Moved ${describe(paths)}`, moves, unimport);
+  await moveTo(work, `Moved ${describe(paths)}`, moves, { ...job, unimport });
 }
 
-export async function rename(work: Work, { path, name, unimport }: CallRequest<'rename'>): Promise<void> {
+export async function rename(
+  work: Work,
+  { path, name, unimport }: CallRequest<'rename'>,
+  job: CommonOptions,
+): Promise<void> {
   const to = inFolder(folderOf(path), checkedName(name));
   if (to === path) return;
   assertFree(work, to, path);
   const moves = movesFor(work, [path]).map((move) => ({ move, to }));
-  await moveTo(work, `Renamed ${describe([path])}`, moves, unimport);
+  await moveTo(work, `Renamed ${describe([path])}`, moves, { ...job, unimport });
 }
 
 export async function remove(work: Work, request: CallRequest<'remove'>): Promise<void> {

@@ -1,11 +1,11 @@
 // Edits are made before importers run, so what an importer made can be changed only through the files that it came from.
-import { type ImportRule, type OpenProject, VfsError } from '../../index.js';
+import { type OpenProject, VfsError } from '../../index.js';
 import { count } from '../count.js';
-import { globOf } from '../glob-of.js';
 import type { Survey } from './catalogue.js';
-import { type Move, coveredBy, pathAfter } from './chains.js';
+import { coveredBy } from './chains.js';
 import { sourcesOf } from './import-groups.js';
 import { describe, folderOf, keyOf } from './listed-paths.js';
+import { type Move, pathAfter } from './moves.js';
 import type { ImportGroup } from './protocol.js';
 import type { Work } from './work.js';
 
@@ -87,21 +87,6 @@ export function assertNoNewClash(work: Work, next: OpenProject): void {
   if (clashes.length <= known.length) return;
   const { message } = clashes.find((clash) => known.every(({ path }) => path !== clash.path)) ?? clashes[0];
   throw new VfsError('EEXIST', `Nothing was changed, since that would break an import. ${message}`);
-}
-
-/** A pattern that starts with a path follows it. */
-export function importsAfterMoves(rules: readonly ImportRule[], moves: Move[]): ImportRule[] {
-  const asGlob = (path: string): string => globOf(path).replace(/^\//, '');
-  const follow = pathAfter(moves.map(({ move, to }) => ({ move: asGlob(move), to: asGlob(to) })));
-  const followed = (pattern: string): string => {
-    const path = pattern.replace(/^\.?\//, '');
-    const moved = follow(path);
-    if (!pattern.includes('/') || moved === path) return pattern;
-    return moved.includes('/') ? moved : `/${moved}`;
-  };
-  return rules.map((rule) =>
-    rule.pattern ? { ...rule, pattern: [rule.pattern].flat().map(followed) } : rule,
-  );
 }
 
 /** Asks before a move takes files away from the rule that converts them. */

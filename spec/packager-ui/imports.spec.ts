@@ -54,6 +54,14 @@ describe('a source', () => {
     expect(namesIn(await call('rename', { path: name, name: 'b' }))).toEqual(['a.txt', ...madeOf('b/robot')]);
   });
 
+  test('stays excluded, and what it makes keeps its filters, when the folder is renamed', async () => {
+    const { call } = await withRule({}, { 'game/art/drafts/cat.qb': MODEL });
+    await call('configure', { exclude: ['art/drafts'], rules: [{ pattern: 'art/*.voxels', filters: [] }] });
+    const renamed = await call('rename', { path: 'art', name: 'models' });
+    expect(namesIn(renamed)).toEqual(['a.txt', ...madeOf('models/robot')]);
+    expect(renamed.result.work.rules[0].pattern).toEqual(['models/*.voxels']);
+  });
+
   test('leaves its rule only after a question', async () => {
     const { call } = await withRule({ pattern: 'art/**' });
     const moving = { paths: ['art/robot.qb'], into: '' };

@@ -5,7 +5,7 @@ import type { Setup } from '../../server/protocol.js';
 import { Button } from '../controls/button.js';
 import { PathLink } from '../controls/path-link.js';
 import { state } from '../store.js';
-import type { Item } from '../tree.js';
+import { type Item, nameOf } from '../tree.js';
 import { count } from '../wording.js';
 import { editImport } from './import-dialog.js';
 
@@ -27,7 +27,7 @@ function Links({ label, paths }: { label: string; paths: string[] }): VNode | nu
       <li class="muted">{label}</li>
       {paths.slice(0, MOST_LINKS).map((path) => (
         <li class="spread">
-          <PathLink path={path} />
+          <PathLink path={path} label={nameOf(path)} />
         </li>
       ))}
       {paths.length > MOST_LINKS && (

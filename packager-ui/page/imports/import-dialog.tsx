@@ -33,7 +33,8 @@ function ImportDialog({ rule, index, close }: { rule: ImportRule; index?: number
     };
     const withNew = edited.pattern ? [edited, ...imports] : [...imports, edited];
     await setImports(index === undefined ? withNew : imports.with(index, edited), seen);
-    close();
+    // After a cancelled import the form stays, to be tried again.
+    if (state.work!.step !== seen) close();
   };
   return (
     <Dialog title={`Import ${label}`} action="Apply" submit={submit} close={close}>

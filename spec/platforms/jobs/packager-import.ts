@@ -19,7 +19,7 @@ export const PACKAGER_IMPORT = {
     await user.press(/^Apply$/);
 
     await user.find('[role=row] .chip', /^source$/);
-    await user.press(/^_atlas\/.*\.webp$/);
+    await user.press(/\.webp$/);
     await user.press(/^hero\.png$/);
     await until(() => frame.contentDocument.querySelector('img[alt="hero.png"]')?.naturalWidth === 4);
 
