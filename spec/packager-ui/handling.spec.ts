@@ -34,6 +34,17 @@ describeInBrowser('the page of the Storage Packager', () => {
     await user.expectNames(['sub', 'a.txt', 'b.txt', 'p.svg']);
   });
 
+  test('the letters that find a row start anew in the next folder', async () => {
+    const { page, user } = await visit(tempFolder(FILES), 'art');
+    await user.expectNames(['sub', 'a.txt', 'b.txt']);
+    await page.getByRole('grid').press('s');
+    await page.getByLabel('Details').getByRole('heading', { name: 'sub' }).waitFor();
+    await page.keyboard.press('Enter');
+    await user.expectNames(['c.txt']);
+    await page.keyboard.press('c');
+    await page.getByLabel('Details').getByRole('heading', { name: 'c.txt' }).waitFor();
+  });
+
   test('the keyboard searches, moves and opens, and an Enter too many loses nothing', async () => {
     const { page, user } = await visit(tempFolder(FILES), 'art');
     const { keyboard } = page;

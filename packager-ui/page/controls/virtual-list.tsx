@@ -78,8 +78,10 @@ export function VirtualList<Row>({
       ...(props.asTiles && { ArrowRight: 1, ArrowLeft: -1 }),
     }[event.key];
     const act = props.keys?.[`${event.ctrlKey || event.metaKey ? 'Ctrl+' : ''}${event.key}`];
-    if (act) act(event);
-    else if (step && props.onCursor && rows.length > 0) {
+    if (act) {
+      typed.current.text = '';
+      act(event);
+    } else if (step && props.onCursor && rows.length > 0) {
       props.onCursor(Math.max(0, Math.min(rows.length - 1, cursor + step)), event);
     } else if (props.nameOf && event.key.length === 1 && !event.ctrlKey && !event.metaKey && !event.altKey) {
       jump(event);

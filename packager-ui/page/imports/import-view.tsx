@@ -93,7 +93,7 @@ function Results(): VNode | null {
       <div class="boxed column">
         <VirtualList label="Imported files" role="list" rows={rows}>
           {({ path, origin }, id) => (
-            <div id={id} key={id} role="listitem" class="row conflict">
+            <div id={id} key={id} role="listitem" class="row made">
               <PathLink path={path} />
               <span class="clip muted" title={origin}>
                 {origin}
