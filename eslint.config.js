@@ -16,7 +16,7 @@ const NODE_ONLY = [
 const PLATFORM_CODE = 'Platform code lives behind # imports.';
 
 export default tseslint.config(
-  { ignores: ['**/dist/', 'coverage/'] },
+  { ignores: ['**/dist/', 'coverage/', '**/jade-vfs-env.d.ts'] },
   js.configs.recommended,
   tseslint.configs.recommended,
   { languageOptions: { globals: { ...globals.node, ...globals.browser } } },

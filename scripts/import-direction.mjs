@@ -65,6 +65,7 @@ const ALSO_ALLOWED = {
     'formats/jpak/hashes-and-deltas.js',
     'lib/platform/web/pako-inflate.js',
     'lib/services/reading-code.js',
+    'sources/patches/fit.js',
     'updates/cache/check-for-update.js',
     'packer/asset-paths.js',
     'formats/jpak/signing/keys.js',
@@ -79,6 +80,12 @@ const ALSO_ALLOWED = {
     'serving/local/',
     'engine/live/messages.js',
     'io/disk/watching/watch-path.js',
+    // Publish takes its rules and its figures from where `pack` and `pull` do.
+    'io/disk/file-system.js',
+    'packer/releases/replacing.js',
+    'updates/archive-output.js',
+    'updates/head-facts.js',
+    'updates/update-cost.js',
   ],
   testing: ['lib/services/conformance.js'],
 };

@@ -7,7 +7,7 @@ import { splitSections } from '../formats/jpak/sections.js';
 import { FileStream } from '../io/disk/file-stream.js';
 import { unlessMissing } from '../io/disk/file-system.js';
 import { codeOf } from '../lib/errors.js';
-import type { Limits } from '../lib/limits.js';
+import { type Limits, resolveLimits } from '../lib/limits.js';
 import type { Part } from '../lib/plugins/publishing.js';
 import { type VirtualStream, withStream } from '../lib/streams/virtual-stream.js';
 
@@ -36,7 +36,7 @@ export async function factsOf(head: VirtualStream, limits: Limits): Promise<Head
   }
 }
 
-export async function factsAt(path: string, limits: Limits): Promise<HeadFacts> {
+export async function factsAt(path: string, limits: Limits = resolveLimits(undefined)): Promise<HeadFacts> {
   const file = unlessMissing(() => new FileStream(disk.fs, path));
   return file ? withStream(file, () => factsOf(file, limits)) : NO_HEAD;
 }

@@ -5,11 +5,10 @@ import {
   type PackOptions,
   type PackResult,
   type Secret,
+  StorageSource,
   VfsError,
   pack,
 } from '../../index.js';
-import { codeOf } from '../../lib/errors.js';
-import { lineageOf } from '../../sources/patches/lineage.js';
 import type { Inputs } from './inputs.js';
 import type { Work } from './work.js';
 
@@ -22,10 +21,10 @@ export async function openOlder(
   const trial = inputs.renewed();
   if (secret !== undefined) trial.remember({ [path]: secret });
   const source = await trial.open(path).catch((error) => {
-    if (codeOf(error) !== 'LOCKED') throw error;
+    if (error.code !== 'LOCKED') throw error;
     return inputs.open(path);
   });
-  if (lineageOf(source).baseId === undefined) return source;
+  if (!(source instanceof StorageSource) || source.info.baseId === undefined) return source;
   await source.close();
   throw new VfsError('EINVAL', `“${basename(path)}” is a patch. Choose a whole version, as players have it.`);
 }
@@ -44,7 +43,7 @@ export async function packWithDeltas(
       try {
         deltaFrom.push(await openOlder(work.inputs, path, options.secret));
       } catch (cause) {
-        if (codeOf(cause) !== 'ENOENT') throw cause;
+        if ((cause as VfsError).code !== 'ENOENT') throw cause;
         warnings.push({
           message: `“${path}” is not there, so its players download changed files whole.`,
           cause,

@@ -3,7 +3,6 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { isInside } from '../../io/disk/file-system.js';
-import { resolveLimits } from '../../lib/limits.js';
 import { outputPath } from '../../updates/archive-output.js';
 import { factsAt, namesIn } from '../../updates/head-facts.js';
 import { formatSize } from '../format-size.js';
@@ -17,7 +16,7 @@ const statOf = (path: string): ReturnType<typeof statSync> => statSync(path, { t
 /** The paths of the parts that an archive keeps beside it, those of earlier versions too. */
 export async function partsOf(archive: string): Promise<string[]> {
   if (!statOf(archive)?.isFile()) return [];
-  const { history } = await factsAt(archive, resolveLimits(undefined));
+  const { history } = await factsAt(archive);
   return [...namesIn(history)].map((name) => join(dirname(outputPath(archive)!), name)).filter(statOf);
 }
 
