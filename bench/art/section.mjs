@@ -145,7 +145,7 @@ export async function benchArt({ folder, scratch, rounds, large }) {
   const { sprites } = chooseFiles(folder);
   if (sprites.length === 0) return console.log('\nThe folder has no sprites for an atlas.');
   if (!existsSync(benchFile('art/node_modules')))
-    execSync('npm ci --no-audit --no-fund', { cwd: benchFile('art'), stdio: 'inherit' });
+    execSync('npm install --no-save --no-audit --no-fund', { cwd: benchFile('art'), stdio: 'inherit' });
   const home = join(scratch, 'art');
   const input = join(home, 'input');
   for (const { path } of sprites) cpSync(join(folder, path), join(input, 'units{tps}', path));
