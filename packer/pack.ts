@@ -78,8 +78,9 @@ export async function pack(from: SourceInput, to: PackOutput, options: PackOptio
       const items = (await shipment?.sift(listed, true)) ?? listed;
       // A file that takes several reads could otherwise be stored as half of one version and half of the next.
       const entries = items.map((item) => (item.size > CHUNK_SIZE ? steady(item) : item));
+      const origin = { source, holdsOutput, items, isConverted: source !== from && !!options.inputSecret };
       const result = await withOlderVersions([options.deltaFrom ?? []].flat(), opening, (deltaFrom) =>
-        writeArchive(entries, patch, to, options, reporter, { deltaFrom }, { source, holdsOutput, items }),
+        writeArchive(entries, patch, to, options, reporter, { deltaFrom }, origin),
       );
       return { ...result, ...shipment?.summary };
     });

@@ -1,7 +1,6 @@
 // What pack and diff share: the options that say how an archive is written, and its summary.
 import { type Command, InvalidArgumentError } from 'commander';
 import {
-  type FileSource,
   type FilterSpec,
   MemorySource,
   type PackOptions,
@@ -15,8 +14,6 @@ import { UsageError, hasCode } from '../failure.js';
 import { addFilter, addRule } from './filter-arguments.js';
 import { repeatable } from './global-options.js';
 import { type ShippingFlags, addShippingOptions, secretInUse, shippingOptions } from './shipping-options.js';
-import { isEncrypted } from '../../packager-ui/server/encryption.js';
-import { refusePlainCopy } from '../../packer/shipping/plain-copies.js';
 import type { Invocation } from '../invocation.js';
 import { describePlugins } from '../output/plugin-help.js';
 import { readSecretFile } from '../secrets/secret-file.js';
@@ -103,16 +100,11 @@ export async function checkUsage({ encrypt, options }: ArchivePlan, cli: Invocat
 }
 
 /** The library's options for a plan. A secret that is at hand encrypts nothing unless the plan says so. */
-export async function writingOptions(
-  plan: ArchivePlan,
-  inputs: FileSource[],
-  cli: Invocation,
-): Promise<ArchivePlan['options']> {
+export async function writingOptions(plan: ArchivePlan, cli: Invocation): Promise<ArchivePlan['options']> {
   const options = { ...cli.openOptions, ...plan.options, ...secretInUse(cli), secret: undefined };
   if (plan.outputSecretFile !== undefined)
     return { ...options, secret: readSecretFile(plan.outputSecretFile) };
   if (plan.encrypt) return { ...options, secret: await cli.secretForWriting(plan.output) };
-  if (!options.force) refusePlainCopy(inputs, options, isEncrypted);
   return options;
 }
 

@@ -73,7 +73,7 @@ async function patchSettings(
 }
 
 async function writePatch(versions: Versions, plan: ArchivePlan, cli: Invocation): Promise<void> {
-  const options = await writingOptions(plan, versions, cli);
+  const options = await writingOptions(plan, cli);
   const result = await cli.terminal.withProgress('Making the patch', (onProgress) =>
     diff(...versions, plan.output, { ...options, onProgress }),
   );

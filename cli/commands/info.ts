@@ -8,7 +8,7 @@ import {
   Vfs,
 } from '../../index.js';
 import { type FileFacts, factsOf, formatChain } from '../output/file-facts.js';
-import { isEncrypted } from '../../packager-ui/server/encryption.js';
+import { isEncrypted } from '../../packer/shipping/plain-copies.js';
 import type { Invocation } from '../invocation.js';
 import { count, firstFew, formatSize, table } from '../output/wording.js';
 

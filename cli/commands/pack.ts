@@ -1,13 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
-import {
-  type FileSource,
-  type OpenProject,
-  type PackOptions,
-  listPlugins,
-  openProject,
-  pack,
-} from '../../index.js';
+import { type FileSource, type PackOptions, listPlugins, openProject, pack } from '../../index.js';
+import { originsOf } from '../../packer/shipping/plain-copies.js';
 import {
   type ArchiveFlags,
   type ArchivePlan,
@@ -85,13 +79,8 @@ function describeUnread(unread: string[] | undefined): string[] {
   ];
 }
 
-async function write(
-  source: FileSource,
-  origins: FileSource[],
-  plan: ArchivePlan,
-  cli: Invocation,
-): Promise<void> {
-  const options = await writingOptions(plan, origins, cli);
+async function write(source: FileSource, plan: ArchivePlan, cli: Invocation): Promise<void> {
+  const options = await writingOptions(plan, cli);
   const result = await cli.terminal.withProgress('Packing', (onProgress) =>
     pack(source, plan.output, { ...options, onProgress }).catch((error) => {
       const lacksFlag = hasCode(error, 'ERR_VFS_SECRET') && options.update && !plan.encrypt;
@@ -101,24 +90,18 @@ async function write(
   printSummary(plan, result, [...describeUnread(result.unordered), ...describeRelease(result)], cli);
 }
 
-function originsOf({ source, originOf }: OpenProject): FileSource[] {
-  const files = source.getFiles('', { recurse: true });
-  return [...new Set(files.flatMap((path) => originOf(path)?.source ?? []))];
-}
-
 async function packProject(file: string, flags: PackFlags, cli: Invocation): Promise<void> {
-  const [project, origins] = await cli.unlock(file, async (options) => {
+  const project = await cli.unlock(file, async (options) => {
     const opened = await cli.terminal.withProgress('Importing', (onProgress) =>
       openProject(file, { ...options, exclude: flags.exclude, onProgress }),
     );
-    const sources = originsOf(opened);
-    await cli.checkPasswords(sources, opened.source);
-    return [opened, sources] as const;
+    await cli.checkPasswords(originsOf(opened.source), opened.source);
+    return opened;
   });
   try {
     const { keyFile: sign, previous } = project.project;
     const plan = await planPack({ sign, previous, ...flags }, cli, project);
-    await write(project.source, origins, plan, cli);
+    await write(project.source, plan, cli);
   } finally {
     await project.source.close();
   }
@@ -143,6 +126,6 @@ export function addPackCommand(program: Command, cli: Invocation): void {
     .action(async (from: string, flags: PackFlags) => {
       if (isProject(from)) return packProject(from, flags, cli);
       const plan = await planPack(flags, cli);
-      await cli.withSource(from, (source) => write(source, [source], plan, cli));
+      await cli.withSource(from, (source) => write(source, plan, cli));
     });
 }

@@ -44,11 +44,12 @@ function stemsOf(layers: readonly ShippedLayer[]): string[] {
   return stems.map((stem, at) => (stems.indexOf(stem) === at ? stem : `${stem}_${at}`));
 }
 
-/** `pack` refuses other keys than those of `previous`, and names an option that the plugin does not have. */
+/** `pack` refuses a plain copy, and other keys than those of `previous`. It names an option that the plugin does not have. */
 function withAdviceForVite(error: Error): never {
-  const advice = 'To change the keys, build once without "previous".';
-  if (error instanceof VfsError)
-    error.message = error.message.replace(/To go on all the same, set "force".*/, advice);
+  if (!(error instanceof VfsError)) throw error;
+  const advice =
+    error.code === 'ERR_VFS_SECRET' ? 'Set "encrypt".' : 'To change the keys, build once without "previous".';
+  error.message = error.message.replace(/To go on all the same, set "force".*/, advice);
   throw error;
 }
 

@@ -147,12 +147,7 @@ export function patch(work: Work, request: CallRequest<'patch'>, job: CommonOpti
     baseId === approved.baseId && contentId === approved.contentId;
   return withVersions(work, request, job, async (before, after) => {
     assertNotOriginal(work, output, [before, after].flatMap(layerPathsOf));
-    // Of an encrypted archive in the old version, `diff` tells.
-    const isTold = encryptedSourceIn(before) instanceof StorageSource;
-    const source =
-      secret === undefined && !isTold ? [before, after].map(encryptedSourceIn).find(Boolean) : undefined;
-    const exposure = source ? [`“${source.name}” is encrypted, but the patch will not be.`] : [];
-    const ownLosses = [...lossOfFile(output), ...exposure, ...(await lossOfPassword(work, before, secret))];
+    const ownLosses = [...lossOfFile(output), ...(await lossOfPassword(work, before, secret))];
     const confirm = (losses: string[]): void => assertAccepted([...ownLosses, ...losses], request);
     if (!isApproved(await compareSources(before, after, { ...job, ...shippingOf(work) })))
       throw new VfsError('OUTDATED', 'Files have changed since they were compared, so no patch was built.');

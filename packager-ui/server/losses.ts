@@ -9,7 +9,7 @@ import {
   VfsError,
   openStorage,
 } from '../../index.js';
-import { encryptedSourceIn, innerSources } from './encryption.js';
+import { innerSources } from './encryption.js';
 import type { BuildRequest } from './protocol.js';
 import type { Work } from './work.js';
 
@@ -86,14 +86,10 @@ export async function lockAt(
   }
 }
 
-function lossOfSecrecy(work: Work, { output, encrypt }: BuildRequest, lock: string): string[] {
-  const name = `“${basename(output)}”`;
-  if (encrypt) return lock === 'other' ? [`${name} has another password, which will no longer open it.`] : [];
-  // That the archive loses its own encryption is for `pack` to tell.
-  if (lock !== 'none') return [];
-  const source = [...work.inputs.sources.values()].map(encryptedSourceIn).find(Boolean);
-  if (source) return [`“${source.name}” is encrypted, but ${name} will not be.`];
-  return work.project.encrypt ? [`The project asks for encryption, but ${name} will not be encrypted.`] : [];
+/** What would be written plain is for `pack` to tell. */
+function lossOfLock({ output, encrypt }: BuildRequest, lock: string): string[] {
+  const isChanged = encrypt && lock === 'other';
+  return isChanged ? [`“${basename(output)}” has another password, which will no longer open it.`] : [];
 }
 
 /** What a build loses beyond what the user's edits took out. `lock` is that of the archive that it replaces. */
@@ -104,7 +100,7 @@ export function lossesOfBuild(work: Work, settings: BuildRequest, lock: string):
   const isEmptied = work.catalogue.files.size === 0 && existsSync(output);
   return [
     ...lossOfOutput(work, output),
-    ...lossOfSecrecy(work, settings, lock),
+    ...lossOfLock(settings, lock),
     ...(own && own.format !== format
       ? [`${name} is a ${own.format} archive, and will become a ${format}.`]
       : []),

@@ -237,23 +237,19 @@ export class Work {
     let skipped: Warning[] = [];
     let open: OpenProject | undefined;
     try {
-      open = await openProject(
-        // A build or a patch asks by itself before it goes without encryption.
-        typeof project === 'string' ? project : { ...project, encrypt: undefined },
-        {
-          plugins,
-          signal,
-          onProgress,
-          file: this.projectFile,
-          openInput: (path) => inputs.get(path, signal),
-          lenient: true,
-          onWarning: (warning) => {
-            if (warning.cause) skipped.push(warning);
-            // A patch that is only looked at needs no base.
-            else if (!this.whyReadOnly) inputs.warnings.add(warning.message);
-          },
+      open = await openProject(project, {
+        plugins,
+        signal,
+        onProgress,
+        file: this.projectFile,
+        openInput: (path) => inputs.get(path, signal),
+        lenient: true,
+        onWarning: (warning) => {
+          if (warning.cause) skipped.push(warning);
+          // A patch that is only looked at needs no base.
+          else if (!this.whyReadOnly) inputs.warnings.add(warning.message);
         },
-      );
+      });
       const failedImports = new Set<unknown>(open.imported.map(({ error }) => error));
       skipped = skipped.filter(({ cause }) => !failedImports.has(cause));
       const withholding = this.whyReadOnly ? undefined : new Withholding(open, inputs.secretsInUse);
@@ -271,6 +267,6 @@ export class Work {
     const closeOld = (): Promise<unknown> => Promise.allSettled(old.map((part) => part?.close()));
     if (this.#readers.size === 0) await closeOld();
     else void Promise.allSettled(this.#readers).then(closeOld);
-    return typeof project === 'string' ? open.declared : { ...open.declared, encrypt: project.encrypt };
+    return open.declared;
   }
 }

@@ -8,13 +8,11 @@ import type { FileSource } from '../../lib/file-source.js';
 import { resolveLimits } from '../../lib/limits.js';
 import { isRemote, lastPartOf } from '../../lib/paths/location.js';
 import { PluginSet } from '../../lib/plugins/plugin-set.js';
-import { familyOf } from '../../lib/services/source-facts.js';
 import { type VirtualStream, withStream } from '../../lib/streams/virtual-stream.js';
 import { openStorage } from '../../sources/storage/open-storage.js';
 import {
   type Release,
   type Replaced,
-  lossOfSecrecy,
   lossesOfPatch,
   lossesOfReplacing,
   needsContentId,
@@ -27,6 +25,7 @@ import { type PackOutput, cannotWrite, lookAtOutput, outputPath } from '../../up
 import { hashFiles } from '../input/hash-files.js';
 import { type Item, archivesIn, isArchive } from '../input/inventory.js';
 import { ProjectSource } from '../project/project-source.js';
+import { lossesOfPlainCopy } from '../shipping/plain-copies.js';
 import type { PackOptions } from '../write-archive.js';
 
 /** What an archive is made from. */
@@ -36,6 +35,8 @@ export interface Origin {
   base?: FileSource;
   /** Whether the file at the output was found among the files to pack. */
   holdsOutput: boolean;
+  /** Whether the caller gave a secret for the input alone, and so means to decrypt it. */
+  isConverted?: boolean;
   /** Unless it is a patch: all that it will hold. */
   items?: readonly Item[];
 }
@@ -120,9 +121,6 @@ function defaultIdOf(source: FileSource): string {
   return name.normalize() || source.name;
 }
 
-const asksForEncryption = (source: FileSource): boolean =>
-  familyOf(source).some((inner) => inner instanceof ProjectSource && inner.asksForEncryption);
-
 function numbering(
   earlier: Iterable<Replaced>,
   isPatch: boolean,
@@ -190,12 +188,11 @@ export async function approveOutput(
     if ([...earlier.values()].some((old) => needsContentId(old, next)))
       next.contentId = patch?.contentId ?? (await contentIdOfItems(origin.items!, options));
     const bases = origin.base ? archivesIn(origin.base).map(({ index }) => releaseOf(index)) : [];
+    const mayBePlainCopy = ![next, ...earlier.values(), ...bases].some(({ encrypted }) => encrypted);
     const losses = [
       ...[...earlier].flatMap(([name, old]) => lossesOfReplacing(name, old, next)),
       ...lossesOfPatch(bases, next),
-      ...(!next.encrypted && asksForEncryption(origin.source)
-        ? [lossOfSecrecy('The project asks for encryption')]
-        : []),
+      ...(mayBePlainCopy ? lossesOfPlainCopy(origin, options) : []),
     ];
     if (confirm) confirm(losses.map(({ reason }) => reason));
     else refuseLosses(losses);

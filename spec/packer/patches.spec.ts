@@ -49,7 +49,8 @@ describe.each([undefined, KEY])('a patch with the secret %s', (secret) => {
     vfs.mount(await patchOf(V2, V3, { secret }), { top: true });
     await checkPatches(vfs);
     expect(vfs.exists('maps')).toBe(false);
-    expect(Buffer.compare(await packed(vfs), await packed(new MemorySource(V3)))).toBe(0);
+    const flat = await packed(vfs, { force: secret !== undefined });
+    expect(Buffer.compare(flat, await packed(new MemorySource(V3)))).toBe(0);
   });
 });
 

@@ -67,3 +67,22 @@ test('a project that asks for encryption is written without a secret only by for
   expect(await pack(file, collector(), { force: true })).toMatchObject({ files: 2 });
   expect((await pack(file, collector(), { secret: KEY })).warnings).toEqual([]);
 });
+
+test('an encrypted input is written plain only by force, or with a secret for the input alone', async () => {
+  const folder = folderWith({
+    'game.json': project({ inputs: 'locked.jpak' }),
+    'game.xml': '<VFS><FilesSource Type="Storage" Path="locked.jpak" Secret="GAME_KEY"/></VFS>',
+  });
+  const locked = join(folder, 'locked.jpak');
+  await pack(join(folder, 'assets'), locked, { secret: KEY });
+  const refusal = { code: 'ERR_VFS_SECRET', message: expect.stringContaining('"locked.jpak" is encrypted') };
+  for (const name of ['locked.jpak', 'game.json', 'game.xml']) {
+    await using source = await openSource(join(folder, name), { secret: KEY });
+    await expect(pack(source, collector())).rejects.toMatchObject(refusal);
+    await expect(diff(tempFolder(), source, collector())).rejects.toMatchObject(refusal);
+    expect(await pack(source, collector(), { force: true })).toMatchObject({ files: 2 });
+  }
+  const secrets = { GAME_KEY: KEY };
+  await expect(pack(join(folder, 'game.xml'), collector(), { secrets })).rejects.toMatchObject(refusal);
+  expect(await pack(locked, collector(), { inputSecret: KEY })).toMatchObject({ files: 2 });
+});

@@ -13,7 +13,7 @@ function projectFile(project, files = {}) {
 async function built(file, options = {}) {
   const { source, options: settings } = await openProject(file, options);
   try {
-    return await openStorage(await packed(source, { ...settings, onWarning: options.onWarning }));
+    return await openStorage(await packed(source, { ...settings, ...options }), options);
   } finally {
     await source.close();
   }
