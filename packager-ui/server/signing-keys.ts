@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { VfsError, generateSigningKeys, toText } from '../../index.js';
 import { typedPath } from './disk-browser.js';
 import type { CallRequest, CallResult } from './protocol.js';
-import { exposureOf, uploadFolderOf } from './upload.js';
+import { exposureOf } from './upload.js';
 import type { Work } from './work.js';
 
 const LARGEST_KEY_FILE = 4096;
@@ -15,15 +15,22 @@ export function readKey(path: string): string {
   return toText(readFileSync(path)).trim();
 }
 
-export const keyPlace = (work: Work, output: string): string =>
-  join(dirname(uploadFolderOf(work, output) ?? output), 'publisher.key');
+/** Says so, if the key would be uploaded with this output, or with the project's. */
+const exposureWithAny = (work: Work, keyFile: string, output: string | undefined): string | undefined =>
+  [output, work.project.output].map((one) => one && exposureOf(work, keyFile, typedPath(one))).find(Boolean);
+
+/** In the nearest folder above the output that is not uploaded. */
+export function keyPlace(work: Work, output: string): string {
+  for (let folder = dirname(output); ; folder = dirname(folder)) {
+    const path = join(folder, 'publisher.key');
+    if (!exposureWithAny(work, path, output) || folder === dirname(folder)) return path;
+  }
+}
 
 export async function makeKey(work: Work, request: CallRequest<'makeKey'>): Promise<CallResult<'makeKey'>> {
   const path = typedPath(request.path);
-  for (const output of [request.output, work.project.output]) {
-    const exposure = output && exposureOf(work, path, typedPath(output));
-    if (exposure) throw new VfsError('EINVAL', `${exposure} Choose a place outside that folder.`);
-  }
+  const exposure = exposureWithAny(work, path, request.output);
+  if (exposure) throw new VfsError('EINVAL', `${exposure} Choose a place outside that folder.`);
   if (existsSync(path))
     throw new VfsError(
       'EEXIST',

@@ -40,7 +40,7 @@ export function hostWarningsOf({ files, size }: Upload, hostName: string | undef
 }
 
 /** The folder of the output, unless it is one to work in: nobody uploads their home, or their source folders. */
-export function uploadFolderOf(work: Work, output: string): string | undefined {
+function uploadFolderOf(work: Work, output: string): string | undefined {
   const folder = dirname(outputPath(output)!);
   const sources = [homedir(), ...originalsOf(work)].filter((path) => statOf(path)?.isDirectory());
   return sources.some((path) => isInside(folder, outputPath(path)!)) ? undefined : folder;

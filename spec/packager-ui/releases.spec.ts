@@ -88,6 +88,7 @@ test('a signing key stays out of the upload folder', async () => {
   expect((await call('makeKey', { path: 'site/new.key' })).failure.code).toBe('EINVAL');
   expect(existsSync(join(root, 'site/new.key'))).toBe(false);
   const path = (await call('keyPlace', SITE)).result;
+  expect((await call('keyPlace', { output: 'site/beta/game.jpak' })).result).toBe(path);
   expect((await call('makeKey', { path })).result.path).toBe(join(root, 'publisher.key'));
 });
 

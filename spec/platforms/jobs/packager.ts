@@ -55,10 +55,11 @@ export const PACKAGER = {
     await user.type(/^Split for a host/, 'Cloudflare Pages');
     await user.type(/^Release number/, '1');
     await user.press(/^New key…$/);
-    await user.find('[role=option]', /^built\.jpak$/);
+    await user.find('[role=option]', /^assets$/);
+    await user.type(/^Name or path/, `${platform}.key`);
     await user.press(/^Create$/);
     await user.find('dialog h2', /^Your public key$/);
-    const [publicKey] = /ed25519-public:\w+/.exec(frame.contentDocument.body.textContent);
+    const [publicKey] = /ed25519-public:\w{64}/.exec(frame.contentDocument.body.textContent);
     await user.press(/^Done$/);
     await until(async () => (await user.find('label', /^Signing key/)).control.value);
     await user.press(/^Build$/);
