@@ -49,6 +49,7 @@ test.each(['esm', 'web'])('the copy of yauzl in dist/%s carries its licence', (b
 });
 
 test('each module that the Vite plugin preloads is in the build', () => {
-  const names = lazyModulesOf({ archives: [{ secret: 'a', publicKey: 'b' }], configuration: {} });
+  const configuration = { xml: '<FilesSource Type="IndexedDB" Database="saves"/>' };
+  const names = lazyModulesOf({ archives: [{ secret: 'a', publicKey: 'b' }], configuration });
   expect(names.filter((name) => !existsSync(join(DIST, `web/${name}.js`)))).toEqual([]);
 });

@@ -103,14 +103,17 @@ describeWithNginx('nginx on another origin', () => {
     await expect(mount(await browser.newPage(site.url), 'closed')).rejects.toThrow('CORS');
   });
 
-  test('a redeployment in mid-game is ERR_VFS_CHANGED, and the new build then mounts', async () => {
+  test('a redeployment in mid-game fails only the files that it changed, and the new build then mounts', async () => {
     const page = await browser.newPage(site.url);
     await mount(page, 'documented');
-    site.write({ next: (await buildGame({ sprites: 601 })).archive });
+    const changes = { [sprite(9)]: 'repainted', [sprite(600)]: noise(3000) };
+    site.write({ next: await packed(new MemorySource({ ...game.files, ...changes })) });
     renameSync(join(site.folder, 'next'), join(site.folder, 'documented/game.jpak'));
     expect(await page.evaluate(`game.readFile('${sprite(9)}').catch((error) => error.code)`)).toBe(
       'ERR_VFS_CHANGED',
     );
+    const kept = await page.evaluate(`game.readFile('${sprite(300)}').then((bytes) => [...bytes])`);
+    expect(kept).toEqual([...game.files[sprite(300)]]);
     await mount(page, 'documented');
     expect(await page.evaluate(`game.readFile('${sprite(600)}').then((bytes) => bytes.length)`)).toBe(3000);
   });

@@ -1,7 +1,7 @@
 // Each control does one thing, and leaves the keyboard somewhere.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MemorySource, pack } from '../../index.js';
+import { MemorySource, generateSigningKeys, openStorage, pack } from '../../index.js';
 import { describeInBrowser } from '../support/browser.js';
 import { noise, tempFolder, until } from '../support/trees.js';
 import { usePackagerPage } from './running-packager.js';
@@ -76,7 +76,8 @@ describeInBrowser('the controls of the Storage Packager', () => {
   });
 
   test('dialogs keep what was chosen, and a reload keeps the comparison', async () => {
-    const root = tempFolder(FILES);
+    const { signingKey, publicKey } = await generateSigningKeys();
+    const root = tempFolder({ ...FILES, 'my.key': signingKey });
     const { page, user } = await visit(root, 'art');
     await user.press('Extract all');
     await page.getByRole('option', { name: 'old' }).dblclick();
@@ -112,7 +113,8 @@ describeInBrowser('the controls of the Storage Packager', () => {
     await user.press('Build the patch…');
     await user.answer('Build the patch', 'patch-1.2');
     await user.finish('Patch built');
-    expect(existsSync(join(root, 'patch-1.2.jpak'))).toBe(true);
+    await using patch = await openStorage(join(root, 'patch-1.2.jpak'), { publicKey });
+    expect(patch.info.signed).toBe(true);
   });
 
   test('a private file is allowed from the list, and a conflict links only to a file that is there', async () => {

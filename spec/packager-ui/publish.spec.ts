@@ -49,8 +49,8 @@ describeInBrowser('publishing from the Storage Packager', () => {
     expect(JSON.parse(readFileSync(join(root, 'game.json'), 'utf8'))).toEqual({
       ...{ version: 1, inputs: ['art'], output: 'site/game.jpak' },
       ...{
-        host: 'Cloudflare Pages',
-        partSize: 4 * 2 ** 20,
+        host: 'GitHub Pages',
+        partSize: 64 * 2 ** 20,
         release: 12,
         deltaFrom: ['v1.jpak'],
         keyFile: 'publisher.key',

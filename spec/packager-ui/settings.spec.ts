@@ -152,7 +152,7 @@ test('a build asks before it drops or changes a password', async () => {
   );
   const questionOf = async (more) =>
     (await call('build', { ...PLAIN, output: 'a.jpak', ...more })).failure?.message;
-  expect(await questionOf({})).toContain('is encrypted, but');
+  expect(await questionOf({})).toContain('will not be encrypted');
   expect(await questionOf({ encrypt: true })).toBeUndefined();
   expect(await questionOf({})).toContain('is encrypted, and the new archive is not');
   expect(await questionOf({ encrypt: true, secret: OTHER_KEY })).toContain('another password');

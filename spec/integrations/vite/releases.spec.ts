@@ -214,7 +214,7 @@ describeWithNginx('a new release of a built game', () => {
 
     const served = (page, worker) =>
       page.evaluate(async (worker) => {
-        const { url } = await game.serveThroughWorker(await game.openVfs(), { worker });
+        const { url } = await game.serveThroughWorker((window.vfs = await game.openVfs()), { worker });
         const answers = await Promise.all(['a.txt', 'missing.txt'].map((path) => fetch(url + path)));
         return [
           new URL(url).pathname,
@@ -229,6 +229,8 @@ describeWithNginx('a new release of a built game', () => {
       let page = await browser.newPage(host.url);
       expect(await served(page, 'jade-vfs-worker.js')).toEqual(['/vfs/', 'a1', 404, 'late']);
       expect(await page.evaluate('navigator.serviceWorker.controller.scriptURL')).toBe(`${host.url}sw.js`);
+      // What was read is stored in the background, and closing waits for that.
+      await page.evaluate(() => vfs.close());
       await host.stop();
       page = await restart(page);
       expect(await served(page, 'jade-vfs-worker.js')).toEqual(['/vfs/', 'a1', 404, 'late']);
